@@ -1,0 +1,86 @@
+package settings
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	optionPrefix = "CLAUDE_PLUGIN_OPTION_"
+	mirrorFile   = "plugin-options.json"
+)
+
+// readOptions applies the plugin options that Claude Code gives to hooks.
+func (s *Settings) readOptions() {
+	entries := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, optionPrefix) })
+	slices.Sort(entries) // of two spellings of a key, the same one always wins
+	for _, entry := range entries {
+		variable, text, _ := strings.Cut(entry, "=")
+		k := lookup(variable[len(optionPrefix):])
+		if k == nil {
+			s.reportUnknown(variable, variable[len(optionPrefix):])
+			continue
+		}
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		if s.options == nil {
+			s.options = map[string]string{}
+		}
+		s.options[k.name] = text
+		s.apply(variable, k, value{text: text})
+	}
+}
+
+// MirrorOptions copies a hook's plugin options to a file beside config.jsonc,
+// where programs started from a shell find them. The file is replaced
+// atomically, only when it differs, and removed when no option is set. Outside
+// a hook the options are unknown, so nothing is done.
+func (s Settings) MirrorOptions() error {
+	if !s.inHook || s.Dir == "" {
+		return nil
+	}
+	if err := mirror(filepath.Join(s.Dir, mirrorFile), s.options); err != nil {
+		return fmt.Errorf("save the plugin options for the shell: %w", err)
+	}
+	return nil
+}
+
+func mirror(path string, options map[string]string) error {
+	if len(options) == 0 {
+		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	data, err := json.MarshalIndent(options, "", "  ")
+	if err != nil {
+		return err
+	}
+	data = append(data, '\n')
+	if old, err := readSmall(path); err == nil && bytes.Equal(old, data) {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), "."+mirrorFile+"-*")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err = errors.Join(err, temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
