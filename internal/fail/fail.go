@@ -1,0 +1,100 @@
+// Package fail makes errors that carry an exit status and say what to do next.
+package fail
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// The exit statuses that every program shares.
+const (
+	CodeFailed  = 1 // failed, or nothing found
+	CodeUsage   = 2 // the command line is wrong
+	CodeRefused = 3 // refused for safety, with nothing touched
+)
+
+// Error is an error with an exit status and hint lines.
+type Error struct {
+	err    error
+	code   int
+	hints  []string
+	silent bool
+}
+
+// New reports a plain failure. As in fmt.Errorf, %w wraps a cause.
+func New(format string, a ...any) *Error {
+	return &Error{err: fmt.Errorf(format, a...), code: CodeFailed}
+}
+
+// Usage reports a wrong command line.
+func Usage(format string, a ...any) *Error {
+	return &Error{err: fmt.Errorf(format, a...), code: CodeUsage}
+}
+
+// Refused reports that nothing was touched because going on was not safe.
+func Refused(format string, a ...any) *Error {
+	return &Error{err: fmt.Errorf(format, a...), code: CodeRefused}
+}
+
+// Status ends a program with the given exit status and no message.
+// It is nil for status 0.
+func Status(code int) error {
+	if code == 0 {
+		return nil
+	}
+	return &Error{err: fmt.Errorf("exit status %d", code), code: code, silent: true}
+}
+
+func (e *Error) Error() string { return e.err.Error() }
+
+func (e *Error) Unwrap() error { return e.err }
+
+// Hint returns a copy of e with one more hint line. The copy still matches e
+// in errors.Is, so a shared error value can be given hints.
+func (e *Error) Hint(format string, a ...any) *Error {
+	return &Error{err: e, code: e.code, hints: []string{fmt.Sprintf(format, a...)}, silent: e.silent}
+}
+
+// Code is the exit status for err: 0 for nil, that of the outermost Error in
+// it, and otherwise CodeFailed.
+func Code(err error) int {
+	if err == nil {
+		return 0
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.code
+	}
+	return CodeFailed
+}
+
+// Silent reports whether err came from Status and so has nothing to say.
+func Silent(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.silent
+}
+
+// Hints lists the hints of err and of all that it wraps, in the order they
+// were added, without repeats.
+func Hints(err error) []string {
+	return appendHints(nil, err)
+}
+
+func appendHints(hints []string, err error) []string {
+	switch e := err.(type) { //nolint:errorlint // this is the walk that errors.As would cut short
+	case *Error:
+		hints = appendHints(hints, e.err)
+		for _, hint := range e.hints {
+			if !slices.Contains(hints, hint) {
+				hints = append(hints, hint)
+			}
+		}
+	case interface{ Unwrap() error }:
+		hints = appendHints(hints, e.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, cause := range e.Unwrap() {
+			hints = appendHints(hints, cause)
+		}
+	}
+	return hints
+}
