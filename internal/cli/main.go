@@ -1,0 +1,77 @@
+// Package cli is what the programs share on the command line: the global
+// flags, parsing, output, and the way an error becomes an exit status.
+//
+// A program is a kong grammar that embeds Globals, with a field per command:
+//
+//	var grammar struct {
+//		cli.Globals
+//		Diff diffCommand `cmd:"" help:"Show what changed between two steps."`
+//	}
+//
+//	func main() { cli.Main("tm-diff", &grammar) }
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"timemachine/internal/fail"
+)
+
+// Command is one verb of a grammar. If it also has a method Help() string,
+// that text, an example as a rule, is part of its help.
+type Command interface {
+	Run(*Env) error
+}
+
+// RestTaker is a Command that wants the words after "--" in Env.Rest. For any
+// other, they are ordinary positional arguments.
+type RestTaker interface {
+	TakesRest()
+}
+
+// Main runs the command that the arguments name, or else the grammar's first,
+// and exits. The grammar is a pointer to a struct that embeds Globals.
+func Main(program string, grammar any) {
+	// A closed pipe must fail the write, not kill a command halfway through its
+	// work. Unlike ignoring the signal, catching it is not passed on to children.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	env := newEnv()
+	command, err := parse(program, grammar, os.Args[1:], env)
+	if err == nil && command != nil {
+		err = command.Run(env)
+	}
+	os.Exit(env.finish(err))
+}
+
+// finish ends the output, reports err, and returns the exit status.
+func (e *Env) finish(err error) int {
+	e.Flush()
+	if e.JSON && !e.sink.used && err != nil && !fail.Silent(err) {
+		_ = e.PrintJSON(struct { // a failed write is kept in e.sink.err
+			Error string   `json:"error"`
+			Hints []string `json:"hints"`
+		}{err.Error(), append([]string{}, fail.Hints(err)...)})
+		e.Flush()
+	}
+	e.waitForPager()
+
+	switch lost := e.sink.err; {
+	case errors.Is(lost, syscall.EPIPE):
+		if errors.Is(err, lost) {
+			err = nil // the reader has seen all it wants
+		}
+	case lost != nil && err == nil:
+		err = fail.New("the output is incomplete: %w", lost)
+	}
+	if err != nil && !fail.Silent(err) {
+		e.Warnf("%s", err)
+		for _, hint := range fail.Hints(err) {
+			e.Warnf("hint: %s", hint)
+		}
+	}
+	return fail.Code(err)
+}

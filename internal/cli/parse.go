@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"timemachine/internal/fail"
+	"timemachine/internal/version"
+)
+
+// parse fills in grammar and env from args. The command is nil when the answer
+// was the help or the version, and has been printed.
+func parse(program string, grammar any, args []string, env *Env) (Command, error) {
+	shared, ok := grammar.(interface{ globals() *Globals })
+	if !ok {
+		return nil, fmt.Errorf("the grammar of %s does not embed cli.Globals", program)
+	}
+	helped := false
+	parser, err := kong.New(grammar,
+		kong.Name("tm"),
+		kong.Writers(env.Out, env.Err),
+		kong.Exit(func(int) { helped = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: defaultColumns}),
+		kong.Help(printHelp),
+		kong.KindMapper(reflect.String, kong.MapperFunc(decodeString)),
+		kong.TypeMapper(reflect.TypeFor[[]string](), kong.MapperFunc(decodeStrings)),
+		kong.NamedMapper("color", kong.MapperFunc(decodeColor)),
+		kong.PostBuild(defaultToFirstCommand),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("the grammar of %s: %w", program, err)
+	}
+
+	head := args
+	dashes := slices.Index(args, "--")
+	if dashes >= 0 {
+		head = args[:dashes]
+	}
+	// A first look, which checks nothing, tells which command is meant, and so
+	// what "--" means and whose help to point to.
+	look, err := kong.Trace(parser, head)
+	if err != nil {
+		return nil, fmt.Errorf("the grammar of %s: %w", program, err)
+	}
+	node := look.Selected()
+	if node == nil {
+		node = parser.Model.DefaultCmd
+	}
+	if _, ok := node.Target.Addr().Interface().(RestTaker); ok && dashes >= 0 {
+		args, env.Rest = head, args[dashes+1:]
+	}
+	if slices.Contains(head, "--version") {
+		env.Printf("%s\n", version.String())
+		return nil, nil
+	}
+
+	ctx, err := parser.Parse(args)
+	if helped {
+		return nil, nil
+	}
+	if err != nil {
+		env.JSON = slices.Contains(head, "--json")
+		return nil, fail.Usage("%w", err).Hint("see %s", env.Command(node.Name, "--help"))
+	}
+	command, ok := ctx.Selected().Target.Addr().Interface().(Command)
+	if !ok {
+		return nil, fmt.Errorf("%s %s has no method Run(*cli.Env) error", program, ctx.Selected().Name)
+	}
+	return command, env.configure(*shared.globals())
+}
+
+func defaultToFirstCommand(k *kong.Kong) error {
+	if len(k.Model.Children) == 0 {
+		return fmt.Errorf("no command in %s", k.Model.Target.Type())
+	}
+	first := k.Model.Children[0]
+	first.Tag.Default, first.Tag.HasDefault = "withargs", true
+	k.Model.DefaultCmd = first
+	return nil
+}
+
+// printHelp shows the default command's help when no command is named, as that
+// is what the program would run, and then names the program's other verbs.
+func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
+	if ctx.Selected() != nil {
+		return kong.DefaultHelpPrinter(options, ctx)
+	}
+	ctx.Path = append(ctx.Path, &kong.Path{Parent: ctx.Model.Node, Command: ctx.Model.DefaultCmd})
+	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
+		return err
+	}
+	var others []string
+	for _, command := range ctx.Model.Children[1:] {
+		if !command.Hidden {
+			others = append(others, "tm "+command.Name)
+		}
+	}
+	if len(others) == 0 {
+		return nil
+	}
+	_, err := fmt.Fprintf(ctx.Stdout, "\nSee also: %s\n", strings.Join(others, ", "))
+	return err
+}
+
+// decodeString stands in for kong's own decoder, which passes a value through
+// JSON and so replaces bytes that are not UTF-8.
+func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err != nil {
+		return err
+	}
+	target.SetString(token.String())
+	return nil
+}
+
+// decodeStrings keeps the bytes of a list intact in the same way. A flag's
+// value is split at commas unless its tag says sep:"none".
+func decodeStrings(ctx *kong.DecodeContext, target reflect.Value) error {
+	var words []string
+	if ctx.Value.Flag == nil {
+		for _, token := range ctx.Scan.PopWhile(kong.Token.IsValue) {
+			words = append(words, token.String())
+		}
+	} else {
+		token, err := ctx.Scan.PopValue("string")
+		if err != nil {
+			return err
+		}
+		words = []string{token.String()}
+		if sep := ctx.Value.Tag.Sep; sep != -1 {
+			words = strings.Split(token.String(), string(sep))
+		}
+	}
+	target.Set(reflect.AppendSlice(target, reflect.ValueOf(words)))
+	return nil
+}
+
+// decodeColor reads "--color=MODE", "--color MODE" and a bare "--color".
+func decodeColor(ctx *kong.DecodeContext, target reflect.Value) error {
+	mode := "always"
+	if next := ctx.Scan.Peek(); next.Type == kong.FlagValueToken || slices.Contains(colorModes, strings.ToLower(next.String())) {
+		mode = ctx.Scan.Pop().String()
+	}
+	target.SetString(mode)
+	return nil
+}
