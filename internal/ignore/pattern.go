@@ -1,0 +1,108 @@
+package ignore
+
+import (
+	"encoding/binary"
+	"strings"
+	"unicode/utf16"
+
+	"timemachine/internal/gitrepo/wildmatch"
+)
+
+// pattern is one line of a rule file.
+type pattern struct {
+	literal  string             // the start, up to the first wildcard
+	glob     *wildmatch.Pattern // the rest, or nil
+	negated  bool
+	dirOnly  bool
+	anchored bool // matches the path below the source's folder, not just the name
+	blanket  bool // its last name is all stars
+}
+
+func (p *pattern) ignores() bool { return p != nil && !p.negated }
+
+func (p *pattern) matches(path, name string, isDir bool) bool {
+	if p.dirOnly && !isDir {
+		return false
+	}
+	if !p.anchored {
+		path = name
+	}
+	rest, ok := strings.CutPrefix(path, p.literal)
+	if p.glob == nil {
+		return ok && rest == ""
+	}
+	return ok && p.glob.Match(rest)
+}
+
+func parse(s Source, fold bool) []pattern {
+	text := s.Text
+	if s.Kind == Own {
+		text = fromUTF16(text)
+	}
+	var patterns []pattern
+	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), "\n") {
+		if p, ok := parseLine(line, fold); ok {
+			patterns = append(patterns, p)
+		}
+	}
+	return patterns
+}
+
+// parseLine reports false for a line that can match nothing.
+func parseLine(line string, fold bool) (p pattern, ok bool) {
+	line, _, _ = strings.Cut(strings.TrimSuffix(line, "\r"), "\x00")
+	if strings.HasPrefix(line, "#") {
+		return p, false
+	}
+	line, p.negated = strings.CutPrefix(trimSpaces(line), "!")
+	line, p.dirOnly = strings.CutSuffix(line, "/")
+	p.anchored = strings.Contains(line, "/")
+	line = strings.TrimPrefix(line, "/")
+	p.blanket = strings.Trim(lastName(line), "*") == ""
+	p.literal = line
+	if wild := strings.IndexAny(line, `*?[\`); wild >= 0 {
+		// Git before 2.52 also matches the literal start of a path apart, which
+		// lets the stars of "a**/b" cross folders.
+		if !p.anchored {
+			wild = 0
+		}
+		glob, ok := wildmatch.Compile(line[wild:], fold)
+		if !ok {
+			return p, false
+		}
+		p.literal, p.glob = line[:wild], &glob
+	}
+	if fold {
+		p.literal = wildmatch.Fold(p.literal)
+	}
+	return p, line != ""
+}
+
+// trimSpaces drops the spaces that end a line, except one that is escaped.
+func trimSpaces(line string) string {
+	trimmed := strings.TrimRight(line, " ")
+	backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`))
+	return line[:min(len(line), len(trimmed)+backslashes%2)]
+}
+
+func lastName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+
+// fromUTF16 decodes text if it starts with a UTF-16 byte order mark, as the
+// files that PowerShell writes do.
+func fromUTF16(text string) string {
+	var order binary.ByteOrder
+	switch {
+	case strings.HasPrefix(text, "\xff\xfe"):
+		order = binary.LittleEndian
+	case strings.HasPrefix(text, "\xfe\xff"):
+		order = binary.BigEndian
+	default:
+		return text
+	}
+	data := []byte(text)
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
+	}
+	return string(utf16.Decode(units))
+}
