@@ -1,0 +1,115 @@
+package object
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const packDir = "objects/pack"
+
+// DB is the object database of one bare repository. It is safe for concurrent
+// use, also beside other processes and `git repack`.
+type DB struct {
+	dir   string
+	bases baseCache
+
+	mu      sync.Mutex
+	packs   []*pack
+	listed  bool  // packs reflects the disk as of the last Refresh
+	listErr error // why packs may be incomplete
+}
+
+// Open returns the database in gitDir without touching the disk.
+func Open(gitDir string) *DB { return &DB{dir: gitDir} }
+
+// Dir returns the repository's folder.
+func (db *DB) Dir() string { return db.dir }
+
+func (db *DB) path(name string) string { return db.dir + "/" + name }
+
+// Close lets go of the packs. Streams that are open stay readable.
+func (db *DB) Close() error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	releaseAll(db.packs)
+	db.packs, db.listed = nil, false
+	db.bases.clear()
+	return nil
+}
+
+// Refresh makes the next lookup notice packs that have come or gone.
+func (db *DB) Refresh() {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.listed = false
+}
+
+// Has reports whether a copy of the object is present, without reading it.
+func (db *DB) Has(id ID) bool {
+	packed, _ := db.packedCopies(id) // what cannot be opened is as good as absent
+	defer releaseCopies(packed)
+	return len(packed) > 0 || hasContent(db.path(looseName(id)))
+}
+
+// packedCopies returns the places where packs hold id, for the caller to
+// release. An error means that there may be more.
+func (db *DB) packedCopies(id ID) ([]packedCopy, error) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if !db.listed {
+		db.listErr = db.listPacks()
+		db.listed = true
+	}
+	var copies []packedCopy
+	failure := db.listErr
+	for _, p := range db.packs {
+		offset, ok := p.index.find(id)
+		if !ok {
+			continue
+		}
+		if err := p.open(); err == nil {
+			p.users.Add(1)
+			copies = append(copies, packedCopy{p, offset})
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			failure = err
+		}
+	}
+	return copies, failure
+}
+
+func (db *DB) listPacks() error {
+	names, failure := db.list(packDir)
+	if failure != nil {
+		releaseAll(db.packs)
+		db.packs = nil
+		return failure
+	}
+	slices.Sort(names)
+	known := make(map[string]*pack, len(db.packs))
+	for _, p := range db.packs {
+		known[p.base] = p
+	}
+	db.packs = db.packs[:0]
+	for _, name := range names {
+		stem, isIndex := strings.CutSuffix(name, ".idx")
+		if _, paired := slices.BinarySearch(names, stem+".pack"); !isIndex || !paired || !strings.HasPrefix(stem, "pack-") {
+			continue
+		}
+		base := db.path(packDir + "/" + stem)
+		if p := known[base]; p != nil && p.index.isCurrent(base+".idx") {
+			delete(known, base)
+			db.packs = append(db.packs, p)
+		} else if p, err := newPack(base, &db.bases); err == nil {
+			db.packs = append(db.packs, p)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			failure = err
+		}
+	}
+	for _, p := range known {
+		p.release()
+	}
+	return failure
+}
