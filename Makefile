@@ -1,0 +1,40 @@
+PREFIX ?= $(HOME)/.local
+BIN ?= bin
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+
+# Recipes read these from the environment, so that any folder name is safe in them.
+export PREFIX BIN
+
+PROGRAMS = tm $(wildcard tm-*)
+
+.PHONY: build install test host-test lint
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)' -o "$$BIN/" ./...
+
+# Each program is renamed into place, so a hook that starts meanwhile finds a whole one.
+install: build
+	@set -e; \
+	case "$$PREFIX" in "~" | "~/"*) PREFIX="$$HOME$${PREFIX#?}" ;; esac; \
+	mkdir -p "$$PREFIX/bin"; \
+	for p in $(PROGRAMS); do \
+		install -m 755 "$$BIN/$$p" "$$PREFIX/bin/.$$p.new"; \
+		mv -f "$$PREFIX/bin/.$$p.new" "$$PREFIX/bin/$$p"; \
+	done; \
+	"$$PREFIX/bin/tm" install
+
+test:
+	go test ./...
+
+# Drives the pinned Claude Code against a mock model. Needs Linux, npm and tmux.
+host-test: hosttest/node_modules/.package-lock.json
+	go test -tags host -count=1 ./hosttest/
+
+hosttest/node_modules/.package-lock.json: hosttest/package-lock.json
+	cd hosttest && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+
+lint:
+	.ci/install-linter
+	.cache/bin/golangci-lint run ./...
+	GOOS=linux go vet -tags host ./...
+	GOOS=darwin go vet -tags host ./...

@@ -1,0 +1,119 @@
+// Command tm is the front door of Time Machine, for the shell and for /tm. It
+// finds the program that serves a verb and becomes that program.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"syscall"
+
+	"timemachine/internal/fail"
+	"timemachine/internal/spelling"
+	"timemachine/internal/term"
+	"timemachine/internal/verbs"
+)
+
+func main() {
+	err := run(os.Args[1:])
+	if err != nil && !fail.Silent(err) && verbs.Parse(os.Args[1:]).Has("--json") {
+		_ = printJSON(map[string]any{"error": err.Error(), "hints": append([]string{}, fail.Hints(err)...)}) // stderr says it too
+	}
+	fmt.Fprint(os.Stderr, explain(err))
+	os.Exit(fail.Code(err))
+}
+
+func run(args []string) error {
+	if len(args) > 0 && args[0] == "slash" && !inSlash() {
+		return slash(args[1:])
+	}
+	line := verbs.Parse(args)
+	verb, err := find(line.Verb)
+	switch {
+	case err != nil:
+		return err
+	case verb.Name == "help":
+		return help(line)
+	case verb.Name == "version":
+		return printVersion(line)
+	}
+	return become(verb, line.Args)
+}
+
+// explain words an error the way the other programs do.
+func explain(err error) string {
+	if err == nil || fail.Silent(err) {
+		return ""
+	}
+	text := "tm: " + term.Escape(err.Error()) + "\n"
+	for _, hint := range fail.Hints(err) {
+		text += "tm: hint: " + term.Escape(hint) + "\n"
+	}
+	return text
+}
+
+func inSlash() bool { return os.Getenv("TM_SLASH") == "1" }
+
+// typedAs is how the user starts tm where they are now.
+func typedAs() string {
+	if inSlash() {
+		return "/tm"
+	}
+	return "tm"
+}
+
+// find looks a verb up, and guesses what was meant by a word that is none.
+func find(word string) (verbs.Verb, error) {
+	if verb, ok := verbs.Find(word); ok {
+		return verb, nil
+	}
+	err := fail.Usage("unknown verb %q", word)
+	if regexp.MustCompile(`^(\S+:)?t?\d+\^?$`).MatchString(word) {
+		err = err.Hint(`did you mean "%s show %s"?`, typedAs(), word)
+	} else if near := spelling.Nearest(word, verbs.Names()); near != "" {
+		err = err.Hint(`did you mean "%s %s"?`, typedAs(), near)
+	}
+	return verbs.Verb{}, err.Hint(`"%s help" lists the verbs`, typedAs())
+}
+
+// become replaces this process with the verb's program, which so gets the
+// terminal and the signals, and gives the exit status. It returns only on failure.
+func become(verb verbs.Verb, args []string) error {
+	path, err := locate(verb.Program)
+	if err != nil {
+		return err
+	}
+	err = syscall.Exec(path, append([]string{path, verb.Name}, args...), os.Environ())
+	return fail.New("cannot start %s: %w", path, err).Hint(installHint)
+}
+
+const installHint = `run "make install" in Time Machine's source folder to install every program`
+
+// locate prefers the program that was installed with this one to one on PATH,
+// which may be of another version.
+func locate(program string) (string, error) {
+	if self, err := executable(); err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), program)); err == nil {
+			return path, nil
+		}
+	}
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return "", fail.New("%s is neither beside tm nor on PATH", program).Hint(installHint)
+	}
+	return path, nil
+}
+
+// executable is this program's own file, not a link to it.
+func executable() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(self)
+}
+
+func printJSON(v any) error { return json.NewEncoder(os.Stdout).Encode(v) }

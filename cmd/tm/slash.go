@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"time"
+
+	"timemachine/internal/fail"
+	"timemachine/internal/shellline"
+	"timemachine/internal/term"
+	"timemachine/internal/verbs"
+)
+
+// request is one use of /tm, as the plugin's mod describes it.
+type request struct {
+	text    string // everything after "/tm", as typed
+	columns int
+	origin  string // who submitted it, in Claude Code's words
+	surface string // where the answer is drawn; "none" under claude -p
+}
+
+// slash is the hidden verb behind /tm. It runs what was typed and prints the
+// whole answer, errors included, on stdout.
+func slash(args []string) error {
+	var r request
+	flags := flag.NewFlagSet("tm slash", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.IntVar(&r.columns, "columns", 80, "")
+	flags.StringVar(&r.origin, "origin", "", "")
+	flags.StringVar(&r.surface, "surface", "", "")
+	if err := flags.Parse(args); err != nil || flags.NArg() > 1 {
+		return fail.Usage("usage: tm slash --columns N --origin KIND [--surface NAME] -- TEXT")
+	}
+	r.text = flags.Arg(0)
+	if r.surface == "" {
+		r.surface = "terminal"
+		if r.origin == "sdk" {
+			r.surface = "none"
+		}
+	}
+
+	body, err := r.answer()
+	body += explain(err)
+	if !r.headless() {
+		body = markdown(r.text, cmp.Or(body, "(no output)\n"))
+	}
+	if _, err := fmt.Print(body); err != nil {
+		return err
+	}
+	return fail.Status(fail.Code(err))
+}
+
+func (r request) headless() bool { return r.surface == "none" }
+
+// typed reports whether a person wrote the command: at the prompt, by remote
+// control, or as claude -p "/tm …". An origin not known here is not a person.
+func (r request) typed() bool {
+	return slices.Contains([]string{"composer", "bridge", "sdk"}, r.origin)
+}
+
+func (r request) coloured() bool {
+	return r.surface == "terminal" && os.Getenv("NO_COLOR") == ""
+}
+
+// command prepares tm to run with the variables by which programs know /tm.
+// Its stdin is /dev/null.
+func (r request) command(self string, args ...string) *exec.Cmd {
+	colour, typed := "never", "0"
+	if r.coloured() {
+		colour = "always"
+	}
+	if r.typed() {
+		typed = "1"
+	}
+	cmd := exec.Command(self, args...)
+	cmd.Env = append(os.Environ(), "TM_SLASH=1", "TM_TYPED="+typed,
+		"TM_FORMAT=tree", "TM_COLOR="+colour, "TM_WIDTH="+strconv.Itoa(r.columns))
+	cmd.WaitDelay = time.Second // for a background child that keeps the pipe open
+	return cmd
+}
+
+// answer runs the typed text and returns what it printed, cut to size.
+func (r request) answer() (string, error) {
+	args, err := shellline.Split(r.text)
+	if err != nil {
+		return "", fail.Usage("%w", err)
+	}
+	self, err := executable()
+	if err != nil {
+		return "", err
+	}
+	line := verbs.Parse(args)
+	out := &head{maxBytes: maxAnswerBytes}
+	if line.Verb == "diff" || line.Verb == "show" && (line.Has("--patch") || line.Has("-p")) {
+		out.maxLines = maxDiffLines
+	}
+	cmd := r.command(self, args...)
+	cmd.Stdout, cmd.Stderr = out, out
+	err = cmd.Run()
+
+	// What cat and run print is not ours, so a colour in it is recorded text too.
+	ours := line.Verb != "cat" && line.Verb != "run"
+	body := harmless(out.text(), ours && (r.coloured() || line.Has("--color")))
+	if n := out.linesLeft(); n > 0 {
+		body += "… " + term.Count(n, "more line") + " not shown."
+		// Typing a command that acts a second time would not show the same thing.
+		if line.Verb != "run" && !line.Has("--yes") {
+			body += " To see it all, run this in a terminal:\n" + term.Escape(r.inShell(self, line))
+		}
+		body += "\n"
+	}
+
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return body, fail.Status(exit.ExitCode())
+	}
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return body, fmt.Errorf("%s did not finish: %w", line.Verb, err)
+	}
+	return body, nil
+}
+
+// inShell is the command that prints the same in any terminal, where neither
+// the folder, the project nor the session is implied.
+func (r request) inShell(self string, line verbs.Line) string {
+	words := []string{"tm", line.Verb}
+	root := os.Getenv("CLAUDE_PROJECT_DIR")
+	if root != "" && !line.Has("-C") {
+		words = append(words, "-C", root)
+	}
+	if !line.Has("--session") && !line.Has("-C") {
+		if id := r.session(self); id != "" {
+			words = append(words, "--session", id)
+		}
+	}
+	command := shellline.Join(append(words, line.Args...))
+	relative := line.Has("-C") || line.Verb == "cat" || slices.Contains(line.Args, "--")
+	if cwd, err := os.Getwd(); err == nil && relative {
+		return shellline.Join([]string{"cd", cwd}) + " && " + command
+	}
+	return command
+}
+
+// session asks the log which session /tm reads, since after /clear it is not
+// the one that the mod named.
+func (r request) session(self string) string {
+	first := &head{maxLines: 1, maxBytes: maxAnswerBytes}
+	cmd := r.command(self, "log", "--json")
+	cmd.Stdout = first
+	var step struct{ Session string }
+	if cmd.Run() != nil || json.Unmarshal([]byte(first.text()), &step) != nil {
+		return os.Getenv("CLAUDE_CODE_SESSION_ID")
+	}
+	return step.Session
+}

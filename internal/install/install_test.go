@@ -1,0 +1,145 @@
+package install
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func script(t *testing.T, file, body string) {
+	t.Helper()
+	if err := replace(file, []byte("#!/bin/sh\n"+body+"\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// written is a marketplace under a prefix that a shell would misread.
+func written(t *testing.T) Marketplace {
+	t.Helper()
+	m := Beside(filepath.Join(t.TempDir(), `it's a "$prefix"`, "bin"))
+	script(t, filepath.Join(m.Bin, "tm"), `echo tm "$@"`)
+	script(t, filepath.Join(m.Bin, "tm-record"), "cat")
+	for range 2 {
+		if err := m.Write(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return m
+}
+
+func TestHooksStartTheRecorderDirectly(t *testing.T) {
+	m := written(t)
+	data, err := os.ReadFile(filepath.Join(m.Dir, "plugin", hooksFile))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var config struct {
+		Modules []string
+		Hooks   map[string][]struct {
+			Hooks []struct {
+				Command string
+				Args    []string
+			}
+		}
+	}
+	if err := json.Unmarshal(data, &config); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(config.Modules, []string{"./register.ts"}) {
+		t.Errorf("modules are %q", config.Modules)
+	}
+	for event := range strings.FieldsSeq("SessionStart UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PostToolBatch Stop SubagentStop SessionEnd") {
+		if len(config.Hooks[event]) == 0 {
+			t.Fatalf("no hook for %s", event)
+		}
+		hook := config.Hooks[event][0].Hooks[0]
+		if hook.Command != filepath.Join(m.Bin, "tm-record") || hook.Args == nil || len(hook.Args) > 0 {
+			t.Errorf("%s runs %#v", event, hook)
+		}
+	}
+}
+
+func TestLauncher(t *testing.T) {
+	m, home := written(t), t.TempDir()
+	launch := func(session string, args ...string) (string, error) {
+		cmd := exec.Command(filepath.Join(m.Dir, "plugin", launcherFile), args...)
+		cmd.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + home, "CLAUDE_PLUGIN_DATA=" + home, "CLAUDE_CODE_SESSION_ID=" + session}
+		cmd.Stdin = strings.NewReader("event")
+		out, err := cmd.CombinedOutput()
+		return string(out), err
+	}
+	if out, err := launch("a", "tm", "x y"); err != nil || out != "tm x y\n" {
+		t.Errorf("tm: %q, %v", out, err)
+	}
+	if out, err := launch("a", "tm-record"); err != nil || out != "event" {
+		t.Errorf("tm-record: %q, %v", out, err)
+	}
+
+	if err := os.RemoveAll(m.Bin); err != nil {
+		t.Fatal(err)
+	}
+	var told []string
+	for _, session := range []string{"a", "a", "b", "a", "b"} {
+		out, err := launch(session, "tm-record")
+		if err != nil {
+			t.Fatalf("the hook failed: %v\n%s", err, out)
+		}
+		var notice struct{ SystemMessage string }
+		if out != "" {
+			if json.Unmarshal([]byte(out), &notice) != nil || !strings.Contains(notice.SystemMessage, "make install") {
+				t.Errorf("the notice is %q", out)
+			}
+			told = append(told, session)
+		}
+	}
+	if !slices.Equal(told, []string{"a", "b"}) {
+		t.Errorf("told sessions %q", told)
+	}
+}
+
+func TestNothingIsWrittenWithoutTheRecorder(t *testing.T) {
+	m := Beside(filepath.Join(t.TempDir(), "bin"))
+	script(t, filepath.Join(m.Bin, "tm"), "")
+	if err := m.Write(); err == nil || !strings.Contains(err.Error(), "tm-record") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := os.Stat(m.Dir); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the folder: %v", err)
+	}
+}
+
+func TestRegisterSaysWhyItFailed(t *testing.T) {
+	m, path := written(t), t.TempDir()
+	t.Setenv("PATH", path)
+	if err := m.Register(t.Context()); !errors.Is(err, ErrNoClaude) {
+		t.Errorf("without claude: %v", err)
+	}
+	script(t, filepath.Join(path, "claude"), `[ "$2" != install ] || { echo blocked by policy; exit 1; }`)
+	err := m.Register(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "claude plugin install") || !strings.Contains(err.Error(), "blocked by policy") {
+		t.Errorf("with a claude that refuses: %v", err)
+	}
+}
+
+func TestOnPath(t *testing.T) {
+	m, other := written(t), t.TempDir()
+	script(t, filepath.Join(other, "tm"), "")
+	for _, c := range []struct {
+		path, found string
+		ours        bool
+	}{
+		{t.TempDir(), "", false},
+		{other + ":" + m.Bin, filepath.Join(other, "tm"), false},
+		{m.Bin + ":" + other, filepath.Join(m.Bin, "tm"), true},
+	} {
+		t.Setenv("PATH", c.path)
+		if found, ours := m.OnPath(); found != c.found || ours != c.ours {
+			t.Errorf("PATH=%s: %q, %v", c.path, found, ours)
+		}
+	}
+}

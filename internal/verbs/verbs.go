@@ -1,0 +1,58 @@
+// Package verbs knows which program serves each verb of the tm command, and
+// where the verb stands on a command line.
+package verbs
+
+import "slices"
+
+// Verb is one thing that tm can be asked to do.
+type Verb struct {
+	Name    string `json:"verb"`
+	Args    string `json:"args,omitempty"`
+	Program string `json:"program"`
+	Summary string `json:"summary"`
+}
+
+// Dispatcher is the Program of the verbs that tm answers itself.
+const Dispatcher = "tm"
+
+// Default is the verb of a command line that names none.
+const Default = "log"
+
+// table is in the order that help lists it.
+var table = []Verb{
+	{"log", "", "tm-log", "Draw the session's steps (the default)"},
+	{"timeline", "", "tm-log", "The same as log"},
+	{"show", "N", "tm-log", "Show a step's input, result and changed files"},
+	{"diff", "A [B]", "tm-diff", "Compare the files at two steps; B defaults to now"},
+	{"restore", "N", "tm-restore", "Put the files back as step N left them"},
+	{"snap", "[-m TEXT]", "tm-snap", "Take a checkpoint"},
+	{"ls", "N", "tm-snap", "List the files at a step"},
+	{"cat", "N PATH", "tm-snap", "Print a file as it was at a step"},
+	{"run", "-- CMD...", "tm-record", "Run a command and record it as a step"},
+	{"sessions", "", "tm-log", "List the project's sessions"},
+	{"status", "", "tm-log", "Say whether the project is protected, and if not, why"},
+	{"install", "", "tm-setup", "Register the plugin with Claude Code"},
+	{"help", "[VERB]", Dispatcher, "List the verbs, or explain one"},
+	{"version", "", Dispatcher, "Print the version"},
+}
+
+// All returns every verb, in the order that help lists them.
+func All() []Verb { return slices.Clone(table) }
+
+// Names returns the name of every verb.
+func Names() []string {
+	names := make([]string, len(table))
+	for i, v := range table {
+		names[i] = v.Name
+	}
+	return names
+}
+
+// Find returns the verb with that name.
+func Find(name string) (Verb, bool) {
+	i := slices.IndexFunc(table, func(v Verb) bool { return v.Name == name })
+	if i < 0 {
+		return Verb{}, false
+	}
+	return table[i], true
+}
