@@ -22,14 +22,14 @@ func stage(t testing.TB, r *Repo, mode string, side int, names ...string) {
 }
 
 // checkTracked compares with git's list, having read the index with no git on PATH.
-func checkTracked(t *testing.T, r *Repo, flags ...string) *Tracked {
+func checkTracked(t *testing.T, r *Repo) *Tracked {
 	t.Helper()
 	programs := os.Getenv("PATH")
 	t.Setenv("PATH", "")
 	got, err := r.Tracked(t.Context())
 	t.Setenv("PATH", programs)
 	must(t, err)
-	out := git(t, r.Top, append([]string{"ls-files", "-z"}, flags...)...)
+	out := git(t, r.Top, "ls-files", "-z")
 	want := slices.Compact(strings.FieldsFunc(out, func(c rune) bool { return c == 0 }))
 	if len(got.starts) != len(want) {
 		t.Fatalf("got %d names, want %d", len(got.starts), len(want))
