@@ -93,7 +93,13 @@ func harmless(text string, keepColour bool) string {
 func markdown(typed, body string) string {
 	question := strings.TrimSpace("/tm " + term.Escape(strings.TrimSpace(typed)))
 	quote, fence := backticks(question, 1), backticks(body, 3)
-	return quote + " " + question + " " + quote + "\n" + fence + "\n" + body + fence + "\n"
+	return quote + " " + question + " " + quote + "\n" + fence + "text\n" + body + fence + "\n"
+}
+
+// entities undoes in advance what Claude Code's terminal does even to code: it
+// decodes &amp; and &lt;, and takes some tags for its own, which would end the answer.
+func entities(text string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;").Replace(text)
 }
 
 // backticks returns a run of at least n backticks that is longer than any in text.

@@ -52,6 +52,9 @@ func slash(args []string) error {
 	if !r.headless() {
 		body = markdown(r.text, cmp.Or(body, "(no output)\n"))
 	}
+	if r.surface == "terminal" {
+		body = entities(body)
+	}
 	if _, err := fmt.Print(body); err != nil {
 		return err
 	}

@@ -15,14 +15,14 @@ func (s *site) slash(exit int, origin, text string) string {
 func TestSlashTellsProgramsWhereTheyAre(t *testing.T) {
 	s := newSite(t)
 	s.env = []string{"TM_TYPED=1", "TM_COLOR=always"} // inherited values must not count
-	s.program(s.bin, "tm-log", `echo $TM_SLASH $TM_FORMAT $TM_WIDTH $TM_COLOR typed=$TM_TYPED "<$(cat)>"`)
+	s.program(s.bin, "tm-log", `echo $TM_SLASH $TM_FORMAT $TM_WIDTH $TM_COLOR typed=$TM_TYPED "[$(cat)]"`)
 	for origin, want := range map[string]string{
 		"composer": "always typed=1", "bridge": "always typed=1", "sdk": "never typed=1",
 		"plugin": "always typed=0", "scheduled-trigger": "always typed=0", "": "always typed=0",
 	} {
-		wantIn(t, s.slash(0, origin, ""), "1 tree 70 "+want+" <>\n")
+		wantIn(t, s.slash(0, origin, ""), "1 tree 70 "+want+" []\n")
 	}
-	wantIn(t, s.tm(0, "slash", "--origin", "sdk", "--surface", "desktop"), "```\n1 tree 80 never")
+	wantIn(t, s.tm(0, "slash", "--origin", "sdk", "--surface", "desktop"), "```text\n1 tree 80 never")
 	s.env = []string{"NO_COLOR=1"}
 	wantIn(t, s.slash(0, "composer", ""), "70 never")
 }
@@ -43,9 +43,10 @@ func TestSlashAnswersAsCode(t *testing.T) {
 	s.program(s.bin, "tm-snap", script)
 	s.program(s.bin, "tm-log", "")
 	wantEqual(t, s.slash(0, "composer", " diff 3 -- '`' "),
-		"`` /tm diff 3 -- '`' ``\n`````\n\x1b[32m+ a\x1b[0m\n````\\x1b[2J\n`````\n")
+		"`` /tm diff 3 -- '`' ``\n`````text\n\x1b[32m+ a\x1b[0m\n````\\x1b[2J\n`````\n")
 	wantIn(t, s.slash(0, "composer", "cat 3 a"), `\x1b[32m+ a`)
 	wantIn(t, s.slash(0, "composer", ""), "(no output)")
+	wantIn(t, s.slash(2, "composer", "<a>&lt;"), `unknown verb "&lt;a>&amp;lt;"`)
 }
 
 func TestSlashCutsLongAnswers(t *testing.T) {
