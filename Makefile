@@ -1,6 +1,6 @@
 PREFIX ?= $(HOME)/.local
-BIN ?= bin
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+BIN = bin
+VERSION = $(shell git describe --tags --always --dirty 2>/dev/null)
 
 # Recipes read these from the environment, so that any folder name is safe in them.
 export PREFIX BIN
