@@ -20,6 +20,7 @@ func (s *scanner) pem(i int) {
 		return
 	}
 	i += len(label) + len(pemDashes)
+	body := i
 	for first := true; i < len(s.text) && !s.has(i, pemDashes); first = false {
 		end, next := s.pemLine(i)
 		line := s.text[i:end]
@@ -37,7 +38,8 @@ func (s *scanner) pem(i int) {
 		case s.has(end, pemDashes) && !all(strings.TrimSpace(line), isBase64):
 			return // what precedes the last line's dashes
 		case strings.Contains(line, marker):
-		case all(strings.TrimSpace(line), isBase64), !first && (next >= len(s.text) || s.pemEndsAt(next)):
+		case all(strings.TrimSpace(line), isBase64), !first && s.pemEndsAt(next),
+			s.copied > body && !strings.Contains(line[from:to], " "): // the short last line, in its wrapping
 			s.hide(i+from, i+to)
 		default:
 			return
