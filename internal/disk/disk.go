@@ -1,0 +1,65 @@
+// Package disk holds the few ways in which the store's own files are written
+// and locked, each safe against a kill at any instant.
+package disk
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// The store is private to its user.
+const (
+	FilePerm   = 0o600
+	FolderPerm = 0o700
+)
+
+// TempPrefix begins the name of every file that is not yet published.
+const TempPrefix = ".tmp-"
+
+// Publish replaces name so that a reader sees the old bytes or the new, never a mix.
+func Publish(name string, data []byte) error {
+	return publish(name, data, false)
+}
+
+// PublishDurably is Publish for a file that must also survive a power loss.
+func PublishDurably(name string, data []byte) error {
+	if err := publish(name, data, true); err != nil {
+		return err
+	}
+	return Sync(filepath.Dir(name))
+}
+
+func publish(name string, data []byte, durable bool) error {
+	f, err := os.CreateTemp(filepath.Dir(name), TempPrefix)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err == nil && durable {
+		err = f.Sync()
+	}
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(f.Name(), name)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name())
+	}
+	return err
+}
+
+// Sync flushes a file or a folder to the disk.
+func Sync(name string) error {
+	f, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return f.Sync()
+}
+
+// Exists reports whether anything, a dangling symlink included, has this name.
+func Exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}

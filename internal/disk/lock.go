@@ -1,0 +1,62 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// ErrBusy means that another process held a lock for as long as we could wait.
+var ErrBusy = errors.New("another process holds the lock")
+
+// Lock opens name, creating it if need be, and takes an exclusive flock that
+// lasts until the file is closed or the process dies. It tries at least once,
+// so a context that has already ended asks without waiting.
+func Lock(ctx context.Context, name string) (*os.File, error) {
+	for {
+		f, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, FilePerm)
+		if err != nil {
+			return nil, err
+		}
+		if err := await(ctx, f); err != nil {
+			f.Close()
+			return nil, err
+		}
+		// A lock on a file that was deleted while we waited excludes nobody.
+		var st unix.Stat_t
+		if err := unix.Fstat(int(f.Fd()), &st); err != nil || st.Nlink > 0 {
+			return f, nil
+		}
+		f.Close()
+	}
+}
+
+// await polls, because a blocking flock cannot be given up at a deadline.
+func await(ctx context.Context, f *os.File) error {
+	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 5*time.Millisecond) {
+		err := unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+		if err == nil {
+			return nil
+		}
+		if !errors.Is(err, unix.EWOULDBLOCK) && !errors.Is(err, unix.EINTR) {
+			return &os.PathError{Op: "lock", Path: f.Name(), Err: err}
+		}
+		if ctx.Err() != nil {
+			return ErrBusy
+		}
+		time.Sleep(pause)
+	}
+}
+
+// Locked reports whether some process holds the lock on name just now.
+func Locked(name string) bool {
+	f, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	return errors.Is(unix.Flock(int(f.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
+}
