@@ -36,8 +36,10 @@ func (s *scanner) assignment(start, end int) bool {
 	}
 	if s.follows(start, "${") && s.has(end, ":") {
 		if oneOf(s.at(end+1), "-=") { // ${TOKEN:-fallback}
-			fallback, _, _ := strings.Cut(s.peek(end+2, 256), "}")
-			s.literal(b.kind, end+2, end+2+span(fallback, func(c byte) bool { return c >= ' ' }))
+			inside := func(c byte) bool { return c >= ' ' && c != '}' }
+			if ahead := s.peek(end+2, glance); isSecretValue(b.kind, ahead[:span(ahead, inside)]) {
+				s.hide(end+2, s.skip(end+2, inside))
+			}
 		}
 		return true
 	}

@@ -70,6 +70,8 @@ func (s *scanner) endsWord(i int, quote byte) bool {
 		return c == quote || !isAlnum(s.at(i+1))
 	case '\\':
 		return s.endsLine(i, quote)
+	case ')': // the end of a Python signature
+		return s.at(i+1) == ':' && s.at(i+2) <= ' '
 	case '<':
 		return s.at(i+1) == '/'
 	default:
@@ -172,7 +174,7 @@ func isMember(path string) bool {
 		"settings", "var", "local", "data", "props", "params", "user", "token", "import":
 		return true
 	}
-	return !some(path, isDigit) && (len(owner) == 1 || kindOf(field) != ordinary && owner != "my")
+	return !some(path, isDigit) && (len(owner) == 1 || strings.Contains(owner, "_") || kindOf(field) != ordinary && owner != "my")
 }
 
 // continuesCode reports whether what follows a name carries on a statement.

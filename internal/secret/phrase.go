@@ -18,13 +18,19 @@ func (s *scanner) phrase(start, end int) {
 		if k := kindOf(s.wordBefore(start)); k >= credential {
 			s.quoted(k, value+2)
 		}
+	case word == "is": // my password is hunter2
+		if k := kindOf(s.wordBefore(start)); k >= credential && !s.quoted(k, value) {
+			if next := s.text[value:s.wordEnd(value, value+glance, 0)]; len(next) >= 6 && some(next, isDigit) && some(next, isLetter) {
+				s.argument(k, value)
+			}
+		}
 	case word == "BY" || word == "by":
 		if s.follows(start, "identified ") || s.follows(start, "password ") {
 			s.quoted(password, value)
 		}
 	case len(word) == len("password") && strings.EqualFold(word, "password") && s.at(value) == '\'':
 		s.quoted(password, value) // SQL
-	case word == "password" && s.inNetrc(start), word == "requirepass":
+	case word == "password" && s.inNetrc(start) && !s.has(value, "string"), word == "requirepass":
 		s.argument(password, value)
 	case s.at(start-1) == ' ' && len(word) >= len("token") && s.isSetVerb(start) && kindOf(word) >= credential:
 		if some(word, func(c byte) bool { return !isLower(c) }) || s.follows(start, "config set ") {

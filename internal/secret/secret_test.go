@@ -44,6 +44,7 @@ var secrets = []string{
 	`password := "«x»"`, `const apiKey = '«x»';`, `password: str = "«x»"`, `var password string = "«x»"`, `'password' => '«x»',`, `SECRET = b"«x»"`,
 	`os.environ["API_KEY"] = "«x»"`, `os.Setenv("API_KEY", "«x»")`, `connect(user="me", password="«x»")`, `{user: 'me', pass: '«xyz»'}`,
 	"CREATE USER me IDENTIFIED BY '«x»';", "ALTER ROLE me WITH PASSWORD '«x»';", "Your password: «hunter»", "using token: «a1b2c3d4» for login",
+	"my password is «hunter2», log in", `the API token is "«abc»"`, "${TOKEN:-«" + strings.Repeat("x", 300) + "»}",
 	// Command lines.
 	"cli --token «abc» -v", "cli --password=«abc» -v", "cli --api-key '«a b»' x", "cli --password \\\n  «abc»", `["cli", "--token", "«abc»"]`,
 	"java -Ddb.password=«abc» -jar x", "keytool -storepass «changeit»", "mysql -u root -p«abc» db", "/usr/bin/mysqldump -p'«a b»' db",
@@ -76,6 +77,7 @@ var readable = []string{
 	"token := lexer.Next()", "token := current", `password = os.Getenv("X")`, `password = os.environ["X"]`, "token = tokens[i]", "self.password = password",
 	"const token = await login();", "token = next_token", "apiKey: process.env.API_KEY,", "password: string;", "def f(password: str, token: Token):",
 	"Token: tok,", "f(token=token, password=pw)", "f(api_key=settings.KEY)", "if token == x {", "case token:", "token = None", "let token = Token::new(1);",
+	"def read(name, pwd=None):", "node_token = ast_node.type", "machine string\nlogin string\npassword string",
 	`input("Password: ")`, `"token=" + tok`, `grep "password=" file`, `printf("token: %s\n", t)`, `f"Bearer {token}"`, "token => token.kind", `password = ""`,
 	`{"Authorization": "Bearer " + tok}`, "Authorization: `Bearer ${token}`", `"password": {`, `credentials: "include"`, "id-token: write", "has_password: x",
 	"TOKEN=$TOKEN", `TOKEN="${TOKEN}"`, "TOKEN=$(cat f)", "TOKEN=`cat f`", "token: ${{ secrets.TOKEN }}", "TOKEN=<your token>", "TOKEN=", "TOKEN= make", "${TOKEN:?unset}",

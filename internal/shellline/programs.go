@@ -134,7 +134,8 @@ func sedReads(args []argument) bool {
 // sedScriptReads accepts addresses, the commands that print, skip or quit, and
 // s without its w and e flags.
 func sedScriptReads(script string) bool {
-	for ok := true; script != ""; {
+	for script != "" {
+		var ok bool
 		c := script[0]
 		script = script[1:]
 		switch {

@@ -7,10 +7,8 @@ import (
 )
 
 const (
-	maxLine = 64 << 10
-	// maxOpeners bounds how deep the parser can recurse on brackets. Keywords
-	// nest too, but take several bytes each, so maxLine bounds those.
-	maxOpeners = 200
+	maxLine  = 64 << 10
+	maxDepth = 300
 )
 
 // OnlyReads reports whether a bash line is sure to change no file: every
@@ -19,8 +17,7 @@ const (
 // false. Aliases, functions and programs' own configuration are not seen.
 func OnlyReads(line string) bool {
 	// The parser takes a carriage return for a space and skips NUL; bash does neither.
-	if len(line) > maxLine || strings.ContainsAny(line, "\r\x00") ||
-		strings.Count(line, "(")+strings.Count(line, "{")+strings.Count(line, "[") > maxOpeners {
+	if len(line) > maxLine || strings.ContainsAny(line, "\r\x00") || depthBound(line) > maxDepth {
 		return false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
@@ -33,6 +30,15 @@ func OnlyReads(line string) bool {
 		return reads
 	})
 	return reads
+}
+
+// depthBound counts whatever could make the parser recurse, quoted or not.
+func depthBound(line string) int {
+	n := 0
+	for _, opener := range [...]string{"(", "{", "[", "|", "&", "`", "if", "for", "while", "until", "case", "select", "time", "coproc", "function"} {
+		n += strings.Count(line, opener)
+	}
+	return n
 }
 
 // nodeReads judges one node; its children are judged in their turn.
