@@ -1,0 +1,82 @@
+// Package capture takes a snapshot of a project into its store, the quickest
+// way that is sure to be right.
+package capture
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"timemachine/internal/disk"
+	"timemachine/internal/fail"
+	"timemachine/internal/object"
+	"timemachine/internal/scan"
+	"timemachine/internal/store"
+)
+
+const indexName = "index"
+
+// Options says how far a snapshot may trust what earlier ones saw.
+type Options struct {
+	// Thorough lists every folder afresh. Safety snapshots and the end of a turn do.
+	Thorough bool
+	// Rehash names files to read again whatever the cache says.
+	Rehash []string
+}
+
+// Result is a snapshot that is stored, though no ref keeps it yet.
+type Result struct {
+	Snapshot object.ID
+	Head     string
+	Took     time.Duration
+}
+
+// Take snapshots the project. The caller holds the store's lock, and keeps
+// holding it until a ref names the snapshot, so nothing can prune its objects.
+func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
+	if st.Off != "" {
+		return Result{}, fail.New("snapshots are off: %s", st.Off)
+	}
+	start := time.Now()
+	index := scan.Load(st.DB, st.CacheFile(indexName))
+	taken, err := index.Take(ctx, scan.Options{
+		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize,
+		Thorough: o.Thorough, Rehash: o.Rehash,
+	})
+	if limit := (*scan.LimitError)(nil); errors.As(err, &limit) {
+		rememberRefusal(st, err)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	forgetRefusal(st)
+	_ = index.Save() // the snapshot is whole without it; the next one just reads more
+	return Result{Snapshot: taken.Snapshot, Head: taken.Head, Took: time.Since(start)}, nil
+}
+
+// Now snapshots the project for a command that only looks at it.
+func Now(ctx context.Context, st *store.Store) (Result, error) {
+	lock, err := Lock(ctx, st)
+	if err != nil {
+		return Result{}, err
+	}
+	defer lock.Close()
+	return Take(ctx, st, Options{Thorough: true})
+}
+
+// Lock takes the store's lock, waiting no longer than timeoutSeconds.
+func Lock(ctx context.Context, st *store.Store) (*os.File, error) {
+	ctx, cancel := context.WithTimeout(ctx, st.Settings.Timeout)
+	defer cancel()
+	lock, err := st.Lock(ctx)
+	if errors.Is(err, disk.ErrBusy) {
+		return nil, fail.New("another snapshot or restore of this project is still running: %w", err).Hint("try again when it has finished, or raise timeoutSeconds")
+	}
+	return lock, err
+}
+
+// Cold reports whether the next snapshot has to read every file.
+func Cold(st *store.Store) bool {
+	return scan.CachedSnapshot(st.Path("cache", indexName)).IsZero()
+}

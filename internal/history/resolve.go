@@ -1,0 +1,150 @@
+package history
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"timemachine/internal/capture"
+	"timemachine/internal/fail"
+	"timemachine/internal/object"
+	"timemachine/internal/snapshot"
+	"timemachine/internal/timeline"
+)
+
+// Now names the files on disk.
+const Now = "now"
+
+// Point is a moment in a session, or the present.
+type Point struct {
+	// Name is the point as typed, for messages.
+	Name string
+	// Session and Step are nil for now.
+	Session *timeline.Session
+	Step    *timeline.Step
+	// Turn is above zero if a turn was named; Step is then its last step, or its first.
+	Turn int
+	// Before means the files as Step found them.
+	Before bool
+}
+
+// Find reads N, N^, tN, tN^ (each also after "ID:") and now.
+func (h *History) Find(name string) (Point, error) {
+	p := Point{Name: name, Session: h.Session}
+	if strings.EqualFold(name, Now) {
+		return Point{Name: Now}, nil
+	}
+	rest := name
+	if id, after, ok := strings.Cut(name, ":"); ok && id != "" {
+		var err error
+		if p.Session, err = FindSession(h.Store, id); err != nil {
+			return p, err
+		}
+		rest = after
+	}
+	rest, p.Before = strings.CutSuffix(strings.ToLower(rest), "^")
+	rest, isTurn := strings.CutPrefix(rest, "t")
+	n, err := strconv.ParseUint(rest, 10, 31)
+	if err != nil {
+		return p, fail.Usage("%q is not a step", name).Hint("use a number such as 3, 3^ for the files before it, t2 for a turn, ID:3 for another session, or now")
+	}
+	steps, err := h.Steps(p.Session)
+	if err != nil {
+		return p, err
+	}
+	if isTurn {
+		p.Turn = int(n)
+		return p, p.findTurn(steps)
+	}
+	i, ok := slices.BinarySearchFunc(steps, int(n), func(s timeline.Step, n int) int { return s.N - n })
+	switch {
+	case ok:
+		p.Step = &steps[i]
+		return p, nil
+	case n == 0:
+		return p, fail.New("session %s has no baseline yet", p.Session.ID).Hint("it is taken before the first call that can change files; see: tm status")
+	}
+	return p, fail.New("there is no step %d in session %s", n, p.Session.ID).Hint("list the steps with: tm log")
+}
+
+// findTurn leaves out what happened between turns: the user's own edits, restores and checkpoints.
+func (p *Point) findTurn(steps []timeline.Step) error {
+	for i := range steps {
+		if step := &steps[i]; step.Turn == p.Turn && step.Kind == timeline.Tool && p.Turn > 0 && (p.Step == nil || !p.Before) {
+			p.Step = step
+		}
+	}
+	if p.Step == nil {
+		return fail.New("there is no turn %d with steps in session %s", p.Turn, p.Session.ID).Hint("list the turns with: tm log")
+	}
+	return nil
+}
+
+// State is a point with its files.
+type State struct {
+	Point
+	*snapshot.Snapshot
+	// Head is the project's git HEAD at the time.
+	Head string
+	// Torn says that a call ran into this snapshot, so what it lacks proves nothing.
+	Torn bool
+}
+
+// Resolve finds a point and opens its files. For now it takes a snapshot that no step keeps.
+func (h *History) Resolve(ctx context.Context, name string) (*State, error) {
+	p, err := h.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	return h.Files(ctx, p)
+}
+
+// Files opens the files at a point.
+func (h *History) Files(ctx context.Context, p Point) (*State, error) {
+	state := &State{Point: p}
+	var id object.ID
+	var err error
+	if p.Step == nil {
+		var taken capture.Result
+		taken, err = capture.Now(ctx, h.Store)
+		id, state.Head = taken.Snapshot, taken.Head
+	} else {
+		id, err = h.recorded(state)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if state.Snapshot, err = snapshot.Load(h.Store.DB, id); err != nil {
+		return nil, fail.New("the files of step %s are damaged or gone: %w", p.Name, err).Hint("pick another step")
+	}
+	return state, nil
+}
+
+func (h *History) recorded(state *State) (object.ID, error) {
+	step := state.Step
+	id := step.Snapshot
+	if state.Before && step.Kind != timeline.Baseline {
+		id = step.Before
+	}
+	if id.IsZero() {
+		why := "none had been taken yet"
+		if step.SnapshotError != "" {
+			why = step.SnapshotError
+		} else if h.Store.Off != "" {
+			why = h.Store.Off
+		}
+		return id, fail.New("step %s has no snapshot: %s", state.Name, why).Hint("pick another step; for the present state of things see: tm status")
+	}
+	steps, err := h.Steps(state.Session)
+	if err != nil {
+		return id, err
+	}
+	state.Head, state.Torn = step.Head, steps[0].Torn && steps[0].Snapshot == id
+	if state.Before && step.Parent != nil {
+		if earlier := Lineage(steps, *step.Parent); len(earlier) > 0 {
+			state.Head = earlier[len(earlier)-1].Head
+		}
+	}
+	return id, nil
+}
