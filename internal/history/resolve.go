@@ -141,6 +141,10 @@ func (h *History) recorded(state *State) (object.ID, error) {
 		return id, err
 	}
 	state.Head, state.Torn = step.Head, steps[0].Torn && steps[0].Snapshot == id
+	// A later look at the quiet disk that found the same files vouches for them.
+	state.Torn = state.Torn && !slices.ContainsFunc(steps[1:], func(s timeline.Step) bool {
+		return s.N <= step.N && s.SnapshotMS > 0 && !s.Approximate && s.Kind != timeline.External && s.Before == id
+	})
 	if state.Before && step.Parent != nil {
 		if earlier := Lineage(steps, *step.Parent); len(earlier) > 0 {
 			state.Head = earlier[len(earlier)-1].Head

@@ -20,7 +20,7 @@ func (s *scanner) bare(b binding) {
 		return
 	}
 	word := s.text[start:s.wordEnd(start, start+glance, quote)]
-	if word == marker && b.kind != header || !isSecretValue(b.kind, word) || scheme == 0 && s.isCode(b, word, quote) {
+	if word == Marker && b.kind != header || !isSecretValue(b.kind, word) || scheme == 0 && s.isCode(b, word, quote) {
 		return
 	}
 	end := s.wordEnd(start, len(s.text), quote)
@@ -40,8 +40,8 @@ func (s *scanner) wordEnd(start, limit int, quote byte) int {
 		}
 	}
 	i := start
-	if s.has(i, marker) {
-		i += len(marker)
+	if s.has(i, Marker) {
+		i += len(Marker)
 	}
 	least := i
 	for ; i < limit && !s.endsWord(i, quote); i++ {

@@ -34,10 +34,10 @@ func (s *scanner) pem(i int) {
 				run = from // a short piece of the key comes first, not a file's name
 			}
 			s.hide(i+run, i+to)
-		case line == marker || !some(line, isLetter) && !all(line, isBase64):
+		case line == Marker || !some(line, isLetter) && !all(line, isBase64):
 		case s.has(end, pemDashes) && !all(strings.TrimSpace(line), isBase64):
 			return // what precedes the last line's dashes
-		case strings.Contains(line, marker):
+		case strings.Contains(line, Marker):
 		case all(strings.TrimSpace(line), isBase64), !first && s.pemEndsAt(next),
 			s.copied > body && !strings.Contains(line[from:to], " "): // the short last line, in its wrapping
 			s.hide(i+from, i+to)

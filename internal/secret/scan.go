@@ -106,10 +106,10 @@ func (s *scanner) hide(start, end int) {
 		return
 	}
 	if s.copied == 0 {
-		s.out.Grow(len(s.text) + len(marker))
+		s.out.Grow(len(s.text) + len(Marker))
 	}
 	s.out.WriteString(s.text[s.copied:start])
-	s.out.WriteString(marker)
+	s.out.WriteString(Marker)
 	s.copied = end
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	marker = "[masked]"
+	// Marker stands in for a secret.
+	Marker = "[masked]"
 	// lookahead is the farthest that any rule reads to decide whether a secret
 	// starts. Finding the end of one may read further.
 	lookahead = 4096
@@ -55,7 +56,7 @@ func MaskHead(text string, limit int) (head string, masked, cut bool) {
 			break
 		}
 		if window == maxWindow {
-			head, cut = head[:strings.LastIndex(head, marker)+len(marker)], true
+			head, cut = head[:strings.LastIndex(head, Marker)+len(Marker)], true
 			break
 		}
 	}

@@ -101,7 +101,7 @@ func unmark(marked string) (text, want string) {
 			return text, want
 		}
 		_, marked, _ = strings.Cut(rest, "»")
-		want += marker
+		want += Marker
 	}
 }
 
@@ -182,7 +182,7 @@ func TestMaskHeadOfLongSecrets(t *testing.T) {
 		checkHead(t, text, Mask(text), 40)
 	}
 	head, masked, cut := MaskHead("TOKEN="+strings.Repeat(long, 60)+" after", 40)
-	if head != "TOKEN="+marker || !masked || !cut {
+	if head != "TOKEN="+Marker || !masked || !cut {
 		t.Errorf("past the window: %q, %v, %v", head, masked, cut)
 	}
 }

@@ -100,7 +100,7 @@ func (s *scanner) literal(k kind, start, end int) {
 func isSecretValue(k kind, value string) bool {
 	switch {
 	case !some(value, func(c byte) bool { return isAlnum(c) || c >= 0x80 }) && (len(value) < 6 || k != password || all(value, isFiller)),
-		value == marker, isReference(value), isConstant(value), isPath(value), strings.HasPrefix(value, pemBegin):
+		value == Marker, isReference(value), isConstant(value), isPath(value), strings.HasPrefix(value, pemBegin):
 		return false
 	case k == doubtful:
 		return looksRandom(value)

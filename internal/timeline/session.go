@@ -12,6 +12,7 @@ import (
 
 	"timemachine/internal/disk"
 	"timemachine/internal/fail"
+	"timemachine/internal/object"
 	"timemachine/internal/store"
 )
 
@@ -77,6 +78,9 @@ func (s *Session) path(name string) string { return filepath.Join(s.Dir, name) }
 
 // RefPrefix begins the name of each ref that keeps one of the session's snapshots.
 func (s *Session) RefPrefix() string { return "refs/tm/" + s.ID + "/" }
+
+// Ref names the ref that keeps one of them.
+func (s *Session) Ref(snapshot object.ID) string { return s.RefPrefix() + snapshot.String() }
 
 // Size is the length of the steps file, which grows with every step.
 func (s *Session) Size() int64 {

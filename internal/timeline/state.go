@@ -38,6 +38,8 @@ type State struct {
 	// Settled is the files with every change that some step owns. It lags
 	// behind Snapshot while overlapping calls have changes yet to claim.
 	Settled object.ID `json:"settled,omitzero"`
+	// Looked is when the session last compared the disk with Settled.
+	Looked time.Time `json:"looked,omitzero"`
 	// Snapshots counts the steps that stored a new state; Looks those that looked for one.
 	Snapshots int     `json:"snapshots"`
 	Looks     int     `json:"looks"`
@@ -65,6 +67,8 @@ type Call struct {
 	// Writes says that the call can change files. If it can change one only, File is that, resolved.
 	Writes bool   `json:"writes,omitempty"`
 	File   string `json:"file,omitempty"`
+	// PID is the process of a tm run, which closes its own call unless it is killed.
+	PID int `json:"pid,omitempty"`
 }
 
 // Live reports whether an agent may still be working in the session.

@@ -1,0 +1,101 @@
+// Package ledger turns snapshots into steps, so that every change to the
+// project's files is owned by exactly one step of a session.
+//
+// It writes in the order that keeps a killed writer harmless: objects, then
+// the ref, then the timeline line.
+package ledger
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"timemachine/internal/capture"
+	"timemachine/internal/object"
+	"timemachine/internal/secret"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+)
+
+const (
+	maxDescription = 1024
+	// minWait keeps a short timeoutSeconds, which is about snapshots, from losing steps.
+	minWait = 10 * time.Second
+)
+
+// Ledger is a session while no other snapshot or restore of its project can run.
+type Ledger struct {
+	Store   *store.Store
+	Session *timeline.Session
+	lock    *os.File
+}
+
+// Open takes the store's lock, waiting no longer than timeoutSeconds.
+func Open(ctx context.Context, st *store.Store, session *timeline.Session) (*Ledger, error) {
+	lock, err := capture.Lock(ctx, st)
+	if err != nil {
+		return nil, err
+	}
+	return &Ledger{Store: st, Session: session, lock: lock}, nil
+}
+
+// Close releases the lock.
+func (l *Ledger) Close() error { return l.lock.Close() }
+
+// Capture takes a snapshot. Nothing keeps it until a step does.
+func (l *Ledger) Capture(ctx context.Context, o capture.Options) (capture.Result, error) {
+	return capture.Take(ctx, l.Store, o)
+}
+
+// CatchUp records what changed since the session last looked as external, or
+// as its baseline if it has none. Afterwards a ref keeps the snapshot.
+func (l *Ledger) CatchUp(taken capture.Result) error {
+	return Write(l.Store, l.Session, func(b *Book) error { return b.catchUp(taken, true) })
+}
+
+// Add appends a step that owns everything that changed since CatchUp. It fills
+// in the step's number, snapshots and files.
+func (l *Ledger) Add(step *timeline.Step, taken capture.Result) error {
+	return Write(l.Store, l.Session, func(b *Book) error {
+		return b.settle(taken, step, func(string) claim { return mine })
+	})
+}
+
+// Checkpoint takes a snapshot by hand. Its step owns what changed since the last one.
+func Checkpoint(ctx context.Context, st *store.Store, session *timeline.Session, text string) (*timeline.Step, error) {
+	l, err := Open(ctx, st, session)
+	if err != nil {
+		return nil, err
+	}
+	defer l.Close()
+	taken, err := l.Capture(ctx, capture.Options{Thorough: true})
+	if err != nil {
+		return nil, err
+	}
+	step := &timeline.Step{Kind: timeline.Checkpoint}
+	step.Target, _, _ = secret.MaskHead(text, maxDescription)
+	return step, Write(st, session, func(b *Book) error {
+		return b.settle(taken, step, func(path string) claim { return b.unlessOpen(path, "", mine) })
+	})
+}
+
+// Book is a session under its own lock. The methods that take a snapshot also
+// need the store's lock to have been held since it was taken.
+type Book struct {
+	*timeline.Writer
+	store *store.Store
+	kept  []object.ID
+}
+
+// Write calls edit with the session locked, and saves its state afterwards.
+func Write(st *store.Store, session *timeline.Session, edit func(*Book) error) (err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), max(st.Settings.Timeout, minWait))
+	defer cancel()
+	w, err := session.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, w.Close()) }()
+	return edit(&Book{Writer: w, store: st})
+}

@@ -1,0 +1,243 @@
+package ledger
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"timemachine/internal/capture"
+	"timemachine/internal/object"
+	"timemachine/internal/snapshot"
+	"timemachine/internal/timeline"
+)
+
+// maxSkipped is lower than timeline.MaxListed because every step repeats the list.
+const maxSkipped = 20
+
+// claim says whose a changed path is.
+type claim int
+
+const (
+	mine    claim = iota // the step's
+	pending              // a running call's, to be claimed when it ends
+	nobodys              // external
+	unsure               // external, though a running call may have made it
+)
+
+// shares is the changes since the settled state, by owner.
+type shares struct {
+	own      []snapshot.Change
+	external map[string][]snapshot.Change // by source session, "" if unknown
+	pending  bool
+	unsure   bool
+}
+
+// settle accounts for everything between the settled state and taken: first an
+// external step for each outside source, then step, which may be nil.
+func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(path string) claim) error {
+	if err := b.Baseline(taken, false); err != nil {
+		return err
+	}
+	state := b.State
+	looked := state.Looked
+	state.Looked, state.Overrun = time.Now(), false
+	if step == nil && taken.Snapshot == state.Settled {
+		state.Snapshot, state.SnapshotError, state.Head = taken.Snapshot, "", taken.Head
+		return nil
+	}
+	now, err := snapshot.Load(b.store.DB, taken.Snapshot)
+	if err != nil {
+		return err
+	}
+	if err := b.keep(now.ID); err != nil {
+		return err
+	}
+	settled := now
+	if state.Settled != now.ID {
+		if settled, err = snapshot.Load(b.store.DB, state.Settled); err != nil {
+			// Damage to an old snapshot must not stop new ones.
+			b.store.Report("changes before this point could not be listed: " + err.Error())
+			settled = now
+		}
+	}
+	split, err := b.share(settled, now, looked, step, claimOf)
+	if err != nil {
+		return err
+	}
+	if settled, err = b.addExternal(settled, now, taken, split); err != nil {
+		return err
+	}
+	before, after := settled, now
+	if split.pending {
+		if after, err = settled.With(sides(split.own, true)); err != nil {
+			return err
+		}
+		if before, err = now.With(sides(split.own, false)); err != nil {
+			return err
+		}
+	}
+	if err := b.keep(before.ID, after.ID); err != nil {
+		return err
+	}
+	if step != nil {
+		if err := b.add(step, before, now, taken, split.own); err != nil {
+			return err
+		}
+	}
+	state.Snapshot, state.Settled, state.SnapshotError, state.Head = now.ID, after.ID, "", taken.Head
+	return nil
+}
+
+func (b *Book) share(settled, now *snapshot.Snapshot, looked time.Time, step *timeline.Step, claimOf func(string) claim) (shares, error) {
+	// After a failed snapshot nobody knows who changed what.
+	split := shares{external: map[string][]snapshot.Change{}, unsure: b.State.SnapshotError != ""}
+	changes, _, err := snapshot.Compare(settled, now)
+	if err != nil || len(changes) == 0 {
+		return split, err
+	}
+	foreign := b.foreignChanges(looked)
+	for _, c := range changes {
+		who := claimOf(c.Path)
+		if other, ok := foreign[c.Path]; ok && other.file == c.New && (step == nil || step.Kind != timeline.Restored) {
+			split.external[other.session] = append(split.external[other.session], c)
+			if who == mine && step.Kind == timeline.Tool {
+				step.Approximate = true
+			}
+			continue
+		}
+		switch who {
+		case mine:
+			split.own = append(split.own, c)
+		case pending:
+			split.pending = true
+		case nobodys, unsure:
+			split.external[""] = append(split.external[""], c)
+			split.unsure = split.unsure || who == unsure
+		}
+	}
+	return split, nil
+}
+
+// addExternal returns the settled state after the external steps.
+func (b *Book) addExternal(settled, now *snapshot.Snapshot, taken capture.Result, split shares) (*snapshot.Snapshot, error) {
+	sources := slices.Sorted(maps.Keys(split.external))
+	for i, source := range sources {
+		changes, next := split.external[source], now
+		if i < len(sources)-1 || len(split.own) > 0 || split.pending {
+			var err error
+			if next, err = settled.With(sides(changes, true)); err != nil {
+				return nil, err
+			}
+		}
+		if err := b.keep(next.ID); err != nil {
+			return nil, err
+		}
+		step := &timeline.Step{Kind: timeline.External, Source: source, Approximate: split.unsure && source == ""}
+		if err := b.add(step, settled, next, taken, changes); err != nil {
+			return nil, err
+		}
+		settled = next
+	}
+	return settled, nil
+}
+
+func (b *Book) add(step *timeline.Step, before, after *snapshot.Snapshot, taken capture.Result, changes []snapshot.Change) error {
+	step.Before, step.Snapshot, step.SnapshotError = before.ID, after.ID, ""
+	coverage := after.Coverage()
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c snapshot.Change) bool { return b.leftCoverage(step, after, coverage, c) })
+	changes = snapshot.PairRenames(changes)
+	step.Files, step.FilesTotal = nil, len(changes)
+	for _, c := range changes[:min(len(changes), timeline.MaxListed)] {
+		step.Files = append(step.Files, timeline.NewFile(c.Path, c.Letter(), c.From))
+	}
+	stamp(step, taken, after)
+	if err := b.Append(step); err != nil {
+		return err
+	}
+	if len(changes) > 0 && (step.Kind == timeline.Tool || step.Kind == timeline.Restored || step.Kind == timeline.Rerun) {
+		b.announce(step)
+	}
+	return nil
+}
+
+// leftCoverage tells a file that is no longer copied from one that was deleted.
+func (b *Book) leftCoverage(step *timeline.Step, after *snapshot.Snapshot, coverage *snapshot.Coverage, c snapshot.Change) bool {
+	if !c.New.IsZero() {
+		return false
+	}
+	if after.Manifest().SkipReason(c.Path) != "" {
+		return true
+	}
+	if info, err := os.Lstat(filepath.Join(b.store.Root, c.Path)); err != nil || info.IsDir() {
+		return false
+	}
+	// The name may only have been found through a folder that is now a symlink,
+	// or in another letter case, so a rule must also leave it out.
+	if reason, _ := coverage.Gap(c.Path, false); reason != snapshot.Ignored {
+		return false
+	}
+	addSkip(step, c.Path, snapshot.Ignored)
+	return true
+}
+
+// keep gives snapshots the refs that save them from pruning.
+func (b *Book) keep(ids ...object.ID) error {
+	for _, id := range ids {
+		if id == b.State.Snapshot || id == b.State.Settled || slices.Contains(b.kept, id) {
+			continue
+		}
+		if err := b.store.DB.SetRef(b.Ref(id), id); err != nil {
+			return err
+		}
+		b.kept = append(b.kept, id)
+	}
+	return nil
+}
+
+// changed returns what the paths that differ between two snapshots became.
+func (b *Book) changed(from, to object.ID) (map[string]snapshot.File, error) {
+	if from.IsZero() {
+		from = b.State.Settled
+	}
+	old, err := snapshot.Load(b.store.DB, from)
+	if err != nil {
+		return nil, err
+	}
+	now, err := snapshot.Load(b.store.DB, to)
+	if err != nil {
+		return nil, err
+	}
+	changes, _, err := snapshot.Compare(old, now)
+	return sides(changes, true), err
+}
+
+func sides(changes []snapshot.Change, newSide bool) map[string]snapshot.File {
+	files := make(map[string]snapshot.File, len(changes))
+	for _, c := range changes {
+		if files[c.Path] = c.Old; newSide {
+			files[c.Path] = c.New
+		}
+	}
+	return files
+}
+
+func stamp(step *timeline.Step, taken capture.Result, snap *snapshot.Snapshot) {
+	step.Head, step.SnapshotMS = taken.Head, max(0.1, float64(taken.Took/(100*time.Microsecond))/10)
+	skipped := snap.Manifest().Skipped
+	for _, path := range slices.Sorted(maps.Keys(skipped)) {
+		if skipped[path] != snapshot.Worktree {
+			addSkip(step, string(path), skipped[path])
+		}
+	}
+}
+
+func addSkip(step *timeline.Step, path, reason string) {
+	if slices.ContainsFunc(step.Skipped, func(s timeline.Skip) bool { return s.Name() == path }) {
+		return
+	}
+	if step.SkippedTotal++; len(step.Skipped) < maxSkipped {
+		step.Skipped = append(step.Skipped, timeline.Skip{Path: timeline.NewPath(path), Reason: reason})
+	}
+}

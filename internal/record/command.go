@@ -1,0 +1,44 @@
+package record
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"time"
+
+	"timemachine/internal/event"
+	"timemachine/internal/ledger"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+)
+
+// Command records a shell line that a person runs, as a Bash step. It calls run
+// whatever fails, since recording must never stand in the work's way.
+func (r *Recorder) Command(ctx context.Context, line, cwd string, run func() event.Outcome) (*timeline.Step, error) {
+	c := event.Call{Tool: event.Bash, ID: "run-" + rand.Text(), Input: encode(map[string]string{"command": line})}
+	cwd = store.Resolve(cwd)
+	phase := func(note func(*timeline.State, *work)) (*work, error) {
+		var todo work
+		err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
+			b.State.Active = time.Now().UTC()
+			abandon(b.State, &todo, killedRuns)
+			note(b.State, &todo)
+			return r.closeReads(b, &todo)
+		})
+		return &todo, errors.Join(err, r.snapshot(ctx, &todo))
+	}
+	_, before := phase(func(state *timeline.State, todo *work) {
+		call := r.newCall(c, cwd, "")
+		call.PID = os.Getpid()
+		r.begin(state, call, r.Store.Root, todo)
+	})
+	outcome := run()
+	todo, after := phase(func(state *timeline.State, todo *work) {
+		r.end(state, c, cwd, "", func() event.Outcome { return outcome }, todo)
+	})
+	if n := len(todo.closed); n > 0 && todo.closed[n-1].CallID == c.ID {
+		return todo.closed[n-1], errors.Join(before, after)
+	}
+	return nil, errors.Join(before, after)
+}

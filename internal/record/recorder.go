@@ -1,0 +1,222 @@
+// Package record turns an agent's events into steps.
+//
+// Each event is its own short process, and several run at once. An event first
+// notes what it knows in the session's state. Only then, and only if it must,
+// does it wait for a snapshot; if it is killed meanwhile, a later event
+// finishes the job from that note.
+package record
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"timemachine/internal/disk"
+	"timemachine/internal/event"
+	"timemachine/internal/ledger"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+)
+
+// Recorder records into one session of one project.
+type Recorder struct {
+	Store   *store.Store
+	Session *timeline.Session
+	// Finisher returns the command that runs FinishSnapshot in a process of its
+	// own. Without one, a snapshot takes as long as it takes.
+	Finisher func(*Recorder) *exec.Cmd
+}
+
+// Handle records one event.
+func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
+	if e.IsModQuestion() {
+		return nil
+	}
+	cwd := store.Resolve(e.Cwd)
+	var todo work
+	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
+		b.State.Active, b.State.Ended = time.Now().UTC(), e.Name == event.SessionEnd
+		if e.Transcript != "" && len(e.Transcript) < maxField {
+			b.State.Transcript = e.Transcript
+		}
+		err := r.note(b, e, cwd, &todo)
+		return errors.Join(err, r.closeReads(b, &todo))
+	})
+	return errors.Join(err, r.snapshot(ctx, &todo), r.forward(ctx, e, todo.worktrees))
+}
+
+// work is what an event leaves to do once the session's lock is released.
+type work struct {
+	begun    string   // a call that needs the snapshot from before it
+	ended    []string // calls that need the snapshot from after them
+	look     bool     // a snapshot is due even so
+	thorough bool
+	overrun  bool
+	batch    bool
+	// finishing says that a process of its own has taken the snapshot over.
+	finishing bool
+	// worktrees are the projects that get the event too.
+	worktrees []string
+	closed    []*timeline.Step
+}
+
+func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) error {
+	state := b.State
+	todo.overrun, todo.batch = state.Overrun, e.Name == event.Batch
+	abandon(state, todo, killedRuns)
+	if err := r.followTurn(b, e, todo); err != nil {
+		return err
+	}
+	switch e.Name {
+	case event.Before:
+		r.begin(state, r.newCall(e.Call, cwd, e.Agent), cwd, todo)
+		return nil
+	case event.After, event.Failure, event.Denied:
+		if call := r.end(state, e.Call, cwd, e.Agent, e.Outcome, todo); call != nil && call.Step.Worktree != "" {
+			todo.worktrees = []string{call.Step.Worktree}
+		}
+		return nil
+	case event.Batch:
+		for _, c := range e.Calls {
+			r.end(state, c, cwd, e.Agent, c.BatchOutcome, todo)
+		}
+		abandon(state, todo, callsOf(e.Agent))
+	case event.SubagentStop:
+		if e.Agent != "" {
+			agentEnded(state, e.Agent, todo)
+		}
+	case event.Stop:
+		abandon(state, todo, foreground(state))
+		todo.look, todo.thorough = !state.Baseline.IsZero() && r.Store.Settings.AutoSnapshot, true
+	case event.SessionStart, event.SessionEnd:
+		if e.Source != "compact" {
+			abandon(state, todo, func(c timeline.Call) bool { return c.PID == 0 })
+			state.Detached = nil
+		}
+	}
+	todo.worktrees = state.Worktrees
+	return nil
+}
+
+func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, todo *work) {
+	id := call.Step.CallID
+	if findCall(state, id) != nil {
+		return
+	}
+	call.Step.Turn = state.Turn
+	if worktree, ok := store.Worktree(r.Store.Settings, r.Store.Root, cwd); ok {
+		call.Step.Worktree, call.Writes, call.File = worktree, false, ""
+		todo.worktrees = []string{worktree}
+		if !slices.Contains(state.Worktrees, worktree) {
+			state.Worktrees = append(state.Worktrees, worktree)
+		}
+	}
+	if call.Writes {
+		todo.begun = id
+		for i := range state.Open {
+			// Two edits of different files cannot be mistaken for each other.
+			if other := &state.Open[i]; other.Writes && other.Step.Status == "" && (call.File == "" || other.File == "" || call.File == other.File) {
+				other.Step.Approximate, call.Step.Approximate = true, true
+			}
+		}
+	}
+	state.Open = append(state.Open, call)
+}
+
+// end notes a call's outcome and returns the call, or nil if it is a step already.
+func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, outcome func() event.Outcome, todo *work) *timeline.Call {
+	id := callID(c)
+	call := findCall(state, id)
+	if call == nil && (isClosed(state, id) || todo.batch && state.HasClosed(id)) {
+		return nil
+	}
+	if call == nil {
+		// Its start was never announced. If only a batch tells of it, it never ran.
+		unannounced := r.newCall(c, cwd, agent)
+		unannounced.Writes = unannounced.Writes && !todo.batch
+		if worktree, ok := store.Worktree(r.Store.Settings, r.Store.Root, cwd); ok {
+			unannounced.Step.Worktree, unannounced.Writes = worktree, false
+		}
+		state.Open = append(state.Open, unannounced)
+		call = &state.Open[len(state.Open)-1]
+	}
+	if call.Step.Status == "" {
+		conclude(call, outcome())
+	} else {
+		call.Step.Approximate = true // the event that ended it was killed before its snapshot
+	}
+	if call.Step.Status == timeline.Background && call.Step.Spawned != "" {
+		state.Detached = append(state.Detached, call.Step.Spawned)
+	}
+	todo.ended = append(todo.ended, id)
+	return call
+}
+
+// closeReads makes steps at once of the ended calls that need no snapshot.
+// Those behind one that does wait their turn, to keep the order.
+func (r *Recorder) closeReads(b *ledger.Book, todo *work) error {
+	for ; len(todo.ended) > 0; todo.ended = todo.ended[1:] {
+		call := findCall(b.State, todo.ended[0])
+		if call == nil {
+			continue
+		}
+		if call.Writes {
+			return nil
+		}
+		step, err := b.Close(*call)
+		if err != nil {
+			return err
+		}
+		todo.closed = append(todo.closed, step)
+	}
+	return nil
+}
+
+// forward passes an event on to the linked worktrees, each a project of its own.
+func (r *Recorder) forward(ctx context.Context, e *event.Event, worktrees []string) error {
+	var errs []error
+	for _, root := range worktrees {
+		if !disk.Exists(root) {
+			continue
+		}
+		st, err := store.Create(r.Store.Settings, root)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		inner, passed := Recorder{Store: st, Session: timeline.At(st, r.Session.ID), Finisher: r.Finisher}, *e
+		if _, inside := st.Rel(store.Resolve(e.Cwd)); !inside {
+			// The worktree hears only of those calls in the batch that it already knows.
+			state, err := inner.Session.State()
+			passed.Cwd, passed.Calls = root, slices.DeleteFunc(slices.Clone(e.Calls), func(c event.Call) bool {
+				return err != nil || findCall(state, callID(c)) == nil
+			})
+		} else if e.Name == event.Batch {
+			passed.Calls = slices.DeleteFunc(slices.Clone(e.Calls), func(c event.Call) bool { return r.ranOutside(callID(c), root) })
+		}
+		errs = append(errs, inner.Handle(ctx, &passed))
+	}
+	return errors.Join(errs...)
+}
+
+// ranOutside reports whether a recent call began outside the worktree, as the one that enters it does.
+func (r *Recorder) ranOutside(id, worktree string) bool {
+	const recent = 100
+	steps, _ := r.Session.Tail(recent, nil)
+	return slices.ContainsFunc(steps, func(s timeline.Step) bool { return s.CallID == id && s.Worktree != worktree })
+}
+
+func findCall(state *timeline.State, id string) *timeline.Call {
+	if i := slices.IndexFunc(state.Open, func(c timeline.Call) bool { return c.Step.CallID == id }); i >= 0 {
+		return &state.Open[i]
+	}
+	return nil
+}
+
+// isClosed is false for a call with no id of its own, since the same one may be made again.
+func isClosed(state *timeline.State, id string) bool {
+	return !strings.HasPrefix(id, unnamedPrefix) && state.HasClosed(id)
+}

@@ -1,0 +1,103 @@
+package record
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"timemachine/internal/event"
+	"timemachine/internal/ledger"
+	"timemachine/internal/timeline"
+)
+
+const (
+	maxPromptRunes = 200
+	maxReply       = 64 << 10
+)
+
+// followTurn notices where turns begin and end. Text typed while a tool runs
+// keeps the prompt's id and begins no turn; neither does the host's own notice.
+func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error {
+	state := b.State
+	if e.Agent != "" || e.Name == event.SessionStart || e.Name == event.SessionEnd {
+		return nil
+	}
+	notice, isNotice := e.Notice()
+	if isNotice && notice.Task != "" {
+		agentEnded(state, notice.Task, todo)
+	}
+	fresh := e.PromptID != state.PromptID && e.PromptID != "" || e.Name == event.Prompt && e.PromptID == "" && !isNotice
+	if fresh {
+		// After Esc, or No at a prompt, nothing else says that the last turn is over.
+		if state.PromptID != "" || e.Name == event.Prompt {
+			abandon(state, todo, foreground(state))
+		}
+		state.PromptID, state.Prompt = head(e.PromptID, maxName), nil
+	}
+	if e.Name == event.Prompt && fresh && !isNotice {
+		state.Prompt = &timeline.Turn{Time: time.Now().UTC(), Prompt: r.words(e.Prompt, 4*maxPromptRunes)}
+		if runes := []rune(state.Prompt.Prompt.Text); len(runes) > maxPromptRunes {
+			state.Prompt.Prompt.Text = string(runes[:maxPromptRunes])
+		}
+	}
+	// A slash command may be answered with no model call, so it waits to see.
+	waits := e.Name == event.Prompt && strings.HasPrefix(e.Prompt, "/")
+	if turn := state.Prompt; turn != nil && !waits {
+		state.Turn, state.Prompt = state.Turn+1, nil
+		turn.N = state.Turn
+		if err := b.AddTurn(*turn); err != nil {
+			return err
+		}
+	}
+	if e.Name != event.Stop {
+		return nil
+	}
+	state.PromptID = ""
+	if e.Reply == "" || state.Turn == 0 {
+		return nil
+	}
+	return b.AddTurn(timeline.Turn{N: state.Turn, Time: time.Now().UTC(), Reply: r.words(e.Reply, maxReply)})
+}
+
+func (r *Recorder) words(text string, limit int) timeline.Text {
+	t := timeline.Text{Len: len(text), Hash: Hash([]byte(text))}
+	if r.Store.Settings.RecordModelOutput {
+		t.Text = head(text, limit)
+	}
+	return t
+}
+
+// abandon ends the chosen calls, of which no more will be heard.
+func abandon(state *timeline.State, todo *work, chosen func(timeline.Call) bool) {
+	for i := range state.Open {
+		call := &state.Open[i]
+		if !chosen(*call) || slices.Contains(todo.ended, call.Step.CallID) {
+			continue
+		}
+		if call.Step.Status == "" {
+			call.Step.Status = timeline.Interrupted
+		}
+		call.Step.Approximate = true
+		todo.ended = append(todo.ended, call.Step.CallID)
+	}
+}
+
+func agentEnded(state *timeline.State, agent string, todo *work) {
+	abandon(state, todo, callsOf(agent))
+	state.Detached = slices.DeleteFunc(state.Detached, func(a string) bool { return a == agent })
+}
+
+func callsOf(agent string) func(timeline.Call) bool {
+	return func(c timeline.Call) bool { return c.Step.Agent == agent && c.PID == 0 }
+}
+
+// foreground chooses the calls that end with the turn: all but a detached subagent's.
+func foreground(state *timeline.State) func(timeline.Call) bool {
+	return func(c timeline.Call) bool { return !slices.Contains(state.Detached, c.Step.Agent) && c.PID == 0 }
+}
+
+func killedRuns(c timeline.Call) bool {
+	return c.PID > 0 && errors.Is(syscall.Kill(c.PID, 0), syscall.ESRCH)
+}

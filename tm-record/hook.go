@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/event"
+	"timemachine/internal/record"
+	"timemachine/internal/secret"
+	"timemachine/internal/settings"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+)
+
+// grace is how long past timeoutSeconds a hook may take before it gives up
+// altogether, as it must when a dead network disk never answers.
+const grace = 15 * time.Second
+
+// hook always returns, so that the process exits 0: status 2 would block the agent's call.
+func hook() {
+	// What recover cannot catch, such as running out of memory, would exit 2.
+	// This ends it with a signal instead, and with no core file in the project.
+	debug.SetTraceback("crash")
+	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})
+
+	var st *store.Store
+	report := func(err error) {
+		if st != nil && err != nil {
+			st.Report(secret.Mask(err.Error()))
+		}
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			report(fmt.Errorf("the recorder crashed: %v", cause))
+		}
+	}()
+
+	s := settings.Load()
+	e, unreadable := event.Read(os.Stdin)
+	if unreadable != nil {
+		e = &event.Event{}
+	}
+	time.AfterFunc(s.Timeout+grace, func() {
+		go report(errors.New("the recorder gave up on an event: the disk did not answer"))
+		time.Sleep(time.Second)
+		os.Exit(0)
+	})
+	opened, err := store.Create(s, store.HookRoot(s, os.Getenv("CLAUDE_PROJECT_DIR"), cmp.Or(e.Cwd, ".")))
+	if err != nil {
+		if e.Name == event.SessionStart {
+			// With no store to note it in, the user hears of it now.
+			_ = json.NewEncoder(os.Stdout).Encode(map[string]string{"systemMessage": "Time Machine is not recording: " + err.Error()})
+		}
+		return
+	}
+	st = opened
+	if unreadable != nil {
+		report(unreadable)
+		return
+	}
+	if e.Name == event.SessionStart {
+		report(s.MirrorOptions())
+	}
+	report(handle(st, e))
+}
+
+func handle(st *store.Store, e *event.Event) error {
+	if err := timeline.CheckID(e.Session); err != nil {
+		return fmt.Errorf("a %.40s event was not recorded: %w", e.Name, err)
+	}
+	r := record.Recorder{Store: st, Session: timeline.At(st, e.Session), Finisher: finisher}
+	return r.Handle(context.Background(), e)
+}
+
+func finisher(r *record.Recorder) *exec.Cmd {
+	self, _ := os.Executable() // without it the command fails to start, and the hook takes the snapshot itself
+	return exec.Command(self, "finish", "-C", r.Store.Root, "--session", r.Session.ID)
+}
+
+// Finish is the process that carries on with a snapshot after its hook has returned.
+type Finish struct{}
+
+// Run takes the snapshot.
+func (Finish) Run(env *cli.Env) error {
+	if err := timeline.CheckID(env.Session); err != nil {
+		return err
+	}
+	st, err := store.Open(env.Project())
+	if err != nil {
+		return err
+	}
+	r := record.Recorder{Store: st, Session: timeline.At(st, env.Session)}
+	if err := r.FinishSnapshot(context.Background()); err != nil {
+		st.Report("a snapshot in the background failed: " + err.Error())
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,25 @@
+// Command tm-record turns one event on stdin into steps. With arguments, it
+// records a shell command instead.
+package main
+
+import (
+	"os"
+
+	"timemachine/internal/cli"
+)
+
+type grammar struct {
+	cli.Globals
+
+	Run    Run    `cmd:"" help:"Run a command and record it as a step."`
+	Finish Finish `cmd:"" hidden:"" help:"Take a snapshot however long that takes."`
+}
+
+func main() {
+	// An event skips the grammar, which would cost more than recording it.
+	if len(os.Args) == 1 {
+		hook()
+		return
+	}
+	cli.Main("tm-record", &grammar{})
+}
