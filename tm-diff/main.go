@@ -1,0 +1,11 @@
+// Command tm-diff sets two states of a project side by side.
+package main
+
+import "timemachine/internal/cli"
+
+func main() {
+	cli.Main("tm-diff", &struct {
+		cli.Globals
+		Diff diffCommand `cmd:"" help:"Compare the files at two steps."`
+	}{})
+}
