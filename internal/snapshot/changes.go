@@ -51,6 +51,7 @@ func Compare(from, to *Snapshot) ([]Change, []DirChange, error) {
 	if from.manifestID != to.manifestID {
 		for path := range differing(from.manifest.Perms, to.manifest.Perms) {
 			c.note(Parent(path))
+			c.dirs[path] = true
 		}
 		for path := range differing(from.manifest.Folders, to.manifest.Folders) {
 			c.note(path)

@@ -18,7 +18,8 @@ import (
 type Manifest struct {
 	// Folders has those whose modes differ from their parent's, or that hold no covered file.
 	Folders ByName[Folder] `json:"folders,omitempty"`
-	// Perms has the files whose permissions differ from their folder's usual ones.
+	// Perms has the files whose permissions differ from their folder's usual ones,
+	// and the folders with no permissions at all.
 	Perms ByName[Perm] `json:"perms,omitempty"`
 	// Skipped gives the reason for each path that was neither ignored nor captured.
 	Skipped ByName[string] `json:"skipped,omitempty"`
@@ -38,6 +39,7 @@ const (
 	Changing   = "kept changing"
 	GitName    = "name reserved by git"
 	Worktree   = "linked worktree"
+	NoIndex    = "ignored unless tracked, and git's index is unreadable"
 )
 
 // Folder is a manifest's entry for one folder. Zero modes are inherited.

@@ -117,7 +117,11 @@ func (s *Snapshot) Folder(path string) (Dir, error) {
 	if holds == Files && (!ok || entry.Mode != object.Dir) {
 		return Dir{}, nil
 	}
-	return Dir{Exists: true, Holds: holds, Perm: fs.FileMode(s.manifest.defaults(path).Folder)}, nil
+	perm, ok := s.manifest.Perms[Name(path)]
+	if !ok {
+		perm = s.manifest.defaults(path).Folder
+	}
+	return Dir{Exists: true, Holds: holds, Perm: fs.FileMode(perm)}, nil
 }
 
 // Walk visits the files that match paths, in git's order.
