@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"maps"
 	"strings"
 
 	"timemachine/internal/object"
@@ -23,7 +22,11 @@ func (s *Snapshot) With(files map[string]File) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := s.manifest.with(files).Encode()
+	next, err := s.manifestWith(files)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := next.Encode()
 	if err != nil {
 		return nil, err
 	}
@@ -90,22 +93,20 @@ func (s *Snapshot) editTree(batch *object.Batch, tree object.ID, files map[strin
 	return batch.Put(object.Tree, object.EncodeTree(list))
 }
 
-func (m *Manifest) with(files map[string]File) *Manifest {
-	next := *m
-	next.Folders, next.Perms, next.Skipped = ByName[Folder]{}, ByName[Perm]{}, maps.Clone(m.Skipped)
-	maps.Copy(next.Perms, m.Perms)
-	for name, folder := range m.Folders {
-		if !underFile(string(name), files) {
-			next.Folders[name] = folder
-		}
-	}
+func (s *Snapshot) manifestWith(files map[string]File) (*Manifest, error) {
+	next := *s.manifest
+	next.Folders, next.Perms, next.Skipped = notUnder(next.Folders, files), notUnder(next.Perms, files), notUnder(next.Skipped, files)
 	for path, f := range files {
-		delete(next.Perms, Name(path))
 		if f.IsZero() {
+			if err := s.forgetPerm(&next, path); err != nil {
+				return nil, err
+			}
 			continue
 		}
-		delete(next.Skipped, Name(path))
 		for dir := Parent(path); dir != ""; dir = Parent(dir) {
+			if err := s.forgetPerm(&next, dir); err != nil {
+				return nil, err
+			}
 			if modes := next.Folders[Name(dir)].Modes; modes == (Modes{}) {
 				delete(next.Folders, Name(dir))
 			} else {
@@ -116,7 +117,30 @@ func (m *Manifest) with(files map[string]File) *Manifest {
 			next.Perms[Name(path)] = Perm(f.Perm)
 		}
 	}
-	return &next
+	return &next, nil
+}
+
+// forgetPerm drops from m the record of the file that s has at path, but not that of a folder.
+func (s *Snapshot) forgetPerm(m *Manifest, path string) error {
+	if _, ok := m.Perms[Name(path)]; !ok {
+		return nil
+	}
+	f, err := s.Lookup(path)
+	if !f.IsZero() {
+		delete(m.Perms, Name(path))
+	}
+	return err
+}
+
+// notUnder copies the records that none of the files displaces.
+func notUnder[V any](records ByName[V], files map[string]File) ByName[V] {
+	kept := ByName[V]{}
+	for name, v := range records {
+		if !underFile(string(name), files) {
+			kept[name] = v
+		}
+	}
+	return kept
 }
 
 func underFile(dir string, files map[string]File) bool {

@@ -150,6 +150,9 @@ func (s *Snapshot) walk(dir string, tree object.ID, modes Modes, paths Paths, vi
 
 // Objects lists what the snapshot needs, apart from blobs, to reach these paths.
 func (s *Snapshot) Objects(paths []string) ([]object.ID, error) {
+	if s.ID.IsZero() {
+		return nil, nil
+	}
 	commit, err := s.db.ReadCommit(s.manifestID)
 	if err != nil {
 		return nil, err
