@@ -1,0 +1,212 @@
+package logview
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"timemachine/internal/settings"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+// Detail lays out all that is known of one step. It cuts nothing to fit.
+func Detail(step *timeline.Step, paint term.Palette) []string {
+	title := line{text(bold, fmt.Sprintf("step %d", step.N)), gap(gutter), label(step), gap(gutter), subject(step)}
+	lines := []line{title, facts(step)}
+	section := func(name, remark string, body []line) {
+		if len(body) == 0 {
+			return
+		}
+		heading := line{text(bold, name)}
+		if remark != "" {
+			heading = append(heading, text(dim, separator+remark))
+		}
+		lines = append(lines, nil, heading)
+		for _, l := range body {
+			lines = append(lines, append(line{gap(gutter)}, l...))
+		}
+	}
+	var masked, cut string
+	if step.Lossy {
+		masked = "masked or cut"
+	}
+	if step.ResultLen > len(step.Result) {
+		cut = "cut or masked, " + settings.FormatSize(int64(step.ResultLen)) + " in all"
+	}
+	section("Input", masked, inputLines(step.Input))
+	section("Result", cut, block(step.Result))
+	section("Tests", "", testLines(step.Test))
+	section("Changed", changedRemark(step), fileLines(step))
+	section("Not covered", "", skipLines(step))
+	section("Snapshot", "", snapshotLines(step))
+	return render(lines, paint, 0)
+}
+
+func facts(step *timeline.Step) line {
+	status := statusMark(step)
+	if status.text == "" {
+		status = text(green, string(timeline.OK))
+	} else if step.Status == timeline.Error && step.Exit != nil {
+		status = text(red, fmt.Sprintf("✗ error, exit %d", *step.Exit))
+	}
+	all := []span{status, text(dim, step.Time.Local().Format(time.DateTime))}
+	add := func(applies bool, format string, a ...any) {
+		if applies {
+			all = append(all, text(dim, fmt.Sprintf(format, a...)))
+		}
+	}
+	add(step.DurationMS > 0, "took %v", time.Duration(step.DurationMS)*time.Millisecond)
+	add(true, "session %s", ShortID(step.Session))
+	add(step.Turn > 0, "turn %d", step.Turn)
+	add(step.Branch != timeline.MainBranch, "branch %s", step.Branch)
+	if step.Parent != nil {
+		add(*step.Parent != step.N-1, "from step %d", *step.Parent)
+	}
+	add(step.Agent != "", "by subagent %s", ShortID(step.Agent))
+	add(step.Spawned != "", "started subagent %s", ShortID(step.Spawned))
+	add(step.Cwd != "", "in %s", step.Cwd)
+	return join(all, text(dim, separator))
+}
+
+// block keeps the lines and tabs of recorded text.
+func block(s string) []line {
+	var lines []line
+	for part := range strings.Lines(strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), "\n")) {
+		lines = append(lines, line{{text: term.EscapeText(strings.TrimSuffix(part, "\n"))}})
+	}
+	return lines
+}
+
+// inputLines shows a field to a line, and text as text rather than as JSON.
+func inputLines(input json.RawMessage) []line {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(input, &fields) != nil {
+		return block(string(input))
+	}
+	// What the call was about comes first, and an edit reads from old to new.
+	leading := []string{"command", "file_path", "notebook_path", "pattern", "description", "old_string", "new_string"}
+	rank := func(name string) uint { return uint(slices.Index(leading, name)) }
+	names := slices.SortedFunc(maps.Keys(fields), func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) })
+	widest := 0
+	for _, name := range names {
+		widest = max(widest, min(term.Width(term.Escape(name)), minTarget))
+	}
+	var lines []line
+	for _, name := range names {
+		key := text(dim, name)
+		body := block(fieldText(fields[name]))
+		if len(body) == 0 {
+			body = []line{{text(dim, "(empty)")}}
+		}
+		lead := line{key, gap(max(0, widest-term.Width(key.text)) + gutter)}
+		for _, l := range body {
+			lines = append(lines, slices.Concat(lead, l))
+			lead = line{gap(widest + gutter)}
+		}
+	}
+	return lines
+}
+
+func fieldText(value json.RawMessage) string {
+	var s string
+	if bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &s) == nil {
+		return s
+	}
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, value, "", "  ") // it was parsed as part of the input
+	return indented.String()
+}
+
+func testLines(test *timeline.Test) []line {
+	if test == nil {
+		return nil
+	}
+	lines := []line{{testMark(test)}}
+	if test.Runner != "" {
+		lines[0] = append(lines[0], text(dim, separator+test.Runner))
+	}
+	for _, name := range test.Failing {
+		lines = append(lines, line{gap(gutter), text(nil, name)})
+	}
+	if len(test.Files) > 0 {
+		lines = append(lines, line{gap(gutter), text(dim, "in "+strings.Join(test.Files, ", "))})
+	}
+	return lines
+}
+
+func changedRemark(step *timeline.Step) string {
+	files := term.Count(step.FilesTotal, "file")
+	switch {
+	case step.Source != "":
+		return files + ", by session " + step.Source
+	case step.Kind == timeline.External:
+		return files + ", by no recorded call"
+	case step.Kind == timeline.Checkpoint:
+		return files + ", by hand"
+	}
+	return files
+}
+
+func fileLines(step *timeline.Step) []line {
+	tones := map[string]tone{"A": green, "D": red, "M": yellow, "R": cyan}
+	var lines []line
+	for _, f := range step.Files {
+		l := line{text(tones[f.Change], f.Change), gap(1)}
+		if from := f.OldName(); from != "" {
+			l = append(l, text(nil, from), text(dim, " → "))
+		}
+		lines = append(lines, append(l, text(nil, f.Name())))
+	}
+	return andMore(lines, step.FilesTotal)
+}
+
+func skipLines(step *timeline.Step) []line {
+	var lines []line
+	for _, skip := range step.Skipped {
+		lines = append(lines, line{text(nil, skip.Name()), text(dim, " ("+skip.Reason+")")})
+	}
+	return andMore(lines, step.SkippedTotal)
+}
+
+func andMore(lines []line, total int) []line {
+	if total > len(lines) {
+		return append(lines, line{text(dim, fmt.Sprintf("and %d more", total-len(lines)))})
+	}
+	return lines
+}
+
+func snapshotLines(step *timeline.Step) []line {
+	var lines []line
+	switch {
+	case step.SnapshotError != "":
+		lines = append(lines, line{text(yellow, "! none: "), text(nil, step.SnapshotError)})
+	case step.Snapshot.IsZero():
+		lines = append(lines, line{text(dim, "none had been taken yet")})
+	default:
+		parts := []span{text(cyan, step.Snapshot.String())}
+		if step.Snapshot == step.Before {
+			parts = append(parts, text(dim, "unchanged"))
+		}
+		if step.SnapshotMS > 0 {
+			parts = append(parts, text(dim, fmt.Sprintf("%.1f ms", step.SnapshotMS)))
+		}
+		lines = append(lines, join(parts, text(dim, separator)))
+	}
+	note := func(applies bool, t tone, s string) {
+		if applies {
+			lines = append(lines, line{text(t, s)})
+		}
+	}
+	note(step.Kind == timeline.Restored && !step.Before.IsZero(), dim, fmt.Sprintf("the safety snapshot is %d^", step.N))
+	note(step.Head != "", dim, "git HEAD was "+step.Head)
+	note(step.Torn, yellow, "! torn: a call ran while it was taken, so a restore to it deletes nothing")
+	note(step.Approximate, yellow, "≈ approximate: the step overlapped another or was closed late, so some changes may not be its own")
+	note(step.Worktree != "", nil, "this call is recorded in the worktree "+step.Worktree)
+	return lines
+}

@@ -1,0 +1,156 @@
+package logview
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+const (
+	verdictPass = "pass"
+	verdictFail = "fail"
+	// maxSkipNotes keeps a folder of large files from burying the steps.
+	maxSkipNotes = 3
+)
+
+// label names the tool, or for a step that is no call, its kind.
+func label(step *timeline.Step) span {
+	switch step.Kind {
+	case timeline.Tool:
+		return text(nil, cmp.Or(step.Tool, string(step.Kind)))
+	case timeline.Baseline:
+		return text(dim, string(step.Kind))
+	case timeline.External:
+		return text(yellow, string(step.Kind))
+	case timeline.Restored:
+		if step.Restore != nil && step.Restore.Verb != "" {
+			return text(purple, step.Restore.Verb)
+		}
+	}
+	return text(purple, string(step.Kind))
+}
+
+// subject is the step's target, or else the best there is to say of it.
+func subject(step *timeline.Step) span {
+	switch {
+	case step.Target != "":
+		return text(nil, oneLine(step.Target))
+	case step.Restore != nil && step.Restore.To != "":
+		return text(nil, "to "+stepName(step, step.Restore.To))
+	case step.Kind == timeline.Baseline:
+		return text(dim, "the files at the start")
+	case step.Kind == timeline.External:
+		const enough = 12
+		var names []string
+		for _, f := range step.Files[:min(len(step.Files), enough)] {
+			names = append(names, f.Name())
+		}
+		if step.FilesTotal > len(names) {
+			names = append(names, "…")
+		}
+		return text(nil, strings.Join(names, ", "))
+	}
+	return span{}
+}
+
+// stepName shortens ID:N as seen from a step.
+func stepName(from *timeline.Step, ref string) string {
+	id, n, ok := strings.Cut(ref, ":")
+	switch {
+	case !ok:
+		return ref
+	case id == from.Session:
+		return "step " + n
+	}
+	return ShortID(id) + ":" + n
+}
+
+// marks are the few words beside a step, the weightiest first.
+func marks(step *timeline.Step) []span {
+	var all []span
+	// Failing tests explain their own exit status.
+	if status := statusMark(step); status.text != "" && (step.Status != timeline.Error || step.Test == nil || step.Test.Verdict != verdictFail) {
+		all = append(all, status)
+	}
+	if step.Test != nil {
+		all = append(all, testMark(step.Test))
+	}
+	switch files := term.Count(step.FilesTotal, "file"); {
+	case step.SnapshotError != "":
+		all = append(all, text(yellow, "! no snapshot"))
+	case step.FilesTotal > 0 && step.Kind == timeline.Checkpoint:
+		all = append(all, text(cyan, "● "+files+" by hand"))
+	case step.FilesTotal > 0:
+		all = append(all, text(cyan, "● "+files))
+	case step.Kind != timeline.Tool && !step.Snapshot.IsZero():
+		all = append(all, text(cyan, "●"))
+	}
+	if step.Torn {
+		all = append(all, text(yellow, "! torn"))
+	}
+	if step.Source != "" {
+		all = append(all, text(dim, "by session "+ShortID(step.Source)))
+	}
+	if step.Approximate {
+		all = append(all, text(dim, "≈ approximate"))
+	}
+	return all
+}
+
+func statusMark(step *timeline.Step) span {
+	switch step.Status {
+	case timeline.OK, "":
+		return span{}
+	case timeline.Error:
+		if step.Exit != nil {
+			return text(red, fmt.Sprintf("✗ exit %d", *step.Exit))
+		}
+		return text(red, "✗ error")
+	case timeline.Denied:
+		return text(yellow, "⊘ denied")
+	case timeline.Interrupted:
+		return text(yellow, "■ interrupted")
+	}
+	return text(dim, "→ "+string(step.Status))
+}
+
+func testMark(test *timeline.Test) span {
+	var counts []string
+	for _, c := range []struct {
+		n    *int
+		word string
+	}{{test.Failed, "failed"}, {test.Passed, "passed"}, {test.Skipped, "skipped"}} {
+		if c.n != nil && *c.n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", *c.n, c.word))
+		}
+	}
+	told := strings.Join(counts, ", ")
+	switch {
+	case test.Verdict == verdictPass:
+		return text(green, "✓ "+cmp.Or(told, "tests passed"))
+	case test.Verdict != verdictFail:
+		return text(yellow, "? tests: "+strings.Join(append([]string{test.Verdict}, counts...), ", "))
+	case test.Failed == nil || *test.Failed == 0:
+		told = strings.Join(append([]string{"tests failed"}, counts...), ", ")
+	}
+	return text(red, "✗ "+told)
+}
+
+// skipNotes gives a line to each path that the step's snapshot lacks. It cuts
+// the path to fit, so that the reason stays.
+func skipNotes(n *node, room int) []line {
+	var notes []line
+	shown := n.skips[:min(len(n.skips), maxSkipNotes)]
+	for _, skip := range shown {
+		lead, reason := text(yellow, "! not covered: "), text(dim, " ("+skip.Reason+")")
+		path := term.FitPath(term.Escape(skip.Name()), max(minTarget, room-line{lead, reason}.width()))
+		notes = append(notes, line{lead, {text: path}, reason})
+	}
+	if more := len(n.skips) - len(shown) + n.moreSkips; more > 0 {
+		notes = append(notes, line{text(yellow, "! not covered: "), text(nil, term.Count(more, "more path"))})
+	}
+	return notes
+}

@@ -1,0 +1,214 @@
+package logview
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+// Widths, in cells.
+const (
+	gutter    = 2
+	minTarget = 16
+	// A longer tool name, as of an MCP tool, pushes its own target along and no other.
+	maxAlignedLabel = 12
+	maxLabel        = 40
+)
+
+// Style says how to draw.
+type Style struct {
+	Paint term.Palette
+	// Columns is the width that no line exceeds.
+	Columns int
+	// ShowAll is what to type to see the hidden steps.
+	ShowAll string
+}
+
+// row is a node with its place in the drawing.
+type row struct {
+	*node
+	// headings come before the row.
+	headings []line
+	// branch leads to the row, and trunk to the lines below it.
+	branch, trunk string
+	label, target span
+	marks         []span
+}
+
+// Tree draws the window, grouped by turn.
+func (w *Window) Tree(style Style) []string {
+	lines := []line{w.title()}
+	if w.Hidden > 0 {
+		hidden := "⋮ " + term.Count(w.Hidden, "earlier step")
+		if style.ShowAll != "" {
+			hidden += separator + style.ShowAll
+		}
+		lines = append(lines, line{text(dim, hidden)})
+	}
+	var rows []row
+	at := stretch{branch: timeline.MainBranch}
+	for _, g := range groups(w.nest(w.nodes())) {
+		first := len(rows)
+		rows = w.appendRows(rows, g.nodes, "", g.turn > 0)
+		rows[first].headings = w.headings(g, g.stretch != at, style.Columns)
+		at = g.stretch
+	}
+	l := measure(rows, style.Columns)
+	failure := ""
+	for _, r := range rows {
+		lines = append(lines, r.headings...)
+		notes := skipNotes(r.node, style.Columns-l.target)
+		if r.step.Worktree != "" {
+			notes = append(notes, line{text(dim, "recorded in worktree "), {text: term.FitPath(term.Escape(r.step.Worktree), max(minTarget, style.Columns-l.target-len("recorded in worktree ")))}})
+		}
+		// One cause often fails many snapshots in a row, and is told once.
+		if reason := r.step.SnapshotError; reason != "" && reason != failure {
+			notes = append(notes, line{text(dim, oneLine(reason))})
+		}
+		if r.step.SnapshotError != "" || r.step.SnapshotMS > 0 {
+			failure = r.step.SnapshotError
+		}
+		lines = append(lines, l.draw(r, notes)...)
+	}
+	return render(lines, style.Paint, style.Columns)
+}
+
+func (w *Window) title() line {
+	activity := text(dim, Activity(w.State)+" "+term.Ago(w.State.Active))
+	if w.State.Live() {
+		activity = text(green, Activity(w.State))
+	} else if !w.State.Ended {
+		activity = text(dim, "last active "+term.Ago(w.State.Active))
+	}
+	return join([]span{
+		text(bold, "session "+ShortID(w.Session)), activity,
+		text(dim, term.Count(w.State.Steps, "step")), text(dim, term.Count(w.State.Snapshots, "snapshot")),
+	}, text(dim, separator))
+}
+
+func (w *Window) headings(g group, newStretch bool, columns int) []line {
+	lines := []line{nil}
+	if newStretch {
+		heading := line{text(purple, "branch "+g.stretch.branch)}
+		if g.stretch.forked {
+			heading = append(heading, text(dim, fmt.Sprintf("%sfrom step %d", separator, g.stretch.from)))
+		}
+		lines = append(lines, heading)
+	}
+	if g.turn == 0 {
+		return lines
+	}
+	turn := w.turns[g.turn]
+	heading := line{text(bold, "turn "+strconv.Itoa(g.turn))}
+	if began := cmp.Or(turn.Time, g.nodes[0].step.Time); !began.IsZero() {
+		heading = append(heading, text(dim, separator+clock(began)))
+	}
+	if prompt := strings.TrimSpace(oneLine(turn.Prompt.Text)); prompt != "" {
+		heading = append(heading, text(dim, separator))
+		heading = append(heading, span{text: term.Fit(term.Escape(prompt), columns-heading.width())})
+	}
+	return append(lines, heading)
+}
+
+func (w *Window) appendRows(rows []row, nodes []*node, indent string, joined bool) []row {
+	for i, n := range nodes {
+		branch, trunk := "├─ ", "│  "
+		if !joined {
+			branch, trunk = "   ", "   "
+		} else if i == len(nodes)-1 {
+			branch, trunk = "└─ ", "   "
+		}
+		r := row{node: n, branch: indent + branch, trunk: indent + trunk, label: label(n.step), target: subject(n.step)}
+		r.label.text = term.Fit(r.label.text, maxLabel)
+		switch {
+		case n.standIn:
+			r.label.tone, r.target.tone = dim, dim
+		case n.open && w.State.Live():
+			r.marks = []span{text(dim, "… running")}
+		case n.open:
+			r.marks = []span{text(yellow, "… never finished")}
+		default:
+			r.marks = marks(n.step)
+		}
+		if len(n.children) > 0 {
+			r.trunk += "│"
+		}
+		rows = w.appendRows(append(rows, r), n.children, indent+trunk, true)
+	}
+	return rows
+}
+
+// layout is where the columns begin, so that the rows line up.
+type layout struct {
+	digits, target, marks, columns int
+}
+
+func measure(rows []row, columns int) layout {
+	l := layout{digits: 1, columns: columns}
+	for _, r := range rows {
+		l.digits = max(l.digits, len(strconv.Itoa(r.step.N)))
+	}
+	for _, r := range rows {
+		l.target = max(l.target, term.Width(r.branch)+l.digits+1+min(term.Width(r.label.text), maxAlignedLabel)+gutter)
+	}
+	// The marks stand close to most targets rather than beyond the longest.
+	furthest := l.target + (columns-l.target)/2
+	for _, r := range rows {
+		if len(r.marks) > 0 {
+			l.marks = max(l.marks, min(furthest, l.target+term.Width(r.target.text)+gutter))
+		}
+	}
+	return l
+}
+
+// draw shortens the target to make room for the marks. Those that still do not
+// fit go on lines of their own, since each may be the one that matters.
+func (l layout) draw(r row, notes []line) []line {
+	number := strconv.Itoa(r.step.N)
+	if r.open || r.standIn {
+		number = "·"
+	}
+	first := line{text(dim, r.branch), gap(l.digits - term.Width(number)), text(bold, number), gap(1), r.label}
+	first = append(first, gap(max(gutter, l.target-first.width())))
+
+	room := l.columns - first.width()
+	needs := func(n int) int {
+		if n == 0 {
+			return 0
+		}
+		return gutter + join(r.marks[:n], gap(gutter)).width()
+	}
+	beside := len(r.marks)
+	for beside > 0 && room-needs(beside) < min(minTarget, term.Width(r.target.text)) {
+		beside--
+	}
+	if fit := max(room-needs(beside), 1); term.Width(r.target.text) > fit {
+		if path := namedPath(r.step); path != "" && strings.HasSuffix(path, r.step.Target) {
+			r.target.text = term.FitPath(r.target.text, fit)
+		} else {
+			r.target.text = term.Fit(r.target.text, fit)
+		}
+	}
+	first = append(first, r.target)
+	if beside > 0 {
+		first = append(first, gap(max(gutter, min(l.marks, l.columns-needs(beside)+gutter)-first.width())))
+		first = append(first, join(r.marks[:beside], gap(gutter))...)
+	}
+
+	lines := []line{first}
+	below := func(note line) {
+		indent := max(1, min(l.target, l.columns/3)-term.Width(r.trunk))
+		lines = append(lines, append(line{text(dim, r.trunk), gap(indent)}, note...))
+	}
+	for _, mark := range r.marks[beside:] {
+		below(line{mark})
+	}
+	for _, note := range notes {
+		below(note)
+	}
+	return lines
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"strings"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/logview"
+	"timemachine/internal/timeline"
+)
+
+// treeLimit is how many steps a tree shows unless told otherwise.
+const treeLimit = 30
+
+type logCommand struct {
+	All    bool     `short:"a" xor:"limit" help:"Draw every step, not just the last 30."`
+	Limit  *int     `short:"n" xor:"limit" placeholder:"N" help:"Only the last N steps."`
+	Branch string   `placeholder:"NAME" help:"Only the steps that lead to this branch's last one."`
+	Tool   []string `placeholder:"NAME" help:"Only calls of these tools, in any letter case."`
+	Failed bool     `help:"Only errors, denials, interruptions and failing tests."`
+}
+
+func (*logCommand) TakesRest() {}
+
+func (*logCommand) Help() string {
+	return `Paths after "--" select the steps that changed or named them.
+
+In a pipe, every step is one line of seven tab-separated fields: ID:N, time, kind, tool, status, test verdict and target.
+
+    tm log --tool edit,write -- src
+    tm log --failed | tail -1 | tm show -`
+}
+
+func (c *logCommand) Run(env *cli.Env) error {
+	limit := 0
+	if c.Limit != nil {
+		if limit = *c.Limit; limit < 1 {
+			return fail.Usage("--limit cannot be %d", limit).Hint("give 1 or more, or use --all")
+		}
+	} else if env.Tree && !c.All {
+		limit = treeLimit
+	}
+	h, err := env.Open()
+	if err != nil {
+		return err
+	}
+	filter := logview.Filter{Branch: c.Branch, Tools: c.Tool, Failed: c.Failed}
+	if filter.Paths, err = env.Paths(h.Store, env.Rest); err != nil {
+		return err
+	}
+	window, err := logview.Read(h.Store, h.Session, filter, limit)
+	switch {
+	case err != nil:
+		return err
+	case len(window.Steps) == 0 && filter.IsZero():
+		return fail.New("session %s has no step that can be read", h.Session.ID).Hint("list the sessions with: %s", env.Command("sessions"))
+	case len(window.Steps) == 0:
+		return fail.New("no step of session %s matches %s", h.Session.ID, strings.Join(c.filterWords(env), " ")).
+			Hint("see them all with: %s", showAll(env, nil))
+	case env.Tree:
+		if c.All || limit > treeLimit {
+			env.Page()
+		}
+		printLines(env, window.Tree(logview.Style{Paint: env.Paint, Columns: env.Columns, ShowAll: showAll(env, c.filterWords(env))}))
+		return nil
+	}
+	for i := range window.Steps {
+		if err := printStep(env, &window.Steps[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printStep(env *cli.Env, step *timeline.Step) error {
+	if env.JSON {
+		return env.PrintJSON(step)
+	}
+	verdict := ""
+	if step.Test != nil {
+		verdict = step.Test.Verdict
+	}
+	printFields(env, step.Ref(), timestamp(step.Time), string(step.Kind), step.Tool, string(step.Status), verdict, step.Target)
+	return nil
+}
+
+// filterWords gives the filter back as arguments.
+func (c *logCommand) filterWords(env *cli.Env) (words []string) {
+	if c.Branch != "" {
+		words = append(words, "--branch", c.Branch)
+	}
+	if len(c.Tool) > 0 {
+		words = append(words, "--tool", strings.Join(c.Tool, ","))
+	}
+	if c.Failed {
+		words = append(words, "--failed")
+	}
+	if len(env.Rest) > 0 {
+		words = append(append(words, "--"), env.Rest...)
+	}
+	return words
+}
+
+func showAll(env *cli.Env, filter []string) string {
+	args := []string{"log", "--all"}
+	if env.Session != "" {
+		args = append(args, "--session", env.Session)
+	}
+	return env.Command(append(args, filter...)...)
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/history"
+	"timemachine/internal/logview"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+type sessionsCommand struct{}
+
+func (*sessionsCommand) Help() string {
+	return "In a pipe, every session is one line of seven tab-separated fields: id, time of the last step, " +
+		"state (live, idle or ended), steps, turns, snapshots and branch."
+}
+
+// sessionRecord is one line of tm sessions --json.
+type sessionRecord struct {
+	Session   string    `json:"session"`
+	State     string    `json:"state"`
+	Live      bool      `json:"live"`
+	Started   time.Time `json:"started"`
+	LastStep  time.Time `json:"last_step"`
+	Steps     int       `json:"steps"`
+	Turns     int       `json:"turns"`
+	Snapshots int       `json:"snapshots"`
+	Branch    string    `json:"branch"`
+}
+
+func (*sessionsCommand) Run(env *cli.Env) error {
+	st, err := env.OpenStore()
+	if err != nil {
+		return err
+	}
+	sessions, err := timeline.Sessions(st)
+	if err != nil {
+		return err
+	}
+	if len(sessions) == 0 {
+		_, err := history.FindSession(st, "")
+		return err
+	}
+	var records []sessionRecord
+	for _, session := range sessions {
+		s, err := session.State()
+		if err != nil {
+			env.Warnf("cannot read session %s: %v", session.ID, err)
+			continue
+		}
+		records = append(records, sessionRecord{
+			Session: session.ID, State: logview.Activity(s), Live: s.Live(), Started: s.Started, LastStep: s.LastStep,
+			Steps: s.Steps, Turns: s.Turn, Snapshots: s.Snapshots, Branch: s.Branch,
+		})
+	}
+	if env.Tree {
+		printSessionTable(env, records)
+		return nil
+	}
+	for _, r := range records {
+		if !env.JSON {
+			printFields(env, r.Session, timestamp(r.LastStep), r.State, strconv.Itoa(r.Steps), strconv.Itoa(r.Turns), strconv.Itoa(r.Snapshots), r.Branch)
+		} else if err := env.PrintJSON(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printSessionTable(env *cli.Env, records []sessionRecord) {
+	sharing := map[string]int{}
+	for _, r := range records {
+		sharing[logview.ShortID(r.Session)]++
+	}
+	var table strings.Builder
+	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(columns, "session\tstate\tlast step\tsteps\tturns\tsnapshots\tbranch")
+	for _, r := range records {
+		id := logview.ShortID(r.Session)
+		if sharing[id] > 1 {
+			id = r.Session
+		}
+		_, _ = fmt.Fprintf(columns, "%s\t%s\t%s\t%5d\t%5d\t%9d\t%s\n", term.Escape(id), r.State, term.Ago(r.LastStep), r.Steps, r.Turns, r.Snapshots, term.Escape(r.Branch))
+	}
+	_ = columns.Flush() // a strings.Builder cannot fail
+	for i, line := range strings.Split(strings.TrimSuffix(table.String(), "\n"), "\n") {
+		if line = term.Fit(line, env.Columns); i == 0 {
+			line = env.Paint.Dim(line)
+		} else if records[i-1].Live {
+			line = env.Paint.Green(line)
+		}
+		env.Printf("%s\n", line)
+	}
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/diffview"
+	"timemachine/internal/fail"
+	"timemachine/internal/logview"
+	"timemachine/internal/object"
+	"timemachine/internal/patch"
+	"timemachine/internal/snapshot"
+	"timemachine/internal/timeline"
+)
+
+type showCommand struct {
+	Step  string `arg:"" help:"A step's number, ID:N for another session's, or - for the step on stdin."`
+	Patch bool   `short:"p" help:"Add the diff of what the step changed."`
+}
+
+func (*showCommand) Help() string {
+	return "    tm show 3 --patch\n    tm log --failed | tail -1 | tm show -"
+}
+
+func (c *showCommand) Run(env *cli.Env) error {
+	name, err := env.Step(c.Step)
+	if err != nil {
+		return err
+	}
+	h, err := env.Open()
+	if err != nil {
+		return err
+	}
+	point, err := h.Find(name)
+	if err != nil {
+		return err
+	}
+	if point.Step == nil || point.Before {
+		return fail.Usage("%q names a state of the files, not a step", name).Hint("give a step's number, or compare states with: %s", env.Command("diff", "A", "B"))
+	}
+	step, db := point.Step, h.Store.DB
+	if err := logview.Complete(db, step); err != nil {
+		env.Warnf("not every path is listed: %v", err)
+	}
+	var changes []snapshot.Change
+	if c.Patch {
+		if changes, err = logview.Changes(db, step); err == nil {
+			changes, err = patch.FindRenames(db, changes)
+		}
+		if err != nil {
+			return fail.New("%w", err).Hint("leave out --patch to see the rest")
+		}
+	}
+	if env.JSON {
+		return printRecord(env, db, step, changes)
+	}
+	env.Page()
+	printLines(env, logview.Detail(step, env.Paint))
+	if len(changes) == 0 {
+		return nil
+	}
+	env.Printf("\n")
+	if env.Tree || env.Terminal || env.Color == "always" {
+		return diffview.Patch(env.Out, env.Paint, db, changes)
+	}
+	// In a pipe the bytes are exact, so that git apply takes them.
+	return patch.Write(env.Out, db, changes, patch.Options{Binary: true})
+}
+
+func printRecord(env *cli.Env, db *object.DB, step *timeline.Step, changes []snapshot.Change) error {
+	var text strings.Builder
+	if err := patch.Write(&text, db, changes, patch.Options{Binary: true}); err != nil {
+		return err
+	}
+	record := struct {
+		*timeline.Step
+		Patch string `json:"patch,omitempty"`
+		Exact []byte `json:"patch_b64,omitempty"` // when Patch is not UTF-8
+	}{Step: step, Patch: text.String()}
+	if !utf8.ValidString(record.Patch) {
+		record.Exact = []byte(record.Patch)
+	}
+	return env.PrintJSON(record)
+}
