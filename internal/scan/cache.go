@@ -31,11 +31,25 @@ func (x *Index) Save() error {
 		return nil
 	}
 	removeAbandoned(filepath.Dir(x.file))
-	if err := disk.Publish(x.file, encode(x.memory, x.boot)); err != nil {
+	if err := replace(x.file, encode(x.memory, x.boot)); err != nil {
 		return fmt.Errorf("save the file cache: %w", err)
 	}
 	x.unsaved = false
 	return nil
+}
+
+// replace is disk.Publish without a rename over the old file, for which ext4
+// would first write the new one to the disk. The checksum makes that needless.
+func replace(name string, data []byte) error {
+	next := filepath.Join(filepath.Dir(name), disk.TempPrefix+filepath.Base(name))
+	if err := disk.Publish(next, data); err != nil {
+		return err
+	}
+	defer os.Remove(next)
+	if exchange(next, name) == nil {
+		return nil
+	}
+	return os.Rename(next, name)
 }
 
 // removeAbandoned frees the space that a kill during Save left taken.

@@ -40,7 +40,8 @@ func newFolder(parent *folder) *folder {
 }
 
 func (f *folder) markStale() {
-	for ; f != nil && !f.stale.Swap(true); f = f.parent {
+	for f != nil && !f.stale.Swap(true) {
+		f = f.parent
 	}
 }
 

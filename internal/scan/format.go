@@ -152,9 +152,10 @@ func (d *decoder) folder(parent *folder, depth int) *folder {
 		if previous = e.name; d.failed {
 			break
 		}
-		if e.state == captured {
+		switch e.state {
+		case captured:
 			e.stat, e.id = d.stat(), d.id()
-		} else if e.state == entered {
+		case entered:
 			e.sub = d.folder(f, depth+1)
 		}
 	}

@@ -246,8 +246,11 @@ func TestSaveRemovesAbandonedFiles(t *testing.T) {
 	p.write(old, "", recent, "")
 	must(t, os.Chtimes(p.path(old), time.Time{}, time.Now().Add(-time.Hour)))
 	p.take()
-	if disk.Exists(p.path(old)) || !disk.Exists(p.path(recent)) {
-		t.Error("only the old file should go")
+	p.write("a", "")
+	second := p.take()
+	left, _ := filepath.Glob(p.path("../../" + disk.TempPrefix + "*"))
+	if !slices.Equal(left, []string{p.path(recent)}) || CachedSnapshot(p.cache) != second.Snapshot {
+		t.Errorf("left %q", left)
 	}
 }
 
