@@ -125,7 +125,6 @@ func TestTheScreenShowsTextAsItIs(t *testing.T) {
 	screen.until("a cleared screen", func(text string) bool { return !strings.Contains(text, "# end") })
 	screen.Submit("/tm show 1")
 	screen.Await("__init__.py")
-	t.Log(screen.Text())
 	if h.Model.Heard("# end") {
 		t.Error("the output of /tm reached the model")
 	}
