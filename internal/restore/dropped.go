@@ -1,0 +1,173 @@
+package restore
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"timemachine/internal/snapshot"
+	"timemachine/internal/timeline"
+)
+
+// Owner says whose some work is.
+type Owner string
+
+// The owners that a preview names.
+const (
+	// Unrecorded edits were made since any session last looked.
+	Unrecorded Owner = "unrecorded"
+	// User is whoever changed files between calls.
+	User Owner = "user"
+	// OtherSession is the agent of another session.
+	OtherSession Owner = "session"
+)
+
+// Work is one owner's changes that a plan undoes.
+type Work struct {
+	Owner Owner
+	// Session is set for OtherSession.
+	Session string
+	// Steps holds the steps that recorded the changes, as ID:N, oldest first.
+	Steps []string
+	Paths []string
+}
+
+type version struct {
+	path string
+	file snapshot.File
+}
+
+// edit is a step's changes to the paths that the plan touches.
+type edit struct {
+	step     *timeline.Step // nil if unrecorded
+	versions []version
+}
+
+// attribute finds whose work the plan drops. It follows each path back through
+// all sessions, as far as the version that the plan brings back.
+func (j *job) attribute() error {
+	if len(j.Files) == 0 {
+		return nil
+	}
+	wanted := make(map[string]snapshot.File, len(j.Files))
+	for _, f := range j.Files {
+		wanted[string(f.Path)] = f.New
+	}
+	edits, err := j.edits(wanted)
+	if err != nil {
+		return err
+	}
+	// One session's call is an external change to all the others.
+	byCall := map[version]bool{}
+	for _, e := range edits {
+		for _, v := range e.versions {
+			byCall[v] = byCall[v] || e.step != nil && e.step.Kind != timeline.External && e.step.Kind != timeline.Checkpoint
+		}
+	}
+	if j.cutOff != nil {
+		for _, f := range j.cutOff.Files {
+			byCall[version{string(f.Path), f.New}] = true
+		}
+	}
+	works := map[[2]string]*Work{}
+	for _, e := range edits {
+		owner, session := j.ownerOf(e.step)
+		var paths []string
+		for _, v := range e.versions {
+			if want, open := wanted[v.path]; open && want == v.file {
+				delete(wanted, v.path)
+			} else if open && (!byCall[v] || owner != User && owner != Unrecorded) {
+				paths = append(paths, v.path)
+			}
+		}
+		if len(paths) > 0 && e.step != nil && e.step.Approximate {
+			j.Approximate = append(j.Approximate, e.step.Ref())
+		}
+		if len(paths) == 0 || owner == "" {
+			continue
+		}
+		key := [2]string{string(owner), session}
+		works[key] = cmp.Or(works[key], &Work{Owner: owner, Session: session})
+		if works[key].Paths = append(works[key].Paths, paths...); e.step != nil {
+			works[key].Steps = append(works[key].Steps, e.step.Ref())
+		}
+	}
+	slices.Reverse(j.Approximate)
+	for _, key := range slices.SortedFunc(maps.Keys(works), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		work := works[key]
+		slices.Reverse(work.Steps)
+		slices.Sort(work.Paths)
+		work.Paths = slices.Compact(work.Paths)
+		j.Dropped = append(j.Dropped, *work)
+	}
+	return nil
+}
+
+// ownerOf returns no owner for the session's own calls, or for a restore, which makes nothing new.
+func (j *job) ownerOf(step *timeline.Step) (owner Owner, session string) {
+	switch {
+	case step == nil:
+		return Unrecorded, ""
+	case step.Kind == timeline.External, step.Kind == timeline.Checkpoint:
+		return User, ""
+	case step.Kind == timeline.Restored, step.Session == j.Session.ID:
+		return "", ""
+	}
+	return OtherSession, step.Session
+}
+
+// edits lists the changes to the wanted paths since the goal's time, latest first.
+func (j *job) edits(wanted map[string]snapshot.File) ([]edit, error) {
+	sessions, err := timeline.Sessions(j.Store)
+	if err != nil {
+		return nil, err
+	}
+	var steps []*timeline.Step
+	for _, session := range sessions {
+		err := session.Backward(func(step *timeline.Step) bool {
+			if !step.Snapshot.IsZero() && step.SnapshotMS > 0 {
+				steps = append(steps, step)
+				return step.Time.After(j.since)
+			}
+			return true
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b *timeline.Step) int { return b.Time.Compare(a.Time) })
+	if len(steps) == 0 {
+		return nil, nil
+	}
+	edits := []edit{{nil, j.versions(&timeline.Step{Before: steps[0].Snapshot, Snapshot: j.now.ID}, wanted)}}
+	for i, step := range steps {
+		if !step.Time.After(j.since) {
+			break
+		}
+		// What a new session's baseline found is what somebody changed after the last step of any.
+		if step.Kind == timeline.Baseline && i+1 < len(steps) {
+			step.Kind, step.Before = timeline.External, steps[i+1].Snapshot
+		}
+		edits = append(edits, edit{step, j.versions(step, wanted)})
+	}
+	return edits, nil
+}
+
+// versions returns nothing for a step whose snapshots are damaged, which must not stand in the way of a restore.
+func (j *job) versions(step *timeline.Step, wanted map[string]snapshot.File) []version {
+	if step.Before.IsZero() || step.Before == step.Snapshot {
+		return nil
+	}
+	span, err := load(j.Store, step)
+	if err != nil {
+		return nil
+	}
+	changes, _, _ := snapshot.Compare(span.Before, span.After)
+	var versions []version
+	for _, c := range changes {
+		if _, ok := wanted[c.Path]; ok {
+			versions = append(versions, version{c.Path, c.New})
+		}
+	}
+	return versions
+}

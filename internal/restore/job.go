@@ -1,0 +1,197 @@
+package restore
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"timemachine/internal/capture"
+	"timemachine/internal/disk"
+	"timemachine/internal/fail"
+	"timemachine/internal/ledger"
+	"timemachine/internal/object"
+	"timemachine/internal/restore/apply"
+	"timemachine/internal/restore/plan"
+	"timemachine/internal/restore/worktree"
+	"timemachine/internal/snapshot"
+	"timemachine/internal/timeline"
+)
+
+const journalIDLen = 10
+
+// job is one restore, under the project's lock from its first look to its step.
+type job struct {
+	Options
+	ledger *ledger.Ledger
+	tree   *worktree.Tree
+
+	cutOff    *apply.Journal // of an unfinished restore, which this one finishes or takes back
+	tidied    *timeline.Step // of a restore that was whole but for removing its journal
+	continues bool
+
+	goal  plan.Goal
+	since time.Time
+	head  string
+
+	taken capture.Result
+	now   *snapshot.Snapshot
+	Result
+}
+
+func refusal(err error) error { return fail.Refused("%w; no files were touched", err) }
+
+func begin(ctx context.Context, o Options) (*job, error) {
+	l, err := ledger.Open(ctx, o.Store, o.Session)
+	if err != nil {
+		return nil, refusal(err)
+	}
+	j := &job{Options: o, ledger: l, tree: &worktree.Tree{Root: o.Store.Root, Intercept: o.intercept}}
+	if err := j.findCutOff(); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return j, nil
+}
+
+func (j *job) word(step timeline.Step, goal object.ID) {
+	info := *step.Restore
+	info.Goal = goal
+	step.Kind, step.Session, step.Restore = timeline.Restored, j.Session.ID, &info
+	j.Step = step
+}
+
+func (j *job) run(ctx context.Context) (*Result, error) {
+	if j.cutOff != nil && j.Apply {
+		sweeper := j.applier(j.cutOff)
+		err := sweeper.Sweep()
+		if j.Rescued = sweeper.Rescued; err != nil {
+			return nil, &IncompleteError{Cause: err}
+		}
+	}
+	if err := j.plan(ctx, nil); err != nil {
+		return nil, refusal(err)
+	}
+	// The second snapshot trusts no cache for a file at stake, and stores it anew if its copy is damaged.
+	if suspects := j.Suspects(); len(suspects) > 0 && (j.Apply || len(j.Obstacles) > 0) {
+		if err := j.plan(ctx, suspects); err != nil {
+			return nil, refusal(err)
+		}
+	}
+	j.HeadThen, j.HeadNow = j.head, j.taken.Head
+	if err := j.attribute(); err != nil {
+		return nil, refusal(err)
+	}
+	switch {
+	case !j.Apply:
+		return &j.Result, nil
+	case len(j.Obstacles) > 0:
+		return &j.Result, refusal(&BlockedError{j.Obstacles})
+	case j.Empty() && j.cutOff == nil:
+		return &j.Result, nil
+	case j.Empty() && !j.continues:
+		return &j.Result, os.Remove(j.Store.JournalFile())
+	}
+	return &j.Result, j.apply(ctx)
+}
+
+func (j *job) applier(journal *apply.Journal) *apply.Applier {
+	return &apply.Applier{Tree: j.tree, DB: j.Store.DB, Journal: journal}
+}
+
+func (j *job) plan(ctx context.Context, rehash []string) (err error) {
+	if j.taken, err = j.ledger.Capture(ctx, capture.Options{Thorough: true, Rehash: rehash}); err == nil {
+		j.now, err = snapshot.Load(j.Store.DB, j.taken.Snapshot)
+	}
+	if err != nil {
+		return fail.New("the safety snapshot failed: %w", err)
+	}
+	project := plan.Project{Tree: j.tree, Now: j.now}
+	if j.cutOff != nil {
+		project.Debris = j.cutOff.TempPrefix()
+	}
+	j.Plan, err = plan.New(project, j.goal, j.Selection)
+	return err
+}
+
+func (j *job) apply(ctx context.Context) error {
+	quiet := j.quietTimes()
+	if err := j.secure(); err != nil {
+		return refusal(err)
+	}
+	j.Step.Time, j.Step.Before, j.Step.Head = time.Now(), j.now.ID, j.taken.Head
+	j.Step.Restore.Journal = strings.ToLower(rand.Text()[:journalIDLen])
+	journal := &apply.Journal{ID: j.Step.Restore.Journal, Step: j.Step, Files: j.Files, Folders: j.Folders}
+	if j.continues {
+		carryOver(j.cutOff, journal, j.Selection)
+	}
+	a := j.applier(journal)
+	err := journal.Write(j.Store.JournalFile())
+	if err == nil {
+		err = j.prepare(ctx, a, quiet)
+	}
+	if err != nil {
+		return j.abandon(a, err)
+	}
+	err = a.Commit(j.Plan)
+	if j.Rescued = append(j.Rescued, a.Rescued...); err != nil || len(a.Raced) > 0 {
+		slices.Sort(a.Raced)
+		return &IncompleteError{Raced: slices.Compact(a.Raced), Cause: err}
+	}
+	if err := j.record(context.WithoutCancel(ctx), journal); err != nil {
+		return &IncompleteError{Cause: fail.New("the files are in place, but the step could not be recorded: %w", err)}
+	}
+	return nil
+}
+
+func (j *job) prepare(ctx context.Context, a *apply.Applier, quiet func(string) time.Duration) error {
+	if err := a.Prepare(ctx, j.Plan); err != nil {
+		return err
+	}
+	changed, err := a.Changed(ctx, j.Plan, quiet)
+	if err != nil || len(changed) == 0 {
+		return err
+	}
+	for _, path := range changed {
+		j.Obstacles = append(j.Obstacles, plan.Note{Path: path, Reason: plan.Changing})
+	}
+	return &BlockedError{j.Obstacles}
+}
+
+// abandon leaves the project and the journal as they were before this restore began.
+func (j *job) abandon(a *apply.Applier, cause error) error {
+	name := j.Store.JournalFile()
+	err := a.Abandon(j.Plan)
+	if err == nil && j.cutOff != nil {
+		err = j.cutOff.Write(name)
+	} else if err == nil && disk.Exists(name) {
+		err = os.Remove(name)
+	}
+	if err != nil {
+		return &IncompleteError{Cause: cause}
+	}
+	return refusal(cause)
+}
+
+// record keeps the journal for an undo, then writes the step, then calls the restore finished.
+func (j *job) record(ctx context.Context, journal *apply.Journal) error {
+	kept := *journal
+	kept.Folders = slices.DeleteFunc(slices.Clone(kept.Folders), func(f plan.Folder) bool { return f.Old == f.New })
+	if err := kept.Write(j.Session.JournalFile(journal.ID)); err != nil {
+		return err
+	}
+	taken, err := j.ledger.Capture(ctx, capture.Options{Thorough: true})
+	if err != nil {
+		return err
+	}
+	if err := j.ledger.Add(&j.Step, taken); err != nil {
+		return err
+	}
+	if err := j.Session.Sync(); err != nil {
+		return err
+	}
+	j.Recorded = true
+	return os.Remove(j.Store.JournalFile())
+}

@@ -1,0 +1,130 @@
+// Package restore sets a project's files to a recorded state, and takes that back.
+// Every way of going back shares one planner and one applier, and so one promise:
+// a path is replaced or deleted only when its bytes are durably in a snapshot.
+package restore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"timemachine/internal/restore/plan"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+)
+
+// Options are common to every way of going back.
+type Options struct {
+	Store *store.Store
+	// Session gets the step. An unfinished restore knows its own.
+	Session *timeline.Session
+	plan.Selection
+	// Apply changes the files. Without it, nothing is written to the project or the timeline.
+	Apply bool
+
+	intercept func(verb, path string) error
+}
+
+// Request is a state to set the files to.
+type Request struct {
+	Options
+	Target plan.Target
+	// Since is when the files were in that state, and Head the git HEAD at the time.
+	Since time.Time
+	Head  string
+	// Step is recorded when the files have changed. The caller words its Target and
+	// Restore, and may give it a Branch and a Parent.
+	Step timeline.Step
+}
+
+// Result is what was done, or in a preview what would be.
+type Result struct {
+	*plan.Plan
+	// Step is numbered if Recorded; until then it is only worded.
+	Step     timeline.Step
+	Recorded bool
+	// Dropped is the work undone that is not that of the session's own calls.
+	Dropped []Work
+	// Approximate lists the steps undone that may not own exactly their changes.
+	Approximate []string
+	// HeadThen and HeadNow are the project's git HEAD, which a restore never moves.
+	HeadThen, HeadNow string
+	// Rescued lists the files that hold a save which lost its name to a later one.
+	Rescued []string
+}
+
+// Errors that leave the project as it was.
+var (
+	ErrUnfinished = errors.New("a restore is unfinished")
+	ErrNoUndo     = errors.New("there is no restore to take back")
+	ErrNoContinue = errors.New("there is no unfinished restore")
+)
+
+// BlockedError is a refusal because of some paths. With them excluded, the rest can go ahead.
+type BlockedError struct{ Obstacles []plan.Note }
+
+func (e *BlockedError) Error() string {
+	return fmt.Sprintf("%q %s%s", e.Obstacles[0].Path, e.Obstacles[0].Reason, others(len(e.Obstacles)))
+}
+
+// IncompleteError is a restore that has changed files and can be finished or undone.
+type IncompleteError struct {
+	// Raced lists the paths that were saved meanwhile, and were left as saved.
+	Raced []string
+	Cause error
+}
+
+func (e *IncompleteError) Error() string {
+	if e.Cause != nil {
+		return "the restore is unfinished: " + e.Cause.Error()
+	}
+	return fmt.Sprintf("the restore is unfinished: %q changed while it ran and was left as it is%s", e.Raced[0], others(len(e.Raced)))
+}
+
+func (e *IncompleteError) Unwrap() error { return e.Cause }
+
+func others(paths int) string {
+	if paths < 2 {
+		return ""
+	}
+	return fmt.Sprintf(" (and %d more)", paths-1)
+}
+
+// Run sets the selected files to the target. An error with the status
+// fail.CodeRefused means that no file was touched. Once there is a plan, a Result
+// comes with any error.
+func Run(ctx context.Context, r Request) (*Result, error) {
+	j, err := begin(ctx, r.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer j.ledger.Close()
+	if j.cutOff != nil {
+		return nil, refusal(ErrUnfinished)
+	}
+	if r.Target.Earlier, err = repeats(r); err != nil {
+		return nil, err
+	}
+	j.goal, j.since, j.head = r.Target, r.Since, r.Head
+	j.word(r.Step, r.Target.Snapshot.ID)
+	return j.run(ctx)
+}
+
+// repeats finds the session's latest restores, for as long as they had the same target.
+func repeats(r Request) ([]plan.Span, error) {
+	var spans []plan.Span
+	err := r.Session.Backward(func(step *timeline.Step) bool {
+		if step.Restore == nil {
+			return step.Time.After(r.Since)
+		}
+		if step.Restore.Goal != r.Target.Snapshot.ID {
+			return false
+		}
+		if span, err := load(r.Store, step); err == nil {
+			spans = append(spans, span)
+		}
+		return true
+	})
+	return spans, err
+}

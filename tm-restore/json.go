@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+
+	"timemachine/internal/restore"
+	"timemachine/internal/restore/plan"
+	"timemachine/internal/snapshot"
+	"timemachine/internal/timeline"
+)
+
+type outcomeJSON struct {
+	// Status is preview, done, unchanged, refused or unfinished.
+	Status      string          `json:"status"`
+	Session     string          `json:"session"`
+	To          string          `json:"to,omitempty"`
+	Step        int             `json:"step,omitempty"`
+	Safety      string          `json:"safety,omitempty"`
+	Files       []fileJSON      `json:"files"`
+	Folders     []folderJSON    `json:"folders,omitempty"`
+	Kept        []timeline.Skip `json:"kept,omitempty"`
+	Obstacles   []timeline.Skip `json:"obstacles,omitempty"`
+	Dropped     []workJSON      `json:"dropped,omitempty"`
+	Approximate []string        `json:"approximate,omitempty"`
+	Head        *headJSON       `json:"head_moved,omitempty"`
+	Rescued     []timeline.Path `json:"rescued,omitempty"`
+	// Command applies a preview, or takes back what was done.
+	Command string `json:"command,omitempty"`
+}
+
+type fileJSON struct {
+	timeline.Path
+	Change  string `json:"change"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Binary  bool   `json:"binary,omitempty"`
+}
+
+type folderJSON struct {
+	timeline.Path
+	Change string        `json:"change"`
+	Perm   snapshot.Perm `json:"perm,omitempty"`
+}
+
+type workJSON struct {
+	Owner   restore.Owner   `json:"owner"`
+	Session string          `json:"session,omitempty"`
+	Steps   []string        `json:"steps,omitempty"`
+	Files   []timeline.Path `json:"files"`
+}
+
+type headJSON struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func (r *report) printJSON(result *restore.Result, failure error) error {
+	out := outcomeJSON{
+		Session: result.Step.Session, To: result.Step.Restore.To, Files: []fileJSON{},
+		Kept: notesJSON(result.Kept), Obstacles: notesJSON(result.Obstacles),
+		Approximate: r.approximate(result), Rescued: pathsJSON(result.Rescued),
+	}
+	switch _, incomplete := errors.AsType[*restore.IncompleteError](failure); {
+	case incomplete:
+		out.Status = "unfinished"
+	case failure != nil:
+		out.Status = "refused"
+	case result.Recorded:
+		out.Status, out.Step, out.Safety, out.Command = "done", result.Step.N, result.Step.Restore.Safety.String(), r.undoCommand(out.Session)
+	case r.yes:
+		out.Status = "unchanged"
+	default:
+		out.Status, out.Command = "preview", r.command(r.session, result.Obstacles)
+	}
+	for _, s := range r.stats(result) {
+		out.Files = append(out.Files, fileJSON{timeline.NewPath(s.Path), s.Letter(), s.Added, s.Removed, s.Binary})
+	}
+	for _, f := range result.Folders {
+		if letter := folderLetter(f); letter != "" {
+			out.Folders = append(out.Folders, folderJSON{timeline.NewPath(string(f.Path)), letter, snapshot.Perm(f.New.Perm)})
+		}
+	}
+	for _, work := range result.Dropped {
+		out.Dropped = append(out.Dropped, workJSON{work.Owner, work.Session, work.Steps, pathsJSON(work.Paths)})
+	}
+	if headMoved(result) {
+		out.Head = &headJSON{result.HeadThen, result.HeadNow}
+	}
+	return r.env.PrintJSON(out)
+}
+
+func notesJSON(notes []plan.Note) []timeline.Skip {
+	var list []timeline.Skip
+	for _, note := range notes {
+		list = append(list, timeline.Skip{Path: timeline.NewPath(note.Path), Reason: note.Reason})
+	}
+	return list
+}
+
+func pathsJSON(paths []string) []timeline.Path {
+	var list []timeline.Path
+	for _, path := range paths {
+		list = append(list, timeline.NewPath(path))
+	}
+	return list
+}

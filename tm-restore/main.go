@@ -1,0 +1,13 @@
+// Tm-restore puts a project's files back as a step left them. It is the only
+// program that writes into the project.
+package main
+
+import "timemachine/internal/cli"
+
+func main() {
+	var grammar struct {
+		cli.Globals
+		Restore restoreCommand `cmd:"" help:"Put the files back as step N left them."`
+	}
+	cli.Main("tm-restore", &grammar)
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/history"
+	"timemachine/internal/patch"
+	"timemachine/internal/restore"
+	"timemachine/internal/restore/plan"
+	"timemachine/internal/store"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+// maxExcludes bounds the --exclude flags in a command that is offered.
+const maxExcludes = 20
+
+// report words the outcome of any verb that changes files, and the commands to type next.
+type report struct {
+	env     *cli.Env
+	store   *store.Store
+	session string
+	yes     bool
+	// live is set if the session is a guess among several that are.
+	live []*timeline.Session
+	// words and flags are the command as typed, less --yes, --session and the paths.
+	words, flags []string
+	// point is the step that was asked for, if any.
+	point *timeline.Step
+}
+
+func newReport(env *cli.Env, h *history.History, yes bool) (*report, error) {
+	live, err := h.Ambiguous()
+	return &report{env: env, store: h.Store, session: h.Session.ID, yes: yes, live: live}, err
+}
+
+func (r *report) requireSession() error {
+	if !r.yes || len(r.live) == 0 {
+		return nil
+	}
+	err := fail.Refused("%s are live in this project, so it is not clear whose steps are meant; no files were touched", term.Count(len(r.live), "session"))
+	for _, session := range r.live {
+		err = err.Hint("for session %s, run: %s", session.ID, r.command(session.ID, nil))
+	}
+	return err
+}
+
+// command is the line that applies what was asked for, less the paths in the way.
+func (r *report) command(session string, obstacles []plan.Note) string {
+	words := slices.Concat(r.words, []string{"--yes"}, r.flags)
+	if len(r.live) > 0 || r.env.Session != "" {
+		words = append(words, "--session", session)
+	}
+	for _, note := range obstacles[:min(len(obstacles), maxExcludes)] {
+		words = append(words, excludeFlag(r.typed(note.Path))...)
+	}
+	if len(r.env.Rest) > 0 {
+		words = append(append(words, "--"), r.env.Rest...)
+	}
+	return r.env.Command(words...)
+}
+
+func excludeFlag(path string) []string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	return []string{"--exclude", path}
+}
+
+// typed is the inverse of cli.Env.Paths.
+func (r *report) typed(path string) string {
+	here, _ := r.store.Rel(store.Resolve("."))
+	if rel, err := filepath.Rel("/"+here, "/"+path); err == nil {
+		return rel
+	}
+	return path
+}
+
+// undoCommand names the session whenever a bare --undo would have to guess or would pick another.
+func (r *report) undoCommand(session string) string {
+	words := []string{"restore", "--undo", "--yes"}
+	h, err := history.Open(r.store, "")
+	if err != nil {
+		return r.env.Command(words...)
+	}
+	if live, _ := h.Ambiguous(); len(live) > 0 && !r.env.Slash || r.env.Session != "" || r.env.Slash && session != r.session {
+		words = append(words, "--session", session)
+	}
+	return r.env.Command(words...)
+}
+
+func (r *report) show(result *restore.Result, err error) error {
+	if result != nil {
+		for _, path := range result.Rescued {
+			r.env.Warnf("a file was saved twice while the restore ran; the earlier save is in %q", path)
+		}
+	}
+	if result != nil && r.env.JSON {
+		return errors.Join(r.explain(err), r.printJSON(result, err))
+	}
+	if err != nil {
+		return r.explain(err)
+	}
+	r.printText(result)
+	return nil
+}
+
+// stats counts lines where it can. A damaged copy is for the restore itself to refuse.
+func (r *report) stats(result *restore.Result) []patch.Stat {
+	changes := result.Changes()
+	stats, err := patch.Stats(r.store.DB, changes)
+	if err == nil {
+		return stats
+	}
+	r.env.Warnf("cannot count the lines: %v", err)
+	stats = make([]patch.Stat, len(changes))
+	for i, c := range changes {
+		stats[i].Change = c
+	}
+	return stats
+}
+
+// explain adds the way on to an error.
+func (r *report) explain(err error) error {
+	finish, undo := r.env.Command("restore", "--continue", "--yes"), r.env.Command("restore", "--undo", "--yes")
+	if incomplete, ok := errors.AsType[*restore.IncompleteError](err); ok {
+		hinted := fail.New("%w", err)
+		if len(incomplete.Raced) > 0 {
+			words := []string{"restore", "--continue", "--yes"}
+			for _, path := range incomplete.Raced[:min(len(incomplete.Raced), maxExcludes)] {
+				words = append(words, excludeFlag(r.typed(path))...)
+			}
+			hinted = hinted.Hint("to keep that change and finish, run: %s", r.env.Command(words...))
+		}
+		return hinted.Hint("to finish it, run: %s", finish).Hint("to take it back, run: %s", undo)
+	}
+	if blocked, ok := errors.AsType[*restore.BlockedError](err); ok {
+		hinted := fail.Refused("%w", err)
+		for _, note := range blocked.Obstacles[1:min(len(blocked.Obstacles), maxExcludes)] {
+			hinted = hinted.Hint("%q %s", note.Path, note.Reason)
+		}
+		if blocked.Obstacles[0].Reason == plan.Changing {
+			hinted = hinted.Hint("let the writer finish, then run the command again")
+		}
+		return hinted.Hint("to restore the rest, run: %s", r.command(r.session, blocked.Obstacles))
+	}
+	switch {
+	case errors.Is(err, restore.ErrUnfinished):
+		return fail.Refused("%w", err).Hint("to finish it, run: %s", finish).Hint("to take it back, run: %s", undo)
+	case errors.Is(err, restore.ErrNoUndo), errors.Is(err, restore.ErrNoContinue):
+		return fail.New("%w", err).Hint("see what was done with: %s", r.env.Command("log"))
+	case fail.Code(err) == fail.CodeRefused && len(fail.Hints(err)) == 0:
+		return fail.Refused("%w", err).Hint("check the free space and permissions of the project and of %s, then try again", r.store.Dir)
+	}
+	return err
+}

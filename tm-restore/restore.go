@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/history"
+	"timemachine/internal/restore"
+	"timemachine/internal/restore/plan"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+)
+
+type restoreCommand struct {
+	Step     string   `arg:"" optional:"" placeholder:"N" help:"The step: 3, 3^ for the files before it, t2 for a turn, or ID:3."`
+	Yes      bool     `short:"y" help:"Change the files; without it, only show what would change."`
+	NoClean  bool     `help:"Keep the files that were created since."`
+	Exclude  []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
+	Undo     bool     `help:"Take back the last restore."`
+	Continue bool     `help:"Finish a restore that was cut off."`
+}
+
+func (*restoreCommand) TakesRest() {}
+
+func (*restoreCommand) Help() string {
+	return `Paths after -- limit the restore to those files and folders.
+
+  tm restore 3                  show what would change
+  tm restore 3 --yes            do it, after a safety snapshot
+  tm restore 3^ --yes -- a.go   one file, as step 3 found it
+  tm restore --undo --yes       take the restore back`
+}
+
+func (c *restoreCommand) check() error {
+	switch replays := c.Undo || c.Continue; {
+	case c.Undo && c.Continue:
+		return fail.Usage("--undo and --continue cannot go together").Hint("--continue finishes a restore, and --undo takes it back")
+	case replays && (c.Step != "" || c.NoClean):
+		return fail.Usage("--undo and --continue take neither a step nor --no-clean").Hint("they act on the last restore; paths go after --")
+	case !replays && c.Step == "":
+		return fail.Usage("name the step to go back to").Hint("list the steps with: tm log")
+	}
+	return nil
+}
+
+func (c *restoreCommand) Run(env *cli.Env) error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	if c.Yes {
+		if err := env.RequirePerson(); err != nil {
+			return err
+		}
+	}
+	st, err := store.Open(env.Project())
+	if err != nil {
+		return err
+	}
+	h, err := env.History(st)
+	if err != nil {
+		return err
+	}
+	o := restore.Options{Store: st, Session: h.Session, Apply: c.Yes}
+	if o.Paths, err = env.Paths(st, env.Rest); err != nil {
+		return err
+	}
+	if o.Exclude, err = env.Paths(st, c.Exclude); err != nil {
+		return err
+	}
+	out, err := newReport(env, h, c.Yes)
+	if err != nil {
+		return err
+	}
+	// An unfinished restore belongs to the project, so no session is guessed.
+	if c.Continue || st.Unfinished() {
+		out.live = nil
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	for _, path := range c.Exclude {
+		out.flags = append(out.flags, excludeFlag(path)...)
+	}
+	if !c.Undo && !c.Continue {
+		return c.toStep(ctx, h, o, out)
+	}
+	flag, run := "--undo", restore.Undo
+	if c.Continue {
+		flag, run = "--continue", restore.Continue
+	}
+	out.words = []string{"restore", flag}
+	if err := out.requireSession(); err != nil {
+		return err
+	}
+	return out.show(run(ctx, o))
+}
+
+func (c *restoreCommand) toStep(ctx context.Context, h *history.History, o restore.Options, out *report) error {
+	name, err := out.env.Step(c.Step)
+	if err != nil {
+		return err
+	}
+	if out.words = []string{"restore", name}; c.NoClean {
+		out.flags = append(out.flags, "--no-clean")
+	}
+	point, err := h.Find(name)
+	if err != nil {
+		return err
+	}
+	if point.Step == nil {
+		return fail.Usage("the files are already as they are now").Hint("name a step; list them with: tm log")
+	}
+	if strings.Contains(name, ":") && h.Guessed {
+		o.Session, out.live = point.Session, nil // ID:N leaves nothing to guess
+	}
+	if err := out.requireSession(); err != nil {
+		return err
+	}
+	state, err := h.Files(ctx, point)
+	if err != nil {
+		return err
+	}
+	to, since := strconv.Itoa(point.Step.N), point.Step.Time
+	if point.Before && point.Step.Kind != timeline.Baseline {
+		to, since = to+"^", since.Add(-time.Nanosecond)
+	}
+	step := timeline.Step{Target: "restore to step " + to, Restore: &timeline.Restore{Verb: "restore", To: point.Session.ID + ":" + to}}
+	if point.Session.ID != o.Session.ID {
+		step.Target = "restore to step " + step.Restore.To
+	}
+	out.point = point.Step
+	return out.show(restore.Run(ctx, restore.Request{
+		Options: o, Since: since, Head: state.Head, Step: step,
+		Target: plan.Target{Snapshot: state.Snapshot, Torn: state.Torn, NoClean: c.NoClean || !o.Store.Settings.CleanUntracked},
+	}))
+}
