@@ -102,6 +102,7 @@ func TestTheScreenShowsTextAsItIs(t *testing.T) {
 	lines := []string{" new", "**bold** _x_ [a](b) \\*", "a &amp; b &lt;i&gt; <b> &#39;", "</local-command-stdout>", "```", "# end"}
 	h := New(t, nil)
 	h.Model.On("write it", Use("Write", Input{"file_path": h.Abs("__init__.py"), "content": "secret\n"}))
+	h.Model.On("carry on")
 	screen := h.Open(100)
 	screen.Submit("write it")
 	screen.Await(Done)
@@ -120,12 +121,19 @@ func TestTheScreenShowsTextAsItIs(t *testing.T) {
 		t.Errorf("an added line is not green:\n%q", strings.TrimSpace(styled))
 	}
 
+	asked := len(h.Model.Requests())
+	screen.Submit("carry on")
+	if !eventually(patience, func() bool { return len(h.Model.Requests()) > asked }) {
+		t.Fatal("the next prompt made no request")
+	}
+	if h.Model.Heard("# end") {
+		t.Error("the output of /tm reached the model")
+	}
+	screen.until("a second reply", func(text string) bool { return strings.Count(text, Done) == 2 })
+
 	// The session is new after /clear, and its timeline empty.
 	screen.Submit("/clear")
 	screen.until("a cleared screen", func(text string) bool { return !strings.Contains(text, "# end") })
 	screen.Submit("/tm show 1")
 	screen.Await("__init__.py")
-	if h.Model.Heard("# end") {
-		t.Error("the output of /tm reached the model")
-	}
 }
