@@ -126,7 +126,8 @@ func TestTheScreenShowsTextAsItIs(t *testing.T) {
 	if !eventually(patience, func() bool { return len(h.Model.Requests()) > asked }) {
 		t.Fatal("the next prompt made no request")
 	}
-	if h.Model.Heard("# end") {
+	// The file's own lines would not do: Claude Code tells the model of outside edits.
+	if h.Model.Heard("+++ b/__init__.py") {
 		t.Error("the output of /tm reached the model")
 	}
 	screen.until("a second reply", func(text string) bool { return strings.Count(text, Done) == 2 })
