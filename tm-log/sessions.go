@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"timemachine/internal/cli"
+	"timemachine/internal/fail"
 	"timemachine/internal/history"
 	"timemachine/internal/logview"
 	"timemachine/internal/term"
@@ -48,20 +49,22 @@ func (*sessionsCommand) Run(env *cli.Env) error {
 		return err
 	}
 	var records []sessionRecord
+	var incomplete error
 	for _, session := range sessions {
 		s, err := session.State()
 		if err != nil {
 			env.Warnf("cannot read session %s: %v", session.ID, err)
+			incomplete = fail.Status(fail.CodeFailed)
 			continue
 		}
 		records = append(records, sessionRecord{
-			Session: session.ID, State: logview.Activity(s), Live: s.Live(), Started: s.Started, LastStep: s.LastStep,
+			Session: session.ID, State: activity(s), Live: s.Live(), Started: s.Started, LastStep: s.LastStep,
 			Steps: s.Steps, Turns: s.Turn, Snapshots: s.Snapshots, Branch: s.Branch,
 		})
 	}
 	if env.Tree {
 		printSessionTable(env, records)
-		return nil
+		return incomplete
 	}
 	for _, r := range records {
 		if !env.JSON {
@@ -70,7 +73,7 @@ func (*sessionsCommand) Run(env *cli.Env) error {
 			return err
 		}
 	}
-	return nil
+	return incomplete
 }
 
 func printSessionTable(env *cli.Env, records []sessionRecord) {
@@ -97,4 +100,15 @@ func printSessionTable(env *cli.Env, records []sessionRecord) {
 		}
 		env.Printf("%s\n", line)
 	}
+}
+
+// activity says in a word whether a session is live, ended or idle.
+func activity(state *timeline.State) string {
+	switch {
+	case state.Live():
+		return "live"
+	case state.Ended:
+		return "ended"
+	}
+	return "idle"
 }

@@ -36,12 +36,12 @@ func label(step *timeline.Step) span {
 // subject is the step's target, or else the best there is to say of it.
 func subject(step *timeline.Step) span {
 	switch {
+	case step.Kind == timeline.Restored && step.Target != "":
+		return text(nil, oneLine(strings.TrimPrefix(step.Target, label(step).text+" ")))
 	case step.Target != "":
 		return text(nil, oneLine(step.Target))
 	case step.Restore != nil && step.Restore.To != "":
 		return text(nil, "to "+stepName(step, step.Restore.To))
-	case step.Kind == timeline.Baseline:
-		return text(dim, "the files at the start")
 	case step.Kind == timeline.External:
 		const enough = 12
 		var names []string
@@ -86,7 +86,7 @@ func marks(step *timeline.Step) []span {
 	case step.FilesTotal > 0:
 		all = append(all, text(cyan, "● "+files))
 	case step.Kind != timeline.Tool && !step.Snapshot.IsZero():
-		all = append(all, text(cyan, "●"))
+		all = append(all, text(cyan, "● snapshot"))
 	}
 	if step.Torn {
 		all = append(all, text(yellow, "! torn"))
@@ -139,18 +139,25 @@ func testMark(test *timeline.Test) span {
 	return text(red, "✗ "+told)
 }
 
-// skipNotes gives a line to each path that the step's snapshot lacks. It cuts
-// the path to fit, so that the reason stays.
-func skipNotes(n *node, room int) []line {
+// pathNotes gives a line to each path that the step's snapshot lacks, and to
+// the worktree that has the call. It cuts the path to fit, so that the words stay.
+func pathNotes(n *node, room int) []line {
 	var notes []line
+	note := func(lead span, path string, tail span) {
+		const leastPath = 8
+		path = term.FitPath(term.Escape(path), max(leastPath, room-line{lead, tail}.width()))
+		notes = append(notes, line{lead, {text: path}, tail})
+	}
+	uncovered := text(yellow, "! not covered: ")
 	shown := n.skips[:min(len(n.skips), maxSkipNotes)]
 	for _, skip := range shown {
-		lead, reason := text(yellow, "! not covered: "), text(dim, " ("+skip.Reason+")")
-		path := term.FitPath(term.Escape(skip.Name()), max(minTarget, room-line{lead, reason}.width()))
-		notes = append(notes, line{lead, {text: path}, reason})
+		note(uncovered, skip.Name(), text(dim, " ("+skip.Reason+")"))
 	}
 	if more := len(n.skips) - len(shown) + n.moreSkips; more > 0 {
-		notes = append(notes, line{text(yellow, "! not covered: "), text(nil, term.Count(more, "more path"))})
+		notes = append(notes, line{uncovered, text(nil, term.Count(more, "more path"))})
+	}
+	if n.step.Worktree != "" {
+		note(text(dim, "recorded in worktree "), n.step.Worktree, span{})
 	}
 	return notes
 }

@@ -2,15 +2,19 @@ package logview
 
 import (
 	"slices"
+	"strings"
 
 	"timemachine/internal/snapshot"
 	"timemachine/internal/timeline"
 )
 
+// shellCallPrefix begins the call id of a command that tm run recorded.
+const shellCallPrefix = "run-"
+
 // node is one row of the tree.
 type node struct {
 	step *timeline.Step
-	// open is a call that has no number yet; stand-in, a subagent whose call is not shown.
+	// open is a call that has no number yet; standIn, a subagent whose call is not shown.
 	open, standIn bool
 	stretch       stretch
 	// skips is what the step has to report of its Skipped; moreSkips were only counted.
@@ -172,7 +176,7 @@ func groups(roots []*node) []group {
 	turns := make([]int, len(roots))
 	turn := 0
 	for i, n := range slices.Backward(roots) {
-		if n.step.Kind == timeline.Tool {
+		if n.step.Kind == timeline.Tool && !strings.HasPrefix(n.step.CallID, shellCallPrefix) {
 			turn = n.step.Turn
 		}
 		if n.step.Turn == turn {

@@ -15,7 +15,7 @@ const (
 	gutter    = 2
 	minTarget = 16
 	// A longer tool name, as of an MCP tool, pushes its own target along and no other.
-	maxAlignedLabel = 12
+	maxAlignedLabel = 13
 	maxLabel        = 40
 )
 
@@ -61,10 +61,7 @@ func (w *Window) Tree(style Style) []string {
 	failure := ""
 	for _, r := range rows {
 		lines = append(lines, r.headings...)
-		notes := skipNotes(r.node, style.Columns-l.target)
-		if r.step.Worktree != "" {
-			notes = append(notes, line{text(dim, "recorded in worktree "), {text: term.FitPath(term.Escape(r.step.Worktree), max(minTarget, style.Columns-l.target-len("recorded in worktree ")))}})
-		}
+		notes := pathNotes(r.node, style.Columns-l.indent(r))
 		// One cause often fails many snapshots in a row, and is told once.
 		if reason := r.step.SnapshotError; reason != "" && reason != failure {
 			notes = append(notes, line{text(dim, oneLine(reason))})
@@ -78,11 +75,11 @@ func (w *Window) Tree(style Style) []string {
 }
 
 func (w *Window) title() line {
-	activity := text(dim, Activity(w.State)+" "+term.Ago(w.State.Active))
+	activity := text(dim, "last active "+term.Ago(w.State.Active))
 	if w.State.Live() {
-		activity = text(green, Activity(w.State))
-	} else if !w.State.Ended {
-		activity = text(dim, "last active "+term.Ago(w.State.Active))
+		activity = text(green, "live")
+	} else if w.State.Ended {
+		activity = text(dim, "ended "+term.Ago(w.State.Active))
 	}
 	return join([]span{
 		text(bold, "session "+ShortID(w.Session)), activity,
@@ -199,16 +196,27 @@ func (l layout) draw(r row, notes []line) []line {
 		first = append(first, join(r.marks[:beside], gap(gutter))...)
 	}
 
-	lines := []line{first}
-	below := func(note line) {
-		indent := max(1, min(l.target, l.columns/3)-term.Width(r.trunk))
-		lines = append(lines, append(line{text(dim, r.trunk), gap(indent)}, note...))
-	}
+	var below []line
 	for _, mark := range r.marks[beside:] {
-		below(line{mark})
+		if last := len(below) - 1; last >= 0 && l.indent(r)+below[last].width()+gutter+term.Width(mark.text) <= l.columns {
+			below[last] = append(below[last], gap(gutter), mark)
+		} else {
+			below = append(below, line{mark})
+		}
 	}
-	for _, note := range notes {
-		below(note)
+	lines := []line{first}
+	for _, note := range append(below, notes...) {
+		lines = append(lines, append(line{text(dim, r.trunk), gap(l.indent(r) - term.Width(r.trunk))}, note...))
 	}
 	return lines
+}
+
+// indent is where the lines below a row begin: under its target, or if room is short, its tool.
+func (l layout) indent(r row) int {
+	const roomy = 48
+	underTool := term.Width(r.branch) + l.digits + 1
+	if l.columns-l.target < roomy {
+		return underTool
+	}
+	return max(underTool, l.target)
 }

@@ -66,14 +66,3 @@ func Read(st *store.Store, session *timeline.Session, filter Filter, limit int) 
 	w.turns, err = session.Turns(first)
 	return w, err
 }
-
-// Activity says in a word whether a session is live, ended or idle.
-func Activity(state *timeline.State) string {
-	switch {
-	case state.Live():
-		return "live"
-	case state.Ended:
-		return "ended"
-	}
-	return "idle"
-}
