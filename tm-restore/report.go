@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
+	"timemachine/internal/object"
 	"timemachine/internal/patch"
 	"timemachine/internal/restore"
 	"timemachine/internal/restore/plan"
@@ -154,7 +156,13 @@ func (r *report) explain(err error) error {
 		return fail.Refused("%w", err).Hint("to finish it, run: %s", finish).Hint("to take it back, run: %s", undo)
 	case errors.Is(err, restore.ErrNoUndo), errors.Is(err, restore.ErrNoContinue):
 		return fail.New("%w", err).Hint("see what was done with: %s", r.env.Command("log"))
-	case fail.Code(err) == fail.CodeRefused && len(fail.Hints(err)) == 0:
+	case fail.Code(err) != fail.CodeRefused:
+		return err
+	case errors.Is(err, context.Canceled):
+		return fail.Refused("interrupted; no files were touched")
+	case errors.Is(err, object.ErrCorrupt), errors.Is(err, object.ErrMissing):
+		return fail.Refused("%w", err).Hint("pick another step, or leave that file out with --exclude PATH")
+	case len(fail.Hints(err)) == 0:
 		return fail.Refused("%w", err).Hint("check the free space and permissions of the project and of %s, then try again", r.store.Dir)
 	}
 	return err

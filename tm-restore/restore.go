@@ -82,7 +82,10 @@ func (c *restoreCommand) Run(env *cli.Env) error {
 	if c.Continue || st.Unfinished() {
 		out.live = nil
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	if (c.Undo || c.Continue) && len(o.Paths) > 0 && st.Unfinished() {
+		return fail.Usage("an unfinished restore is finished or taken back as a whole").Hint("to leave a path as it is, use --exclude PATH")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	for _, path := range c.Exclude {
 		out.flags = append(out.flags, excludeFlag(path)...)

@@ -7,9 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"time"
 
+	"timemachine/internal/disk"
+	"timemachine/internal/fail"
 	"timemachine/internal/restore/plan"
+	"timemachine/internal/snapshot"
 	"timemachine/internal/store"
 	"timemachine/internal/timeline"
 )
@@ -103,12 +108,42 @@ func Run(ctx context.Context, r Request) (*Result, error) {
 	if j.cutOff != nil {
 		return nil, refusal(ErrUnfinished)
 	}
+	if err := j.checkPaths(r.Target.Snapshot); err != nil {
+		return nil, err
+	}
 	if r.Target.Earlier, err = repeats(r); err != nil {
 		return nil, err
 	}
 	j.goal, j.since, j.head = r.Target, r.Since, r.Head
 	j.word(r.Step, r.Target.Snapshot.ID)
 	return j.run(ctx)
+}
+
+// checkPaths keeps a mistyped path from passing for one that needs no restoring.
+func (j *job) checkPaths(target *snapshot.Snapshot) error {
+	for _, path := range j.Paths {
+		file, err := target.Lookup(path)
+		if err != nil {
+			return err
+		}
+		folder, err := target.Folder(path)
+		if err != nil {
+			return err
+		}
+		if file.IsZero() && !folder.Exists && !disk.Exists(filepath.Join(j.Store.Root, path)) && !j.everHeld(path) {
+			return fail.New("%q is neither in that step nor in the project", path).Hint("paths are literal, and relative to the current folder")
+		}
+	}
+	return nil
+}
+
+// everHeld reports whether a step of the session changed path, as the restore that just deleted it did.
+func (j *job) everHeld(path string) (held bool) {
+	_ = j.Session.Backward(func(step *timeline.Step) bool {
+		held = step.FilesTotal > len(step.Files) || slices.ContainsFunc(step.Files, func(f timeline.File) bool { return snapshot.Within(f.Name(), path) })
+		return !held
+	})
+	return held
 }
 
 // repeats finds the session's latest restores, for as long as they had the same target.

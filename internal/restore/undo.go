@@ -158,11 +158,20 @@ func carryOver(first, second *apply.Journal, selection plan.Selection) {
 			files[f.Path] = f
 		}
 	}
-	for _, f := range second.Files {
-		files[f.Path] = f
-	}
 	for _, f := range slices.Concat(second.Folders, first.Folders) {
 		folders[f.Path] = f
+	}
+	for _, f := range second.Files {
+		// A save made in between is what an undo brings back, unless the first state has no
+		// room for it. It then stays in the second safety snapshot.
+		noRoom := folders[f.Path].Old.Exists
+		for dir := snapshot.Parent(string(f.Path)); dir != ""; dir = snapshot.Parent(dir) {
+			noRoom = noRoom || !files[snapshot.Name(dir)].Old.IsZero()
+		}
+		if noRoom {
+			f.Old = snapshot.File{}
+		}
+		files[f.Path] = f
 	}
 	second.Files, second.Folders = byPath(files), byPath(folders)
 }
