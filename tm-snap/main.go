@@ -1,0 +1,31 @@
+// Command tm-snap takes and reads snapshots.
+package main
+
+import (
+	"context"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/history"
+)
+
+func main() {
+	cli.Main("tm-snap", &struct {
+		cli.Globals
+		Snap snapCommand `cmd:"" help:"Take a checkpoint."`
+		Ls   lsCommand   `cmd:"" help:"List the files at a step."`
+		Cat  catCommand  `cmd:"" help:"Print a file as it was at a step."`
+	}{})
+}
+
+// filesAt opens the files at the step that arg names.
+func filesAt(env *cli.Env, h *history.History, arg string) (*history.State, error) {
+	name, err := env.Step(arg)
+	if err != nil {
+		return nil, err
+	}
+	state, err := h.Resolve(context.Background(), name)
+	if err == nil && state.Torn {
+		env.Warnf("files were changing while the snapshot of %s was taken, so it may be inexact", state.Name)
+	}
+	return state, err
+}
