@@ -160,7 +160,7 @@ func TestSaveBeforeEveryWrite(t *testing.T) {
 
 func TestSaveBeforeTheFirstSwapRefuses(t *testing.T) {
 	s := newScene(t)
-	s.intercept = func(verb, path string) error {
+	s.intercept = func(verb, _ string) error {
 		if verb == "write" {
 			return os.WriteFile(s.path("edited"), []byte("mine"), 0o644)
 		}
