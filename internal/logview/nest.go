@@ -8,9 +8,6 @@ import (
 	"timemachine/internal/timeline"
 )
 
-// shellCallPrefix begins the call id of a command that tm run recorded.
-const shellCallPrefix = "run-"
-
 // node is one row of the tree.
 type node struct {
 	step *timeline.Step
@@ -176,7 +173,7 @@ func groups(roots []*node) []group {
 	turns := make([]int, len(roots))
 	turn := 0
 	for i, n := range slices.Backward(roots) {
-		if n.step.Kind == timeline.Tool && !strings.HasPrefix(n.step.CallID, shellCallPrefix) {
+		if n.step.Kind == timeline.Tool && !strings.HasPrefix(n.step.CallID, timeline.ShellCallPrefix) {
 			turn = n.step.Turn
 		}
 		if n.step.Turn == turn {

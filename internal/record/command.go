@@ -16,7 +16,7 @@ import (
 // Command records a shell line that a person runs, as a Bash step. It calls run
 // whatever fails, since recording must never stand in the work's way.
 func (r *Recorder) Command(ctx context.Context, line, cwd string, run func() event.Outcome) (*timeline.Step, error) {
-	c := event.Call{Tool: event.Bash, ID: "run-" + rand.Text(), Input: encode(map[string]string{"command": line})}
+	c := event.Call{Tool: event.Bash, ID: timeline.ShellCallPrefix + rand.Text(), Input: encode(map[string]string{"command": line})}
 	cwd = store.Resolve(cwd)
 	phase := func(note func(*timeline.State, *work)) (*work, error) {
 		var todo work

@@ -38,6 +38,9 @@ const (
 // MainBranch is the branch on which every session begins.
 const MainBranch = "main"
 
+// ShellCallPrefix begins the call id of a command that a person ran, not an agent.
+const ShellCallPrefix = "run-"
+
 // MaxListed bounds Files and Skipped, so that one huge step cannot bloat the
 // timeline. The snapshots hold the whole lists.
 const MaxListed = 200
