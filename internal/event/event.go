@@ -19,6 +19,7 @@ const (
 	SessionStart = "SessionStart"
 	SessionEnd   = "SessionEnd"
 	Prompt       = "UserPromptSubmit"
+	Expansion    = "UserPromptExpansion"
 	Before       = "PreToolUse"
 	After        = "PostToolUse"
 	Failure      = "PostToolUseFailure"
@@ -40,6 +41,8 @@ type Event struct {
 	Source string `json:"source"`
 	Prompt string `json:"prompt"`
 	Reply  string `json:"last_assistant_message"`
+	// Tasks is what carries on in the background after a Stop.
+	Tasks []struct{ ID, Type string } `json:"background_tasks"`
 
 	Call
 	Error       string  `json:"error"`

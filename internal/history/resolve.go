@@ -23,7 +23,7 @@ type Point struct {
 	// Session and Step are nil for now.
 	Session *timeline.Session
 	Step    *timeline.Step
-	// Turn is above zero if a turn was named; Step is then its last step, or its first.
+	// Turn is above zero if a turn was named; Step is then its last step, or its first that can change files.
 	Turn int
 	// Before means the files as Step found them.
 	Before bool
@@ -71,7 +71,12 @@ func (h *History) Find(name string) (Point, error) {
 // findTurn leaves out what happened between turns: the user's own edits, restores and checkpoints.
 func (p *Point) findTurn(steps []timeline.Step) error {
 	for i := range steps {
-		if step := &steps[i]; step.Turn == p.Turn && step.Kind == timeline.Tool && p.Turn > 0 && (p.Step == nil || !p.Before) {
+		step := &steps[i]
+		if step.Turn != p.Turn || step.Kind != timeline.Tool || p.Turn == 0 {
+			continue
+		}
+		// A call that only reads repeats the last snapshot, which lacks what the user has changed since.
+		if p.Step == nil || !p.Before || onlyRead(p.Step) && !onlyRead(step) {
 			p.Step = step
 		}
 	}
@@ -80,6 +85,8 @@ func (p *Point) findTurn(steps []timeline.Step) error {
 	}
 	return nil
 }
+
+func onlyRead(step *timeline.Step) bool { return step.SnapshotMS == 0 && step.SnapshotError == "" }
 
 // State is a point with its files.
 type State struct {

@@ -145,11 +145,11 @@ func (t *trimmer) trim(value any, isSecret bool, depth int) any {
 		}
 	case []any:
 		kept := []any{}
-		for _, item := range v {
+		for i, item := range v {
 			if t.full() {
 				break
 			}
-			kept = append(kept, t.trim(item, isSecret, depth+1))
+			kept = append(kept, t.trim(item, isSecret || i > 0 && isSecretFlag(v[i-1]), depth+1))
 		}
 		return kept
 	case map[string]any:
@@ -158,11 +158,17 @@ func (t *trimmer) trim(value any, isSecret bool, depth int) any {
 			if t.full() {
 				break
 			}
-			kept[t.text(key, maxName)] = t.trim(v[key], secret.IsSecretName(key), depth+1)
+			kept[t.text(key, maxName)] = t.trim(v[key], isSecret || secret.IsSecretName(key), depth+1)
 		}
 		return kept
 	}
 	return value
+}
+
+// isSecretFlag reports whether a word in a list of arguments, such as --token, announces a secret.
+func isSecretFlag(word any) bool {
+	flag, _ := word.(string)
+	return strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && secret.IsSecretName(strings.TrimLeft(flag, "-"))
 }
 
 func (t *trimmer) text(s string, limit int) string {

@@ -89,6 +89,7 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 			agentEnded(state, e.Agent, todo)
 		}
 	case event.Stop:
+		detach(state, e)
 		abandon(state, todo, foreground(state))
 		todo.look, todo.thorough = !state.Baseline.IsZero() && r.Store.Settings.AutoSnapshot, true
 	case event.SessionStart, event.SessionEnd:

@@ -43,7 +43,7 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 		}
 	}
 	// A slash command may be answered with no model call, so it waits to see.
-	waits := e.Name == event.Prompt && strings.HasPrefix(e.Prompt, "/")
+	waits := e.Name == event.Prompt && strings.HasPrefix(e.Prompt, "/") || e.Name == event.Expansion
 	if turn := state.Prompt; turn != nil && !waits {
 		state.Turn, state.Prompt = state.Turn+1, nil
 		turn.N = state.Turn
@@ -87,6 +87,16 @@ func abandon(state *timeline.State, todo *work, chosen func(timeline.Call) bool)
 func agentEnded(state *timeline.State, agent string, todo *work) {
 	abandon(state, todo, callsOf(agent))
 	state.Detached = slices.DeleteFunc(state.Detached, func(a string) bool { return a == agent })
+}
+
+// detach notes the subagents that outlive the turn. Not each of them was
+// launched by a call that said so: a message can wake one that had finished.
+func detach(state *timeline.State, stop *event.Event) {
+	for _, task := range stop.Tasks {
+		if task.Type == "subagent" && task.ID != "" && len(task.ID) <= maxName && !slices.Contains(state.Detached, task.ID) {
+			state.Detached = append(state.Detached, task.ID)
+		}
+	}
 }
 
 func callsOf(agent string) func(timeline.Call) bool {

@@ -203,5 +203,5 @@ func (st *Store) Rel(path string) (rel string, ok bool) {
 }
 
 func inside(path, dir string) bool {
-	return snapshot.Within(path, strings.TrimSuffix(dir, "/"))
+	return path != "" && snapshot.Within(path, strings.TrimSuffix(dir, "/"))
 }
