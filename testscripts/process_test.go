@@ -104,6 +104,18 @@ func idle(ts *testscript.TestScript, _ []string) {
 	}
 }
 
+func lock(ts *testscript.TestScript, args []string) {
+	file, err := os.OpenFile(ts.MkAbs(args[0]), os.O_RDWR|os.O_CREATE, 0o600)
+	ts.Check(err)
+	ts.Defer(func() { file.Close() })
+	ts.Check(syscall.Flock(int(file.Fd()), syscall.LOCK_EX))
+	worldOf(ts).locks[args[0]] = file
+}
+
+func unlock(ts *testscript.TestScript, args []string) {
+	ts.Check(worldOf(ts).locks[args[0]].Close())
+}
+
 func pointStore(ts *testscript.TestScript, args []string) {
 	ts.Setenv("STORE", worldOf(ts).Store(filepath.Clean(ts.MkAbs(args[0]))))
 }

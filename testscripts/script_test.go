@@ -30,6 +30,7 @@
 //	exits N COMMAND...     run a program and require that exit status
 //	nonroot                under root, run the tm programs as uid 65534 from here on, handing $WORK over each time
 //	idle                   wait until no tm program of this script is running
+//	lock FILE, unlock FILE hold a file's flock, as a slow snapshot holds $STORE/lock
 //	store DIR              point $STORE at the store of another project
 //	fsck                   git fsck --strict passes on $STORE/shadow.git and reports nothing
 //
@@ -94,7 +95,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"hook": positive(1, hook), "call": positive(1, call), "bash": positive(1, bash),
 			"exits": positive(2, exits), "nonroot": positive(0, nonroot), "idle": positive(0, idle),
-			"store": positive(1, pointStore), "fsck": positive(0, fsck),
+			"store": positive(1, pointStore), "fsck": positive(0, fsck), "lock": positive(1, lock), "unlock": positive(1, unlock),
 			"json": positive(1, checkStdout), "step": positive(2, checkStep), "steps": positive(0, listSteps),
 			"mode": mode, "mtime": mtime, "holds": holds,
 			"fingerprint": positive(1, fingerprint), "unmoved": compareWith(true), "same": compareWith(false),
@@ -108,6 +109,7 @@ type world struct {
 	*testbin.Scratch
 	inputs  map[string]map[string]any // by call id
 	prints  map[string]map[string]mark
+	locks   map[string]*os.File
 	calls   int
 	prompts int
 }
@@ -125,7 +127,9 @@ func setup(env *testscript.Env, bin string) error {
 		return err
 	}
 	env.Defer(scratch.Close)
-	env.Values[worldKey{}] = &world{Scratch: scratch, inputs: map[string]map[string]any{}, prints: map[string]map[string]mark{}}
+	env.Values[worldKey{}] = &world{
+		Scratch: scratch, inputs: map[string]map[string]any{}, prints: map[string]map[string]mark{}, locks: map[string]*os.File{},
+	}
 	env.Cd = scratch.Project
 	env.Vars = append(env.Vars, scratch.Env()...)
 	env.Vars = append(env.Vars, "PROJECT="+scratch.Project, "STORE="+scratch.Store(scratch.Project), "BIN="+bin, "SESSION=s1", "PROMPT=p1")
