@@ -21,9 +21,9 @@ type comparison struct {
 	skipped map[string]string
 }
 
-// compare selects paths before it looks for renames, so that the patch touches
+// newComparison selects paths before it looks for renames, so that the patch touches
 // nothing else.
-func compare(db *object.DB, from, to *history.State, paths snapshot.Paths) (*comparison, error) {
+func newComparison(db *object.DB, from, to *history.State, paths snapshot.Paths) (*comparison, error) {
 	all, _, err := snapshot.Compare(from.Snapshot, to.Snapshot)
 	if err != nil {
 		return nil, err

@@ -11,8 +11,8 @@ import (
 )
 
 type diffCommand struct {
-	A    string `arg:"" help:"The step to start from: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
-	B    string `arg:"" optional:"" default:"now" help:"The step to end at; the files on disk if left out."`
+	A    string `arg:"" name:"step" help:"The step to start from: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
+	B    string `arg:"" name:"other" optional:"" default:"now" help:"The step to end at; the files on disk if left out."`
 	Stat bool   `help:"Count the changed lines of each file instead."`
 }
 
@@ -45,7 +45,7 @@ func (c *diffCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	diff, err := compare(h.Store.DB, from, to, paths)
+	diff, err := newComparison(h.Store.DB, from, to, paths)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -78,7 +79,14 @@ func handle(st *store.Store, e *event.Event) error {
 		return fmt.Errorf("a %.40s event was not recorded: %w", e.Name, err)
 	}
 	r := record.Recorder{Store: st, Session: timeline.At(st, e.Session), Finisher: finisher}
-	return r.Handle(context.Background(), e)
+	var notes []string
+	r.Tell = func(note string) { notes = append(notes, note) }
+	err := r.Handle(context.Background(), e)
+	if len(notes) == 0 {
+		return err
+	}
+	answer := map[string]string{"hookEventName": e.Name, "additionalContext": strings.Join(notes, "\n\n")}
+	return errors.Join(err, json.NewEncoder(os.Stdout).Encode(map[string]any{"hookSpecificOutput": answer}))
 }
 
 func finisher(r *record.Recorder) *exec.Cmd {

@@ -28,6 +28,8 @@ type Recorder struct {
 	// Finisher returns the command that runs FinishSnapshot in a process of its
 	// own. Without one, a snapshot takes as long as it takes.
 	Finisher func(*Recorder) *exec.Cmd
+	// Tell, if set, takes a note for the model, to go with the answer to the event.
+	Tell func(note string)
 }
 
 // Handle records one event.
@@ -42,10 +44,12 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 		if e.Transcript != "" && len(e.Transcript) < maxField {
 			b.State.Transcript = e.Transcript
 		}
+		news, newsErr := r.hasNews(b.State, e)
+		todo.news = news
 		err := r.note(b, e, cwd, &todo)
-		return errors.Join(err, r.closeReads(b, &todo))
+		return errors.Join(err, newsErr, r.closeReads(b, &todo))
 	})
-	return errors.Join(err, r.snapshot(ctx, &todo), r.forward(ctx, e, todo.worktrees))
+	return errors.Join(err, r.snapshot(ctx, &todo), r.forward(ctx, e, todo.worktrees), r.tell(&todo))
 }
 
 // work is what an event leaves to do once the session's lock is released.
@@ -56,6 +60,7 @@ type work struct {
 	thorough bool
 	overrun  bool
 	batch    bool
+	news     bool // there are restores to tell the model of
 	// finishing says that a process of its own has taken the snapshot over.
 	finishing bool
 	// worktrees are the projects that get the event too.
@@ -188,7 +193,7 @@ func (r *Recorder) forward(ctx context.Context, e *event.Event, worktrees []stri
 			errs = append(errs, err)
 			continue
 		}
-		inner, passed := Recorder{Store: st, Session: timeline.At(st, r.Session.ID), Finisher: r.Finisher}, *e
+		inner, passed := Recorder{Store: st, Session: timeline.At(st, r.Session.ID), Finisher: r.Finisher, Tell: r.Tell}, *e
 		if _, inside := st.Rel(store.Resolve(e.Cwd)); !inside {
 			// The worktree hears only of those calls in the batch that it already knows.
 			state, err := inner.Session.State()

@@ -13,6 +13,7 @@ import (
 	"timemachine/internal/disk"
 	"timemachine/internal/fail"
 	"timemachine/internal/ledger"
+	"timemachine/internal/notice"
 	"timemachine/internal/object"
 	"timemachine/internal/restore/apply"
 	"timemachine/internal/restore/plan"
@@ -135,6 +136,7 @@ func (j *job) apply(ctx context.Context) error {
 	if err != nil {
 		return j.abandon(a, err)
 	}
+	j.announce()
 	err = a.Commit(j.Plan)
 	if j.Rescued = append(j.Rescued, a.Rescued...); err != nil || len(a.Raced) > 0 {
 		slices.Sort(a.Raced)
@@ -144,6 +146,17 @@ func (j *job) apply(ctx context.Context) error {
 		return &IncompleteError{Cause: fail.New("the files are in place, but the step could not be recorded: %w", err)}
 	}
 	return nil
+}
+
+// announce lets the project's agents know. Failing to is no reason to refuse a restore.
+func (j *job) announce() {
+	paths := make([]snapshot.Name, len(j.Files))
+	for i, f := range j.Files {
+		paths[i] = f.Path
+	}
+	if err := notice.Post(j.Store, paths); err != nil {
+		j.Store.Report("Claude could not be told of a restore: " + err.Error())
+	}
 }
 
 func (j *job) prepare(ctx context.Context, a *apply.Applier, quiet func(string) time.Duration) error {

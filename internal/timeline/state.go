@@ -47,6 +47,9 @@ type State struct {
 	// Overrun says that a call went ahead while a snapshot was still being taken.
 	Overrun bool `json:"overrun,omitempty"`
 
+	// Told is how much of the project's notices the agent has heard; nil before its first event.
+	Told *int64 `json:"told,omitempty"`
+
 	// Transcript is the host's own record of the session.
 	Transcript string `json:"transcript,omitempty"`
 	PromptID   string `json:"prompt_id,omitempty"`
@@ -56,8 +59,10 @@ type State struct {
 	// Closed holds short hashes of the latest calls that became steps.
 	Closed string `json:"closed,omitempty"`
 	// Detached lists the subagents that carry on between turns.
-	Detached  []string `json:"detached,omitempty"`
-	Worktrees []string `json:"worktrees,omitempty"`
+	Detached []string `json:"detached,omitempty"`
+	// Background lists the commands that carry on after their calls.
+	Background []string `json:"background,omitempty"`
+	Worktrees  []string `json:"worktrees,omitempty"`
 }
 
 // Call is a step that has begun and has no number yet.

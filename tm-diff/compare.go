@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/compare"
+	"timemachine/internal/history"
+	"timemachine/internal/timeline"
+)
+
+type compareCommand struct {
+	A     string `arg:"" help:"A branch, session:ID or session:ID/BRANCH."`
+	B     string `arg:"" help:"The other one."`
+	Patch bool   `help:"Show the changed lines instead of counting them."`
+}
+
+func (*compareCommand) TakesRest() {}
+
+func (*compareCommand) Help() string {
+	return `Shows the fork, the steps only on each side, each side's last test run, and the
+files that differ from A to B. Paths after -- narrow the files.
+
+Examples:
+
+	tm compare main retry
+	tm compare main session:1406 --patch -- src`
+}
+
+// sideRecord is one side of the answer.
+type sideRecord struct {
+	Name    string `json:"name"`
+	Session string `json:"session"`
+	Branch  string `json:"branch"`
+	Tip     int    `json:"tip"`
+	// Fork is the side's step at which the two part; nil if they have nothing in common.
+	Fork  *int            `json:"fork,omitempty"`
+	Steps []timeline.Step `json:"steps"`
+	Test  *testRecord     `json:"test,omitempty"`
+}
+
+type testRecord struct {
+	Step int `json:"step"`
+	*timeline.Test
+	// Stale says that the side's files have changed since the run.
+	Stale bool `json:"stale,omitempty"`
+}
+
+func newSideRecord(s *compare.Side, fork int) sideRecord {
+	r := sideRecord{Name: s.Name, Session: s.Session.ID, Branch: s.Step.Branch, Tip: s.Step.N, Steps: s.Path[fork+1:]}
+	if fork >= 0 {
+		r.Fork = &s.Path[fork].N
+	}
+	if run := s.LastTest(); run != nil {
+		r.Test = &testRecord{run.N, run.Test, run.Snapshot != s.Step.Snapshot}
+	}
+	return r
+}
+
+func openSide(h *history.History, name string) (*compare.Side, *history.State, error) {
+	side, err := compare.Find(h, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, err := h.Files(context.Background(), side.Point)
+	return side, files, err
+}
+
+func (c *compareCommand) Run(env *cli.Env) error {
+	h, err := env.Open()
+	if err != nil {
+		return err
+	}
+	paths, err := env.Paths(h.Store, env.Rest)
+	if err != nil {
+		return err
+	}
+	a, from, err := openSide(h, c.A)
+	if err != nil {
+		return err
+	}
+	b, to, err := openSide(h, c.B)
+	if err != nil {
+		return err
+	}
+	diff, err := newComparison(h.Store.DB, from, to, paths)
+	if err != nil {
+		return err
+	}
+	if err := diff.warn(env, paths); err != nil {
+		return err
+	}
+	i, j := compare.Fork(a, b)
+	left, right := newSideRecord(a, i), newSideRecord(b, j)
+	if !env.JSON {
+		return c.print(env, left, right, diff)
+	}
+	files, err := diff.record(c.Patch)
+	if err != nil {
+		return err
+	}
+	return env.PrintJSON(struct {
+		A sideRecord `json:"a"`
+		B sideRecord `json:"b"`
+		*record
+	}{left, right, files})
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/export"
+	"timemachine/internal/fail"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+// maxSkipsShown bounds the skipped paths in the text; --json has them all.
+const maxSkipsShown = 20
+
+type exportCommand struct {
+	Step   string `arg:"" name:"n" help:"The step: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
+	Folder string `arg:"" name:"dir" help:"A new or empty folder outside the project."`
+}
+
+func (*exportCommand) Help() string {
+	return `Bytes, modes, symlinks and empty folders are as they were. Ignored files and .git are not included.
+
+Examples:
+
+	tm export 3 ../step3
+	tm -C ~/deleted export 12 ~/deleted      bring back a project whose folder is gone`
+}
+
+type exported struct {
+	Step    string          `json:"step"`
+	Dir     string          `json:"dir"`
+	Files   int             `json:"files"`
+	Bytes   int64           `json:"bytes"`
+	Skipped []timeline.Skip `json:"skipped,omitempty"`
+}
+
+func (c *exportCommand) Run(env *cli.Env) error {
+	if c.Folder == "" {
+		return fail.Usage("the folder's name is empty").Hint("name a new or empty folder outside the project")
+	}
+	h, err := env.Open()
+	if err != nil {
+		return err
+	}
+	state, err := filesAt(env, h, c.Step)
+	if err != nil {
+		return err
+	}
+	result, err := export.Write(h.Store, state.Snapshot, c.Folder)
+	if err != nil {
+		return err
+	}
+	r := exported{Step: state.Name, Dir: result.Dir, Files: result.Files, Bytes: result.Bytes}
+	skipped := state.Manifest().Skipped
+	for _, path := range slices.Sorted(maps.Keys(skipped)) {
+		r.Skipped = append(r.Skipped, timeline.Skip{Path: timeline.NewPath(string(path)), Reason: skipped[path]})
+	}
+	if env.JSON {
+		return env.PrintJSON(r)
+	}
+	env.Printf("exported %s as of %s to %s\n", term.Count(r.Files, "file"), term.Escape(r.Step), term.Escape(r.Dir))
+	for i, skip := range r.Skipped {
+		if i == maxSkipsShown {
+			env.Printf("and %d more; --json lists them all\n", len(r.Skipped)-i)
+			break
+		}
+		env.Printf("%s %s (%s)\n", env.Paint.Yellow("not in the snapshot:"), term.Escape(skip.Name()), term.Escape(skip.Reason))
+	}
+	return nil
+}
