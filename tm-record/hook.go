@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -55,7 +54,7 @@ func hook() {
 		time.Sleep(time.Second)
 		os.Exit(0)
 	})
-	opened, err := store.Create(s, store.HookRoot(s, os.Getenv("CLAUDE_PROJECT_DIR"), cmp.Or(e.Cwd, ".")))
+	opened, err := store.Create(s, record.Root(s, os.Getenv("CLAUDE_PROJECT_DIR"), e))
 	if err != nil {
 		if e.Name == event.SessionStart {
 			// With no store to note it in, the user hears of it now.

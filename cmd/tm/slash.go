@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -100,6 +101,7 @@ func (r request) answer() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	endTurn()
 	line := verbs.Parse(args)
 	out := &head{maxBytes: maxAnswerBytes}
 	if line.Verb == "diff" || line.Verb == "show" && (line.Has("--patch") || line.Has("-p")) {
@@ -128,6 +130,20 @@ func (r request) answer() (string, error) {
 		return body, fmt.Errorf("%s did not finish: %w", line.Verb, err)
 	}
 	return body, nil
+}
+
+// endTurn has the recorder close the calls that Esc left open, so that the verb
+// sees their changes as theirs. The host runs /tm only between turns.
+func endTurn() {
+	session := os.Getenv("CLAUDE_CODE_SESSION_ID")
+	recorder, err := locate("tm-record")
+	if session == "" || err != nil {
+		return
+	}
+	event, _ := json.Marshal(map[string]string{"hook_event_name": "TurnEnd", "session_id": session})
+	cmd := exec.Command(recorder)
+	cmd.Stdin = bytes.NewReader(event)
+	_ = cmd.Run() // the next event closes them otherwise
 }
 
 // inShell is the command that prints the same in any terminal, where neither

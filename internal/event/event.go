@@ -27,6 +27,8 @@ const (
 	Batch        = "PostToolBatch"
 	Stop         = "Stop"
 	SubagentStop = "SubagentStop"
+	// TurnEnd is our own: word that no turn is running, where the host sent no Stop.
+	TurnEnd = "TurnEnd"
 )
 
 // Event is one hook payload.

@@ -118,6 +118,9 @@ func (c *checkup) checkWrites(session *timeline.Session) {
 		c.unreadable(err)
 		return
 	}
+	if len(steps) > 0 && steps[0].Kind == timeline.Baseline && steps[0].Torn {
+		c.warn("torn_baseline", "a call ran while the baseline was being taken, so a restore to step 0 deletes nothing")
+	}
 	seen := map[string]bool{}
 	for _, step := range slices.Backward(steps) {
 		for _, skip := range step.Skipped {

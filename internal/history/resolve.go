@@ -129,7 +129,17 @@ func (h *History) Files(ctx context.Context, p Point) (*State, error) {
 }
 
 func (h *History) recorded(state *State) (object.ID, error) {
+	steps, err := h.Steps(state.Session)
+	if err != nil {
+		return object.ID{}, err
+	}
 	step := state.Step
+	if state.Before && step.Spawned != "" {
+		// A call that starts a subagent closes after the subagent's own steps.
+		if i := slices.IndexFunc(steps, func(s timeline.Step) bool { return s.Agent == step.Spawned && s.N < step.N }); i >= 0 {
+			step = &steps[i]
+		}
+	}
 	id := step.Snapshot
 	if state.Before && step.Kind != timeline.Baseline {
 		id = step.Before
@@ -143,15 +153,12 @@ func (h *History) recorded(state *State) (object.ID, error) {
 		}
 		return id, fail.New("step %s has no snapshot: %s", state.Name, why).Hint("pick another step; for the present state of things see: tm status")
 	}
-	steps, err := h.Steps(state.Session)
-	if err != nil {
-		return id, err
-	}
 	state.Head, state.Torn = step.Head, steps[0].Torn && steps[0].Snapshot == id
 	// A later look at the quiet disk that found the same files vouches for them.
 	state.Torn = state.Torn && !slices.ContainsFunc(steps[1:], func(s timeline.Step) bool {
 		return s.N <= step.N && s.SnapshotMS > 0 && !s.Approximate && s.Kind != timeline.External && s.Before == id
 	})
+	state.Torn = state.Torn || state.Before && step.Torn
 	if state.Before && step.Parent != nil {
 		if earlier := Lineage(steps, *step.Parent); len(earlier) > 0 {
 			state.Head = earlier[len(earlier)-1].Head

@@ -60,7 +60,7 @@ func (b *Book) CloseWrite(call timeline.Call, taken capture.Result) (*timeline.S
 	step := &call.Step
 	// With no snapshot from before the call, its changes cannot be told from earlier ones.
 	blind := step.Before.IsZero() && step.Status != timeline.Denied
-	step.Approximate = step.Approximate || blind
+	step.Approximate, step.Torn = step.Approximate || blind, blind
 	if err := b.Baseline(taken, blind); err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (b *Book) CloseWrite(call timeline.Call, taken capture.Result) (*timeline.S
 func (b *Book) ownership(call timeline.Call, taken capture.Result) (func(path string) bool, error) {
 	step := call.Step
 	switch {
-	case step.Status == timeline.Denied, call.File != "" && step.Status == timeline.Interrupted:
+	case step.Status == timeline.Denied, call.File != "" && step.Status != timeline.OK:
 		return func(string) bool { return false }, nil
 	case call.File != "":
 		named, ok := b.store.Rel(call.File)

@@ -2,7 +2,10 @@ package ledger
 
 import (
 	"encoding/json"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"timemachine/internal/disk"
@@ -24,15 +27,17 @@ type announcement struct {
 	Time     time.Time `json:"time"`
 	Before   object.ID `json:"before"`
 	Snapshot object.ID `json:"snapshot"`
+	Exact    bool      `json:"exact"`
 }
 
 type foreignChange struct {
 	session string
 	file    snapshot.File
+	exact   bool
 }
 
 func (b *Book) announce(step *timeline.Step) {
-	line, err := json.Marshal(announcement{step.Session, step.Time, step.Before, step.Snapshot})
+	line, err := json.Marshal(announcement{step.Session, step.Time, step.Before, step.Snapshot, !step.Approximate})
 	if err != nil {
 		return
 	}
@@ -57,11 +62,36 @@ func (b *Book) foreignChanges(since time.Time) map[string]foreignChange {
 		files, _ := b.changed(a.Before, a.Snapshot)
 		for path, file := range files {
 			if _, later := foreign[path]; !later {
-				foreign[path] = foreignChange{a.Session, file}
+				foreign[path] = foreignChange{a.Session, file, a.Exact}
 			}
 		}
 		steps++
 		return steps < maxForeignSteps
 	})
 	return foreign
+}
+
+// busyName is the folder in which each session marks that a command of its is running.
+const busyName = "busy"
+
+func (b *Book) runsCommand() bool {
+	return slices.ContainsFunc(b.State.Open, func(c timeline.Call) bool { return c.Writes && c.File == "" })
+}
+
+func (b *Book) markBusy(busy bool) {
+	name := b.store.Path("cache", busyName, b.ID)
+	if !busy {
+		_ = os.Remove(name)
+	} else if os.WriteFile(name, nil, disk.FilePerm) != nil && os.MkdirAll(filepath.Dir(name), disk.FolderPerm) == nil {
+		_ = os.WriteFile(name, nil, disk.FilePerm)
+	}
+}
+
+// othersWriting reports whether another live session has a command running.
+func (b *Book) othersWriting() bool {
+	marks, _ := os.ReadDir(b.store.Path("cache", busyName))
+	return slices.ContainsFunc(marks, func(mark fs.DirEntry) bool {
+		info, err := mark.Info()
+		return mark.Name() != b.ID && err == nil && time.Since(info.ModTime()) < timeline.IdleLimit
+	})
 }

@@ -54,11 +54,16 @@ func (l *Ledger) CatchUp(taken capture.Result) error {
 	return Write(l.Store, l.Session, func(b *Book) error { return b.catchUp(taken, true) })
 }
 
-// Add appends a step that owns everything that changed since CatchUp. It fills
-// in the step's number, snapshots and files.
-func (l *Ledger) Add(step *timeline.Step, taken capture.Result) error {
+// Add appends a step that owns the changes since CatchUp to the paths that it
+// wrote. Others were somebody else's. It fills in the step's number, snapshots and files.
+func (l *Ledger) Add(step *timeline.Step, taken capture.Result, wrote func(path string) bool) error {
 	return Write(l.Store, l.Session, func(b *Book) error {
-		return b.settle(taken, step, func(string) claim { return mine })
+		return b.settle(taken, step, func(path string) claim {
+			if wrote(path) {
+				return mine
+			}
+			return b.unlessOpen(path, "", nobodys)
+		})
 	})
 }
 
@@ -97,5 +102,11 @@ func Write(st *store.Store, session *timeline.Session, edit func(*Book) error) (
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	return edit(&Book{Writer: w, store: st})
+	b := &Book{Writer: w, store: st}
+	wasBusy := b.runsCommand()
+	err = edit(b)
+	if busy := b.runsCommand(); busy != wasBusy {
+		b.markBusy(busy)
+	}
+	return err
 }

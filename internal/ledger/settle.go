@@ -16,24 +16,6 @@ import (
 // maxSkipped is lower than timeline.MaxListed because every step repeats the list.
 const maxSkipped = 20
 
-// claim says whose a changed path is.
-type claim int
-
-const (
-	mine    claim = iota // the step's
-	pending              // a running call's, to be claimed when it ends
-	nobodys              // external
-	unsure               // external, though a running call may have made it
-)
-
-// shares is the changes since the settled state, by owner.
-type shares struct {
-	own      []snapshot.Change
-	external map[string][]snapshot.Change // by source session, "" if unknown
-	pending  bool
-	unsure   bool
-}
-
 // settle accounts for everything between the settled state and taken: first an
 // external step for each outside source, then step, which may be nil.
 func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(path string) claim) error {
@@ -82,42 +64,12 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 		return err
 	}
 	if step != nil {
-		if err := b.add(step, before, now, taken, split.own); err != nil {
+		if err := b.add(step, before, now, taken, split.listed()); err != nil {
 			return err
 		}
 	}
 	state.Snapshot, state.Settled, state.SnapshotError, state.Head = now.ID, after.ID, "", taken.Head
 	return nil
-}
-
-func (b *Book) share(settled, now *snapshot.Snapshot, looked time.Time, step *timeline.Step, claimOf func(string) claim) (shares, error) {
-	// After a failed snapshot nobody knows who changed what.
-	split := shares{external: map[string][]snapshot.Change{}, unsure: b.State.SnapshotError != ""}
-	changes, _, err := snapshot.Compare(settled, now)
-	if err != nil || len(changes) == 0 {
-		return split, err
-	}
-	foreign := b.foreignChanges(looked)
-	for _, c := range changes {
-		who := claimOf(c.Path)
-		if other, ok := foreign[c.Path]; ok && other.file == c.New && (step == nil || step.Kind != timeline.Restored) {
-			split.external[other.session] = append(split.external[other.session], c)
-			if who == mine && step.Kind == timeline.Tool {
-				step.Approximate = true
-			}
-			continue
-		}
-		switch who {
-		case mine:
-			split.own = append(split.own, c)
-		case pending:
-			split.pending = true
-		case nobodys, unsure:
-			split.external[""] = append(split.external[""], c)
-			split.unsure = split.unsure || who == unsure
-		}
-	}
-	return split, nil
 }
 
 // addExternal returns the settled state after the external steps.

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,12 +61,29 @@ func (r *Recorder) newCall(c event.Call, cwd, agent string) timeline.Call {
 		if call.File = text(field); !filepath.IsAbs(call.File) {
 			call.File = filepath.Join(cwd, call.File)
 		}
-		call.File = store.Resolve(call.File)
+		call.File = written(call.File)
 	}
 	if c.Tool == event.Bash && r.Store.Settings.SkipSearchBash && shellline.OnlyReads(text("command")) {
 		call.Writes = false
 	}
 	return call
+}
+
+// written returns the file that a write to path changes. Through a dangling
+// symlink, that is the one it makes.
+func written(path string) string {
+	const maxLinks = 8
+	for range maxLinks {
+		path = store.Resolve(path)
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if path = filepath.Join(filepath.Dir(path), target); filepath.IsAbs(target) {
+			path = target
+		}
+	}
+	return path
 }
 
 // callID pairs the events of a call that has no id by what it asks for.
@@ -154,11 +172,18 @@ func (t *trimmer) trim(value any, isSecret bool, depth int) any {
 		return kept
 	case map[string]any:
 		kept := map[string]any{}
+		// A pair such as {"name": "DB_PASSWORD", "value": …} names its secret beside it.
+		var name string
+		for _, key := range [...]string{"name", "key", "Name", "Key"} {
+			if text, ok := v[key].(string); ok {
+				name = text
+			}
+		}
 		for _, key := range slices.Sorted(maps.Keys(v)) {
 			if t.full() {
 				break
 			}
-			kept[t.text(key, maxName)] = t.trim(v[key], isSecret || secret.IsSecretName(key), depth+1)
+			kept[t.text(key, maxName)] = t.trim(v[key], isSecret || secret.IsSecretName(key) || strings.EqualFold(key, "value") && secret.IsSecretName(name), depth+1)
 		}
 		return kept
 	}

@@ -86,13 +86,17 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 		return nil
 	case event.Batch:
 		for _, c := range e.Calls {
-			r.end(state, c, cwd, e.Agent, c.BatchOutcome, todo)
+			if id := callID(c); findCall(state, id) != nil || !state.HasClosed(id) && !r.closedLongAgo(id, e) {
+				r.end(state, c, cwd, e.Agent, c.BatchOutcome, todo)
+			}
 		}
 		abandon(state, todo, callsOf(e.Agent))
 	case event.SubagentStop:
 		if e.Agent != "" {
 			agentEnded(state, e.Agent, todo)
 		}
+	case event.TurnEnd:
+		abandon(state, todo, foreground(state))
 	case event.Stop:
 		detach(state, e)
 		abandon(state, todo, foreground(state))
@@ -100,7 +104,7 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 	case event.SessionStart, event.SessionEnd:
 		if e.Source != "compact" {
 			abandon(state, todo, func(c timeline.Call) bool { return c.PID == 0 })
-			state.Detached = nil
+			state.Detached, state.Background = nil, nil
 		}
 	}
 	todo.worktrees = state.Worktrees
@@ -136,7 +140,7 @@ func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, 
 func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, outcome func() event.Outcome, todo *work) *timeline.Call {
 	id := callID(c)
 	call := findCall(state, id)
-	if call == nil && (isClosed(state, id) || todo.batch && state.HasClosed(id)) {
+	if call == nil && isClosed(state, id) {
 		return nil
 	}
 	if call == nil {
@@ -156,9 +160,23 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, o
 	}
 	if call.Step.Status == timeline.Background && call.Step.Spawned != "" {
 		state.Detached = append(state.Detached, call.Step.Spawned)
+	} else if call.Step.Status == timeline.Background && call.Writes {
+		state.Background = append(state.Background, id)
 	}
 	todo.ended = append(todo.ended, id)
 	return call
+}
+
+// closedLongAgo looks for a batch's call among the steps since the agent's last
+// batch. A busy subagent can have pushed it out of the state's short memory.
+func (r *Recorder) closedLongAgo(id string, batch *event.Event) (found bool) {
+	_ = r.Session.Backward(func(s *timeline.Step) bool {
+		found = s.CallID == id
+		earlier := s.Kind == timeline.Tool && s.Agent == batch.Agent &&
+			!slices.ContainsFunc(batch.Calls, func(c event.Call) bool { return c.ID == s.CallID })
+		return !found && !earlier
+	})
+	return found
 }
 
 // closeReads makes steps at once of the ended calls that need no snapshot.

@@ -27,6 +27,7 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 	notice, isNotice := e.Notice()
 	if isNotice && notice.Task != "" {
 		agentEnded(state, notice.Task, todo)
+		state.Background = slices.DeleteFunc(state.Background, func(id string) bool { return id == notice.CallID })
 	}
 	fresh := e.PromptID != state.PromptID && e.PromptID != "" || e.Name == event.Prompt && e.PromptID == "" && !isNotice
 	if fresh {
@@ -47,6 +48,9 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 	if turn := state.Prompt; turn != nil && !waits {
 		state.Turn, state.Prompt = state.Turn+1, nil
 		turn.N = state.Turn
+		// Edits made between turns must be in the files that the turn's first reads are said to see.
+		// That is not worth making the prompt wait for another process.
+		todo.look = !state.Baseline.IsZero() && r.Store.Settings.AutoSnapshot && !r.Store.Busy()
 		if err := b.AddTurn(*turn); err != nil {
 			return err
 		}

@@ -89,3 +89,13 @@ var RuleFiles = [...]struct {
 	Name string
 	Kind ignore.Kind
 }{{".gitignore", ignore.Git}, {".tmignore", ignore.Own}}
+
+// IsRuleFile reports whether path names one of RuleFiles.
+func IsRuleFile(path string) bool {
+	for _, file := range RuleFiles {
+		if Base(path) == file.Name {
+			return true
+		}
+	}
+	return false
+}

@@ -84,7 +84,8 @@ type Step struct {
 	// SnapshotMS is above zero when the step looked at the disk.
 	SnapshotMS    float64 `json:"snapshot_ms,omitempty"`
 	SnapshotError string  `json:"snapshot_error,omitempty"`
-	// Torn marks a baseline that a call ran into. It never justifies a deletion.
+	// Torn marks a baseline that a call ran into, or a call whose Before is only the
+	// last snapshot that succeeded. Neither justifies a deletion.
 	Torn bool `json:"torn,omitempty"`
 	// Head is the project's own git HEAD.
 	Head         string `json:"head,omitempty"`
