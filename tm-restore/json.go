@@ -14,6 +14,8 @@ type outcomeJSON struct {
 	Status      string          `json:"status"`
 	Session     string          `json:"session"`
 	To          string          `json:"to,omitempty"`
+	Branch      string          `json:"branch,omitempty"`
+	Reverts     []string        `json:"reverts,omitempty"`
 	Step        int             `json:"step,omitempty"`
 	Safety      string          `json:"safety,omitempty"`
 	Files       []fileJSON      `json:"files"`
@@ -57,6 +59,7 @@ type headJSON struct {
 func (r *report) printJSON(result *restore.Result, failure error) error {
 	out := outcomeJSON{
 		Session: result.Step.Session, To: result.Step.Restore.To, Files: []fileJSON{},
+		Branch: result.Step.Branch, Reverts: result.Step.Restore.Reverts,
 		Kept: notesJSON(result.Kept), Obstacles: notesJSON(result.Obstacles),
 		Approximate: r.approximate(result), Rescued: pathsJSON(result.Rescued),
 	}

@@ -34,6 +34,8 @@ type report struct {
 	words, flags []string
 	// point is the step that was asked for, if any.
 	point *timeline.Step
+	// remark is a line of the verb's own, shown after the files.
+	remark string
 }
 
 func newReport(env *cli.Env, h *history.History, yes bool) (*report, error) {

@@ -2,20 +2,12 @@ package main
 
 import (
 	"context"
-	"os"
-	"os/signal"
-	"strconv"
 	"strings"
-	"syscall"
-	"time"
 
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
 	"timemachine/internal/restore"
-	"timemachine/internal/restore/plan"
-	"timemachine/internal/store"
-	"timemachine/internal/timeline"
 )
 
 type restoreCommand struct {
@@ -54,42 +46,19 @@ func (c *restoreCommand) Run(env *cli.Env) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if c.Yes {
-		if err := env.RequirePerson(); err != nil {
-			return err
-		}
-	}
-	st, err := store.Open(env.Project())
-	if err != nil {
-		return err
-	}
-	h, err := env.History(st)
-	if err != nil {
-		return err
-	}
-	o := restore.Options{Store: st, Session: h.Session, Apply: c.Yes}
-	if o.Paths, err = env.Paths(st, env.Rest); err != nil {
-		return err
-	}
-	if o.Exclude, err = env.Paths(st, c.Exclude); err != nil {
-		return err
-	}
-	out, err := newReport(env, h, c.Yes)
+	h, o, out, err := open(env, c.Yes, c.Exclude)
 	if err != nil {
 		return err
 	}
 	// An unfinished restore belongs to the project, so no session is guessed.
-	if c.Continue || st.Unfinished() {
+	if c.Continue || o.Store.Unfinished() {
 		out.live = nil
 	}
-	if (c.Undo || c.Continue) && len(o.Paths) > 0 && st.Unfinished() {
+	if (c.Undo || c.Continue) && len(o.Paths) > 0 && o.Store.Unfinished() {
 		return fail.Usage("an unfinished restore is finished or taken back as a whole").Hint("to leave a path as it is, use --exclude PATH")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
-	for _, path := range c.Exclude {
-		out.flags = append(out.flags, excludeFlag(path)...)
-	}
 	if !c.Undo && !c.Continue {
 		return c.toStep(ctx, h, o, out)
 	}
@@ -125,21 +94,10 @@ func (c *restoreCommand) toStep(ctx context.Context, h *history.History, o resto
 	if err := out.requireSession(); err != nil {
 		return err
 	}
-	state, err := h.Files(ctx, point)
+	r, err := request(ctx, h, point, o, c.NoClean)
 	if err != nil {
 		return err
 	}
-	to, since := strconv.Itoa(point.Step.N), point.Step.Time
-	if point.Before && point.Step.Kind != timeline.Baseline {
-		to, since = to+"^", since.Add(-time.Nanosecond)
-	}
-	step := timeline.Step{Target: "restore to step " + to, Restore: &timeline.Restore{Verb: "restore", To: point.Session.ID + ":" + to}}
-	if point.Session.ID != o.Session.ID {
-		step.Target = "restore to step " + step.Restore.To
-	}
 	out.point = point.Step
-	return out.show(restore.Run(ctx, restore.Request{
-		Options: o, Since: since, Head: state.Head, Step: step,
-		Target: plan.Target{Snapshot: state.Snapshot, Torn: state.Torn, NoClean: c.NoClean || !o.Store.Settings.CleanUntracked},
-	}))
+	return out.show(restore.Run(ctx, r))
 }

@@ -29,7 +29,7 @@ func (r *report) printText(result *restore.Result) {
 	switch {
 	case result.Recorded:
 		env.Printf("%s %s (%s)\n", env.Paint.Green("Done:"), what, summary(rows))
-	case len(rows) == 0 && len(result.Obstacles) == 0:
+	case len(rows) == 0 && len(result.Obstacles) == 0 && result.Step.Branch == "":
 		env.Printf("Nothing to do: %s changes no files.\n", what)
 	default:
 		env.Printf("%s %s (%s)\n", env.Paint.Bold("Preview:"), what, summary(rows))
@@ -38,12 +38,15 @@ func (r *report) printText(result *restore.Result) {
 	r.printNotes("Left alone:", result.Kept)
 	r.printNotes(env.Paint.Red("In the way:"), result.Obstacles)
 	r.printWarnings(result)
+	if r.remark != "" {
+		env.Printf("\n%s\n", term.Escape(r.remark))
+	}
 	switch {
 	case result.Recorded:
 		env.Printf("\nRecorded as step %d. To take it back, run:\n  %s\n", result.Step.N, term.Escape(r.undoCommand(result.Step.Session)))
 	case len(result.Obstacles) > 0:
 		env.Printf("\nNothing was changed, and --yes would refuse. To restore the rest, run:\n  %s\n", term.Escape(r.command(r.session, result.Obstacles)))
-	case len(rows) > 0 || r.store.Unfinished():
+	case len(rows) > 0 || result.Step.Branch != "" || r.store.Unfinished():
 		env.Printf("\nNothing was changed. To do it, run:\n  %s\n", term.Escape(r.command(r.session, nil)))
 	}
 }

@@ -46,7 +46,8 @@ type edit struct {
 // attribute finds whose work the plan drops. It follows each path back through
 // all sessions, as far as the version that the plan brings back.
 func (j *job) attribute() error {
-	if len(j.Files) == 0 {
+	// A derived goal is made from the present files, so it keeps later work.
+	if len(j.Files) == 0 || j.derive != nil {
 		return nil
 	}
 	wanted := make(map[string]snapshot.File, len(j.Files))

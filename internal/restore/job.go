@@ -37,6 +37,8 @@ type job struct {
 	goal  plan.Goal
 	since time.Time
 	head  string
+	// derive, if set, takes the place of goal.
+	derive func(now *snapshot.Snapshot) (Derived, error)
 
 	taken capture.Result
 	now   *snapshot.Snapshot
@@ -59,7 +61,10 @@ func begin(ctx context.Context, o Options) (*job, error) {
 
 func (j *job) word(step timeline.Step, goal object.ID) {
 	info := *step.Restore
-	info.Goal = goal
+	info.Goal, info.Partial = goal, info.Partial || len(j.Paths) > 0
+	for _, path := range j.Exclude {
+		info.Excluded = append(info.Excluded, timeline.NewPath(path))
+	}
 	step.Kind, step.Session, step.Restore = timeline.Restored, j.Session.ID, &info
 	j.Step = step
 }
@@ -90,9 +95,9 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		return &j.Result, nil
 	case len(j.Obstacles) > 0:
 		return &j.Result, refusal(&BlockedError{j.Obstacles})
-	case j.Empty() && j.cutOff == nil:
+	case j.Empty() && j.cutOff == nil && j.Step.Branch == "":
 		return &j.Result, nil
-	case j.Empty() && !j.continues:
+	case j.Empty() && j.cutOff != nil && !j.continues:
 		return &j.Result, os.Remove(j.Store.JournalFile())
 	}
 	return &j.Result, j.apply(ctx)
@@ -112,6 +117,9 @@ func (j *job) plan(ctx context.Context, rehash []string) (err error) {
 	project := plan.Project{Tree: j.tree, Now: j.now}
 	if j.cutOff != nil {
 		project.Debris = j.cutOff.TempPrefix()
+	}
+	if j.derive != nil {
+		return j.planDerived(project)
 	}
 	j.Plan, err = plan.New(project, j.goal, j.Selection)
 	return err
@@ -199,7 +207,7 @@ func (j *job) record(ctx context.Context, journal *apply.Journal) error {
 	if err != nil {
 		return err
 	}
-	if err := j.ledger.Add(&j.Step, taken); err != nil {
+	if err := j.ledger.Add(&j.Step, taken, journal.Touches()); err != nil {
 		return err
 	}
 	if err := j.Session.Sync(); err != nil {

@@ -39,8 +39,10 @@ type Request struct {
 	Since time.Time
 	Head  string
 	// Step is recorded when the files have changed. The caller words its Target and
-	// Restore, and may give it a Branch and a Parent.
+	// Restore, and may give it a Branch and a Parent. One with a Branch is always recorded.
 	Step timeline.Step
+	// Check, if set, can stop the restore once the project's lock is held.
+	Check func() error
 }
 
 // Result is what was done, or in a preview what would be.
@@ -107,6 +109,11 @@ func Run(ctx context.Context, r Request) (*Result, error) {
 	defer j.ledger.Close()
 	if j.cutOff != nil {
 		return nil, refusal(ErrUnfinished)
+	}
+	if r.Check != nil {
+		if err := r.Check(); err != nil {
+			return nil, err
+		}
 	}
 	if err := j.checkPaths(r.Target.Snapshot); err != nil {
 		return nil, err

@@ -51,6 +51,11 @@ func (j *job) persist(safety *snapshot.Snapshot) error {
 	if err := db.Sync(ids...); err != nil {
 		return err
 	}
+	if j.derive != nil {
+		if err := j.syncDerived(); err != nil {
+			return err
+		}
+	}
 	// The goal may be a snapshot that no step keeps, and an unfinished restore needs it.
 	for _, id := range []object.ID{safety.ID, j.Step.Restore.Goal} {
 		if err := db.SetRef(j.Session.Ref(id), id); err != nil {

@@ -43,6 +43,11 @@ func Undo(ctx context.Context, o Options) (*Result, error) {
 		}
 		undone.Step = *last
 		step.Target, step.Restore.To = fmt.Sprintf("undo the restore at step %d", last.N), last.Ref()+"^"
+		if len(j.Paths) == 0 {
+			if err := j.rejoin(&step, last); err != nil {
+				return nil, err
+			}
+		}
 	}
 	base, err := snapshot.Load(j.Store.DB, undone.Step.Restore.Safety)
 	if err != nil {
@@ -146,7 +151,7 @@ func (j *job) recordCutOff() error {
 	info := *j.cutOff.Step.Restore
 	info.Journal = ""
 	step := timeline.Step{Kind: timeline.Restored, Status: timeline.Interrupted, Target: j.cutOff.Step.Target, Restore: &info}
-	return j.ledger.Add(&step, capture.Result{Snapshot: half.ID, Head: j.taken.Head})
+	return j.ledger.Add(&step, capture.Result{Snapshot: half.ID, Head: j.taken.Head}, j.cutOff.Touches())
 }
 
 // carryOver adds what the first attempt did to the journal of the second, so

@@ -8,6 +8,12 @@ type Restore struct {
 	Verb string `json:"verb"`
 	// To is the state that it went to, as ID:N or ID:N^.
 	To string `json:"to,omitempty"`
+	// Reverts lists the steps that it took out, as ID:N.
+	Reverts []string `json:"reverts,omitempty"`
+	// Partial says that it was limited to some paths.
+	Partial bool `json:"partial,omitempty"`
+	// Excluded lists the paths that it was told to leave alone.
+	Excluded []Path `json:"excluded,omitempty"`
 	// Goal is the snapshot that the files came from.
 	Goal object.ID `json:"goal,omitzero"`
 	// Safety is the step's Before with any ignored files that were displaced.

@@ -47,6 +47,18 @@ func (j *Journal) Write(name string) error {
 	return disk.PublishDurably(name, append(data, '\n'))
 }
 
+// Touches returns a test for the files and folders that the restore changes.
+func (j *Journal) Touches() func(path string) bool {
+	paths := make(map[snapshot.Name]bool, len(j.Files)+len(j.Folders))
+	for _, f := range j.Files {
+		paths[f.Path] = true
+	}
+	for _, f := range j.Folders {
+		paths[f.Path] = true
+	}
+	return func(path string) bool { return paths[snapshot.Name(path)] }
+}
+
 // TempPrefix begins the name of each temporary file of this restore.
 func (j *Journal) TempPrefix() string { return scan.TempPrefix + j.ID + "-" }
 

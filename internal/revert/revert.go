@@ -1,0 +1,154 @@
+// Package revert works out what the files would be without a step or a turn,
+// keeping everything that was done since. It writes nothing into the project.
+package revert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"timemachine/internal/fail"
+	"timemachine/internal/history"
+	"timemachine/internal/restore"
+	"timemachine/internal/restore/plan"
+	"timemachine/internal/snapshot"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+)
+
+// ErrNothing means that no turn is left for undo to take out.
+var ErrNothing = errors.New("there is nothing to undo")
+
+// Request is one revert. Its methods read the timeline afresh, so that they can run under the project's lock.
+type Request struct {
+	Store *store.Store
+	// Session holds the steps to take out.
+	Session *timeline.Session
+	plan.Selection
+}
+
+// Outcome is the files without some steps.
+type Outcome struct {
+	restore.Derived
+	// Name is the step or turn, as N or tN.
+	Name string
+	// Steps are those taken out, oldest first.
+	Steps []*timeline.Step
+	// Unknown lists the steps whose snapshot failed, and whose changes therefore stay.
+	Unknown []int
+	// RemovedBy is a step that had already taken some of the changes out, or 0.
+	RemovedBy int
+}
+
+// view is the timeline at one moment.
+type view struct {
+	Request
+	history *history.History
+	steps   []timeline.Step
+	out     removed
+	// named says that the user chose the steps, so what an earlier command left of them goes too.
+	named bool
+}
+
+func (r Request) read() (*view, error) {
+	h := &history.History{Store: r.Store, Session: r.Session}
+	steps, err := h.Steps(r.Session)
+	return &view{Request: r, history: h, steps: steps, out: takenOut(steps)}, err
+}
+
+// Point takes one step, or the agent's steps of one turn, out of now. With a *ConflictError comes the Outcome's name.
+func (r Request) Point(ctx context.Context, p history.Point, now *snapshot.Snapshot) (*Outcome, error) {
+	v, err := r.read()
+	if err != nil {
+		return nil, err
+	}
+	if v.named = true; p.Turn > 0 {
+		return v.turn(ctx, p.Turn, now)
+	}
+	return v.takeOut(ctx, fmt.Sprint(p.Step.N), []*timeline.Step{p.Step}, now)
+}
+
+// Latest takes out the latest turn whose changes are still there, or the latest
+// such step where there are no turns.
+func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, error) {
+	v, err := r.read()
+	if err != nil {
+		return nil, err
+	}
+	hasTurns := slices.ContainsFunc(v.steps, func(s timeline.Step) bool { return s.Turn > 0 })
+	tried := map[int]bool{}
+	for i := range slices.Backward(v.steps) {
+		step := &v.steps[i]
+		changed := step.FilesTotal > 0 || step.SnapshotError != ""
+		if step.Kind != timeline.Tool || !changed || v.out[step.N] > 0 || tried[step.Turn] || hasTurns && !byAgent(step) {
+			continue
+		}
+		var o *Outcome
+		if step.Turn > 0 {
+			tried[step.Turn] = true
+			o, err = v.turn(ctx, step.Turn, now)
+		} else {
+			o, err = v.takeOut(ctx, fmt.Sprint(step.N), []*timeline.Step{step}, now)
+		}
+		// A turn that cannot be taken out is reported, never passed over for an older one.
+		if err != nil || len(o.Replay.Files)+len(o.Kept)+len(o.Unknown) > 0 {
+			return o, err
+		}
+	}
+	return nil, fail.New("%w in session %s", ErrNothing, r.Session.ID)
+}
+
+func byAgent(step *timeline.Step) bool {
+	return step.Kind == timeline.Tool && !strings.HasPrefix(step.CallID, timeline.ShellCallPrefix)
+}
+
+func (v *view) turn(ctx context.Context, turn int, now *snapshot.Snapshot) (*Outcome, error) {
+	var steps []*timeline.Step
+	for i := range v.steps {
+		if step := &v.steps[i]; step.Turn == turn && byAgent(step) {
+			steps = append(steps, step)
+		}
+	}
+	return v.takeOut(ctx, fmt.Sprint("t", turn), steps, now)
+}
+
+// leftBy returns the paths that step n was told to leave alone, if they are now asked for.
+func (v *view) leftBy(n int) (paths snapshot.Paths) {
+	i, ok := slices.BinarySearchFunc(v.steps, n, func(s timeline.Step, n int) int { return s.N - n })
+	if !ok || !v.named || v.steps[i].Restore == nil {
+		return nil
+	}
+	for _, path := range v.steps[i].Restore.Excluded {
+		paths = append(paths, path.Name())
+	}
+	return paths
+}
+
+func (v *view) takeOut(ctx context.Context, name string, steps []*timeline.Step, now *snapshot.Snapshot) (*Outcome, error) {
+	o, d := &Outcome{Name: name}, newDraft(v, now)
+	for _, step := range slices.Backward(steps) {
+		d.rest = v.leftBy(v.out[step.N])
+		switch {
+		case v.out[step.N] > 0 && len(d.rest) == 0:
+			o.RemovedBy = v.out[step.N]
+		case step.SnapshotError != "":
+			o.Unknown = append(o.Unknown, step.N)
+		case step.Before != step.Snapshot:
+			if err := d.takeOut(ctx, step); err != nil {
+				return nil, err
+			}
+			o.Steps = append(o.Steps, step)
+		}
+	}
+	slices.Reverse(o.Steps)
+	slices.Reverse(o.Unknown)
+	if len(d.conflicts) > 0 {
+		slices.SortFunc(d.conflicts, func(a, b Conflict) int { return strings.Compare(a.Path, b.Path) })
+		return o, &ConflictError{d.conflicts}
+	}
+	var err error
+	o.Derived, err = d.finish()
+	return o, err
+}

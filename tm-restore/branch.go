@@ -1,0 +1,191 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"timemachine/internal/branch"
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/history"
+	"timemachine/internal/restore"
+	"timemachine/internal/restore/plan"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+type branchCommand struct {
+	Step    string   `arg:"" optional:"" placeholder:"N" help:"The step to begin from; without it, list the branches."`
+	Name    *string  `arg:"" optional:"" placeholder:"NAME" help:"The new branch's name; from-N by default."`
+	Switch  string   `placeholder:"NAME" help:"Go on with this branch, from its last step."`
+	Yes     bool     `short:"y" help:"Change the files; without it, only show what would change."`
+	NoClean bool     `help:"Keep the files that were created since."`
+	Exclude []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
+}
+
+func (*branchCommand) Help() string {
+	return `The old branch keeps its steps, and any edits that were not yet recorded.
+
+  tm branch                       list the branches
+  tm branch 3 try-cache --yes     restore step 3, and record what follows on try-cache
+  tm branch --switch main --yes   go back to the files that main ended with`
+}
+
+func (c *branchCommand) check() error {
+	switch {
+	case c.Switch != "" && c.Step != "":
+		return fail.Usage("--switch takes no step").Hint("it goes on from that branch's last one")
+	case c.Switch == "" && c.Step == "" && (c.Yes || c.NoClean || len(c.Exclude) > 0):
+		return fail.Usage("name the step to begin from, or use --switch NAME").Hint("list the steps with: tm log")
+	case c.Name != nil:
+		return branch.CheckName(*c.Name)
+	}
+	return nil
+}
+
+func (c *branchCommand) Run(env *cli.Env) error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	h, o, out, err := open(env, c.Yes, c.Exclude)
+	if err != nil {
+		return err
+	}
+	if c.NoClean {
+		out.flags = append(out.flags, "--no-clean")
+	}
+	if c.Step != "" {
+		return c.fork(h, o, out)
+	}
+	steps, err := h.Steps(h.Session)
+	if err != nil {
+		return err
+	}
+	if c.Switch != "" {
+		return c.switchTo(h, branch.List(steps), o, out)
+	}
+	env.WarnUnfinished(o.Store)
+	return listBranches(env, branch.List(steps))
+}
+
+func (c *branchCommand) fork(h *history.History, o restore.Options, out *report) error {
+	from, err := out.env.Step(c.Step)
+	if err != nil {
+		return err
+	}
+	point, err := h.Find(from)
+	switch {
+	case err != nil:
+		return err
+	case point.Step == nil:
+		return fail.Usage("a branch begins from a step").Hint("make one of the present files with: %s", out.env.Command("snap"))
+	case strings.Contains(from, ":") && h.Guessed:
+		o.Session, out.live = point.Session, nil // ID:N leaves nothing to guess
+	case point.Session.ID != o.Session.ID:
+		return fail.Usage("a branch begins from a step of its own session").Hint("to bring those files here, see: %s", out.env.Command("restore", from))
+	}
+	steps, err := h.Steps(o.Session)
+	if err != nil {
+		return err
+	}
+	fork := point.Step.N
+	if point.Before {
+		fork = max(fork-1, 0)
+	}
+	name := *cmp.Or(c.Name, new(branch.NewName(branch.List(steps), fork)))
+	out.words = []string{"branch", from, name}
+	step := timeline.Step{Target: fmt.Sprintf("branch %s from step %d", name, fork), Branch: name, Parent: &fork}
+	return c.move(h, point, step, o, out, func(list []branch.Branch) error {
+		if taken, ok := branch.Find(list, name); ok {
+			return fail.Refused("there is already a branch %q; no files were touched", taken.Name).
+				Hint("pick another name, or go on with that one: %s", out.env.Command("branch", "--switch", taken.Name))
+		}
+		return nil
+	})
+}
+
+func (c *branchCommand) switchTo(h *history.History, list []branch.Branch, o restore.Options, out *report) error {
+	to, ok := branch.Find(list, c.Switch)
+	if !ok {
+		return fail.New("there is no branch %.120q in session %s", c.Switch, h.Session.ID).Hint("list the branches with: %s", out.env.Command("branch"))
+	}
+	out.words = []string{"branch", "--switch", to.Name}
+	step := timeline.Step{Session: h.Session.ID, Target: "switch to branch " + to.Name, Restore: &timeline.Restore{}}
+	if to.Current {
+		out.remark = "It is the present branch."
+		return out.show(&restore.Result{Plan: &plan.Plan{}, Step: step}, nil)
+	}
+	point, err := h.Find(fmt.Sprint(to.Tip))
+	if err != nil {
+		return err
+	}
+	step.Branch, step.Parent = to.Name, &to.Tip
+	return c.move(h, point, step, o, out, func(list []branch.Branch) error {
+		if now, _ := branch.Find(list, to.Name); now.Tip != to.Tip {
+			return fail.Refused("branch %q has just moved; no files were touched", to.Name).Hint("run the command again")
+		}
+		return nil
+	})
+}
+
+// move restores point as step. Under the project's lock, check gets the branches as they then are.
+func (c *branchCommand) move(h *history.History, point history.Point, step timeline.Step, o restore.Options, out *report, check func([]branch.Branch) error) error {
+	if err := out.requireSession(); err != nil {
+		return err
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	r, err := request(ctx, h, point, o, c.NoClean)
+	if err != nil {
+		return err
+	}
+	step.Restore = &timeline.Restore{Verb: "branch", To: r.Step.Restore.To}
+	r.Step, out.point = step, point.Step
+	r.Check = func() error {
+		steps, err := o.Session.Steps()
+		if err != nil {
+			return err
+		}
+		list := branch.List(steps)
+		left := branch.Current(list).Name
+		out.remark = fmt.Sprintf("Branch %s keeps all its work, unrecorded edits included. The way back to it: %s", left, out.env.Command("branch", "--switch", left))
+		return check(list)
+	}
+	result, err := restore.Run(ctx, r)
+	if result != nil {
+		// The user's edits are not dropped: they stay with the branch that is left.
+		result.Dropped = slices.DeleteFunc(result.Dropped, func(w restore.Work) bool { return w.Owner != restore.OtherSession })
+	}
+	return out.show(result, err)
+}
+
+func listBranches(env *cli.Env, list []branch.Branch) error {
+	width := 0
+	for _, b := range list {
+		width = max(width, term.Width(term.Escape(b.Name)))
+	}
+	for _, b := range list {
+		name, mark, state, fork, from := term.Escape(b.Name), " ", "", "", ""
+		if b.Current {
+			mark, state = env.Paint.Green("*"), "current"
+		}
+		if b.Fork != nil {
+			fork, from = fmt.Sprint(*b.Fork), fmt.Sprintf(", from step %d", *b.Fork)
+		}
+		switch {
+		case env.JSON:
+			if err := env.PrintJSON(b); err != nil {
+				return err
+			}
+		case env.Tree:
+			detail := env.Paint.Dim(term.Count(b.Steps, "step") + from + ", " + term.Ago(b.Time))
+			env.Printf("%s %s%s  at step %d  %s\n", mark, name, strings.Repeat(" ", width-term.Width(name)), b.Tip, detail)
+		default:
+			env.Printf("%s\t%d\t%s\t%s\t%s\n", name, b.Tip, b.Time.UTC().Format(time.RFC3339), fork, state)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,210 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/history"
+	"timemachine/internal/merge"
+	"timemachine/internal/restore"
+	"timemachine/internal/restore/plan"
+	"timemachine/internal/revert"
+	"timemachine/internal/snapshot"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+type revertCommand struct {
+	Step    string   `arg:"" placeholder:"N" help:"The step, such as 3 or ID:3, or the turn, such as t2."`
+	Yes     bool     `short:"y" help:"Change the files; without it, only show what would change."`
+	Exclude []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
+}
+
+func (*revertCommand) TakesRest() {}
+
+func (*revertCommand) Help() string {
+	return `Later work is kept, in the same file too. Paths after -- limit the revert.
+
+  tm revert 3          show what would change
+  tm revert t2 --yes   take out what the agent did in turn 2`
+}
+
+func (c *revertCommand) Run(env *cli.Env) error {
+	h, o, out, err := open(env, c.Yes, c.Exclude)
+	if err != nil {
+		return err
+	}
+	name, err := env.Step(c.Step)
+	if err != nil {
+		return err
+	}
+	point, err := h.Find(name)
+	if err != nil {
+		return err
+	}
+	if err := checkRevertible(env, point); err != nil {
+		return err
+	}
+	if out.words = []string{"revert", name}; strings.Contains(name, ":") && h.Guessed {
+		o.Session, out.live = point.Session, nil // ID:N leaves nothing to guess
+	}
+	r := revert.Request{Store: o.Store, Session: point.Session, Selection: o.Selection}
+	return out.revert(o, point.Session, func(ctx context.Context, now *snapshot.Snapshot) (*revert.Outcome, error) {
+		return r.Point(ctx, point, now)
+	})
+}
+
+func checkRevertible(env *cli.Env, p history.Point) error {
+	switch {
+	case p.Step == nil, p.Before, p.Step.Kind == timeline.Baseline:
+		return fail.Usage("%q is a state of the files, not a change to take out", p.Name).Hint("name a step such as 3 or a turn such as t2; list them with: %s", env.Command("log"))
+	case p.Step.Kind == timeline.Restored:
+		return fail.Usage("step %s is itself a way of going back", p.Name).
+			Hint("take back the last one with: %s", env.Command("restore", "--undo")).
+			Hint("or return to the files as it found them with: %s", env.Command("restore", p.Name+"^"))
+	}
+	return nil
+}
+
+type undoCommand struct {
+	Yes     bool     `short:"y" help:"Change the files; without it, only show what would change."`
+	Exclude []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
+}
+
+func (*undoCommand) Help() string {
+	return `Your own edits are kept. Each undo goes one turn further back.
+To take an undo back, run: tm restore --undo`
+}
+
+func (c *undoCommand) Run(env *cli.Env) error {
+	_, o, out, err := open(env, c.Yes, c.Exclude)
+	if err != nil {
+		return err
+	}
+	out.words = []string{"undo"}
+	return out.revert(o, o.Session, revert.Request{Store: o.Store, Session: o.Session, Selection: o.Selection}.Latest)
+}
+
+// revert previews or applies what takeOut makes of the present files. The steps are those of source.
+func (r *report) revert(o restore.Options, source *timeline.Session, takeOut func(context.Context, *snapshot.Snapshot) (*revert.Outcome, error)) error {
+	if err := r.requireSession(); err != nil {
+		return err
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	var outcome *revert.Outcome
+	var cause error
+	var what string
+	result, err := restore.Derive(ctx, o, func(now *snapshot.Snapshot) (restore.Derived, error) {
+		if outcome, cause = takeOut(ctx, now); outcome == nil {
+			return restore.Derived{}, cause
+		}
+		if what = "step " + outcome.Name; outcome.Name[0] == 't' {
+			what = "turn " + outcome.Name[1:]
+		}
+		if source.ID != o.Session.ID {
+			what += " of session " + source.ID
+		}
+		outcome.Step = timeline.Step{Target: "revert " + what, Restore: &timeline.Restore{Verb: r.words[0]}}
+		for _, step := range outcome.Steps {
+			outcome.Step.Restore.Reverts = append(outcome.Step.Restore.Reverts, step.Ref())
+		}
+		return outcome.Derived, cause
+	})
+	switch conflict, ok := errors.AsType[*revert.ConflictError](cause); {
+	case ok:
+		return r.conflicts(what, source.ID+":"+outcome.Name, conflict.Conflicts)
+	case errors.Is(cause, revert.ErrNothing):
+		return fail.New("%w", cause).Hint("see what was done with: %s", r.env.Command("log"))
+	case result == nil:
+		return r.explain(err)
+	}
+	r.annotate(result, outcome)
+	if err := r.show(result, err); err != nil || len(outcome.Unknown) == 0 || !result.Empty() {
+		return err
+	}
+	return fail.Status(fail.CodeFailed)
+}
+
+func (r *report) annotate(result *restore.Result, outcome *revert.Outcome) {
+	for _, step := range outcome.Steps {
+		if step.Approximate {
+			result.Approximate = append(result.Approximate, step.Ref())
+		}
+		if step.Kind == timeline.External || step.Kind == timeline.Checkpoint {
+			work := restore.Work{Owner: restore.User, Steps: []string{step.Ref()}}
+			if step.Source != "" {
+				work.Owner, work.Session = restore.OtherSession, step.Source
+			}
+			for _, f := range result.Files {
+				work.Paths = append(work.Paths, string(f.Path))
+			}
+			if len(work.Paths) > 0 {
+				result.Dropped = append(result.Dropped, work)
+			}
+		}
+	}
+	for _, n := range outcome.Unknown {
+		r.env.Warnf("step %d has no snapshot, so whatever it changed stays; see: %s", n, r.env.Command("show", strconv.Itoa(n)))
+	}
+	if outcome.RemovedBy > 0 && len(outcome.Steps) == 0 {
+		r.remark = fmt.Sprintf("Step %d already took it out.", outcome.RemovedBy)
+	}
+}
+
+type conflictJSON struct {
+	timeline.Path
+	Step   int           `json:"step"`
+	Reason string        `json:"reason"`
+	Lines  []merge.Lines `json:"lines,omitempty"`
+}
+
+// conflicts refuses a revert of what, which is typed as ref.
+func (r *report) conflicts(what, ref string, conflicts []revert.Conflict) error {
+	err := fail.Refused("cannot revert %s: later work conflicts in %s; no files were touched", what, term.Count(len(conflicts), "file"))
+	var notes []plan.Note
+	var records []conflictJSON
+	for i, c := range conflicts {
+		notes, records = append(notes, plan.Note{Path: c.Path}), append(records, conflictJSON{timeline.NewPath(c.Path), c.Step, c.Reason, c.Lines})
+		if i < maxExcludes {
+			err = err.Hint("%q %s%s (conflicts with step %d)", c.Path, c.Reason, atLines(c.Lines), c.Step)
+		}
+	}
+	if len(conflicts) > maxExcludes {
+		err = err.Hint("--json lists them all")
+	} else {
+		err = err.Hint("to revert the rest, run: %s", r.command(r.session, notes))
+	}
+	if r.env.Session == "" || r.env.Slash {
+		ref = strings.TrimPrefix(ref, r.session+":")
+	}
+	err = err.Hint("to drop the later work on a file too, see: %s", r.env.Command("restore", ref+"^", "--", r.typed(conflicts[0].Path)))
+	if !r.env.JSON {
+		return err
+	}
+	return errors.Join(err, r.env.PrintJSON(struct {
+		Status    string         `json:"status"`
+		Session   string         `json:"session"`
+		Files     []fileJSON     `json:"files"`
+		Conflicts []conflictJSON `json:"conflicts"`
+	}{"refused", r.session, []fileJSON{}, records}))
+}
+
+func atLines(lines []merge.Lines) string {
+	var runs []string
+	for _, l := range lines {
+		runs = append(runs, l.String())
+	}
+	switch {
+	case len(lines) == 0:
+		return ""
+	case len(lines) == 1 && lines[0].First == lines[0].Last:
+		return ", at line " + runs[0]
+	}
+	return ", at lines " + inline(runs)
+}
