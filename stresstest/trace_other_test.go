@@ -1,0 +1,10 @@
+//go:build !(linux && amd64)
+
+package stresstest
+
+import "os/exec"
+
+func (p *project) trace(*exec.Cmd, fault, int) (o outcome, hit string) {
+	p.Skip("faults are injected with ptrace, on linux/amd64 only")
+	return o, ""
+}
