@@ -80,8 +80,9 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	if err := j.plan(ctx, nil); err != nil {
 		return nil, refusal(err)
 	}
-	// The second snapshot trusts no cache for a file at stake, and stores it anew if its copy is damaged.
-	if suspects := j.Suspects(); len(suspects) > 0 && (j.Apply || len(j.Obstacles) > 0) {
+	// The planner has read every file at stake. If the snapshot proves wrong about
+	// one, or holds a damaged copy, a second one reads and stores them anew.
+	if suspects := j.Suspects(); len(suspects) > 0 && (len(j.Obstacles) > 0 || j.Apply && !j.holdsDisplaced()) {
 		if err := j.plan(ctx, suspects); err != nil {
 			return nil, refusal(err)
 		}
@@ -203,7 +204,7 @@ func (j *job) record(ctx context.Context, journal *apply.Journal) error {
 	if err := kept.Write(j.Session.JournalFile(journal.ID)); err != nil {
 		return err
 	}
-	taken, err := j.ledger.Capture(ctx, capture.Options{Thorough: true})
+	taken, err := j.outcome(ctx)
 	if err != nil {
 		return err
 	}
@@ -215,4 +216,26 @@ func (j *job) record(ctx context.Context, journal *apply.Journal) error {
 	}
 	j.Recorded = true
 	return os.Remove(j.Store.JournalFile())
+}
+
+// outcome snapshots the files as the restore left them. If it only changed the
+// bytes of files that stay covered, that is known without a second scan.
+func (j *job) outcome(ctx context.Context) (capture.Result, error) {
+	start, written := time.Now(), map[string]snapshot.File{}
+	for _, f := range j.Files {
+		path := string(f.Path)
+		size, err := j.Store.DB.Size(f.New.ID)
+		if err == nil && size <= j.Store.Settings.MaxFileSize && f.Old.Mode == f.New.Mode && f.Old.Perm == f.New.Perm && !f.Hidden && !snapshot.IsRuleFile(path) {
+			written[path] = f.New
+		}
+	}
+	moved := slices.ContainsFunc(j.Folders, func(f plan.Folder) bool { return f.Old != f.New })
+	if len(written) < len(j.Files) || moved || len(j.Rescued) > 0 {
+		return j.ledger.Capture(ctx, capture.Options{Thorough: true})
+	}
+	after, err := j.now.With(written)
+	if err != nil {
+		return capture.Result{}, err
+	}
+	return capture.Result{Snapshot: after.ID, Head: j.taken.Head, Took: time.Since(start)}, nil
 }

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"slices"
 	"time"
 
 	"timemachine/internal/fail"
@@ -27,6 +28,17 @@ func (j *job) secure() error {
 		return fail.New("the safety snapshot failed: %w", err)
 	}
 	return nil
+}
+
+// holdsDisplaced reports whether the store has sound copies of the files at stake, and of the way to them.
+func (j *job) holdsDisplaced() bool {
+	ids, err := j.now.Objects(j.Suspects())
+	for _, f := range j.Files {
+		if !f.Old.IsZero() && !f.Hidden {
+			ids = append(ids, f.Old.ID)
+		}
+	}
+	return err == nil && !slices.ContainsFunc(ids, func(id object.ID) bool { return j.Store.DB.Verify(id) != nil })
 }
 
 func (j *job) persist(safety *snapshot.Snapshot) error {
