@@ -27,7 +27,7 @@ var full = flag.Bool("full", false, "fail every write, and not only every fourth
 type scene struct {
 	command func() *exec.Cmd
 	verify  func(outcome)
-	// calls must each be hit, or the tracer has missed some.
+	// calls must each be seen, or the tracer has missed some.
 	calls []string
 }
 
@@ -40,29 +40,28 @@ func atEveryWrite(t *testing.T, set func(*project) scene) {
 			p := newProject(t)
 			s := set(p)
 			putBack := p.save()
-			var hits []string
 			first, stride := 1, 1
 			if f != kill && !*full {
 				first, stride = 2*i, 4
 			}
-			for k := first; ; k += stride {
+			var calls []string
+			for k, hit := first, true; hit; k += stride {
 				putBack()
-				o, hit := p.trace(s.command(), f, k)
-				p.doing = fmt.Sprintf("at write %d (%s), after %v", k, hit, o)
-				if killed := o.code == -1; killed != (f == kill && hit != "") || hit == "" && o.code != 0 {
+				var o outcome
+				o, calls = p.trace(s.command(), f, k)
+				hit = len(calls) >= k
+				p.doing = fmt.Sprintf("at write %d of %v, after %v", k, calls, o)
+				if killed := o.code == -1; killed != (f == kill && hit) || !hit && o.code != 0 {
 					p.failf("it should not have ended so")
 				}
-				if s.verify(o); hit == "" {
-					break
-				}
-				hits = append(hits, hit)
+				s.verify(o)
 			}
 			for _, call := range s.calls {
-				if stride == 1 && !slices.Contains(hits, call) {
-					t.Errorf("no %s among %v", call, hits)
+				if !slices.Contains(calls, call) {
+					t.Errorf("no %s among %v", call, calls)
 				}
 			}
-			t.Logf("%d writes", len(hits))
+			t.Logf("%d writes", len(calls))
 		})
 	}
 }
@@ -217,7 +216,7 @@ func TestEveryVerbTellsOfAnUnfinishedRestore(t *testing.T) {
 	putBack := p.save()
 	for k := 1; p.files()["turned/in"].isFile(); k += 8 {
 		putBack()
-		if o, hit := p.trace(p.Command("tm-restore", "0", "--yes"), kill, k); hit == "" {
+		if o, calls := p.trace(p.Command("tm-restore", "0", "--yes"), kill, k); len(calls) < k {
 			p.failf("it was never cut off halfway: %v", o)
 		}
 	}

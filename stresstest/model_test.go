@@ -18,9 +18,9 @@ var seeds = flag.Uint64("seeds", 16, "how many random histories to play")
 
 // moment is the files as a step left them, and those of them that git would not ignore.
 type moment struct {
-	n       string
-	files   tree
-	covered map[string]bool
+	n, snapshot string
+	files       tree
+	covered     map[string]bool
 }
 
 // model plays a random history, and remembers what each step should bring back.
@@ -29,7 +29,9 @@ type model struct {
 	*rand.Rand
 	rules   bool
 	moments []moment
-	changed int // how many ways of going back changed a file
+	// surfaced holds the ignored paths that going back to a snapshot brought into view, which a repeat spares.
+	surfaced map[[2]string]bool
+	changed  int // how many ways of going back changed a file
 }
 
 func TestRandomHistories(t *testing.T) {
@@ -37,7 +39,7 @@ func TestRandomHistories(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			m := &model{project: newProject(t), Rand: rand.New(rand.NewPCG(seed, 3)), rules: seed%4 > 0}
+			m := &model{project: newProject(t), Rand: rand.New(rand.NewPCG(seed, 3)), rules: seed%4 > 0, surfaced: map[[2]string]bool{}}
 			m.must(m.git(m.Project, "init", "--quiet"))
 			for round := range 10 {
 				m.play(round)
@@ -55,7 +57,7 @@ func (m *model) play(round int) {
 	found := m.files()
 	m.call(fmt.Sprint("call", round), func() { m.mutate(1 + m.IntN(6)) })
 	steps := m.steps()
-	last := moment{fmt.Sprint(steps[len(steps)-1].N), m.files(), m.covered()}
+	last := moment{fmt.Sprint(steps[len(steps)-1].N), steps[len(steps)-1].Snapshot, m.files(), m.covered()}
 	m.moments = append(m.moments, last)
 	if m.IntN(2) == 0 {
 		m.mutate(2) // by hand, so no snapshot has it yet
@@ -163,7 +165,9 @@ func (m *model) exact(goal moment, before tree, covered map[string]bool) {
 		}
 	}
 	for path := range coveredAfter {
-		if !goal.covered[path] && (covered[path] || after[path] != before[path]) {
+		key := [2]string{goal.snapshot, path}
+		m.surfaced[key] = m.surfaced[key] || !covered[path] && before[path].isFile()
+		if !goal.covered[path] && (!m.surfaced[key] || after[path] != before[path]) {
 			m.failf("%q was made since, and is still there", path)
 		}
 	}

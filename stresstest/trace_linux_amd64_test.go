@@ -24,10 +24,9 @@ var writingCalls = map[uint64]string{
 	unix.SYS_TRUNCATE: "truncate", unix.SYS_FTRUNCATE: "truncate",
 }
 
-// trace runs cmd with a fault at its k-th writing system call, which hit names.
-// With fewer calls than that, hit is empty. Only cmd's own threads are traced,
-// not the processes that it starts.
-func (p *project) trace(cmd *exec.Cmd, f fault, k int) (o outcome, hit string) {
+// trace runs cmd with a fault at its k-th writing system call, and names all
+// that it made. Only cmd's own threads are traced, not the processes that it starts.
+func (p *project) trace(cmd *exec.Cmd, f fault, k int) (o outcome, calls []string) {
 	runtime.LockOSThread() // a tracee answers only to the thread that started it
 	defer runtime.UnlockOSThread()
 	defer pin()()
@@ -53,7 +52,7 @@ func (p *project) trace(cmd *exec.Cmd, f fault, k int) (o outcome, hit string) {
 		p.Skipf("ptrace is not available: %v", err)
 	}
 	p.check(err)
-	defer cmd.Process.Release()
+	defer func() { _ = cmd.Process.Release() }()
 
 	t := tracer{pid: cmd.Process.Pid, fault: f, k: k, failing: map[int]bool{}}
 	o.code, err = t.follow()
@@ -62,7 +61,7 @@ func (p *project) trace(cmd *exec.Cmd, f fault, k int) (o outcome, hit string) {
 	p.check(err)
 	stderr, err := os.ReadFile(streams[2].Name())
 	p.check(err)
-	return outcome{o.code, string(stdout), string(stderr)}, t.hit
+	return outcome{o.code, string(stdout), string(stderr)}, t.calls
 }
 
 var pinned atomic.Int64
@@ -82,8 +81,8 @@ func pin() (release func()) {
 type tracer struct {
 	pid     int
 	fault   fault
-	k, seen int
-	hit     string
+	k       int
+	calls   []string
 	failing map[int]bool // the threads inside a call that was skipped
 }
 
@@ -134,9 +133,8 @@ func (t *tracer) atCall(thread int) error {
 	if entering := regs.Rax == failure(unix.ENOSYS); !entering || !writes(thread, &regs) {
 		return nil
 	}
-	if t.seen++; t.seen == t.k {
-		t.hit = writingCalls[regs.Orig_rax]
-	} else if t.seen < t.k || t.fault == failOnce {
+	t.calls = append(t.calls, writingCalls[regs.Orig_rax])
+	if n := len(t.calls); n < t.k || n > t.k && t.fault == failOnce {
 		return nil
 	}
 	regs.Orig_rax, t.failing[thread] = ^uint64(0), true // there is no such call, so none is made

@@ -4,7 +4,7 @@ package stresstest
 
 import "os/exec"
 
-func (p *project) trace(*exec.Cmd, fault, int) (o outcome, hit string) {
+func (p *project) trace(*exec.Cmd, fault, int) (o outcome, calls []string) {
 	p.Skip("faults are injected with ptrace, on linux/amd64 only")
-	return o, ""
+	return o, nil
 }
