@@ -7,7 +7,7 @@ export PREFIX BIN
 
 PROGRAMS = tm $(wildcard tm-*)
 
-.PHONY: build install test host-test lint
+.PHONY: bench build install test host-test lint
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)' -o "$$BIN/" ./...
@@ -33,8 +33,12 @@ host-test: hosttest/node_modules/.package-lock.json
 hosttest/node_modules/.package-lock.json: hosttest/package-lock.json
 	cd hosttest && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
+# Prints the table of docs/performance.md. For a part of it: make bench ARGS='-rows scan -trees medium'
+bench: build
+	go run -tags bench ./bench -bin "$$BIN" $(ARGS)
+
 lint:
 	.ci/install-linter
 	.cache/bin/golangci-lint run ./...
-	GOOS=linux go vet -tags host ./...
-	GOOS=darwin go vet -tags host ./...
+	GOOS=linux go vet -tags host,bench ./...
+	GOOS=darwin go vet -tags host,bench ./...

@@ -1,0 +1,129 @@
+//go:build bench
+
+// Command bench times the built programs, as whole processes, beside the usual
+// git recipe, and prints the table of docs/performance.md.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// measure is a group of the table's rows.
+type measure struct {
+	name string
+	run  func(*bench)
+}
+
+var measures = []measure{
+	{"watch", editWatched}, {"scan", editScanned}, {"first", firstSnapshot}, {"baseline", laterBaseline},
+	{"read", readOnlyCall}, {"long", longSession}, {"restore", restoreOne}, {"memory", memory},
+}
+
+// bench is one run.
+type bench struct {
+	bin, cache string
+	work       string // removed at the end
+	rounds     int
+	trees      []string
+	open       map[string]*project
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
+	var names []string
+	for _, m := range measures {
+		names = append(names, m.name)
+	}
+	b := &bench{open: map[string]*project{}}
+	rows := flag.String("rows", strings.Join(names, ","), "the measures to take")
+	trees := flag.String("trees", strings.Join(treeNames, ","), "the trees to take them on")
+	flag.StringVar(&b.bin, "bin", "bin", "the folder of built programs")
+	flag.StringVar(&b.cache, "cache", ".cache/bench", "where the trees are kept between runs")
+	flag.IntVar(&b.rounds, "rounds", 9, "rounds of the slow measures; quick ones take a multiple")
+	flag.Parse()
+	if b.rounds < 1 {
+		return errors.New("-rounds must be 1 or more")
+	}
+	chosen, err := choose("row", *rows, names)
+	if err != nil {
+		return err
+	}
+	if b.trees, err = choose("tree", *trees, treeNames); err != nil {
+		return err
+	}
+
+	defer func() {
+		cause := recover()
+		if f, ok := cause.(failure); ok {
+			err = f.error
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	check(os.MkdirAll(b.cache, 0o755))
+	b.bin, b.cache = resolve(b.bin), resolve(b.cache)
+	b.work = resolve(must(os.MkdirTemp("", "tm-bench-")))
+	defer b.close()
+	fmt.Println("| Measure | Time Machine | Beside | Result | Target | |\n|---|---|---|---|---|---|")
+	for _, m := range measures {
+		if slices.Contains(chosen, m.name) {
+			m.run(b)
+		}
+	}
+	return nil
+}
+
+func choose(what, list string, known []string) ([]string, error) {
+	chosen := strings.Split(list, ",")
+	for _, name := range chosen {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no %s %q; choose from %s", what, name, strings.Join(known, ", "))
+		}
+	}
+	return chosen, nil
+}
+
+// among returns those of a measure's trees that were asked for.
+func (b *bench) among(names ...string) (trees []tree) {
+	for _, name := range names {
+		if slices.Contains(b.trees, name) {
+			trees = append(trees, b.tree(name))
+		}
+	}
+	return trees
+}
+
+func (b *bench) close() {
+	for _, p := range b.open {
+		p.Close()
+	}
+	_ = os.RemoveAll(b.work)
+}
+
+// failure ends the run from any depth: no figure is worth printing after one.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func resolve(path string) string { return must(filepath.EvalSymlinks(must(filepath.Abs(path)))) }

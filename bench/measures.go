@@ -1,0 +1,194 @@
+//go:build bench
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// quick multiplies the rounds of what takes only milliseconds.
+const quick = 9
+
+// watched returns the project once its watcher runs, or nil if none comes.
+func (b *bench) watched(t tree) *project {
+	p := b.project(t, true)
+	for range 5 {
+		if p.look(); p.watcher() > 0 {
+			return p
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return nil
+}
+
+func editWatched(b *bench) {
+	var ends []func() time.Duration
+	for _, t := range b.among(small, medium, large) {
+		measure, target := fmt.Sprint("One edit, watcher, ", t), map[string]float64{small: 3, medium: 15, large: 60}[t.name]
+		p := b.watched(t)
+		if p == nil {
+			row(measure, "no watcher runs", "", "", fmt.Sprintf("%g×", target), false)
+			continue
+		}
+		faster(measure, interleave(b.rounds, p.ownEdit, b.warmRecipe(t).edit), target)
+		if t.name != medium {
+			ends = slices.Insert(ends, 0, p.edit)
+		}
+	}
+	if len(ends) == 2 {
+		level("Growth, smallest tree to largest", "smallest", interleave(quick*b.rounds, ends...))
+	}
+}
+
+func editScanned(b *bench) {
+	for _, t := range b.among(medium, large) {
+		faster(fmt.Sprint("One edit, scan only, ", t), interleave(b.rounds, b.project(t, false).ownEdit, b.warmRecipe(t).edit), 2.5)
+	}
+}
+
+func firstSnapshot(b *bench) {
+	for _, t := range b.among(medium) {
+		var p *project
+		ours := func() time.Duration {
+			p = b.coldProject(t, false)
+			took := p.hook("PreToolUse", fields{"tool_name": "Bash", "tool_use_id": "first"})
+			if p.lastStep().Snapshot.IsZero() {
+				check(fmt.Errorf("the first call in %s took no snapshot", t.root))
+			}
+			return took
+		}
+		recipe := func() time.Duration { return b.coldRecipe(t).first() }
+		faster(fmt.Sprint("First snapshot, ", t), interleave(max(1, b.rounds/3), ours, recipe), 5)
+		stored, files := size(p.Store(t.root)), size(t.root)
+		row("Its size", mb(stored), "the files: "+mb(files), fmt.Sprintf("%d%%", 100*stored/files), "under 40%", 100*stored < 40*files)
+	}
+}
+
+func size(root string) (total int64) {
+	walk(root, func(_ string, entry fs.DirEntry) {
+		if !entry.IsDir() {
+			total += must(entry.Info()).Size()
+		}
+	})
+	return total
+}
+
+func walk(root string, visit func(path string, entry fs.DirEntry)) {
+	check(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		visit(path, entry)
+		return nil
+	}))
+}
+
+func laterBaseline(b *bench) {
+	for _, t := range b.among(medium) {
+		p := b.project(t, false)
+		time.Sleep(100 * time.Millisecond) // the last edit becomes old enough to trust
+		p.look()
+		p.session = "later"
+		measure := fmt.Sprint("A later session's baseline, ", t)
+		if read, err := filesRead(t.root, func() { p.look() }); err != nil {
+			row(measure, err.Error(), "", "", "none", false)
+		} else {
+			row(measure, "", "", fmt.Sprintf("%d files read", read), "none", read == 0)
+		}
+	}
+}
+
+func readOnlyCall(b *bench) {
+	for _, t := range b.among(medium) {
+		empty := filepath.Join(b.work, "empty")
+		check(os.WriteFile(empty+".go", []byte("package main\n\nfunc main() {}\n"), 0o644))
+		execute(exec.Command("go", "build", "-ldflags=-s -w", "-o", empty, empty+".go"))
+		p := b.project(t, false)
+		read := func() time.Duration { return p.call("Read", fields{"file_path": t.edited}, func() {}) }
+		starts := func() time.Duration { return execute(exec.Command(empty)).took + execute(exec.Command(empty)).took }
+		level("A read-only call", "two empty Go programs", interleave(3*quick*b.rounds, read, starts))
+	}
+}
+
+func longSession(b *bench) {
+	for _, t := range b.among(small) {
+		long, short := b.sessionOf(t, 20_000), b.sessionOf(t, 100)
+		compare := func(measure string, rounds int, side func(*project) time.Duration) {
+			level(measure+" at step 20,000", "step 100", interleave(rounds,
+				func() time.Duration { return side(long) }, func() time.Duration { return side(short) }))
+		}
+		compare("`tm status --line`", quick*b.rounds, func(p *project) time.Duration { return p.tm("status", "--line").took })
+		compare("`tm log`", quick*b.rounds, func(p *project) time.Duration { return p.tm("log", "--format", "tree").took })
+		for _, verb := range []string{"show", "diff"} {
+			compare("`tm "+verb+" N`", b.rounds, func(p *project) time.Duration { return p.tm(verb, strconv.Itoa(p.lastStep().N-5)).took })
+		}
+		compare("One edit", 2*b.rounds, (*project).ownEdit)
+	}
+}
+
+// sessionOf lengthens a session with copies of a real step, and ends it with real edits.
+func (b *bench) sessionOf(t tree, steps int) *project {
+	const realEdits = 40
+	p := b.coldProject(t, false)
+	p.edit()
+	model := p.lastStep()
+	w := must(p.timeline().Lock(context.Background()))
+	for w.State.Last < steps-realEdits {
+		step := model
+		step.Parent, step.CallID = nil, fmt.Sprint("copy_", w.State.Last)
+		check(w.Append(&step))
+	}
+	check(w.Close())
+	for range realEdits {
+		p.edit()
+	}
+	return p
+}
+
+func restoreOne(b *bench) {
+	const allowance = 50
+	for _, t := range b.among(large) {
+		p := b.project(t, false)
+		restore := func() time.Duration {
+			want := must(os.ReadFile(t.edited))
+			p.edit()
+			took := p.tm("restore", fmt.Sprintf("%d^", p.lastStep().N), "--yes").took
+			if !slices.Equal(must(os.ReadFile(t.edited)), want) {
+				check(fmt.Errorf("the restore did not bring %s back", t.edited))
+			}
+			return took
+		}
+		times := interleave(b.rounds, restore, func() time.Duration { return p.tm("snap").took })
+		row(fmt.Sprint("Restoring one file, ", t), ms(times[0]), "one scan (`tm snap`): "+ms(times[1]),
+			fmt.Sprintf("%+.0f ms", times[0]-times[1]), fmt.Sprintf("at most +%d ms", allowance), times[0]-times[1] <= allowance)
+	}
+}
+
+func memory(b *bench) {
+	for _, t := range b.among(large) {
+		if p := b.watched(t); p == nil {
+			row(fmt.Sprint("Watcher's memory, ", t), "no watcher runs", "", "", "under 80 MB", false)
+		} else {
+			peak := p.watcher()
+			row(fmt.Sprint("Watcher's memory, ", t), mb(peak), "", "", "under 80 MB", peak < 80e6)
+		}
+		p := b.coldProject(t, false)
+		p.tm("snap")
+		p.edit()
+		for _, args := range [][]string{{"log"}, {"status"}, {"ls", "0"}, {"diff", "0", "now"}, {"restore", "0", "--yes"}} {
+			p.tm(args...)
+		}
+		row(fmt.Sprint("Any command's memory, ", t), mb(p.peak), "", "", "under 200 MB", p.peak < 200e6)
+	}
+}

@@ -1,0 +1,118 @@
+//go:build bench
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"timemachine/internal/testbin"
+	"timemachine/internal/timeline"
+)
+
+// project is a tree with a scratch home folder, and so a store, of its own.
+type project struct {
+	*testbin.Scratch
+	tree    tree
+	watch   bool
+	session string
+	calls   int
+	peak    int64 // the most memory that any command has taken
+}
+
+func (b *bench) coldProject(t tree, watch bool) *project {
+	p := &project{Scratch: must(testbin.In(b.bin, must(os.MkdirTemp(b.work, "")))), tree: t, watch: watch, session: "first"}
+	p.Project = t.root
+	b.open[p.Work] = p
+	return p
+}
+
+// project has its first snapshot behind it, and is shared between measures.
+func (b *bench) project(t tree, watch bool) *project {
+	p := b.open[t.name]
+	if p == nil {
+		p = b.coldProject(t, watch)
+		b.open[t.name] = p
+	}
+	if p.watch = watch; !watch {
+		p.Close()
+	}
+	p.hook("SessionStart", nil)
+	p.edit()
+	return p
+}
+
+func (p *project) run(stdin []byte, program string, args ...string) outcome {
+	cmd := p.Command(program, args...)
+	cmd.Env = append(cmd.Env, "CLAUDE_PROJECT_DIR="+p.Project, "TM_SESSION="+p.session, "TM_WATCH="+strconv.FormatBool(p.watch))
+	cmd.Stdin = bytes.NewReader(stdin)
+	o := execute(cmd)
+	p.peak = max(p.peak, o.memory)
+	return o
+}
+
+func (p *project) tm(args ...string) outcome { return p.run(nil, "tm", args...) }
+
+type fields = map[string]any
+
+func (p *project) hook(name string, event fields) time.Duration {
+	if event == nil {
+		event = fields{}
+	}
+	event["hook_event_name"], event["session_id"], event["cwd"] = name, p.session, p.Project
+	return p.run(must(json.Marshal(event)), "tm-record").took
+}
+
+// call times the hooks before and after a tool does its work.
+func (p *project) call(tool string, input fields, work func()) time.Duration {
+	p.calls++
+	event := fields{"tool_name": tool, "tool_input": input, "tool_use_id": fmt.Sprint("toolu_", p.calls)}
+	before := p.hook("PreToolUse", event)
+	work()
+	event["tool_response"] = fields{"filePath": p.tree.edited}
+	took := before + p.hook("PostToolUse", event)
+	// A hook exits 0 whatever happens, so only the timeline shows that it did its job.
+	if step := p.lastStep(); step.CallID != event["tool_use_id"] || step.SnapshotError != "" || tool == "Edit" && step.FilesTotal != 1 {
+		check(fmt.Errorf("a call of %s was not recorded properly; the last step is %+v", tool, step))
+	}
+	return took
+}
+
+func (p *project) edit() time.Duration {
+	return p.call("Edit", fields{"file_path": p.tree.edited, "old_string": "old", "new_string": "new"}, p.tree.edit)
+}
+
+// look is a call that changes nothing, though it could.
+func (p *project) look() time.Duration { return p.call("Bash", fields{"command": "make"}, func() {}) }
+
+// ownEdit is edit, after catching up, untimed, with what others have changed.
+func (p *project) ownEdit() time.Duration {
+	p.look()
+	return p.edit()
+}
+
+func (p *project) timeline() *timeline.Session {
+	return &timeline.Session{ID: p.session, Dir: filepath.Join(p.Store(p.Project), "sessions", p.session)}
+}
+
+func (p *project) lastStep() (last timeline.Step) {
+	check(p.timeline().Backward(func(step *timeline.Step) bool { last = *step; return false }))
+	return last
+}
+
+// watcher returns the most memory that the project's watcher has taken, or 0 if none runs.
+func (p *project) watcher() (peak int64) {
+	for _, pid := range p.Running() {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok && strings.HasPrefix(string(status), "Name:\ttm-watch\n") {
+			return must(strconv.ParseInt(strings.Fields(rest)[0], 10, 64)) << 10
+		}
+	}
+	return 0
+}
