@@ -17,13 +17,26 @@ import (
 // maxPaths is how many paths of one kind are named; --json has them all.
 const maxPaths = 10
 
-type statusCommand struct{}
+type statusCommand struct {
+	Line bool `help:"Answer in one short line, for a status bar or a prompt."`
+}
 
 func (*statusCommand) Help() string {
 	return "The exit status is 0 whatever the answer. In a script:\n\n    tm status --json | jq -e .protected"
 }
 
-func (*statusCommand) Run(env *cli.Env) error {
+func (c *statusCommand) Run(env *cli.Env) error {
+	if c.Line {
+		line, err := statusLine(env)
+		if err != nil {
+			return err
+		}
+		if env.JSON {
+			return env.PrintJSON(map[string]string{"line": line})
+		}
+		env.Printf("%s\n", line)
+		return nil
+	}
 	s := settings.Load()
 	report, err := health.Check(health.Project{
 		Settings: s, Root: env.Root(s), Command: env.Command,
@@ -32,7 +45,7 @@ func (*statusCommand) Run(env *cli.Env) error {
 			if err == nil {
 				return h.Session, nil
 			}
-			if errors.Is(err, store.ErrNone) && env.Session == "" && os.Getenv("TM_SESSION") == "" {
+			if isBlank(env, err) {
 				return nil, nil
 			}
 			return nil, err
@@ -52,6 +65,11 @@ func (*statusCommand) Run(env *cli.Env) error {
 	}
 	printGaps(env, report)
 	return nil
+}
+
+// isBlank reports whether err only says that nothing is recorded yet, and not that a named session is missing.
+func isBlank(env *cli.Env, err error) bool {
+	return errors.Is(err, store.ErrNone) && env.Session == "" && os.Getenv("TM_SESSION") == ""
 }
 
 func printVerdict(env *cli.Env, r *health.Report) {
