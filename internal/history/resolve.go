@@ -49,19 +49,17 @@ func (h *History) Find(name string) (Point, error) {
 	if err != nil {
 		return p, fail.Usage("%q is not a step", name).Hint("use a number such as 3, 3^ for the files before it, t2 for a turn, ID:3 for another session, or now")
 	}
-	steps, err := h.Steps(p.Session)
-	if err != nil {
-		return p, err
-	}
 	if isTurn {
+		steps, err := h.Steps(p.Session)
+		if err != nil {
+			return p, err
+		}
 		p.Turn = int(n)
 		return p, p.findTurn(steps)
 	}
-	i, ok := slices.BinarySearchFunc(steps, int(n), func(s timeline.Step, n int) int { return s.N - n })
-	switch {
-	case ok:
-		p.Step = &steps[i]
-		return p, nil
+	switch p.Step, err = p.Session.Step(int(n)); {
+	case p.Step != nil || err != nil:
+		return p, err
 	case n == 0:
 		return p, fail.New("session %s has no baseline yet", p.Session.ID).Hint("it is taken before the first call that can change files; see: tm status")
 	}
@@ -129,12 +127,12 @@ func (h *History) Files(ctx context.Context, p Point) (*State, error) {
 }
 
 func (h *History) recorded(state *State) (object.ID, error) {
-	steps, err := h.Steps(state.Session)
-	if err != nil {
-		return object.ID{}, err
-	}
 	step := state.Step
 	if state.Before && step.Spawned != "" {
+		steps, err := h.Steps(state.Session)
+		if err != nil {
+			return object.ID{}, err
+		}
 		// A call that starts a subagent closes after the subagent's own steps.
 		if i := slices.IndexFunc(steps, func(s timeline.Step) bool { return s.Agent == step.Spawned && s.N < step.N }); i >= 0 {
 			step = &steps[i]
@@ -153,16 +151,47 @@ func (h *History) recorded(state *State) (object.ID, error) {
 		}
 		return id, fail.New("step %s has no snapshot: %s", state.Name, why).Hint("pick another step; for the present state of things see: tm status")
 	}
-	state.Head, state.Torn = step.Head, steps[0].Torn && steps[0].Snapshot == id
-	// A later look at the quiet disk that found the same files vouches for them.
-	state.Torn = state.Torn && !slices.ContainsFunc(steps[1:], func(s timeline.Step) bool {
-		return s.N <= step.N && s.SnapshotMS > 0 && !s.Approximate && s.Kind != timeline.External && s.Before == id
-	})
-	state.Torn = state.Torn || state.Before && step.Torn
+	torn, err := h.isTornBaseline(state.Session, id, step.N)
+	if err != nil {
+		return id, err
+	}
+	state.Head, state.Torn = step.Head, torn || state.Before && step.Torn
 	if state.Before && step.Parent != nil {
-		if earlier := Lineage(steps, *step.Parent); len(earlier) > 0 {
-			state.Head = earlier[len(earlier)-1].Head
+		parent, err := h.atOrBefore(state.Session, *step.Parent)
+		if err != nil {
+			return id, err
+		}
+		if parent != nil {
+			state.Head = parent.Head
 		}
 	}
 	return id, nil
+}
+
+// isTornBaseline reports whether id is a baseline that a call ran into, and still in doubt at step n.
+func (h *History) isTornBaseline(session *timeline.Session, id object.ID, n int) (bool, error) {
+	baseline, err := session.Step(0)
+	if err != nil || baseline != nil && (!baseline.Torn || baseline.Snapshot != id) {
+		return false, err
+	}
+	steps, err := h.Steps(session)
+	if err != nil || len(steps) == 0 || !steps[0].Torn || steps[0].Snapshot != id {
+		return false, err
+	}
+	// A later look at the quiet disk that found the same files vouches for them.
+	return !slices.ContainsFunc(steps[1:], func(s timeline.Step) bool {
+		return s.N <= n && s.SnapshotMS > 0 && !s.Approximate && s.Kind != timeline.External && s.Before == id
+	}), nil
+}
+
+// atOrBefore returns step n or, if a power cut took it, the one before; nil if there is none.
+func (h *History) atOrBefore(session *timeline.Session, n int) (*timeline.Step, error) {
+	if step, err := session.Step(n); step != nil || err != nil {
+		return step, err
+	}
+	steps, err := h.Steps(session)
+	if earlier := Lineage(steps, n); len(earlier) > 0 {
+		return &earlier[len(earlier)-1], nil
+	}
+	return nil, err
 }
