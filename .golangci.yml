@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags: [host]
+  build-tags: [host, bench]
 
 linters:
   default: standard

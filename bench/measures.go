@@ -117,7 +117,10 @@ func readOnlyCall(b *bench) {
 		p := b.project(t, false)
 		read := func() time.Duration { return p.call("Read", fields{"file_path": t.edited}, func() {}) }
 		starts := func() time.Duration { return execute(exec.Command(empty)).took + execute(exec.Command(empty)).took }
-		level("A read-only call", "two empty Go programs", interleave(3*quick*b.rounds, read, starts))
+		fetch := func() time.Duration { return p.call("WebFetch", fields{"url": "https://example.com"}, func() {}) }
+		times := interleave(2*quick*b.rounds, read, starts, fetch)
+		level("A Read, Grep or Glob (one hook)", "two empty Go programs", times)
+		level("Another read-only call (two hooks)", "two empty Go programs", []float64{times[2], times[1]})
 	}
 }
 

@@ -73,7 +73,10 @@ func (p *project) hook(name string, event fields) time.Duration {
 func (p *project) call(tool string, input fields, work func()) time.Duration {
 	p.calls++
 	event := fields{"tool_name": tool, "tool_input": input, "tool_use_id": fmt.Sprint("toolu_", p.calls)}
-	before := p.hook("PreToolUse", event)
+	var before time.Duration
+	if tool != "Read" { // the plugin's matcher leaves it out
+		before = p.hook("PreToolUse", event)
+	}
 	work()
 	event["tool_response"] = fields{"filePath": p.tree.edited}
 	took := before + p.hook("PostToolUse", event)
