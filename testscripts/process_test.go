@@ -97,9 +97,9 @@ func handOver(work string) error {
 }
 
 func idle(ts *testscript.TestScript, _ []string) {
-	for deadline := time.Now().Add(time.Minute); len(worldOf(ts).Running()) > 0; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); len(worldOf(ts).Working()) > 0; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			ts.Fatalf("still running after a minute: %v", worldOf(ts).Running())
+			ts.Fatalf("still running after a minute: %v", worldOf(ts).Working())
 		}
 	}
 }

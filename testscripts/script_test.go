@@ -29,7 +29,7 @@
 //
 //	exits N COMMAND...     run a program and require that exit status
 //	nonroot                under root, run the tm programs as uid 65534 from here on, handing $WORK over each time
-//	idle                   wait until no tm program of this script is running
+//	idle                   wait until no tm program of this script is running, the watcher aside
 //	lock FILE, unlock FILE hold a file's flock, as a slow snapshot holds $STORE/lock
 //	store DIR              point $STORE at the store of another project
 //	fsck                   git fsck --strict passes on $STORE/shadow.git and reports nothing

@@ -105,6 +105,9 @@ func printFacts(env *cli.Env, r *health.Report) {
 	} else if r.Store != "" {
 		fact("store", r.Store)
 	}
+	if r.Watcher != nil {
+		fact("changes", r.Watcher.String())
+	}
 	if r.Session == "" {
 		return
 	}

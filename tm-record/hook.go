@@ -49,6 +49,9 @@ func hook() {
 	if unreadable != nil {
 		e = &event.Event{}
 	}
+	if e.Tool != "" && event.Writes(e.Tool) {
+		postponeCollection()
+	}
 	time.AfterFunc(s.Timeout+grace, func() {
 		go report(errors.New("the recorder gave up on an event: the disk did not answer"))
 		time.Sleep(time.Second)
@@ -77,7 +80,7 @@ func handle(st *store.Store, e *event.Event) error {
 	if err := timeline.CheckID(e.Session); err != nil {
 		return fmt.Errorf("a %.40s event was not recorded: %w", e.Name, err)
 	}
-	r := record.Recorder{Store: st, Session: timeline.At(st, e.Session), Finisher: finisher}
+	r := record.Recorder{Store: st, Session: timeline.At(st, e.Session), Finisher: finisher, Warmer: warmer}
 	var notes []string
 	r.Tell = func(note string) { notes = append(notes, note) }
 	err := r.Handle(context.Background(), e)

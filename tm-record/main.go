@@ -13,6 +13,7 @@ type grammar struct {
 
 	Run    Run    `cmd:"" help:"Run a command and record it as a step."`
 	Finish Finish `cmd:"" hidden:"" help:"Take a snapshot however long that takes."`
+	Warm   Warm   `cmd:"" hidden:"" help:"Read the project ahead of the first snapshot."`
 }
 
 func main() {

@@ -13,9 +13,11 @@ import (
 	"timemachine/internal/object"
 	"timemachine/internal/scan"
 	"timemachine/internal/store"
+	"timemachine/internal/watch"
 )
 
-const indexName = "index"
+// IndexName is the scan's file in the store's cache folder.
+const IndexName = "index"
 
 // Options says how far a snapshot may trust what earlier ones saw.
 type Options struct {
@@ -23,6 +25,8 @@ type Options struct {
 	Thorough bool
 	// Rehash names files to read again whatever the cache says.
 	Rehash []string
+	// Summon starts a watcher for later snapshots if there is none. Only the recorder does.
+	Summon bool
 }
 
 // Result is a snapshot that is stored, though no ref keeps it yet.
@@ -39,10 +43,9 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 		return Result{}, fail.New("snapshots are off: %s", st.Off)
 	}
 	start := time.Now()
-	index := scan.Load(st.DB, st.CacheFile(indexName))
-	taken, err := index.Take(ctx, scan.Options{
+	taken, err := quickest(ctx, st, o.Summon, scan.Options{
 		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize,
-		Thorough: o.Thorough, Rehash: o.Rehash,
+		Thorough: o.Thorough, Rehash: o.Rehash, Progress: st.Progress,
 	})
 	if limit := (*scan.LimitError)(nil); errors.As(err, &limit) {
 		rememberRefusal(st, err)
@@ -51,8 +54,30 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 		return Result{}, err
 	}
 	forgetRefusal(st)
-	_ = index.Save() // the snapshot is whole without it; the next one just reads more
 	return Result{Snapshot: taken.Snapshot, Head: taken.Head, Took: time.Since(start)}, nil
+}
+
+// quickest asks the watcher, and scans if that gives no snapshot for any reason.
+// A first snapshot is always taken here, so that the memory it needs is returned.
+func quickest(ctx context.Context, st *store.Store, summon bool, o scan.Options) (scan.Result, error) {
+	if watch.Barred(st) == "" && !Cold(st) {
+		if taken, err := watch.Take(ctx, st, o); err == nil {
+			st.DB.Refresh() // the watcher may have written a pack
+			return taken, nil
+		} else if ctx.Err() != nil {
+			return scan.Result{}, context.Cause(ctx)
+		}
+	}
+	index := scan.Load(st.DB, st.CacheFile(IndexName))
+	taken, err := index.Take(ctx, o)
+	if err != nil {
+		return taken, err
+	}
+	_ = index.Save() // the snapshot is whole without it; the next one just reads more
+	if summon {
+		watch.Summon(st)
+	}
+	return taken, nil
 }
 
 // Now snapshots the project for a command that only looks at it.
@@ -78,5 +103,5 @@ func Lock(ctx context.Context, st *store.Store) (*os.File, error) {
 
 // Cold reports whether the next snapshot has to read every file.
 func Cold(st *store.Store) bool {
-	return scan.CachedSnapshot(st.Path("cache", indexName)).IsZero()
+	return scan.CachedSnapshot(st.Path("cache", IndexName)).IsZero()
 }

@@ -30,6 +30,8 @@ type Env struct {
 	buffer *bufio.Writer
 	sink   *sink
 	pager  *pager
+
+	progress *progress
 }
 
 // sink lies under the buffer, so that the pager can take the place of stdout
@@ -77,6 +79,9 @@ func (e *Env) Warnf(format string, a ...any) {
 
 // Flush sends on what Out holds. Main does so when the command ends.
 func (e *Env) Flush() {
+	if e.progress != nil {
+		e.progress.erase() // a snapshot that failed has left it
+	}
 	if e.buffer != nil {
 		_ = e.buffer.Flush() // the sink keeps the error
 	}

@@ -42,6 +42,7 @@ func (e *Env) Root(s settings.Settings) string {
 func (e *Env) OpenStore() (*store.Store, error) {
 	st, err := store.Open(e.Project())
 	if err == nil {
+		st.Progress = e.newProgress()
 		e.WarnUnfinished(st)
 	}
 	return st, err
@@ -93,6 +94,7 @@ func (e *Env) Start() (*store.Store, *timeline.Session, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	st.Progress = e.newProgress()
 	e.WarnUnfinished(st)
 	session, err := history.FindSession(st, name)
 	if errors.Is(err, store.ErrNone) {

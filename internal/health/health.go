@@ -2,6 +2,7 @@
 package health
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"timemachine/internal/store"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
+	"timemachine/internal/watch"
 )
 
 const (
@@ -35,6 +37,8 @@ type Report struct {
 	Root     string `json:"root"`
 	Store    string `json:"store,omitempty"`
 	Sessions int    `json:"sessions"`
+	// Watcher says whether snapshots use the watcher or scan, and why.
+	Watcher *watch.State `json:"watcher,omitempty"`
 
 	Session   string    `json:"session,omitempty"`
 	Live      bool      `json:"live"`
@@ -139,6 +143,9 @@ func (c *checkup) checkSettings() {
 
 func (c *checkup) checkStore() {
 	st := c.store
+	if st.Off == "" {
+		c.Watcher = new(watch.Ask(context.Background(), st))
+	}
 	c.checkWritable(st.Dir, st.Path("lock"), st.Path("sessions"), st.Path("shadow.git", "objects"), st.Path("shadow.git", "refs"))
 	if err := capture.Refused(st); err != nil {
 		c.stop("over_limit", err.Error(), "list what need not be kept in .tmignore, then run: "+c.command("snap"))

@@ -28,6 +28,8 @@ type Recorder struct {
 	// Finisher returns the command that runs FinishSnapshot in a process of its
 	// own. Without one, a snapshot takes as long as it takes.
 	Finisher func(*Recorder) *exec.Cmd
+	// Warmer, if set, returns the command that runs Warm in a process of its own.
+	Warmer func(*Recorder) *exec.Cmd
 	// Tell, if set, takes a note for the model, to go with the answer to the event.
 	Tell func(note string)
 }
@@ -37,6 +39,7 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 	if e.IsModQuestion() {
 		return nil
 	}
+	defer r.warm(e)
 	cwd := store.Resolve(e.Cwd)
 	var todo work
 	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {

@@ -81,7 +81,7 @@ func (r *Recorder) take(ctx context.Context, todo *work) (taken capture.Result, 
 	if err != nil {
 		return taken, release, err
 	}
-	taken, err = l.Capture(ctx, capture.Options{Thorough: todo.thorough})
+	taken, err = l.Capture(ctx, capture.Options{Thorough: todo.thorough, Summon: true})
 	return taken, func() { l.Close() }, err
 }
 
@@ -158,7 +158,7 @@ func (r *Recorder) FinishSnapshot(ctx context.Context) error {
 		return err
 	}
 	defer lock.Close()
-	taken, err := capture.Take(ctx, r.Store, capture.Options{})
+	taken, err := capture.Take(ctx, r.Store, capture.Options{Summon: true})
 	if err != nil {
 		return err
 	}

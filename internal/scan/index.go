@@ -35,6 +35,8 @@ type Options struct {
 	Progress func(done, total int)
 	// MaxFiles and MaxFirstRead replace FileLimit and FirstReadLimit unless zero.
 	MaxFiles, MaxFirstRead int64
+
+	follower *Follower
 }
 
 // Result is a snapshot that is stored, though no ref keeps it yet.

@@ -35,7 +35,11 @@ type openFolder struct {
 }
 
 func (s *scan) walk(ctx context.Context, top *folder) error {
-	return drain(ctx, []place{{folder: top, scope: s.rootScope(ctx)}}, s.visit)
+	visit := s.visit
+	if s.follower != nil {
+		visit = s.follow
+	}
+	return drain(ctx, []place{{folder: top, scope: s.rootScope(ctx)}}, visit)
 }
 
 // visit brings one folder up to date, queues its changed files for reading,
@@ -46,6 +50,7 @@ func (s *scan) visit(ctx context.Context, p place) ([]place, error) {
 		return nil, s.skipFolder(p, err)
 	}
 	defer unix.Close(fd)
+	s.watch(p.folder, fd)
 	f := openFolder{place: p, fd: fd, rehash: s.rehash[p.path]}
 	if err := s.refreshListing(ctx, &f); err != nil {
 		return nil, s.skipFolder(p, err)
@@ -183,7 +188,14 @@ func (s *scan) inspect(f openFolder, entries []entry) error {
 		if e.isDir || !e.state.admitted() {
 			continue
 		}
+		if f.trail.vouchesFor(e) {
+			same++
+			continue
+		}
 		err := statAt(f.fd, e.name, &raw)
+		if f.trail != nil && err == nil && raw.Nlink > 1 {
+			s.noteLinked(f.trail, e.name, raw.Ino)
+		}
 		st := statOf(&raw)
 		outcome := s.fit(st)
 		if err != nil {

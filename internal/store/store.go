@@ -38,6 +38,8 @@ type Store struct {
 	DB       *object.DB
 	// Off says why the project gets a timeline but no snapshots; "" if it gets both.
 	Off string
+	// Progress, if set, is told how many files a snapshot has read, and has to.
+	Progress func(done, total int)
 }
 
 type marker struct {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -75,6 +77,14 @@ func (s *Scratch) Command(program string, args ...string) *exec.Cmd {
 func (s *Scratch) Store(root string) string {
 	sum := sha1.Sum([]byte(root))
 	return filepath.Join(s.Home, ".claude", "time-machine", fmt.Sprintf("%s-%x", filepath.Base(root), sum[:4]))
+}
+
+// Working is Running without the watchers, which only wait.
+func (s *Scratch) Working() []int {
+	return slices.DeleteFunc(s.Running(), func(pid int) bool {
+		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+		return strings.Contains(string(line), "/tm-watch\x00serve\x00")
+	})
 }
 
 // Close ends the programs that the test left running, and makes its folders removable.

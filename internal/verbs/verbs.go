@@ -36,6 +36,7 @@ var table = []Verb{
 	{"run", "-- CMD...", "tm-record", "Run a command and record it as a step"},
 	{"sessions", "", "tm-log", "List the project's sessions"},
 	{"status", "", "tm-log", "Say whether the project is protected, and if not, why"},
+	{"watch", "[--stop]", "tm-watch", "Start or stop the watcher that keeps snapshots quick"},
 	{"install", "", "tm-setup", "Register the plugin with Claude Code"},
 	{"help", "[VERB]", Dispatcher, "List the verbs, or explain one"},
 	{"version", "", Dispatcher, "Print the version"},

@@ -1,0 +1,48 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"syscall"
+
+	"timemachine/internal/capture"
+	"timemachine/internal/disk"
+	"timemachine/internal/event"
+	"timemachine/internal/gitrepo"
+	"timemachine/internal/store"
+)
+
+// warm gets the first snapshot under way while the user is still typing. Outside
+// git it waits for a call that needs one, since any folder at all may have been opened.
+func (r *Recorder) warm(e *event.Event) {
+	st := r.Store
+	if e.Name != event.SessionStart || r.Warmer == nil || st.Off != "" || !st.Settings.AutoSnapshot {
+		return
+	}
+	if _, inGit := gitrepo.Find(st.Root, st.Settings.Home); !inGit || !capture.Cold(st) || capture.Refused(st) != nil {
+		return
+	}
+	cmd := r.Warmer(r)
+	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	if cmd.Start() == nil { // else the first call does the work
+		_ = cmd.Process.Release()
+	}
+}
+
+// Warm reads a project into its store and cache, unless that is done or being
+// done. It records no baseline: that is how the first call finds the files.
+func Warm(ctx context.Context, st *store.Store) error {
+	now, cancel := context.WithCancel(ctx)
+	cancel()
+	lock, err := st.Lock(now)
+	if errors.Is(err, disk.ErrBusy) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if capture.Cold(st) {
+		_, err = capture.Take(ctx, st, capture.Options{Summon: true})
+	}
+	return err
+}

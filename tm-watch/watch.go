@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+
+	"timemachine/internal/capture"
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/store"
+	"timemachine/internal/term"
+	"timemachine/internal/watch"
+)
+
+type watchCommand struct {
+	Stop bool `help:"End the watcher. The next recorded change starts another, unless the watch setting is off."`
+}
+
+func (*watchCommand) Help() string {
+	return "Recording starts the watcher by itself, and is right without it. To ask without starting one:\n\n    tm status --json | jq .watcher"
+}
+
+func (c *watchCommand) Run(env *cli.Env) error {
+	ctx := context.Background()
+	if c.Stop {
+		return stop(ctx, env)
+	}
+	st, err := env.OpenStore()
+	if err != nil {
+		return err
+	}
+	if why := watch.Barred(st); why != "" {
+		return fail.New("no watcher was started: %s", why).Hint("see how the project is recorded with: %s", env.Command("status"))
+	}
+	if err := start(ctx, st); err != nil {
+		return fail.New("cannot watch %s: %w", st.Root, err).Hint("snapshots scan instead; check them with: %s", env.Command("status"))
+	}
+	state := watch.Ask(ctx, st)
+	if env.JSON {
+		return env.PrintJSON(state)
+	}
+	env.Printf("%s: %s\n", term.Escape(st.Root), term.Escape(state.String()))
+	return nil
+}
+
+// start ends with a snapshot, since that is what sets the watches.
+func start(ctx context.Context, st *store.Store) error {
+	lock, err := capture.Lock(ctx, st)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	// The first round fills a cold cache, or clears away a watcher that is stuck or of another version.
+	for range 2 {
+		if err := watch.Start(ctx, st); err != nil {
+			return err
+		}
+		if _, err := capture.Take(ctx, st, capture.Options{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func stop(ctx context.Context, env *cli.Env) error {
+	st := store.At(env.Project())
+	stopped, err := watch.Stop(ctx, st)
+	switch {
+	case err != nil:
+		return err
+	case env.JSON:
+		return env.PrintJSON(map[string]bool{"stopped": stopped})
+	case stopped:
+		env.Printf("Stopped the watcher of %s.\n", term.Escape(st.Root))
+	default:
+		env.Printf("No watcher is running for %s.\n", term.Escape(st.Root))
+	}
+	return nil
+}
