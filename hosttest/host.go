@@ -35,7 +35,7 @@ type Host struct {
 	Plugin string   // given to --plugin-dir unless empty; at first, a copy of plugin/
 	Flags  []string // further flags for every session
 
-	t    *testing.T
+	t    testing.TB
 	root string
 	url  string
 }
@@ -47,7 +47,7 @@ type Result struct {
 }
 
 // New sets up a Host whose project holds the given files.
-func New(t *testing.T, files map[string]string) *Host {
+func New(t testing.TB, files map[string]string) *Host {
 	t.Helper()
 	// Not t.TempDir: the test's name would make the paths of sockets too long.
 	root, err := os.MkdirTemp("", "tm-")
@@ -80,6 +80,8 @@ func New(t *testing.T, files map[string]string) *Host {
 		"customApiKeyResponses":  object{"approved": []string{apiKey}, "rejected": []string{}},
 		"projects":               object{h.Project: object{"hasTrustDialogAccepted": true}},
 	}))
+	// The watcher of any other project ends with its store.
+	t.Cleanup(func() { h.Exec(filepath.Join(binDir, "tm"), "watch", "--stop") })
 	for name, text := range files {
 		h.Write(name, text)
 	}
