@@ -19,7 +19,7 @@ func FindRoot(s settings.Settings, dir string) string {
 		}
 		return root
 	}
-	for at := dir; at != s.Home && at != "/"; at = filepath.Dir(at) {
+	for at := dir; at != s.Home && at != filepath.Dir(at); at = filepath.Dir(at) {
 		if _, ok := gitrepo.At(at); ok || disk.Exists(At(s, at).Dir) {
 			return at
 		}
@@ -39,7 +39,7 @@ func Workspace(s settings.Settings, dir string) (string, bool) {
 // Worktree returns the linked git worktree that holds the resolved folder dir,
 // unless root is in it too. Such a worktree is a project of its own.
 func Worktree(s settings.Settings, root, dir string) (string, bool) {
-	for at := dir; !inside(root, at) && at != s.Home; at = filepath.Dir(at) {
+	for at := dir; !inside(root, at) && at != s.Home && at != filepath.Dir(at); at = filepath.Dir(at) {
 		if repo, ok := gitrepo.At(at); ok && repo.Linked() {
 			return at, true
 		}

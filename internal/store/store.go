@@ -186,6 +186,9 @@ func (st *Store) Busy() bool { return disk.Locked(st.Path("lock")) }
 func Resolve(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
+	} else if pwd := os.Getenv("PWD"); filepath.IsAbs(pwd) {
+		// A restore can delete the current folder. The shell still knows its name.
+		path = filepath.Join(pwd, path)
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
