@@ -29,7 +29,7 @@ type project struct {
 	done    []string // what has been done to it, for a failure's message
 }
 
-func newProject(t *testing.T, flags ...string) *project {
+func newProject(t *testing.T) *project {
 	p := &project{T: t, Scratch: testbin.New(t)}
 	t.Setenv("HOME", p.Home)
 	t.Setenv("XDG_CONFIG_HOME", "")
@@ -43,7 +43,7 @@ func newProject(t *testing.T, flags ...string) *project {
 	p.git("", "init", "-q")
 	p.write("a/b/a", "first")
 	p.check()
-	p.startWatcher(flags...)
+	p.startWatcher()
 	p.check()
 	return p
 }

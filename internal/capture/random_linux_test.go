@@ -43,6 +43,7 @@ func TestWatcherAndScanAgree(t *testing.T) {
 			for i := range 41 {
 				h.write(fmt.Sprintf("many/%d/file", i), "")
 			}
+			h.checkWatched()
 			h.bursts(5)
 			if state := h.state(); state.Method != watch.ByScan || state.Folders != 0 || !strings.Contains(state.Reason, "max_user_watches") {
 				t.Fatalf("past the watch limit: %+v", state)
