@@ -32,6 +32,8 @@ var (
 		"sleep 1.5; cd sub && pwd":               "echo bg > bg.txt",
 	}
 	plainEffect = regexp.MustCompile(`echo \w+ >>? \w+\.txt|^(touch|rm) [\w/]+\.txt$`)
+	// plainRead matches the tools for which the plugin registers no PreToolUse hook.
+	plainRead = regexp.MustCompile(`\b(Read|Grep|Glob)\b`)
 )
 
 const firstFiles = `mkdir sub; printf 'alpha\nbeta\ngamma\n' > a.txt; echo one > sub/b.txt; echo x > locked.txt
@@ -48,9 +50,9 @@ func TestEveryStreamReplays(t *testing.T) {
 	}
 	comments := regexp.MustCompile(`(?m)^#.*\n`)
 	for _, want := range expected.Files {
-		t.Run(want.Name, func(t *testing.T) {
+		run := func(t *testing.T, matcher bool) {
 			t.Parallel()
-			r := &replay{T: t, Scratch: testbin.New(t), began: map[string]string{}}
+			r := &replay{T: t, Scratch: testbin.New(t), began: map[string]string{}, matcher: matcher}
 			r.shell(r.Project, firstFiles)
 			r.play(filepath.Join("testdata", "payloads", want.Name+".jsonl"))
 			if d := diff.Diff("want", comments.ReplaceAll(want.Data, nil), "got", r.describe()); d != nil {
@@ -59,7 +61,11 @@ func TestEveryStreamReplays(t *testing.T) {
 			for _, root := range append(r.worktrees, r.Project) {
 				r.shell(r.Store(root), "git --git-dir shadow.git fsck --strict && { ! test -e trouble.jsonl || ! cat trouble.jsonl; }")
 			}
-		})
+		}
+		t.Run(want.Name, func(t *testing.T) { run(t, false) })
+		if plainRead.Match(want.Data) {
+			t.Run(want.Name+"-with-matcher", func(t *testing.T) { run(t, true) })
+		}
 	}
 }
 
@@ -69,6 +75,7 @@ type replay struct {
 	*testbin.Scratch
 	sessions, agents, worktrees []string
 	began                       map[string]string // each call's folder
+	matcher                     bool              // leave out the events that the plugin's matcher does
 }
 
 type payload struct {
@@ -110,6 +117,9 @@ func (r *replay) play(stream string) {
 		var e payload
 		r.check(json.Unmarshal(line, &e))
 		r.meet(e)
+		if r.matcher && e.Name == "PreToolUse" && plainRead.FindString(e.Tool) == e.Tool {
+			continue
+		}
 		if e.Name == "PostToolUse" || e.Name == "PostToolUseFailure" {
 			r.finish(e)
 		}
