@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Input is the input of a tool call.
@@ -38,6 +39,7 @@ type Model struct {
 	mu       sync.Mutex
 	scripts  map[string][]Reply
 	requests []string
+	times    []time.Time
 }
 
 // On scripts the replies to a prompt, of the user or to a subagent.
@@ -52,6 +54,13 @@ func (m *Model) Requests() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.requests)
+}
+
+// Times returns when each request came.
+func (m *Model) Times() []time.Time {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.times)
 }
 
 // Heard reports whether the text was in any request. It must be text that JSON
@@ -111,6 +120,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = json.Unmarshal(body, &request)
 	}
 	m.mu.Lock()
+	m.times = append(m.times, time.Now())
 	m.requests = append(m.requests, string(body))
 	id, reply := len(m.requests), m.next(request.Messages)
 	m.mu.Unlock()
