@@ -101,7 +101,7 @@ func laterBaseline(b *bench) {
 		p.look()
 		p.session = "later"
 		measure := fmt.Sprint("A later session's baseline, ", t)
-		if read, err := filesRead(t.root, func() { p.look() }); err != nil {
+		if read, err := filesRead(t.root, p.look); err != nil {
 			row(measure, err.Error(), "", "", "none", false)
 		} else {
 			row(measure, "", "", fmt.Sprintf("%d files read", read), "none", read == 0)

@@ -92,7 +92,7 @@ func (p *project) edit() time.Duration {
 }
 
 // look is a call that changes nothing, though it could.
-func (p *project) look() time.Duration { return p.call("Bash", fields{"command": "make"}, func() {}) }
+func (p *project) look() { p.call("Bash", fields{"command": "make"}, func() {}) }
 
 // ownEdit is edit, after catching up, untimed, with what others have changed.
 func (p *project) ownEdit() time.Duration {
