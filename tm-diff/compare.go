@@ -10,8 +10,8 @@ import (
 )
 
 type compareCommand struct {
-	A     string `arg:"" help:"A branch, session:ID or session:ID/BRANCH."`
-	B     string `arg:"" help:"The other one."`
+	A     string `arg:"" name:"side" help:"A branch, session:ID or session:ID/BRANCH."`
+	B     string `arg:"" name:"other-side" help:"The other one."`
 	Patch bool   `help:"Show the changed lines instead of counting them."`
 }
 

@@ -100,6 +100,9 @@ func (r *report) undoCommand(session string) string {
 
 func (r *report) show(result *restore.Result, err error) error {
 	if result != nil {
+		for _, path := range result.Unmatched {
+			r.env.Warnf("--exclude %q names nothing; paths are literal, and relative to the current folder", r.typed(path))
+		}
 		for _, path := range result.Rescued {
 			r.env.Warnf("a file was saved twice while the restore ran; the earlier save is in %q", path)
 		}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"timemachine/internal/cli"
+	"timemachine/internal/disk"
+	"timemachine/internal/fail"
 	"timemachine/internal/history"
 	"timemachine/internal/restore"
 	"timemachine/internal/restore/plan"
@@ -26,6 +28,10 @@ func open(env *cli.Env, yes bool, exclude []string) (h *history.History, o resto
 	st, err := store.Open(env.Project())
 	if err != nil {
 		return nil, o, nil, err
+	}
+	if !disk.Exists(st.Root) {
+		return nil, o, nil, fail.Refused("the project %s is gone; no files were touched", st.Root).
+			Hint("bring a step back with: %s", env.Command("export", "N", st.Root))
 	}
 	if h, err = env.History(st); err != nil {
 		return nil, o, nil, err

@@ -125,8 +125,11 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 		return r.explain(err)
 	}
 	r.annotate(result, outcome)
-	if err := r.show(result, err); err != nil || len(outcome.Unknown) == 0 || !result.Empty() {
+	if err := r.show(result, err); err != nil || len(outcome.Unknown)+len(result.Kept) == 0 || !result.Empty() {
 		return err
+	}
+	if r.words[0] == "undo" && !r.env.JSON {
+		return fail.New("%s cannot be taken out", what).Hint("to take out an earlier one, name it: %s", r.env.Command("revert", "tN"))
 	}
 	return fail.Status(fail.CodeFailed)
 }

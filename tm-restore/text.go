@@ -169,6 +169,9 @@ func (r *report) printWarnings(result *restore.Result) {
 			whose = "your own edits that were not yet recorded"
 		case restore.OtherSession:
 			whose = "the work of session " + work.Session + " (" + r.steps(work.Steps) + ")"
+			if work.Session == r.session {
+				whose = "this session's later work (" + r.steps(work.Steps) + ")"
+			}
 		case restore.User:
 		}
 		lines = append(lines, fmt.Sprintf("%s %s: %s", drops, whose, inline(work.Paths)))

@@ -27,7 +27,7 @@ func label(step *timeline.Step) span {
 		return text(yellow, string(step.Kind))
 	case timeline.Restored:
 		if step.Restore != nil && step.Restore.Verb != "" {
-			return text(purple, step.Restore.Verb)
+			return text(purple, strings.TrimSuffix(step.Restore.Verb, " --undo"))
 		}
 	}
 	return text(purple, string(step.Kind))

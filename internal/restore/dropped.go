@@ -18,7 +18,7 @@ const (
 	Unrecorded Owner = "unrecorded"
 	// User is whoever changed files between calls.
 	User Owner = "user"
-	// OtherSession is the agent of another session.
+	// OtherSession is the agent of another session, or of this one when a restore is taken back.
 	OtherSession Owner = "session"
 )
 
@@ -104,14 +104,15 @@ func (j *job) attribute() error {
 	return nil
 }
 
-// ownerOf returns no owner for the session's own calls, or for a restore, which makes nothing new.
+// ownerOf returns no owner for a restore, which makes nothing new, or for the
+// session's own calls, which a restore is meant to drop. Taking one back is not.
 func (j *job) ownerOf(step *timeline.Step) (owner Owner, session string) {
 	switch {
 	case step == nil:
 		return Unrecorded, ""
 	case step.Kind == timeline.External, step.Kind == timeline.Checkpoint:
 		return User, ""
-	case step.Kind == timeline.Restored, step.Session == j.Session.ID:
+	case step.Kind == timeline.Restored, step.Session == j.Session.ID && j.Step.Restore.Verb != UndoVerb:
 		return "", ""
 	}
 	return OtherSession, step.Session

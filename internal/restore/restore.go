@@ -57,6 +57,8 @@ type Result struct {
 	Approximate []string
 	// HeadThen and HeadNow are the project's git HEAD, which a restore never moves.
 	HeadThen, HeadNow string
+	// Unmatched lists the excluded paths that name nothing.
+	Unmatched []string
 	// Rescued lists the files that hold a save which lost its name to a later one.
 	Rescued []string
 }
@@ -123,12 +125,14 @@ func Run(ctx context.Context, r Request) (*Result, error) {
 	}
 	j.goal, j.since, j.head = r.Target, r.Since, r.Head
 	j.word(r.Step, r.Target.Snapshot.ID)
+	j.Step.Restore.Partial = j.Step.Restore.Partial || r.Target.NoClean
 	return j.run(ctx)
 }
 
-// checkPaths keeps a mistyped path from passing for one that needs no restoring.
+// checkPaths keeps a mistyped path from passing for one that needs no restoring,
+// or from leaving unprotected the file that it was meant to exclude.
 func (j *job) checkPaths(target *snapshot.Snapshot) error {
-	for _, path := range j.Paths {
+	for i, path := range slices.Concat(j.Paths, j.Exclude) {
 		file, err := target.Lookup(path)
 		if err != nil {
 			return err
@@ -138,6 +142,10 @@ func (j *job) checkPaths(target *snapshot.Snapshot) error {
 			return err
 		}
 		if file.IsZero() && !folder.Exists && !disk.Exists(filepath.Join(j.Store.Root, path)) && !j.everHeld(path) {
+			if i >= len(j.Paths) {
+				j.Unmatched = append(j.Unmatched, path)
+				continue
+			}
 			return fail.New("%q is neither in that step nor in the project", path).Hint("paths are literal, and relative to the current folder")
 		}
 	}

@@ -53,6 +53,11 @@ func Undo(ctx context.Context, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if j.cutOff == nil {
+		if err := j.checkPaths(base); err != nil {
+			return nil, err
+		}
+	}
 	j.goal = plan.Replay{Files: undone.Files, Folders: undone.Folders, Base: base, Strict: j.cutOff != nil}.Inverse()
 	j.since, j.head = undone.Step.Time, undone.Step.Head
 	j.word(step, base.ID)

@@ -11,6 +11,7 @@ import (
 
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
+	"timemachine/internal/ledger"
 	"timemachine/internal/restore"
 	"timemachine/internal/restore/plan"
 	"timemachine/internal/snapshot"
@@ -81,7 +82,7 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 	tried := map[int]bool{}
 	for i := range slices.Backward(v.steps) {
 		step := &v.steps[i]
-		changed := step.FilesTotal > 0 || step.SnapshotError != ""
+		changed := step.Before != step.Snapshot || step.SnapshotError != "" || len(uncovered(step)) > 0
 		if step.Kind != timeline.Tool || !changed || v.out[step.N] > 0 || tried[step.Turn] || hasTurns && !byAgent(step) {
 			continue
 		}
@@ -93,11 +94,21 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 			o, err = v.takeOut(ctx, fmt.Sprint(step.N), []*timeline.Step{step}, now)
 		}
 		// A turn that cannot be taken out is reported, never passed over for an older one.
-		if err != nil || len(o.Replay.Files)+len(o.Kept)+len(o.Unknown) > 0 {
+		if err != nil || len(o.Replay.Files)+len(o.Replay.Folders)+len(o.Kept)+len(o.Unknown) > 0 {
 			return o, err
 		}
 	}
 	return nil, fail.New("%w in session %s", ErrNothing, r.Session.ID)
+}
+
+// uncovered names the file of the project that an edit wrote and no snapshot holds.
+func uncovered(step *timeline.Step) (notes []plan.Note) {
+	for _, skip := range step.Skipped {
+		if skip.Text == step.Target && skip.Reason != ledger.Outside && step.Status == timeline.OK {
+			notes = append(notes, plan.Note{Path: skip.Name(), Reason: fmt.Sprintf("was written by step %d but is in no snapshot (%s)", step.N, skip.Reason)})
+		}
+	}
+	return notes
 }
 
 func byAgent(step *timeline.Step) bool {
@@ -150,5 +161,12 @@ func (v *view) takeOut(ctx context.Context, name string, steps []*timeline.Step,
 	}
 	var err error
 	o.Derived, err = d.finish()
+	for _, step := range steps {
+		for _, note := range uncovered(step) {
+			if v.Match(note.Path) && !slices.ContainsFunc(o.Kept, func(kept plan.Note) bool { return kept.Path == note.Path }) {
+				o.Kept = append(o.Kept, note)
+			}
+		}
+	}
 	return o, err
 }

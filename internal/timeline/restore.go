@@ -10,7 +10,7 @@ type Restore struct {
 	To string `json:"to,omitempty"`
 	// Reverts lists the steps that it took out, as ID:N.
 	Reverts []string `json:"reverts,omitempty"`
-	// Partial says that it was limited to some paths.
+	// Partial says that it was limited to some paths, or kept the files created since.
 	Partial bool `json:"partial,omitempty"`
 	// Excluded lists the paths that it was told to leave alone.
 	Excluded []Path `json:"excluded,omitempty"`
