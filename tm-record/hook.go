@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"timemachine/internal/cli"
+	"timemachine/internal/disk"
 	"timemachine/internal/event"
 	"timemachine/internal/record"
 	"timemachine/internal/secret"
@@ -101,6 +102,7 @@ type Finish struct{}
 
 // Run takes the snapshot.
 func (Finish) Run(env *cli.Env) error {
+	disk.CloseInherited()
 	if err := timeline.CheckID(env.Session); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 
 	"timemachine/internal/cli"
+	"timemachine/internal/disk"
 	"timemachine/internal/record"
 	"timemachine/internal/store"
 )
@@ -20,6 +21,7 @@ type Warm struct{}
 
 // Run reports no failure to the store: the first call meets it too, and says so on its step.
 func (Warm) Run(env *cli.Env) error {
+	disk.CloseInherited()
 	st, err := store.Open(env.Project())
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 
 	"timemachine/internal/capture"
 	"timemachine/internal/cli"
+	"timemachine/internal/disk"
 	"timemachine/internal/watch"
 )
 
@@ -32,6 +33,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(*cli.Env) error {
+	disk.CloseInherited()
 	debug.SetGCPercent(gcPercent)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()

@@ -1,7 +1,9 @@
 package capture
 
 import (
+	"io"
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -88,4 +90,53 @@ func TestTheCallersEnvironmentChoosesTheRules(t *testing.T) {
 	p.write("../config/git/ignore", "b/")
 	t.Setenv("XDG_CONFIG_HOME", p.Work+"/config")
 	p.checkWatched()
+}
+
+func TestRulesAtARelativePathAreTheCallers(t *testing.T) {
+	p := newProject(t)
+	p.write("../rules", "b/")
+	p.write("../gitconfig", "[core]\nexcludesFile = "+p.Work+"/rules\n")
+	t.Chdir(p.Work)
+	t.Setenv("GIT_CONFIG_GLOBAL", "gitconfig")
+	p.check()
+	if state := p.state(); state.Method != watch.ByScan {
+		t.Errorf("%+v", state)
+	}
+}
+
+func TestAWatcherThatKeepsFailingSaysSoAndMakesWay(t *testing.T) {
+	p := newProject(t)
+	p.must(unix.Prlimit(p.watcher.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{}, nil))
+	p.write("a/b/a", "second")
+	p.check()
+	if state := p.state(); state.Method != watch.ByScan || !strings.Contains(state.Reason, "file too large") {
+		t.Errorf("after a failure: %+v", state)
+	}
+	for _, text := range []string{"third", "fourth"} {
+		p.write("a/b/a", text)
+		p.check()
+	}
+	p.awaitEnd()
+}
+
+func TestTheWatcherHoldsNoPipeOfItsCaller(t *testing.T) {
+	p := newProject(t)
+	_, err := watch.Stop(t.Context(), p.st)
+	p.must(err)
+	r, w, err := os.Pipe()
+	p.must(err)
+	defer r.Close()
+	cmd := p.Command("tm-watch", "serve", p.st.Dir)
+	cmd.ExtraFiles = []*os.File{w}
+	p.must(cmd.Start())
+	defer func() { _ = cmd.Process.Kill(); _ = cmd.Wait() }()
+	p.must(w.Close())
+	p.must(r.SetReadDeadline(time.Now().Add(20 * time.Second)))
+	_, err = io.ReadAll(r)
+	p.must(err)
+	for deadline := time.Now().Add(time.Minute); p.state().PID != cmd.Process.Pid; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the pipe closed because the watcher ended")
+		}
+	}
 }

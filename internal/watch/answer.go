@@ -51,19 +51,31 @@ func (s *server) answer(ctx context.Context, question []string, progress func(do
 		err = r.adoptEnvironment()
 	}
 	if err != nil {
-		return []string{sayDeclined, err.Error()}
+		return s.decline(err.Error())
 	}
 	if r.Root != s.root || r.view != view() {
-		return []string{sayDeclined, "the caller may see other files than the watcher does"}
+		return s.decline("it runs with other mounts or groups than its caller")
 	}
 	r.Progress = progress
 	result, err := s.tracker.take(ctx, r.Options)
 	s.used, s.rested = time.Now(), false
-	s.publishState()
 	if err != nil {
-		return []string{sayDeclined, err.Error()}
+		return s.decline(err.Error())
 	}
+	s.declined = 0
+	s.publishState()
 	return encodeResult(result)
+}
+
+// decline makes way if it keeps happening. The cause may be a sandbox or a limit
+// that this process inherited, and that one started by the present caller would not.
+func (s *server) decline(why string) []string {
+	s.declined, s.whyDeclined = s.declined+1, why
+	s.publishState()
+	if s.declined >= maxDeclined {
+		s.retire()
+	}
+	return []string{sayDeclined, why}
 }
 
 // pulse tells a caller that its request is being worked on.

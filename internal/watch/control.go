@@ -67,6 +67,12 @@ func Barred(st *store.Store) string {
 	case !supported:
 		return "this system has no inotify"
 	}
+	for _, name := range ruleVariables {
+		// The watcher would look for it from another folder, and so follow other rules.
+		if value := os.Getenv(name); name != noSystemVariable && value != "" && !filepath.IsAbs(value) {
+			return name + " is a relative path"
+		}
+	}
 	return ""
 }
 

@@ -24,6 +24,8 @@ const (
 	tick     = 500 * time.Millisecond
 	// lockWait outlasts a look at the lock, and a predecessor's last moments.
 	lockWait = 100 * time.Millisecond
+	// maxDeclined is more requests in a row than one command in a sandbox makes.
+	maxDeclined = 3
 )
 
 // Config describes a watcher. The zero value of a limit means the usual one.
@@ -50,6 +52,9 @@ type server struct {
 	used    time.Time
 	rested  bool
 	retired bool
+
+	declined    int // requests since the last snapshot
+	whyDeclined string
 }
 
 // Serve is the watcher. It returns when ctx ends, when it is stopped or idle,
@@ -165,5 +170,8 @@ func (s *server) retire() {
 
 func (s *server) publishState() {
 	state := s.tracker.state()
+	if s.declined > 0 {
+		state.Method, state.Reason = ByScan, "the watcher did not take the last snapshot: "+s.whyDeclined
+	}
 	s.state.Store(&state)
 }
