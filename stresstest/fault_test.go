@@ -38,6 +38,7 @@ func atEveryWrite(t *testing.T, set func(*project) scene) {
 		t.Run(string(f), func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
+			p.env = []string{"TM_WATCH=false"} // else the writes to cut off would be another process's
 			s := set(p)
 			putBack := p.save()
 			first, stride := 1, 1

@@ -25,6 +25,15 @@ type project struct {
 	*testbin.Scratch
 	// doing says where a long test is, for its failure to tell.
 	doing string
+	// env is added to the environment of every program.
+	env []string
+}
+
+// Command prepares one of the built programs to run in the project.
+func (p *project) Command(program string, args ...string) *exec.Cmd {
+	cmd := p.Scratch.Command(program, args...)
+	cmd.Env = append(cmd.Env, p.env...)
+	return cmd
 }
 
 // newProject prefers a folder in memory: a kill cannot tell it from a disk, and syncs cost nothing there.
