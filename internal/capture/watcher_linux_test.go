@@ -140,3 +140,22 @@ func TestTheWatcherHoldsNoPipeOfItsCaller(t *testing.T) {
 		}
 	}
 }
+
+func TestNoWatcherOutlivesAStop(t *testing.T) {
+	p := newProject(t)
+	_, err := watch.Stop(t.Context(), p.st)
+	p.must(err)
+	for range 10 {
+		// Both of its snapshots may come before the first watcher listens.
+		run := p.Command("tm-record", "run", "--", "true")
+		run.Env = append(run.Env, "TM_STORE_DIR="+p.st.Settings.StoreDir, "TM_WATCH=true")
+		p.must(run.Run())
+		if stopped, err := watch.Stop(t.Context(), p.st); !stopped || err != nil {
+			t.Fatalf("stopped: %v, %v", stopped, err)
+		}
+		time.Sleep(20 * time.Millisecond)
+		if state := p.state(); state.Running {
+			t.Fatalf("after a stop: %+v", state)
+		}
+	}
+}

@@ -108,7 +108,9 @@ func Summon(st *store.Store) {
 		c.Close()
 		return
 	}
-	_ = spawn(st) // Ask gives the reason, and the scan does the work
+	now, cancel := context.WithCancel(context.Background())
+	cancel()
+	_ = spawn(now, st) // Ask gives the reason, and the scan does the work
 }
 
 // Start starts a watcher if there is none, and waits until it answers.
@@ -117,7 +119,9 @@ func Start(ctx context.Context, st *store.Store) error {
 		return nil
 	}
 	_ = os.Remove(st.Path("cache", failureName)) // there is none as a rule
-	if err := spawn(st); err != nil {
+	brief, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	if err := spawn(brief, st); err != nil && !errors.Is(err, disk.ErrBusy) {
 		return err
 	}
 	await(ctx, func() bool { return Ask(ctx, st).Running || recentFailure(st) != "" })
@@ -129,9 +133,14 @@ func Start(ctx context.Context, st *store.Store) error {
 
 // Stop ends the watcher, and reports whether there was one.
 func Stop(ctx context.Context, st *store.Store) (bool, error) {
-	c, err := connect(st)
-	if errors.Is(err, ErrAbsent) {
-		return false, nil
+	var c *connection
+	var err error
+	await(ctx, func() bool { // one that is starting has the lock, but no socket yet
+		c, err = connect(st)
+		return err == nil || !disk.Locked(st.Path("cache", lockName))
+	})
+	if err != nil {
+		return false, nil //nolint:nilerr // there is none
 	}
 	defer c.Close()
 	_, err = c.ask(ctx, []string{askStop}, nil)
@@ -152,12 +161,20 @@ func await(ctx context.Context, done func() bool) bool {
 }
 
 // spawn detaches the watcher from the caller's terminal, streams and folder.
-func spawn(st *store.Store) error {
+// It hands over the lock as stdin, so that no second one is started meanwhile,
+// to take the place of the first when that is stopped. ctx bounds the wait for it.
+func spawn(ctx context.Context, st *store.Store) error {
 	path, err := locate()
 	if err != nil {
 		return err
 	}
+	lock, err := disk.Lock(ctx, st.CacheFile(lockName))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
 	cmd := exec.Command(path, "serve", st.Dir)
+	cmd.Stdin = lock
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err

@@ -98,7 +98,9 @@ func (s *server) open(ctx context.Context) (err error) {
 	_ = os.Mkdir(s.cacheDir, disk.FolderPerm) // the lock reports any trouble
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
-	if s.lock, err = disk.Lock(ctx, s.file(lockName)); err != nil {
+	if handed, _ := os.Stdin.Stat(); isStill(s.file(lockName), handed) {
+		s.lock = os.Stdin
+	} else if s.lock, err = disk.Lock(ctx, s.file(lockName)); err != nil {
 		return err
 	}
 	if s.program, err = os.Executable(); err == nil {
