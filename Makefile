@@ -7,7 +7,7 @@ export PREFIX BIN
 
 PROGRAMS = tm $(wildcard tm-*)
 
-.PHONY: bench build install test host-test lint
+.PHONY: bench bench-blame build install test host-test lint
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)' -o "$$BIN/" ./...
@@ -36,6 +36,11 @@ hosttest/node_modules/.package-lock.json: hosttest/package-lock.json
 # Prints the table of docs/performance.md. For a part of it: make bench ARGS='-rows scan -trees medium'
 bench: build
 	go run -tags bench ./bench -bin "$$BIN" $(ARGS)
+
+# Prints the table of docs/why.md. Needs npm. For a part of it: make bench-blame ARGS='-only tuning -v'
+bench-blame: build
+	go test -tags bench ./bench/blame
+	go run -tags bench ./bench/blame -bin "$$BIN" $(ARGS)
 
 lint:
 	.ci/install-linter

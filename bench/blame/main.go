@@ -1,0 +1,112 @@
+//go:build bench
+
+// Command blame plants faults in real projects, records the sessions, and
+// prints how often tm why finds them: the table of docs/why.md.
+//
+// Each stage is kept in the cache, and deleting its file does it again:
+//
+//	PROJECT/source/       the project as published
+//	PROJECT/pool.json     edits that its tests catch, and edits that they survive
+//	PROJECT/cases.json    the cases drawn from the pool
+//	PROJECT/N/case.json   case N as recorded, beside its home/ and project/
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// bench is one run.
+type bench struct {
+	bin, cache string
+	again      bool // record the cases even if they are recorded
+	goEnv      []string
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench-blame:", err)
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
+	b := &bench{}
+	only := flag.String("only", "", "one set (tuning or report) or one project")
+	verbose := flag.Bool("v", false, "list each case, with its culprit's place")
+	prepare := flag.Bool("prepare", false, "find and record the cases, but do not score them")
+	flag.BoolVar(&b.again, "record", false, "record the cases again, as after a change to the recorder")
+	flag.StringVar(&b.bin, "bin", "bin", "the folder of built programs")
+	flag.StringVar(&b.cache, "cache", ".cache/blame", "where projects and cases are kept between runs")
+	flag.Parse()
+	chosen, err := choose(*only)
+	if err != nil {
+		return err
+	}
+
+	defer func() {
+		cause := recover()
+		if f, ok := cause.(failure); ok {
+			err = f.error
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	check(os.MkdirAll(b.cache, 0o755))
+	b.bin, b.cache, b.goEnv = resolve(b.bin), resolve(b.cache), goEnv()
+	var scores []score
+	for _, p := range chosen {
+		b.fetch(p)
+		for i, c := range b.cases(p) {
+			r := b.record(p, i+1, c)
+			if *prepare {
+				continue
+			}
+			s := b.score(p, r)
+			if scores = append(scores, s); *verbose {
+				fmt.Println(s)
+			}
+		}
+	}
+	if !*prepare {
+		fmt.Print(table(scores))
+	}
+	return nil
+}
+
+// failure ends the run from any depth: no figure is worth printing after one.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func resolve(path string) string { return must(filepath.EvalSymlinks(must(filepath.Abs(path)))) }
+
+func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+// cached returns the value kept at path, and finds it first if there is none.
+func cached[T any](path string, find func() T) (value T) {
+	data, err := os.ReadFile(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		check(err)
+		check(json.Unmarshal(data, &value))
+		return value
+	}
+	value = find()
+	check(os.WriteFile(path+".new", must(json.MarshalIndent(value, "", " ")), 0o644))
+	check(os.Rename(path+".new", path))
+	return value
+}

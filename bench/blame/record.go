@@ -1,0 +1,101 @@
+//go:build bench
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"timemachine/internal/testbin"
+	"timemachine/internal/timeline"
+)
+
+const session = "planted"
+
+// recording is a case as a session. The project is left as the failing run found it.
+type recording struct {
+	planted
+	Dir         string `json:"-"`
+	Command     string `json:"command"`
+	Passed      int    `json:"passing_step"`
+	CulpritStep int    `json:"culprit_step"`
+	Failed      int    `json:"failing_step"`
+	Output      string `json:"output"` // the failing run's, whole
+}
+
+func (b *bench) record(p project, n int, c planted) recording {
+	name := strconv.Itoa(n)
+	if b.again {
+		check(os.RemoveAll(b.path(p, name)))
+	}
+	r := cached(b.path(p, name, "case.json"), func() recording {
+		progress("%s: recording case %d", p.short(), n)
+		s := b.checkout(p, name)
+		defer s.Close()
+		r := recording{planted: c, Command: p.command}
+		b.hook(s, "SessionStart", fields{"source": "startup"})
+		r.Passed, _ = b.test(s, p.command, timeline.OK)
+		for _, e := range c.Edits {
+			if step := b.edit(s, e); e.Path == c.Culprit {
+				r.CulpritStep = step
+			}
+		}
+		r.Failed, r.Output = b.test(s, p.command, timeline.Error)
+		return r
+	})
+	r.Dir = b.path(p, name)
+	return r
+}
+
+func (b *bench) command(s *testbin.Scratch, program string, args ...string) *exec.Cmd {
+	cmd := s.Command(program, args...)
+	cmd.Env = b.env(s)
+	return cmd
+}
+
+// test runs the tests as a step, which must end as wanted.
+func (b *bench) test(s *testbin.Scratch, command string, want timeline.Status) (n int, text string) {
+	out, err := b.command(s, "tm", "run", "--", command).CombinedOutput()
+	step := lastStep(s)
+	if step.Target != command || step.Status != want || step.SnapshotError != "" {
+		check(fmt.Errorf("in %s, %q was not recorded as %s (exit: %v); the last step is %+v\n%s", s.Project, command, want, fmt.Sprint(err), step, out))
+	}
+	return step.N, string(out)
+}
+
+type fields = map[string]any
+
+func (b *bench) hook(s *testbin.Scratch, name string, event fields) {
+	event["hook_event_name"], event["session_id"], event["cwd"] = name, session, s.Project
+	cmd := b.command(s, "tm-record")
+	cmd.Stdin = bytes.NewReader(must(json.Marshal(event)))
+	output(cmd)
+}
+
+// edit makes e between the hooks of an Edit call.
+func (b *bench) edit(s *testbin.Scratch, e edit) (n int) {
+	path, id := filepath.Join(s.Project, e.Path), "toolu_"+strings.ReplaceAll(e.Path, "/", "_")
+	event := fields{"tool_name": "Edit", "tool_use_id": id, "tool_input": fields{"file_path": path, "old_string": e.Old, "new_string": e.New}}
+	b.hook(s, "PreToolUse", event)
+	check(os.WriteFile(path, []byte(e.apply(string(must(os.ReadFile(path))))), 0o644))
+	event["tool_response"] = fields{"filePath": path}
+	b.hook(s, "PostToolUse", event)
+	// A hook exits 0 whatever happens, so only the timeline shows that it did its job.
+	step := lastStep(s)
+	if step.CallID != id || step.FilesTotal != 1 {
+		check(fmt.Errorf("the edit of %s was not recorded properly; the last step is %+v", path, step))
+	}
+	return step.N
+}
+
+func lastStep(s *testbin.Scratch) (last timeline.Step) {
+	steps := timeline.Session{ID: session, Dir: filepath.Join(s.Store(s.Project), "sessions", session)}
+	check(steps.Backward(func(step *timeline.Step) bool { last = *step; return false }))
+	return last
+}
