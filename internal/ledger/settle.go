@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"timemachine/internal/capture"
+	"timemachine/internal/event"
 	"timemachine/internal/object"
 	"timemachine/internal/snapshot"
 	"timemachine/internal/timeline"
@@ -48,8 +49,15 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 	if err != nil {
 		return err
 	}
-	if settled, err = b.addExternal(settled, now, taken, split); err != nil {
+	found, err := foundBy(step, settled, now, split)
+	if err != nil {
 		return err
+	}
+	if settled, err = b.addExternal(settled, found, taken, split); err != nil {
+		return err
+	}
+	if found != nil && step != nil && event.FileField(step.Tool) != "" {
+		settled = found
 	}
 	before, after := settled, now
 	if split.pending {
@@ -72,12 +80,33 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 	return nil
 }
 
-// addExternal returns the settled state after the external steps.
-func (b *Book) addExternal(settled, now *snapshot.Snapshot, taken capture.Result, split shares) (*snapshot.Snapshot, error) {
+// foundBy returns the files as step found them, where that can be read off the
+// present ones, and else nil. An edit of an existing file changes nothing else,
+// so new folders, modes and outside rules all came before it.
+func foundBy(step *timeline.Step, settled, now *snapshot.Snapshot, split shares) (*snapshot.Snapshot, error) {
+	switch {
+	case split.pending:
+		return nil, nil
+	case len(split.own) == 0:
+		return now, nil
+	case len(split.own) > 1 || event.FileField(step.Tool) == "":
+		return nil, nil
+	}
+	switch c := split.own[0]; {
+	case c.Old.Mode != c.New.Mode || c.Old.Perm != c.New.Perm || snapshot.IsRuleFile(c.Path):
+		return nil, nil
+	case len(split.external) == 0 && settled.SameManifest(now):
+		return settled, nil
+	}
+	return now.With(sides(split.own, false))
+}
+
+// addExternal returns the settled state after the external steps, the last of which ends at found if that is known.
+func (b *Book) addExternal(settled, found *snapshot.Snapshot, taken capture.Result, split shares) (*snapshot.Snapshot, error) {
 	sources := slices.Sorted(maps.Keys(split.external))
 	for i, source := range sources {
-		changes, next := split.external[source], now
-		if i < len(sources)-1 || len(split.own) > 0 || split.pending {
+		changes, next := split.external[source], found
+		if i < len(sources)-1 || found == nil {
 			var err error
 			if next, err = settled.With(sides(changes, true)); err != nil {
 				return nil, err

@@ -81,6 +81,11 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 	switch e.Name {
 	case event.Before:
 		r.begin(state, r.newCall(e.Call, cwd, e.Agent), cwd, todo)
+		if call := findCall(state, todo.begun); call != nil && b.Holds(call.File) {
+			// An edit can destroy nothing but its file, and the store has that. Whatever
+			// else has changed is found, and told apart, by the snapshot after the call.
+			call.Step.Before, todo.begun = state.Settled, ""
+		}
 		return nil
 	case event.After, event.Failure, event.Denied:
 		if call := r.end(state, e.Call, cwd, e.Agent, e.Outcome, todo); call != nil && call.Step.Worktree != "" {

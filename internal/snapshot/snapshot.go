@@ -80,6 +80,9 @@ func readManifest(db *object.DB, id object.ID) (*Manifest, error) {
 // Manifest returns what is kept beside the tree. Callers must not change it.
 func (s *Snapshot) Manifest() *Manifest { return s.manifest }
 
+// SameManifest reports whether two snapshots differ in their trees alone.
+func (s *Snapshot) SameManifest(other *Snapshot) bool { return s.manifestID == other.manifestID }
+
 // PutManifest stores a manifest and returns the commit that holds it.
 func PutManifest(batch *object.Batch, encoded []byte) (object.ID, error) {
 	blob, err := batch.Put(object.Blob, encoded)
