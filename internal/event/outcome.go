@@ -16,6 +16,8 @@ type Outcome struct {
 	DurationMS int64
 	// Text is the whole result, as far as the host passed it on.
 	Text string
+	// OutputFile holds all of a command's output, when Text is only its beginning.
+	OutputFile string
 	// Spawned is the subagent that the call started.
 	Spawned string
 }
@@ -24,6 +26,7 @@ type Outcome struct {
 type response struct {
 	Stdout         *string         `json:"stdout"`
 	Stderr         string          `json:"stderr"`
+	OutputFile     string          `json:"persistedOutputPath"`
 	Interrupted    bool            `json:"interrupted"`
 	BackgroundTask string          `json:"backgroundTaskId"`
 	Interpretation string          `json:"returnCodeInterpretation"`
@@ -63,7 +66,7 @@ func (e *Event) Outcome() Outcome {
 		_ = json.Unmarshal(e.Response, &r) // a field of another type belongs to a tool we do not know
 		o.Text = r.text(e.Tool, e.Response)
 	}
-	o.Spawned = r.AgentID
+	o.Spawned, o.OutputFile = r.AgentID, r.OutputFile
 	switch {
 	case r.Interrupted:
 		o.Status = timeline.Interrupted

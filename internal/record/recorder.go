@@ -162,7 +162,9 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, o
 		call = &state.Open[len(state.Open)-1]
 	}
 	if call.Step.Status == "" {
-		conclude(call, outcome())
+		o := outcome()
+		conclude(call, o)
+		call.Step.Test = r.readTest(&call.Step, c.Input, o)
 	} else {
 		call.Step.Approximate = true // the event that ended it was killed before its snapshot
 	}

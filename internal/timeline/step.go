@@ -106,17 +106,6 @@ type Step struct {
 // Ref returns the step as ID:N.
 func (s *Step) Ref() string { return s.Session + ":" + strconv.Itoa(s.N) }
 
-// Test is what a test run reported. A count that its output does not reveal is nil.
-type Test struct {
-	Runner  string   `json:"runner,omitempty"`
-	Verdict string   `json:"verdict"`
-	Passed  *int     `json:"passed,omitempty"`
-	Failed  *int     `json:"failed,omitempty"`
-	Skipped *int     `json:"skipped,omitempty"`
-	Failing []string `json:"failing,omitempty"`
-	Files   []string `json:"files,omitempty"`
-}
-
 // Path is a path in a record. JSON cannot hold one that is not UTF-8, so that
 // also goes in base64.
 type Path struct {

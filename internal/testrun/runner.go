@@ -1,0 +1,39 @@
+package testrun
+
+// A runner is one test program. To add one, describe it in a file of its own and list it in runners.
+type runner struct {
+	name string
+	// language groups the runners that can run the same tests.
+	language string
+	// commands are the ways to start it, separated by commas. Each is a program and the words that must follow.
+	commands string
+
+	// The options that matter, separated by spaces. One that takes a value ends in "=".
+	dry     string // no test is run
+	names   string // selects tests by a pattern on their names
+	narrows string // leaves tests out in any other way
+	modes   string // adds tests, or changes how they are built
+	chdir   string // runs in another folder
+	values  string // the rest of those that take a value
+
+	// operands says what the words that are no options select.
+	operands operands
+	// embeds names a runner whose output appears within this one's.
+	embeds string
+	// read fills in the report. It sets seen only for text that no other runner prints.
+	read func(r *report, lines []string)
+}
+
+type operands int
+
+const (
+	paths     operands = iota // files, and folders with all below them
+	packages                  // single folders, unless they end in /...
+	fragments                 // paths, or parts of them
+	testNames
+)
+
+// runners lists each runner ahead of the one it embeds.
+func runners() []*runner {
+	return []*runner{&goTest, &nodeTest, &mocha}
+}

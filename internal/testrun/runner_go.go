@@ -1,0 +1,194 @@
+package testrun
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	goDry     = "-c -n -list="
+	goNames   = "-run= -test.run="
+	goNarrows = "-skip= -short"
+	goModes   = "-tags= -race -fuzz="
+	goValues  = "-count= -timeout= -p= -parallel= -cpu= -bench= -benchtime= -fuzztime= -coverprofile= -coverpkg= -covermode= " +
+		"-cpuprofile= -memprofile= -ldflags= -gcflags= -mod= -o= -exec= -vet= -shuffle="
+)
+
+var goTest = runner{
+	name: "go", language: "go", commands: "go test", operands: packages, read: readGo,
+	dry: goDry, names: goNames, narrows: goNarrows, modes: goModes, chdir: "-C=", values: goValues,
+}
+
+// goReader follows go test, whose messages name a file without its folder. The
+// package's closing line, which comes later, gives that.
+type goReader struct {
+	*report
+	// logs holds, by test, what -v prints before it is known whether the test fails.
+	logs     map[string][]string
+	running  string
+	telling  bool // the lines that follow belong to a failure
+	verbose  bool
+	packages []goPackage
+}
+
+// goPackage is a package and the end of its share of the places.
+type goPackage struct {
+	path string
+	end  int
+}
+
+func readGo(r *report, lines []string) {
+	g := goReader{report: r, logs: map[string][]string{}}
+	for _, line := range goText(lines) {
+		g.read(line)
+	}
+	g.placeFiles()
+	r.openEnded = r.seen
+	r.counted = g.verbose || r.empty && !r.good && !r.bad
+	r.onlyFailures = !r.counted && r.seen && (!r.bad || r.failed > 0 || r.broken)
+	if g.verbose && r.passed == 0 && r.skipped > 0 {
+		r.good, r.empty = false, true
+	}
+}
+
+// goText turns the events of -json back into text, package by package.
+func goText(lines []string) []string {
+	var text, order []string
+	byPackage := map[string][]string{}
+	for _, line := range lines {
+		var event struct{ Action, Package, Output string }
+		if !hasPrefix(line, `{"Time":`, `{"ImportPath":`, `{"Action":`) || json.Unmarshal([]byte(line), &event) != nil {
+			text = append(text, line)
+		} else if event.Output != "" {
+			if byPackage[event.Package] == nil {
+				order = append(order, event.Package)
+			}
+			byPackage[event.Package] = append(byPackage[event.Package], event.Output)
+		}
+	}
+	for _, name := range order {
+		text = append(text, splitLines(strings.Join(byPackage[name], ""))...)
+	}
+	return text
+}
+
+func (g *goReader) read(line string) {
+	text := strings.TrimSpace(line)
+	// With -cover, a package without tests may leave its line open.
+	if i := strings.Index(line, "\tok  \t"); i >= 0 {
+		line = line[i+1:]
+	}
+	switch {
+	case hasPrefix(line, "=== RUN ", "=== CONT ", "=== NAME ", "=== PAUSE "):
+		_, name, _ := strings.Cut(line[len("=== "):], " ")
+		g.running, g.telling, g.verbose, g.seen = strings.TrimSpace(name), false, true, true
+	case strings.HasPrefix(text, "--- FAIL: "):
+		name := untimed(text[len("--- FAIL: "):])
+		g.failed, g.seen, g.telling = g.failed+1, true, true
+		g.fail(name)
+		g.detail(text)
+		g.flush(name)
+	case strings.HasPrefix(text, "--- PASS: "):
+		g.passed, g.verbose, g.seen, g.telling, g.running = g.passed+1, true, true, false, ""
+	case strings.HasPrefix(text, "--- SKIP: "):
+		g.skipped, g.verbose, g.seen, g.telling, g.running = g.skipped+1, true, true, false, ""
+	case hasPrefix(line, "ok  \t", "FAIL\t", "?   \t"):
+		g.endPackage(line)
+	case line == "FAIL":
+		g.bad, g.telling = true, false
+	case line == "PASS" || isCutMark(line):
+		g.telling = false
+	case hasPrefix(line, "panic: ", "fatal error: "):
+		g.crash()
+		g.flush(g.running)
+		g.telling = true
+		g.detail(line)
+	case g.broken && strings.HasPrefix(line, "\t\tTest") && untimed(text) != text: // listed as running at the timeout
+		g.failed++
+		g.fail(untimed(text))
+	case g.telling, isGoCompileError(line):
+		g.detail(line)
+	default:
+		g.logs[g.running] = append(g.logs[g.running], line)
+	}
+}
+
+func isGoCompileError(line string) bool {
+	file, rest, ok := strings.Cut(line, ".go:")
+	_, column, _ := number(rest)
+	return ok && !strings.ContainsAny(file, " \t") && strings.HasPrefix(column, ":") && lineNumber(column) > 0
+}
+
+func (g *goReader) flush(test string) {
+	for _, line := range g.logs[test] {
+		g.detail(line)
+	}
+	delete(g.logs, test)
+}
+
+func (g *goReader) endPackage(line string) {
+	switch {
+	case containsAny(line, "[build failed]", "[setup failed]"):
+		g.crash()
+	case strings.HasPrefix(line, "FAIL"):
+		g.bad = true
+		if len(g.failing) == 0 { // it exited by itself, or the output was cut
+			g.flush(g.running)
+		}
+	case containsAny(line, "[no tests to run]", "[no test files]"):
+		g.empty = true
+	default:
+		g.good = true
+	}
+	if fields := strings.Fields(line); len(fields) > 1 {
+		g.packages, g.noted = append(g.packages, goPackage{fields[1], len(g.places)}), nil
+	}
+	g.seen, g.telling, g.running, g.logs = true, false, "", map[string][]string{}
+}
+
+func (g *goReader) placeFiles() {
+	if len(g.packages) == 0 || len(g.places) == 0 {
+		return
+	}
+	module, dir := g.module()
+	start := 0
+	for _, pkg := range g.packages {
+		below, inside := strings.CutPrefix(pkg.path+"/", module+"/")
+		for i := start; i < pkg.end && inside; i++ {
+			if !strings.Contains(g.places[i].path, "/") || strings.HasPrefix(g.places[i].path, "testdata/") {
+				g.places[i].dir = join(dir, below)
+			}
+		}
+		start = pkg.end
+	}
+}
+
+// module returns an import path and its folder: from go.mod, else as the packages' names suggest.
+func (g *goReader) module() (name, dir string) {
+	first := g.packages[0].path
+	for dir := g.dir; path.IsAbs(dir) && dir != "/"; dir = path.Dir(dir) {
+		text, _ := readFile(dir + "/go.mod")
+		for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+			if words := strings.Fields(line); len(words) > 1 && words[0] == "module" {
+				if name := strings.Trim(words[1], `"`); strings.HasPrefix(first+"/", name+"/") {
+					return name, dir
+				}
+			}
+		}
+	}
+	if len(g.packages) == 1 && len(g.targets) == 1 && strings.HasPrefix(g.targets[0], ".") {
+		return first, join(g.dir, strings.TrimSuffix(g.targets[0], "..."))
+	}
+	common := strings.Split(first[:min(len(first), maxPath)], "/")
+	for _, pkg := range g.packages {
+		for len(common) > 0 && !strings.HasPrefix(pkg.path+"/", strings.Join(common, "/")+"/") {
+			common = common[:len(common)-1]
+		}
+	}
+	if i := slices.IndexFunc(common, func(part string) bool { return among(part, "internal pkg cmd") }); i > 0 && len(g.packages) > 1 {
+		common = common[:i]
+	}
+	return strings.Join(common, "/"), g.dir
+}

@@ -1,0 +1,50 @@
+package testrun
+
+import "strings"
+
+var mocha = runner{
+	name: "mocha", language: "js", commands: "mocha,_mocha,mocha.js", read: readMocha,
+	dry: "--dry-run -V --list-reporters", names: "-g= --grep= -f= --fgrep=", narrows: "-i --invert --ignore= --exclude=",
+	values: "-R= --reporter= -r= --require= -t= --timeout= -u= --ui= --config= -s= --slow= -j= --jobs= --extension= --retries=",
+}
+
+func readMocha(r *report, lines []string) {
+	const maxTitleLines = 20
+	var title []string
+	telling := false
+	for _, line := range lines {
+		text := strings.TrimSpace(line)
+		n, label, counts := number(text)
+		first, begins := numbered(line)
+		switch {
+		case counts && strings.HasPrefix(label, " passing ("):
+			r.summary(n, 0, 0)
+			telling = false
+		case counts && label == " pending" && r.counted:
+			r.skipped += n
+		case counts && label == " failing":
+			r.summary(0, n, 0)
+			telling = true
+		case strings.HasPrefix(text, "Error: No test files found"):
+			r.summary(0, 0, 0)
+		case strings.HasPrefix(text, "Exception during run:"):
+			r.crash()
+			r.seen, telling = true, true
+			r.detail(line)
+		case hasPrefix(line, "-----", "=====", "npm ", "> ") || isCutMark(line):
+			telling, title = telling && isCutMark(line), nil
+		case telling && begins && !strings.HasPrefix(line, "   "):
+			title = []string{first}
+		case title != nil && len(title) < maxTitleLines:
+			title = append(title, text)
+		case telling:
+			r.detail(line)
+		}
+		if title != nil && strings.HasSuffix(text, ":") {
+			name := strings.TrimSuffix(strings.Join(title, " "), ":")
+			r.fail(name)
+			r.detail(name)
+			title = nil
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package testrun
+
+import "strings"
+
+var nodeTest = runner{
+	name: "node:test", language: "js", commands: "node --test,tsx --test", read: readNode,
+	names: "--test-name-pattern=", narrows: "--test-skip-pattern= --test-only --test-shard=",
+	values: "--test-reporter= --test-reporter-destination= --test-concurrency= --test-timeout= --import= --require= -r= --loader=",
+}
+
+func readNode(r *report, lines []string) {
+	readNodeTAP(r, lines)
+	readNodeSpec(r, lines)
+	for _, line := range lines {
+		if !hasPrefix(line, "# ", "ℹ ") {
+			continue
+		}
+		words := strings.Fields(line)
+		if len(words) != 3 || !isNumber(words[2]) {
+			continue
+		}
+		switch n, _, _ := number(words[2]); words[1] {
+		case "pass":
+			r.summary(n, 0, 0)
+		case "fail", "cancelled":
+			r.summary(0, n, 0)
+		case "skipped", "todo":
+			r.summary(0, 0, n)
+		}
+	}
+}
+
+func readNodeTAP(r *report, lines []string) {
+	// What a file prints as it dies comes ahead of its test, as comments.
+	var printed []string
+	for i := 0; i < len(lines); i++ {
+		text := strings.TrimSpace(lines[i])
+		switch {
+		case strings.HasPrefix(text, "# Subtest: "):
+			r.seen = true
+		case strings.HasPrefix(text, "# "):
+			printed = append(printed, text[len("# "):])
+		case strings.HasPrefix(text, "ok "):
+			printed = nil
+		case strings.HasPrefix(text, "not ok "):
+			_, name, dashed := strings.Cut(text, " - ")
+			start, indent := i+1, lines[i][:strings.Index(lines[i], "not ok")]+"  "
+			for i+1 < len(lines) && strings.HasPrefix(lines[i+1], indent) && lines[i] != indent+"..." {
+				i++
+			}
+			if dashed && !containsAny(name, " # TODO", " # SKIP") {
+				readNodeFailure(r, name, lines[start:i+1], printed)
+			}
+			printed = nil
+		}
+	}
+}
+
+func readNodeFailure(r *report, name string, block, printed []string) {
+	fields := strings.Join(block, "\n")
+	suite := strings.Contains(fields, "type: 'suite'")
+	if r.bad = true; !suite {
+		r.fail(name)
+		r.detail(name)
+	} else if strings.Contains(fields, "'subtestsFailed'") {
+		return
+	}
+	if strings.Contains(fields, " exitCode: ") {
+		r.crash()
+		for _, line := range printed {
+			r.detail(line)
+		}
+	}
+	var declared string
+	for _, line := range block {
+		if text := strings.TrimSpace(line); strings.HasPrefix(text, "location:") {
+			declared = line
+		} else if !hasPrefix(text, "duration_ms:", "failureType:", "type:", "code:", "stack:", "error: |") {
+			r.detail(line)
+		}
+	}
+	r.scan(declared) // after the frames, which say more
+}
+
+// readNodeSpec prefers the closing list of failures, since the tree above it marks suites as it does tests.
+func readNodeSpec(r *report, lines []string) {
+	listed := false
+	for i, line := range lines {
+		if line == "✖ failing tests:" || line == "Failed tests:" && r.seen {
+			listed, r.seen, r.bad = true, true, true
+			readNodeMarks(r, lines[i+1:], lines[:i])
+			break
+		}
+	}
+	if !listed {
+		readNodeMarks(r, lines, nil)
+	}
+}
+
+func readNodeMarks(r *report, lines, above []string) {
+	suites, telling := map[string]bool{}, false
+	for _, line := range lines {
+		text := strings.TrimSpace(line)
+		switch name, failed := strings.CutPrefix(text, "✖ "); {
+		case strings.HasPrefix(text, "▶ "):
+			suites[text[len("▶ "):]], telling = true, false
+		case strings.HasPrefix(line, "test at "):
+			r.scan(line)
+		case failed:
+			if telling = untimed(name) != name && !suites[untimed(name)]; telling {
+				r.fail(untimed(name))
+				r.detail(untimed(name))
+			}
+		case hasPrefix(text, "✔ ", "﹣ ", "ℹ ", "⚠ ") || line == text:
+			telling = false
+		case telling && text == "'test failed'": // a whole file died, and said why further up
+			r.crash()
+			r.explainFrom(above)
+			above = nil
+		case telling:
+			r.detail(line)
+		}
+	}
+}
