@@ -6,6 +6,7 @@ import (
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
 	"timemachine/internal/logview"
+	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
 
@@ -18,6 +19,7 @@ type logCommand struct {
 	Branch string   `placeholder:"NAME" help:"Only the steps that lead to this branch's last one."`
 	Tool   []string `placeholder:"NAME" help:"Only calls of these tools, in any letter case."`
 	Failed bool     `help:"Only errors, denials, interruptions and failing tests."`
+	Search *string  `short:"S" placeholder:"TEXT" help:"Only steps that added or removed this text."`
 }
 
 func (*logCommand) TakesRest() {}
@@ -28,6 +30,7 @@ func (*logCommand) Help() string {
 In a pipe, every step is one line of seven tab-separated fields: ID:N, time, kind, tool, status, test verdict and target.
 
     tm log --tool edit,write -- src
+    tm log -S parseConfig
     tm log --failed | tail -1 | tm show -`
 }
 
@@ -48,7 +51,17 @@ func (c *logCommand) Run(env *cli.Env) error {
 	if filter.Paths, err = env.Paths(h.Store, env.Rest); err != nil {
 		return err
 	}
+	unsearched := 0
+	if c.Search != nil {
+		if *c.Search == "" {
+			return fail.Usage("-S needs some text").Hint("quote it, as in: %s", env.Command("log", "-S", "max retries"))
+		}
+		filter.Text, filter.Unsearched = *c.Search, func(*timeline.Step) { unsearched++ }
+	}
 	window, err := logview.Read(h.Store, h.Session, filter, limit)
+	if unsearched > 0 {
+		env.Warnf("%s could not be searched: the snapshots are gone", term.Count(unsearched, "step"))
+	}
 	switch {
 	case err != nil:
 		return err
@@ -94,6 +107,9 @@ func (c *logCommand) filterWords(env *cli.Env) (words []string) {
 	}
 	if c.Failed {
 		words = append(words, "--failed")
+	}
+	if c.Search != nil {
+		words = append(words, "--search="+*c.Search)
 	}
 	if len(env.Rest) > 0 {
 		words = append(append(words, "--"), env.Rest...)

@@ -24,11 +24,15 @@ type Filter struct {
 	Failed bool
 	// Paths selects the steps that changed or named one of these.
 	Paths snapshot.Paths
+	// Text selects the steps that changed how often it occurs in a file, of Paths if given.
+	Text string
+	// Unsearched, if set, is told of each step whose files are gone, which is otherwise an error.
+	Unsearched func(*timeline.Step)
 }
 
 // IsZero reports whether the filter selects every step.
 func (f Filter) IsZero() bool {
-	return f.Branch == "" && len(f.Tools) == 0 && !f.Failed && len(f.Paths) == 0
+	return f.Branch == "" && len(f.Tools) == 0 && !f.Failed && len(f.Paths) == 0 && f.Text == ""
 }
 
 // Apply selects from all the steps of a session.
@@ -54,6 +58,9 @@ func (f Filter) Apply(st *store.Store, steps []timeline.Step) ([]timeline.Step, 
 		} else if ok {
 			kept = append(kept, *step)
 		}
+	}
+	if f.Text != "" {
+		return f.search(st.DB, kept)
 	}
 	return kept, nil
 }
