@@ -6,6 +6,7 @@ import (
 
 	"timemachine/internal/snapshot"
 	"timemachine/internal/timeline"
+	"timemachine/internal/why"
 )
 
 // node is one row of the tree.
@@ -17,6 +18,8 @@ type node struct {
 	// skips is what the step has to report of its Skipped; moreSkips were only counted.
 	skips     []timeline.Skip
 	moreSkips int
+	// fixes is the failing run that the step helped to put right, or 0.
+	fixes int
 
 	parent   *node
 	children []*node
@@ -40,6 +43,7 @@ type group struct {
 func (w *Window) nodes() []*node {
 	var nodes []*node
 	var looked *timeline.Step
+	fixes := why.FixingSteps(w.around)
 	at, next := stretch{branch: timeline.MainBranch}, 0
 	for i := range w.around {
 		step := &w.around[i]
@@ -48,7 +52,7 @@ func (w *Window) nodes() []*node {
 			at = stretch{branch: step.Branch, forked: i > 0 || *step.Parent != step.N-1, from: *step.Parent}
 		}
 		if next < len(w.Steps) && w.Steps[next].N == step.N {
-			n := &node{step: step, stretch: at}
+			n := &node{step: step, stretch: at, fixes: fixes[step.N]}
 			n.skips, n.moreSkips = newSkips(step, looked)
 			nodes, next = append(nodes, n), next+1
 		}

@@ -131,6 +131,9 @@ func (w *Window) appendRows(rows []row, nodes []*node, indent string, joined boo
 		default:
 			r.marks = marks(n.step)
 		}
+		if n.fixes > 0 {
+			r.marks = append(r.marks, text(green, fmt.Sprintf("✓ fixes step %d", n.fixes)))
+		}
 		if len(n.children) > 0 {
 			r.trunk += "│"
 		}

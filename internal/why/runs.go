@@ -1,0 +1,113 @@
+// Package why finds a failing test run, the passing runs before and after it,
+// and what changed in between.
+package why
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"timemachine/internal/history"
+	"timemachine/internal/testrun"
+	"timemachine/internal/timeline"
+)
+
+// Runs is a failing run in its place in a session.
+type Runs struct {
+	Failing *timeline.Step
+	// Since is the last passing run of the same tests that leads to it, else the
+	// first step with a snapshot, which as a rule is the baseline.
+	Since *timeline.Step
+	// Passed says that Since is such a run.
+	Passed bool
+	// Between is the steps after Since that lead to Failing, with Failing last.
+	Between []timeline.Step
+	// Fixed is the first later run in which the tests passed, or nil, and
+	// Fixes the steps that changed files on the way there.
+	Fixed *timeline.Step
+	Fixes []timeline.Step
+}
+
+// Failed reports whether a step is a test run that failed.
+func Failed(step *timeline.Step) bool { return step.Test != nil && step.Test.Verdict == "fail" }
+
+func passed(step *timeline.Step) bool { return step.Test != nil && step.Test.Verdict == "pass" }
+
+// Command returns the shell line of a step.
+func Command(step *timeline.Step) string {
+	var input struct{ Command string }
+	_ = json.Unmarshal(step.Input, &input) // without one, the target is the line
+	return cmp.Or(input.Command, step.Target)
+}
+
+// scopes parses each command once, since a session repeats a few.
+type scopes map[[2]string]testrun.Selection
+
+func (known scopes) of(step *timeline.Step) testrun.Selection {
+	key := [2]string{Command(step), step.Cwd}
+	if _, ok := known[key]; !ok {
+		known[key] = testrun.Scope(key[0], key[1])
+	}
+	return known[key]
+}
+
+// clears reports whether step is a run in which the failures of another passed.
+func (known scopes) clears(step, failing *timeline.Step) bool {
+	return passed(step) && known.of(step).Covers(known.of(failing), failing.Test.Failing, failing.Test.Files)
+}
+
+// FindRuns places a failing run among the steps of its session.
+func FindRuns(steps []timeline.Step, failing *timeline.Step) Runs {
+	r, known := Runs{Failing: failing}, scopes{}
+	lineage := history.Lineage(steps, failing.N)
+	for i := len(lineage) - 1; i >= 0 && !r.Passed; i-- {
+		if step := &lineage[i]; !step.Snapshot.IsZero() {
+			r.Since, r.Between, r.Passed = step, lineage[i+1:], known.clears(step, failing)
+		}
+	}
+	follows := map[int]bool{failing.N: true}
+	for i := range steps {
+		step := &steps[i]
+		if step.N <= failing.N || step.Parent == nil || !follows[*step.Parent] {
+			continue
+		}
+		if follows[step.N] = true; known.clears(step, failing) {
+			r.Fixed = step
+			r.Fixes = slices.DeleteFunc(history.Lineage(steps, step.N), func(s timeline.Step) bool { return s.N <= failing.N || s.FilesTotal == 0 })
+			break
+		}
+	}
+	return r
+}
+
+// FixingSteps finds the edits that lie between a failing run and the next run,
+// in which those tests passed, and gives the failing run of each. It reads no
+// snapshot, and steps may be just the end of a session.
+func FixingSteps(steps []timeline.Step) map[int]int {
+	fixes, known := map[int]int{}, scopes{}
+	byNumber, settled := make(map[int]*timeline.Step, len(steps)), map[int]bool{}
+	for i := range steps {
+		run := &steps[i]
+		if byNumber[run.N] = run; !passed(run) {
+			continue
+		}
+		var edits []int
+		for step := run; step.Parent != nil && *step.Parent < step.N && byNumber[*step.Parent] != nil; {
+			step = byNumber[*step.Parent]
+			if passed(step) && step.Target == run.Target || settled[step.N] && known.clears(run, step) {
+				break
+			}
+			if Failed(step) && known.clears(run, step) {
+				settled[step.N] = true
+				for _, n := range edits {
+					fixes[n] = step.N
+				}
+				break
+			}
+			if isEdit(step) {
+				edits = append(edits, step.N)
+			}
+		}
+	}
+	return fixes
+}

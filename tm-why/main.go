@@ -1,0 +1,11 @@
+// Command tm-why names the cause: of a failing test, or of a line.
+package main
+
+import "timemachine/internal/cli"
+
+func main() {
+	cli.Main("tm-why", &struct {
+		cli.Globals
+		Why whyCommand `cmd:"" help:"Rank the changes that may have broken a test."`
+	}{})
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/history"
+	"timemachine/internal/why"
+)
+
+type whyCommand struct {
+	Step string `arg:"" optional:"" help:"The failing test run; the last one if left out. With -, wait for steps on stdin."`
+}
+
+func (*whyCommand) Help() string {
+	return `Compares a failing test run with the last passing run of the same tests, and ranks the files that changed. It runs nothing, so the answer is a clue.
+
+Steps piped in narrow it: it explains the last failing run among them and, if they include edits, suspects only those.
+
+Examples:
+
+	tm why                      the last failing run
+	tm why 12                   the run in step 12
+	tm log | tail -8 | tm why   only the last eight steps`
+}
+
+func (c *whyCommand) Run(env *cli.Env) error {
+	h, answer, err := c.explain(env)
+	if err != nil {
+		return err
+	}
+	if env.JSON {
+		return env.PrintJSON(answer.Report())
+	}
+	printAnswer(env, answer, env.Session != "" || answer.Failing.Session != h.Session.ID)
+	return nil
+}
+
+func (c *whyCommand) explain(env *cli.Env) (*history.History, *why.Answer, error) {
+	question := why.Question{Run: c.Step}
+	if c.Step == "-" {
+		question.Run = ""
+	}
+	piped, err := readPiped(env, c.Step == "-")
+	if err != nil {
+		return nil, nil, err
+	}
+	if piped.session != "" {
+		env.Session = piped.session
+	}
+	question.Among = piped.steps
+	h, err := env.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	answer, err := why.Explain(context.Background(), h, question)
+	return h, answer, err
+}
