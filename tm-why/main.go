@@ -6,6 +6,7 @@ import "timemachine/internal/cli"
 func main() {
 	cli.Main("tm-why", &struct {
 		cli.Globals
-		Why whyCommand `cmd:"" help:"Rank the changes that may have broken a test."`
+		Why   whyCommand   `cmd:"" help:"Rank the changes that may have broken a test."`
+		Blame blameCommand `cmd:"" help:"Show the step that wrote each line of a file."`
 	}{})
 }

@@ -26,6 +26,7 @@ var table = []Verb{
 	{"diff", "A [B]", "tm-diff", "Compare the files at two steps; B defaults to now"},
 	{"compare", "A B", "tm-diff", "Set two branches or sessions side by side"},
 	{"why", "[N]", "tm-why", "Rank the changes that may have broken a test"},
+	{"blame", "PATH[:LINE]", "tm-why", "Show the step that wrote each line of a file"},
 	{"restore", "N", "tm-restore", "Put the files back as step N left them"},
 	{"undo", "", "tm-restore", "Revert the latest turn that changed files"},
 	{"revert", "N", "tm-restore", "Take out one step or one turn, and keep later work"},

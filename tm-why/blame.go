@@ -1,0 +1,185 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"timemachine/internal/blame"
+	"timemachine/internal/cli"
+	"timemachine/internal/history"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+// maxAuthorWidth keeps a long MCP tool name from crowding out the text.
+const maxAuthorWidth = 20
+
+type blameCommand struct {
+	Path string `arg:"" help:"The file, alone or as PATH:12, PATH:12-20 or PATH:12-."`
+}
+
+func (*blameCommand) Help() string {
+	return `It follows renames, and sees through restores to the step that first wrote a line.
+
+In a pipe, every line has five tab-separated fields: ID:N, tool, turn, line number and text.
+
+    tm blame src/app.py
+    tm blame src/app.py:12 | tm show - --patch`
+}
+
+func (c *blameCommand) Run(env *cli.Env) error {
+	h, err := env.Open()
+	if err != nil {
+		return err
+	}
+	name, span, err := blame.Split(c.Path, func(name string) bool {
+		paths, err := env.Paths(h.Store, []string{name})
+		if err == nil {
+			_, err = os.Lstat(filepath.Join(h.Store.Root, paths[0]))
+		}
+		return err == nil
+	})
+	if err != nil {
+		return err
+	}
+	paths, err := env.Paths(h.Store, []string{name})
+	if err != nil {
+		return err
+	}
+	now, err := h.Resolve(context.Background(), history.Now)
+	if err != nil {
+		return err
+	}
+	lines, err := blame.Lines(h, now.Snapshot, paths[0], span)
+	switch {
+	case err != nil:
+		return err
+	case len(lines) == 0:
+		env.Warnf("%q is empty", paths[0])
+	case env.JSON:
+		return printBlameRecords(env, lines, paths[0])
+	case env.Tree:
+		env.Page()
+		printBlameTable(env, lines, h.Session.ID)
+	default:
+		for _, line := range lines {
+			ref, turn := "-", "-"
+			if line.Step != nil {
+				ref, turn = line.Step.Ref(), cmp.Or(lineTurn(line), "-")
+			}
+			env.Printf("%s\t%s\t%s\t%d\t%s\n", term.Escape(ref), lineAuthor(line), turn, line.Number, term.EscapeText(lineText(line)))
+		}
+	}
+	return nil
+}
+
+// blameRecord is one line of tm blame --json.
+type blameRecord struct {
+	Line        int           `json:"line"`
+	Step        *int          `json:"step,omitempty"`
+	Text        string        `json:"text"`
+	Exact       []byte        `json:"text_b64,omitempty"` // when Text is not UTF-8
+	Kind        timeline.Kind `json:"kind"`
+	Session     string        `json:"session,omitempty"`
+	Tool        string        `json:"tool,omitempty"`
+	Turn        int           `json:"turn,omitempty"`
+	Agent       string        `json:"agent,omitempty"`
+	Approximate bool          `json:"approximate,omitempty"`
+	From        string        `json:"from,omitempty"`
+}
+
+func printBlameRecords(env *cli.Env, lines []blame.Line, path string) error {
+	for _, line := range lines {
+		r := blameRecord{Line: line.Number, Text: lineText(line), Kind: line.Kind}
+		if !utf8.ValidString(r.Text) {
+			r.Exact = []byte(r.Text)
+		}
+		if s := line.Step; s != nil {
+			r.Step, r.Session, r.Tool, r.Agent, r.Approximate = &s.N, s.Session, s.Tool, s.Agent, s.Approximate
+		}
+		if lineTurn(line) != "" {
+			r.Turn = line.Step.Turn
+		}
+		if line.Path != path {
+			r.From = line.Path
+		}
+		if err := env.PrintJSON(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printBlameTable(env *cli.Env, lines []blame.Line, session string) {
+	labels := map[*blame.Origin][3]string{}
+	var widths [3]int
+	for _, line := range lines {
+		if _, ok := labels[line.Origin]; !ok {
+			label := [3]string{lineStep(line, session), term.Fit(lineAuthor(line), maxAuthorWidth), lineTurn(line)}
+			for i, cell := range label {
+				widths[i] = max(widths[i], term.Width(cell))
+			}
+			labels[line.Origin] = label
+		}
+	}
+	digits := len(strconv.Itoa(lines[len(lines)-1].Number))
+	for _, line := range lines {
+		label := labels[line.Origin]
+		pad := func(i int) string { return strings.Repeat(" ", widths[i]-term.Width(label[i])) }
+		lead := pad(0) + label[0] + " " + label[1] + pad(1) + " " + label[2] + pad(2)
+		number := fmt.Sprintf(" %*d │", digits, line.Number)
+		text := strings.ReplaceAll(term.EscapeText(lineText(line)), "\t", "    ")
+		if len(lines) > 1 && text != "" { // a line asked for by itself is shown whole
+			text = term.Fit(text, max(env.Columns-term.Width(lead+number)-1, 10))
+		}
+		paint := env.Paint.Cyan
+		if line.Kind == timeline.Baseline {
+			paint = env.Paint.Dim
+		} else if line.Kind == timeline.External || line.Kind == blame.Unknown {
+			paint = env.Paint.Yellow
+		}
+		env.Printf("%s%s\n", paint(lead), strings.TrimSuffix(env.Paint.Dim(number)+" "+text, " "))
+	}
+}
+
+// lineStep names a line's step as the other verbs take it.
+func lineStep(line blame.Line, session string) string {
+	switch {
+	case line.Step == nil:
+		return "-"
+	case line.Step.Session != session:
+		return term.Escape(fmt.Sprintf("%.8s:%d", line.Step.Session, line.Step.N))
+	}
+	return strconv.Itoa(line.Step.N)
+}
+
+func lineAuthor(line blame.Line) string {
+	if line.Kind == timeline.Tool {
+		return term.Escape(cmp.Or(line.Step.Tool, string(line.Kind)))
+	}
+	return string(line.Kind)
+}
+
+// lineTurn is "" unless a call in a turn wrote the line.
+func lineTurn(line blame.Line) string {
+	if line.Kind != timeline.Tool || line.Step.Turn == 0 {
+		return ""
+	}
+	return "t" + strconv.Itoa(line.Step.Turn)
+}
+
+// lineText is the line without its ending, LF or CRLF.
+func lineText(line blame.Line) string {
+	text, ended := bytes.CutSuffix(line.Text, []byte("\n"))
+	if ended {
+		text = bytes.TrimSuffix(text, []byte("\r"))
+	}
+	return string(text)
+}
