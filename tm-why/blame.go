@@ -140,9 +140,10 @@ func printBlameTable(env *cli.Env, lines []blame.Line, session string) {
 			text = term.Fit(text, max(env.Columns-term.Width(lead+number)-1, 10))
 		}
 		paint := env.Paint.Cyan
-		if line.Kind == timeline.Baseline {
+		switch line.Kind {
+		case timeline.Baseline:
 			paint = env.Paint.Dim
-		} else if line.Kind == timeline.External || line.Kind == blame.Unknown {
+		case timeline.External, blame.Unknown:
 			paint = env.Paint.Yellow
 		}
 		env.Printf("%s%s\n", paint(lead), strings.TrimSuffix(env.Paint.Dim(number)+" "+text, " "))
