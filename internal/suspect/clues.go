@@ -45,6 +45,26 @@ func (j *judge) lacksValue() bool {
 		func(phrase string) bool { return strings.Contains(j.Output, phrase) })
 }
 
+// besideCrash reports whether an edit is in a function that crashed, yet has no name in common with the lines that did.
+func (j *judge) besideCrash(r *revision, e *edit) (beside bool) {
+	changed := slices.Concat(r.old.Between(e.OldStart+1, e.OldEnd), r.new.Between(e.NewStart+1, e.NewEnd))
+	if slices.ContainsFunc(changed, func(t outline.Token) bool { return isNothing(t) || t.Is("if") || t.Is("for") || t.Is("return") }) {
+		return false // it may have been the guard
+	}
+	for _, line := range j.lines[r.new.Path] {
+		if !slices.Contains(e.touched, r.new.At(line)) {
+			continue
+		}
+		for _, used := range r.new.Between(line, line) {
+			if used.Kind == outline.Name && slices.ContainsFunc(changed, func(t outline.Token) bool { return t.Is(used.Text) }) {
+				return false
+			}
+		}
+		beside = true
+	}
+	return beside
+}
+
 // definitionClues tie a changed function to the failure.
 func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues) {
 	if j.fails(d) {

@@ -99,6 +99,8 @@ func (j *judge) weigh(c Change, r *revision) Suspect {
 		share, excuse = 0.1, "a test run wrote it"
 	case language == outline.Prose && !j.mentions(c.Path):
 		share, excuse = 0.05, "it is documentation"
+	case language == outline.Prose:
+		share /= 2
 	}
 	s.Score = found.total() * share
 	slices.SortStableFunc(found, func(a, b clue) int { return cmp.Compare(b.points, a.points) })
@@ -132,6 +134,8 @@ func (j *judge) discount(r *revision, e *edit) (float64, string) {
 		return 0.1, "only other tests changed"
 	case outline.IsTest(file):
 		return 0.6, ""
+	case j.lacksValue() && j.besideCrash(r, e):
+		return 0.5, "the line that crashed uses nothing that changed here"
 	}
 	return 1, ""
 }
