@@ -42,7 +42,7 @@ var projects = []project{
 	{set: "tuning", language: golang, name: "github.com/gobwas/glob", version: "v0.2.3", command: "go test ./...", sources: `^(glob|(compiler|match|syntax|util)/.*)\.go$`,
 		add: map[string]string{"go.mod": "module github.com/gobwas/glob\n\ngo 1.12\n"}},
 	{set: "tuning", language: javascript, name: "pino-pretty", version: "13.1.1", command: "node --test all.test.js",
-		sources: `^lib/.*\.js$`, needs: []string{"pino@9.7.0"}, add: inOneProcess("lib", "build-safe-sonic-boom.test.js")},
+		sources: `^lib/.*\.js$`, needs: []string{"pino@9.7.0", "@jsumners/assert-match@1.0.0"}, add: inOneProcess("lib", "build-safe-sonic-boom.test.js")},
 
 	{set: "report", language: golang, name: "github.com/spf13/pflag", version: "v1.0.5", command: "go test ./...", sources: `\.go$`},
 	{set: "report", language: javascript, name: "jsonpath", version: "1.1.1", command: "node_modules/.bin/mocha -u tdd test",
