@@ -137,7 +137,7 @@ func named(t Token) Definition {
 
 func defineGo(line []Token, inGroup bool) Definition {
 	switch first := line[0]; {
-	case inGroup:
+	case inGroup && first.Indent > 0:
 		return named(first)
 	case first.Indent > 0:
 	case first.Is("func") && at(line, 1).Is("("):

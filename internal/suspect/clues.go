@@ -1,6 +1,7 @@
 package suspect
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -84,7 +85,8 @@ func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues
 	}
 	if line := j.pointsInto(d.File.Path, d.First, d.Last); line > 0 && !outline.IsTest(d.File.Path) {
 		// A frame proves that the function ran, which a trail only suggests.
-		found.add(10+max(0, 70-100*strength), "the failure passes through %s, at line %d", d.Name, line)
+		// It may be that of just one test.
+		found.add(10+max(0, 70/math.Sqrt(float64(max(1, len(j.tests))))-100*strength), "the failure passes through %s, at line %d", d.Name, line)
 	}
 	if name := fold(d.Name); len(name) > 2 && !d.Test {
 		matches := 0
@@ -96,6 +98,9 @@ func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues
 		if matches > 0 {
 			found.add(j.rarity(d.Name)*(10+20*float64(matches)/float64(min(len(j.Tests), maxTests))), "a failing test is named after %s", d.Name)
 		}
+	}
+	if owner := cmp.Or(d.Receiver, d.Parent.Name); len(owner) > 2 && (j.words[owner] || j.words[strings.ToLower(owner)]) {
+		found.add(10, "the failure mentions %s", owner)
 	}
 	var shared []string
 	weight := 0.0
@@ -158,7 +163,7 @@ func (j *judge) printed(t outline.Token) bool {
 		return len(t.Text) > 2 && j.words[t.Text]
 	}
 	if t.Kind == outline.Number {
-		return j.numbers[t.Text]
+		return j.numbers[t.Text] && t.Text != "0" && t.Text != "1"
 	}
 	// A format is printed with its blanks filled in.
 	text, _, _ := strings.Cut(strings.NewReplacer("${", "%", "{", "%").Replace(t.Text), "%")

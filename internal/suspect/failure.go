@@ -43,11 +43,12 @@ type scene struct {
 	tests     []*outline.Definition
 	// words are those of the output and the tests' names.
 	words map[string]bool
-	// numbers are those in the output, apart from line numbers and times.
+	// numbers are those in the output, apart from line numbers, times and those in the tests' names.
 	numbers map[string]bool
 }
 
 func newScene(p *project, failure Failure) *scene {
+	failure.Output = withoutPasses(failure.Output)
 	s := &scene{Failure: failure, lines: map[string][]int{}, guessed: map[string]bool{}, words: map[string]bool{}}
 	for _, word := range outline.Words(failure.Output + " " + strings.Join(failure.Tests, " ")) {
 		s.words[word] = true
@@ -55,6 +56,9 @@ func newScene(p *project, failure Failure) *scene {
 	s.numbers = map[string]bool{}
 	for _, word := range strings.FieldsFunc(failure.Output, func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`,;()[]{}<>=-", r) }) {
 		s.numbers[strings.TrimRight(word, ".:")] = true
+	}
+	for _, word := range outline.Words(strings.Join(failure.Tests, " ")) {
+		delete(s.numbers, word)
 	}
 	var named []string
 	frames := slices.Clone(failure.Frames)
@@ -87,6 +91,20 @@ func newScene(p *project, failure Failure) *scene {
 		}
 	}
 	return s
+}
+
+// withoutPasses drops the lines about tests that passed, whose names would mislead.
+func withoutPasses(output string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(output) {
+		text := strings.TrimSpace(line)
+		begins := func(mark string) bool { return strings.HasPrefix(text, mark) }
+		if !slices.ContainsFunc([]string{"✔", "✓", "ok ", "?  ", "PASS", "--- PASS", "=== ", "# Subtest"}, begins) &&
+			!strings.Contains(text, " PASSED") && !strings.HasSuffix(text, "... ok") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 // pathsIn lists the words of text that could be paths.

@@ -176,7 +176,7 @@ func (g *graph) meanings(d *outline.Definition, owner, name string, weight float
 			links = append(links, link{module.Definitions[0], weight})
 		}
 	}
-	if closest == elsewhere {
+	if closest == elsewhere || closest == imported && owner != "" && f.Language != outline.Go && isBuiltIn(name) {
 		weight *= unrelated
 	}
 	if len(best) <= maxNamesakes {
@@ -185,6 +185,14 @@ func (g *graph) meanings(d *outline.Definition, owner, name string, weight float
 		}
 	}
 	return links
+}
+
+// isBuiltIn reports whether a method of that name is more likely the language's own than the project's.
+func isBuiltIn(name string) bool {
+	return slices.Contains([]string{
+		"append", "apply", "call", "concat", "filter", "forEach", "indexOf", "items", "iter", "join", "keys", "len", "length",
+		"map", "pop", "push", "replace", "slice", "split", "test", "then", "toString", "values",
+	}, name)
 }
 
 // How well a definition fits a use of its name; 0 is not at all.
