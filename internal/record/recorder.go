@@ -52,7 +52,7 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 		err := r.note(b, e, cwd, &todo)
 		return errors.Join(err, newsErr, r.closeReads(b, &todo))
 	})
-	return errors.Join(err, r.snapshot(ctx, &todo), r.forward(ctx, e, todo.worktrees), r.tell(&todo))
+	return errors.Join(err, r.snapshot(ctx, &todo), r.amend(e), r.forward(ctx, e, todo.worktrees), r.tell(&todo))
 }
 
 // work is what an event leaves to do once the session's lock is released.

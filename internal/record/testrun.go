@@ -21,3 +21,26 @@ func (r *Recorder) readTest(step *timeline.Step, input json.RawMessage, o event.
 		Background: o.Status == timeline.Background, Interrupted: o.Status == timeline.Interrupted,
 	})
 }
+
+// amend gives a background command's step its exit status and verdict, once the host says that it has ended.
+func (r *Recorder) amend(e *event.Event) error {
+	notice, ok := e.Notice()
+	if !ok || notice.CallID == "" {
+		return nil
+	}
+	var step *timeline.Step
+	err := r.Session.Backward(func(s *timeline.Step) bool {
+		if s.CallID == notice.CallID {
+			step = s
+		}
+		return step == nil
+	})
+	if err != nil || step == nil || step.Tool != event.Bash || step.Status != timeline.Background || step.Exit != nil {
+		return err
+	}
+	ended := event.Outcome{OutputFile: notice.OutputFile, Exit: notice.Exit}
+	if notice.Exit == nil {
+		ended.Status = timeline.Interrupted
+	}
+	return r.Session.Amend(timeline.Amendment{N: step.N, Exit: notice.Exit, Test: r.readTest(step, step.Input, ended)})
+}

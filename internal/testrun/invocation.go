@@ -89,7 +89,7 @@ func findRunner(words []string) (*runner, []string) {
 	for _, r := range runners() {
 		for command := range strings.SplitSeq(r.commands, ",") {
 			first, rest, _ := strings.Cut(command, " ")
-			if first != name {
+			if first != name || first == "" {
 				continue
 			}
 			if args, ok := without(words[1:], strings.Fields(rest)); ok {
@@ -148,10 +148,11 @@ func (in *invocation) readArgs(r *runner, args []string) bool {
 			in.names = append(in.names, value)
 		case is(r.narrows):
 			in.narrows = append(in.narrows, name+"="+value)
-		case is(r.modes):
-			in.modes = append(in.modes, name+"="+value)
 		case is(r.chdir):
 			in.dir = join(in.dir, value)
+		}
+		if is(r.modes) { // --ignored both adds tests and leaves others out
+			in.modes = append(in.modes, name+"="+value)
 		}
 	}
 	return true

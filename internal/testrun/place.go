@@ -144,3 +144,13 @@ func exists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil
 }
+
+// pointAtWord notes the first word of a heading that is a source file's name.
+func (r *report) pointAtWord(heading string) {
+	for word := range strings.FieldsSeq(heading) {
+		if languageOf(word) != "" {
+			r.point(word, 0)
+			return
+		}
+	}
+}

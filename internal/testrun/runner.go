@@ -35,5 +35,8 @@ const (
 
 // runners lists each runner ahead of the one it embeds.
 func runners() []*runner {
-	return []*runner{&goTest, &nodeTest, &mocha}
+	return []*runner{
+		&gotestsum, &goTest, &nextest, &cargo, &pytest, &unittest, &vitest, &jest, &nodeTest, &mocha, &bun,
+		&rspec, &minitest, &phpunit, &ctest, &prove, &bats,
+	}
 }

@@ -23,9 +23,9 @@ func readNode(r *report, lines []string) {
 		case "pass":
 			r.summary(n, 0, 0)
 		case "fail", "cancelled":
-			r.summary(0, n, 0)
+			r.failed += n
 		case "skipped", "todo":
-			r.summary(0, 0, n)
+			r.skipped += n
 		}
 	}
 }

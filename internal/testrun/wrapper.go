@@ -61,7 +61,7 @@ func (in *invocation) readWrapper(words []string) bool {
 	switch {
 	case among(name, "make gmake"):
 		options.dry += " -n"
-		options.names = ""
+		options.names, options.narrows = "", "-f="
 	case among(name, "npm yarn pnpm bun turbo nx lerna"):
 		in.language = "js"
 	case among(name, "tox nox pest ava tap jasmine karma behave nose2 busted"):

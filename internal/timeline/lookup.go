@@ -17,7 +17,7 @@ func (s *Session) Step(n int) (*Step, error) {
 		if !bytes.Contains(line[:min(len(line), lead)], number) {
 			return true
 		}
-		if step, ok := parseStep(line); ok && step.N == n {
+		if step, ok := s.parser()(line); ok && step.N == n {
 			found = &step
 		}
 		return found == nil

@@ -103,8 +103,9 @@ func (s *Session) State() (*State, error) {
 // Steps returns every step, by number.
 func (s *Session) Steps() ([]Step, error) {
 	var steps []Step
+	parse := s.parser()
 	_, err := disk.ReadLines(s.path(stepsName), 0, func(line []byte) bool {
-		if step, ok := parseStep(line); ok {
+		if step, ok := parse(line); ok {
 			steps = append(steps, step)
 		}
 		return true
@@ -135,8 +136,9 @@ func (s *Session) Tail(n int, keep func(*Step) bool) ([]Step, error) {
 
 // Backward visits the steps as they were written, latest first, until visit returns false.
 func (s *Session) Backward(visit func(*Step) bool) error {
+	parse := s.parser()
 	return disk.ReadLinesBackward(s.path(stepsName), func(line []byte) bool {
-		step, ok := parseStep(line)
+		step, ok := parse(line)
 		return !ok || visit(&step)
 	})
 }

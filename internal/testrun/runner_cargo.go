@@ -1,0 +1,65 @@
+package testrun
+
+import "strings"
+
+const (
+	cargoNarrows = "-p= --package= --lib --bins --bin= --test= --tests --doc --example= --exclude= --skip= --exact --ignored --manifest-path= --no-default-features"
+	cargoModes   = "--workspace --all --features= -F= --all-features --include-ignored --ignored --release"
+	cargoValues  = "--color= -j= --jobs= --target= --target-dir= --profile= --test-threads= --format= --message-format= -Z= --config="
+)
+
+var cargo = runner{
+	name: "cargo", language: "rust", commands: "cargo test,cargo t", operands: testNames, read: readCargo,
+	dry: "--no-run --list", narrows: cargoNarrows, modes: cargoModes, values: cargoValues,
+}
+
+func readCargo(r *report, lines []string) {
+	readRustErrors(r, lines)
+	telling, listing := false, false
+	for _, line := range lines {
+		switch test, isTest := strings.CutPrefix(line, "test "); {
+		case strings.HasPrefix(line, "test result: "):
+			r.summary(tally(line, "passed"), tally(line, "failed"), tally(line, "ignored"))
+			r.openEnded, telling, listing = true, false, false
+		case isTest && strings.HasSuffix(test, " ... FAILED"):
+			r.seen = true
+			r.fail(strings.TrimSuffix(strings.TrimSuffix(test, " ... FAILED"), " - should panic"))
+		case line == "failures:":
+			listing = true
+		case strings.HasPrefix(line, "---- ") && strings.HasSuffix(line, " stdout ----"):
+			telling, listing = r.bad || listing, false
+		case listing && strings.HasPrefix(line, "    "):
+			r.fail(line)
+		case hasPrefix(line, "error: test failed", "error: doctest failed") || strings.HasPrefix(line, "error: ") && tally(line, "target targets") > 0:
+			r.seen, r.bad = true, true
+		case strings.Contains(line, "has overflowed its stack"):
+			_, name, _ := strings.Cut(line, "thread '")
+			name, _, _ = strings.Cut(name, "'")
+			r.crash()
+			r.fail(name)
+			r.detail(line)
+			r.failed++
+		case strings.HasPrefix(line, "note: run with"):
+		case telling, strings.Contains(line, "panicked at "):
+			r.detail(line)
+		}
+	}
+}
+
+// readRustErrors takes the compiler's errors and leaves its warnings.
+func readRustErrors(r *report, lines []string) {
+	var held []string
+	telling := false
+	for _, line := range lines {
+		if strings.HasPrefix(line, "error: could not compile") {
+			r.crash()
+			r.onlyFailures = true
+			for _, line := range held {
+				r.detail(line)
+			}
+			held, telling = nil, false
+		} else if telling = hasPrefix(line, "error[", "error:") || telling && !strings.HasPrefix(line, "warning"); telling {
+			held = append(held, line)
+		}
+	}
+}

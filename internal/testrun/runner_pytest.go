@@ -1,0 +1,92 @@
+package testrun
+
+import "strings"
+
+var pytest = runner{
+	name: "pytest", language: "python", commands: "pytest,py.test", read: readPytest,
+	dry:   "--collect-only --co -V --fixtures --markers --setup-plan --setup-only",
+	names: "-k=", narrows: "-m= --lf --last-failed --deselect= --ignore= --ignore-glob= --sw --stepwise --testmon", modes: "--doctest-modules",
+	values: "-n= -p= -c= -o= -W= -r= --tb= --color= --maxfail= --timeout= --durations= --cov= --cov-report= --cov-fail-under= " +
+		"--junitxml= --junit-xml= --rootdir= --log-level= --log-cli-level= --capture= --dist= --import-mode= --basetemp=",
+}
+
+func readPytest(r *report, lines []string) {
+	var section string
+	var titles, marked, listed []string
+	for _, line := range lines {
+		text := strings.Trim(line, "= ")
+		status, rest, _ := strings.Cut(line, " ")
+		switch {
+		case isPytestSummary(text):
+			r.summary(tally(text, "passed xpassed"), tally(text, "failed error errors"), tally(text, "skipped xfailed"))
+			section = ""
+		case strings.HasPrefix(line, "==") && strings.HasSuffix(line, "==") && strings.Contains(line, "= "):
+			section = text
+			r.seen = r.seen || text == "test session starts" || text == "short test summary info"
+			r.bad = r.bad || text == "FAILURES" || text == "ERRORS"
+		case (status == "FAILED" || status == "ERROR") && isPytestID(rest, section):
+			listed = append(listed, rest)
+		case hasPrefix(line, "ImportError while loading conftest", "INTERNALERROR>", "Fatal Python error"):
+			r.crash()
+			section = "ERRORS"
+			r.detail(line)
+		case strings.HasPrefix(line, "ERROR: file or directory not found"), strings.Contains(line, "pytest: error: "):
+			r.empty = true
+		case section == "FAILURES" || section == "ERRORS":
+			if title := strings.Trim(line, "_ "); strings.HasPrefix(line, "_") && strings.HasSuffix(line, "_") && title != "" {
+				titles = append(titles, title)
+				r.broken = r.broken || strings.HasPrefix(title, "ERROR collecting")
+			}
+			r.detail(line)
+		case strings.Contains(line, ".py::"):
+			if i := max(strings.Index(line, " FAILED"), strings.Index(line, " ERROR")); i > 0 && !strings.HasPrefix(line, "[gw") {
+				marked = append(marked, line[:i])
+			}
+		}
+	}
+	if len(listed) == 0 {
+		listed = marked
+	}
+	told := len(r.message) > 0
+	for _, entry := range listed {
+		id := pytestID(entry)
+		file, _, _ := strings.Cut(id, "::")
+		r.fail(id)
+		r.point(file, 0)
+		if !told {
+			r.detail(entry)
+		}
+	}
+	if len(listed) == 0 {
+		for _, title := range titles {
+			r.fail(title)
+		}
+	}
+}
+
+func isPytestSummary(text string) bool {
+	counts, took, ok := strings.Cut(text, " in ")
+	if _, unit, timed := number(took); !ok || !timed || !strings.HasPrefix(strings.TrimLeft(unit, digits+"."), "s") {
+		return false
+	}
+	_, _, leads := number(counts)
+	return counts == "no tests ran" || leads && tally(counts, "passed failed error errors skipped xfailed xpassed deselected warning warnings") > 0
+}
+
+// isPytestID tells an entry of the closing list from a logged line that begins with ERROR.
+func isPytestID(entry, section string) bool {
+	file, _, _ := strings.Cut(entry, " ")
+	return section == "short test summary info" || strings.Contains(file, ".py::") || section == "" && strings.HasSuffix(file, ".py")
+}
+
+// pytestID drops the message after " - ". Parameters, in brackets, may hold a dash too.
+func pytestID(entry string) string {
+	id, _, _ := strings.Cut(entry, " - ")
+	if !strings.Contains(id, "[") {
+		return id
+	}
+	if id, _, ok := strings.Cut(entry, "] - "); ok {
+		return id + "]"
+	}
+	return entry
+}
