@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -66,7 +67,7 @@ func speaks(in *bufio.Reader) bool {
 func parsePiped(in *bufio.Reader) (p piped, err error) {
 	for {
 		r, _, err := in.ReadRune()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return p, nil
 		} else if err != nil {
 			return p, fmt.Errorf("read the steps on stdin: %w", err)
@@ -88,7 +89,7 @@ func (p *piped) readJSON(in io.Reader) error {
 			Session string
 			N       *int
 		}
-		if err := decoder.Decode(&record); err == io.EOF {
+		if err := decoder.Decode(&record); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil || record.N == nil {
 			return fail.Usage("stdin holds JSON that is not a step").Hint(pipeHint)

@@ -23,7 +23,7 @@ type Definition struct {
 	File *File
 	// Name is a test's title where tests have no names.
 	Name string
-	// Receiver is the type of a Go method.
+	// Receiver is the type of a method that is written outside it.
 	Receiver string
 	Parent   *Definition
 	// First and Last are lines.
@@ -198,7 +198,11 @@ func defineByShape(line []Token, in *Definition, language Language) Definition {
 	case mark.Is("=") && !next.Is("="), mark.Is(":") && !next.Is(":"):
 		isFunction := next.Is("function") || next.Is("async") || next.Is("(") && opens && at(line, len(line)-2).Is(">")
 		if isFunction || in.Class && (language != Python || i == 1) {
-			return named(name)
+			d := named(name)
+			if at(line, i-3).Is("prototype") {
+				d.Receiver = at(line, i-5).Text
+			}
+			return d
 		}
 	case mark.Is("(") && language != Python && language != Rust && index(line[:i], ".") < 0 && !IsKeyword(line[0].Text) || line[0].Is("async") || line[0].Is("static") || line[0].Is("void"):
 		if in.Class && (in.Parent != nil || language == Braces) || opens && at(line, len(line)-2).Is(")") && index(line, "function") < 0 {

@@ -13,8 +13,11 @@ import (
 func (j *judge) editClues(r *revision, e *edit) clues {
 	var found clues
 	for _, d := range head(e.touched, 200) {
-		if these := j.definitionClues(r, d); these.total() > found.total() {
-			found = these
+		if _, done := j.weighed[d]; !done {
+			j.weighed[d] = j.definitionClues(r, d)
+		}
+		if j.weighed[d].total() > found.total() {
+			found = slices.Clone(j.weighed[d])
 		}
 	}
 	if line := j.pointsInto(r.new.Path, e.NewStart+1, e.NewEnd); line > 0 {
@@ -166,7 +169,10 @@ func (j *judge) printed(t outline.Token) bool {
 		return j.numbers[t.Text] && t.Text != "0" && t.Text != "1"
 	}
 	// A format is printed with its blanks filled in.
-	text, _, _ := strings.Cut(strings.NewReplacer("${", "%", "{", "%").Replace(t.Text), "%")
+	text := t.Text
+	if blank := strings.IndexAny(text, "%${"); blank >= 0 {
+		text = text[:blank]
+	}
 	text = strings.TrimSpace(text)
 	return t.Kind == outline.Text && (len(text) > 3 && strings.Contains(j.Output, text) || len(text) > 1 && j.words[text])
 }

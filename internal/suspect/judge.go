@@ -37,16 +37,20 @@ type judge struct {
 	// trails has, for each of starts, the ways into the code.
 	starts []*outline.Definition
 	trails []map[*outline.Definition]trail
-	// spread is how many definitions use each name or literal, out of definitions.
-	spread      map[string]int
-	definitions int
+	// spread is how many definitions use each name or literal.
+	spread map[string]int
 	// inTests has the names and literals in the failing tests' bodies.
-	inTests             map[string]bool
+	inTests map[string]bool
+	// quoting has, by a file's name, the code under test that has it in a string.
+	quoting map[string][]*outline.Definition
+	// weighed keeps the clues about a definition, which may hold many edits.
+	weighed             map[*outline.Definition]clues
 	firstStep, lastStep int
 }
 
 func newJudge(p *project, s *scene, changes []Change) *judge {
 	j := &judge{scene: s, p: p, graph: newGraph(p, s), starts: s.tests, spread: map[string]int{}, inTests: map[string]bool{}}
+	j.quoting, j.weighed = map[string][]*outline.Definition{}, map[*outline.Definition]clues{}
 	if len(j.starts) == 0 {
 		for _, f := range s.testFiles {
 			j.starts = append(j.starts, f.Definitions...)
@@ -61,12 +65,14 @@ func newJudge(p *project, s *scene, changes []Change) *judge {
 	}
 	last := map[string]*outline.Definition{}
 	for _, f := range p.loaded {
+		_, underTest := j.graph.imports[f.Path]
 		for _, d := range f.Definitions {
-			j.definitions++
 			for _, t := range d.Tokens {
 				if t.Kind != outline.Mark && last[t.Text] != d {
 					last[t.Text] = d
-					j.spread[t.Text]++
+					if j.spread[t.Text]++; underTest && t.Kind == outline.Text {
+						j.quoting[path.Base(t.Text)] = append(j.quoting[path.Base(t.Text)], d)
+					}
 				}
 			}
 		}
@@ -158,17 +164,10 @@ func (j *judge) mentions(file string) bool {
 
 // quotedBy returns the code nearest to a failing test that has a file's name in a string.
 func (j *judge) quotedBy(file string) (by *outline.Definition) {
-	base, best := path.Base(file), 0.0
-	for _, f := range j.p.loaded {
-		if _, imported := j.graph.imports[f.Path]; !imported {
-			continue
-		}
-		for _, t := range f.Tokens {
-			if t.Kind == outline.Text && strings.HasSuffix(t.Text, base) && (t.Text == base || strings.HasSuffix(t.Text, "/"+base)) {
-				if strength, _ := j.reach(f.At(t.Line)); by == nil || strength > best {
-					by, best = f.At(t.Line), strength
-				}
-			}
+	best := -1.0
+	for _, d := range head(j.quoting[path.Base(file)], maxNamesakes) {
+		if strength, _ := j.reach(d); strength > best {
+			by, best = d, strength
 		}
 	}
 	return by

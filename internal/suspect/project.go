@@ -15,8 +15,8 @@ import (
 // Bounds on reading, which keep a ranking quick in a project of any size.
 const (
 	maxFileBytes    = 1 << 20
-	maxChangedBytes = 8 << 20
-	maxContextBytes = 3 << 20
+	maxChangedBytes = 4 << 20
+	maxContextBytes = 2 << 20
 	maxContextFiles = 1000
 )
 
