@@ -42,7 +42,7 @@ var projects = []project{
 	{set: "tuning", language: golang, name: "github.com/gobwas/glob", version: "v0.2.3", command: "go test ./...", sources: `^(glob|(compiler|match|syntax|util)/.*)\.go$`,
 		add: map[string]string{"go.mod": "module github.com/gobwas/glob\n\ngo 1.12\n"}},
 	{set: "tuning", language: javascript, name: "pino-pretty", version: "13.1.1", command: "node --test all.test.js",
-		sources: `^lib/.*\.js$`, needs: []string{"pino@9.7.0", "@jsumners/assert-match@1.0.0"}, add: inOneProcess("lib", "build-safe-sonic-boom.test.js")},
+		sources: `^lib/.*\.js$`, needs: []string{"pino@9.7.0", "@jsumners/assert-match@1.0.0"}, add: inOneProcess("lib", "build-safe-sonic-boom")},
 
 	{set: "report", language: golang, name: "github.com/spf13/pflag", version: "v1.0.5", command: "go test ./...", sources: `\.go$`},
 	{set: "report", language: javascript, name: "jsonpath", version: "1.1.1", command: "node_modules/.bin/mocha -u tdd test",
@@ -50,14 +50,14 @@ var projects = []project{
 	{set: "report", language: golang, name: "github.com/hashicorp/hcl", version: "v1.0.0", command: "go test . ./hcl/parser ./hcl/scanner ./hcl/strconv ./json/...",
 		sources: `^(\w+|hcl/(ast|parser|scanner|strconv|token)/\w+|json/.*)\.go$`},
 	{set: "report", language: javascript, name: "find-my-way", version: "9.3.0", command: "node --test all.test.js",
-		sources: `^(index|lib/.*)\.js$`, needs: []string{"proxyquire@2.1.3", "rfdc@1.4.1"}, add: inOneProcess("test", "server.test.js")},
+		sources: `^(index|lib/.*)\.js$`, needs: []string{"proxyquire@2.1.3", "rfdc@1.4.1"}, add: inOneProcess("test", "server|for-in-loop")},
 }
 
 // inOneProcess loads the test files under dir from one, since node would start
-// a process for each. The one left out needs the network or timers.
+// a process for each. Those left out open sockets or files, or disturb the rest.
 func inOneProcess(dir, except string) map[string]string {
 	return map[string]string{"all.test.js": fmt.Sprintf(`for (const name of require('node:fs').readdirSync('%[1]s', { recursive: true }).sort()) {
-  if (name.endsWith('.test.js') && !name.endsWith('%[2]s')) require('./%[1]s/' + name)
+  if (name.endsWith('.test.js') && !/(%[2]s).test.js$/.test(name)) require('./%[1]s/' + name)
 }
 `, dir, except)}
 }
