@@ -38,7 +38,7 @@ func readCargo(r *report, lines []string) {
 			r.crash()
 			r.fail(name)
 			r.detail(line)
-			r.failed++
+			r.failed, r.onlyFailures = r.failed+1, !r.counted
 		case strings.HasPrefix(line, "note: run with"):
 		case telling, strings.Contains(line, "panicked at "):
 			r.detail(line)

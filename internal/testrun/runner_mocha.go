@@ -31,8 +31,10 @@ func readMocha(r *report, lines []string) {
 			r.crash()
 			r.seen, telling = true, true
 			r.detail(line)
-		case hasPrefix(line, "-----", "=====", "npm ", "> ") || isCutMark(line):
-			telling, title = telling && isCutMark(line), nil
+		case isCutMark(line):
+			r.empty, title = false, nil // "0 passing" may have lost its "2 failing"
+		case hasPrefix(line, "-----", "=====", "npm ", "> "):
+			telling, title = false, nil
 		case telling && begins && !strings.HasPrefix(line, "   "):
 			title = []string{first}
 		case title != nil && len(title) < maxTitleLines:

@@ -86,7 +86,7 @@ func readNodeFailure(r *report, name string, block, printed []string) {
 func readNodeSpec(r *report, lines []string) {
 	listed := false
 	for i, line := range lines {
-		if line == "✖ failing tests:" || line == "Failed tests:" && r.seen {
+		if line == "✖ failing tests:" || line == "Failed tests:" && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "✖ ") {
 			listed, r.seen, r.bad = true, true, true
 			readNodeMarks(r, lines[i+1:], lines[:i])
 			break
@@ -98,7 +98,7 @@ func readNodeSpec(r *report, lines []string) {
 }
 
 func readNodeMarks(r *report, lines, above []string) {
-	suites, telling := map[string]bool{}, false
+	suites, listed, telling := map[string]bool{}, len(above) > 0, false
 	for _, line := range lines {
 		text := strings.TrimSpace(line)
 		switch name, failed := strings.CutPrefix(text, "✖ "); {
@@ -107,7 +107,9 @@ func readNodeMarks(r *report, lines, above []string) {
 		case strings.HasPrefix(line, "test at "):
 			r.scan(line)
 		case failed:
-			if telling = untimed(name) != name && !suites[untimed(name)]; telling {
+			// Outside the list, only a duration tells a test from a linter's "✖ 2 problems".
+			isTest := untimed(name) != name || listed && r.seen && !containsAny(name, ") # ", " problem")
+			if telling = isTest && !suites[untimed(name)]; telling {
 				r.fail(untimed(name))
 				r.detail(untimed(name))
 			}

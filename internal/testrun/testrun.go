@@ -112,7 +112,7 @@ func judge(run Run, started []invocation, r *report, lines []string) string {
 		return timeline.Fail
 	case run.Interrupted:
 		return timeline.NoVerdict
-	case r.empty && !r.good && !killed && !cut:
+	case r.empty && !r.good && !killed && (!cut || !r.openEnded || exit <= 0):
 		return timeline.NoVerdict
 	case r.good && exit > 0 && !last.Followed && (last.runner != nil || killed || cut):
 		return timeline.Fail // it died after the part that passed

@@ -81,7 +81,9 @@ func (in *invocation) readWrapper(words []string) bool {
 	if len(operands) > 0 && (among(operands[0], "install i ci add remove logs view info ls why") && args[0] != "run" || script && among(args[0], "-c -e -n --check")) {
 		return false
 	}
-	goal := slices.IndexFunc(operands, func(word string) bool { return namesTests(word) || word == "t" && in.language == "js" })
+	goal := slices.IndexFunc(operands, func(word string) bool {
+		return namesTests(word) || word == "t" && in.language == "js" || word == "check" && name == "make"
+	})
 	// Behind a script or a package manager, later words are arguments: "node build.js test/a".
 	if goal > 0 && (script && operands[goal] != "test" || in.language == "js" && operands[0] != "workspace" || strings.HasPrefix(name, "docker")) {
 		goal = -1
