@@ -32,7 +32,7 @@ func readMocha(r *report, lines []string) {
 			r.seen, telling = true, true
 			r.detail(line)
 		case isCutMark(line):
-			r.empty, title = false, nil // "0 passing" may have lost its "2 failing"
+			title = nil
 		case hasPrefix(line, "-----", "=====", "npm ", "> "):
 			telling, title = false, nil
 		case telling && begins && !strings.HasPrefix(line, "   "):

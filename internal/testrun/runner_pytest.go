@@ -12,23 +12,24 @@ var pytest = runner{
 
 func readPytest(r *report, lines []string) {
 	var section string
+	framed := false // without -q the summary is, which tells it from what a test printed
 	var titles, marked, listed []string
 	for _, line := range lines {
 		text := strings.Trim(line, "= ")
 		status, rest, _ := strings.Cut(line, " ")
 		switch {
-		case isPytestSummary(text):
+		case isPytestSummary(text) && (!framed || strings.HasPrefix(line, "=")):
 			r.summary(tally(text, "passed xpassed"), tally(text, "failed error errors"), tally(text, "skipped xfailed"))
-			section = ""
+			section, framed = "", false
 		case strings.HasPrefix(line, "==") && strings.HasSuffix(line, "==") && strings.Contains(line, "= "):
-			section = text
+			section, framed = text, framed || text == "test session starts"
 			r.seen = r.seen || text == "test session starts" || text == "short test summary info"
 			r.bad = r.bad || text == "FAILURES" || text == "ERRORS"
 		case (status == "FAILED" || status == "ERROR") && isPytestID(rest, section):
 			listed = append(listed, rest)
 		case hasPrefix(line, "ImportError while loading conftest", "INTERNALERROR>", "Fatal Python error"):
 			r.crash()
-			section = "ERRORS"
+			section, r.seen = "ERRORS", r.seen || !strings.HasPrefix(line, "Fatal")
 			r.detail(line)
 		case strings.HasPrefix(line, "ERROR: file or directory not found"), strings.Contains(line, "pytest: error: "):
 			r.empty = true

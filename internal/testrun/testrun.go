@@ -106,13 +106,18 @@ const (
 func judge(run Run, started []invocation, r *report, lines []string) string {
 	last, exit := started[len(started)-1], *cmp.Or(run.Exit, new(-1))
 	killed := exit == timedOut || exit > signalled
-	cut := slices.ContainsFunc(lines, isCutMark)
+	gap := slices.IndexFunc(lines, isCutMark)
+	cut, empty := gap >= 0, r.empty && !r.good
+	if empty && cut && exit > 0 {
+		// "0 passed" may have lost its "2 failed", unless the whole summary follows the gap.
+		empty = !r.openEnded && readReports(run.Root, started, lines[gap+1:]).empty
+	}
 	switch {
 	case r.bad || r.failed > 0 || len(r.failing) > 0:
 		return timeline.Fail
 	case run.Interrupted:
 		return timeline.NoVerdict
-	case r.empty && !r.good && !killed && (!cut || !r.openEnded || exit <= 0):
+	case empty && !killed:
 		return timeline.NoVerdict
 	case r.good && exit > 0 && !last.Followed && (last.runner != nil || killed || cut):
 		return timeline.Fail // it died after the part that passed
