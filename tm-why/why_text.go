@@ -25,7 +25,12 @@ func printAnswer(env *cli.Env, a *why.Answer, otherSession bool) {
 	printRuns(env, a)
 	env.Printf("\n")
 	since := fmt.Sprintf("since step %d", a.Since.N)
+	if a.Displaced {
+		env.Printf("Step %d changed files after its tests ran, so they may have seen other files than these.\n", a.Failing.N)
+	}
 	switch {
+	case a.Changed == 0 && a.Displaced:
+		env.Printf("No file changed %s.\n", since)
 	case a.Changed == 0 && a.Passed:
 		env.Printf("No file changed %s.\nSuspect a flaky test, the environment, or a file that snapshots leave out.\n", since)
 	case a.Changed == 0:

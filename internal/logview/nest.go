@@ -43,7 +43,7 @@ type group struct {
 func (w *Window) nodes() []*node {
 	var nodes []*node
 	var looked *timeline.Step
-	fixes := why.FixingSteps(w.around)
+	fixes := why.FixingSteps(w.root, w.around)
 	at, next := stretch{branch: timeline.MainBranch}, 0
 	for i := range w.around {
 		step := &w.around[i]

@@ -19,6 +19,7 @@ type Window struct {
 	// Hidden counts the earlier steps that the limit left out.
 	Hidden int
 
+	root string
 	// around holds Steps and their neighbours, by number.
 	around []timeline.Step
 	open   []timeline.Call
@@ -32,7 +33,7 @@ func Read(st *store.Store, session *timeline.Session, filter Filter, limit int) 
 	if err != nil {
 		return nil, err
 	}
-	w := &Window{Session: session.ID, State: state}
+	w := &Window{Session: session.ID, State: state, root: st.Root}
 	tailOnly := filter.IsZero() && limit > 0 && limit < state.Steps-lookBehind
 	if tailOnly {
 		w.around, err = session.Tail(limit+lookBehind, nil)

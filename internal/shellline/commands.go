@@ -18,6 +18,10 @@ type Command struct {
 	Hidden bool
 	// Followed says that a later command can fail the line although this one succeeded.
 	Followed bool
+	// Piped says that it reads the output of the command before it.
+	Piped bool
+	// Stdout is the file that its output is sent to, if any.
+	Stdout string
 }
 
 // Commands lists what a bash line starts, in order. It lists nothing for a line
@@ -57,6 +61,11 @@ func (w *walker) stmt(stmt *syntax.Stmt, at Command) {
 	if stmt.Background || stmt.Negated {
 		at = apart
 	}
+	for _, r := range stmt.Redirs {
+		if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}, r.Op) && (r.N == nil || r.N.Value == "1") {
+			at.Stdout = w.text(r.Word.Parts, false)
+		}
+	}
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
 		w.call(cmd, at)
@@ -70,6 +79,7 @@ func (w *walker) stmt(stmt *syntax.Stmt, at Command) {
 			w.stmt(cmd.X, apart)
 		default:
 			w.stmt(cmd.X, Command{Hidden: at.Hidden || !w.pipefail, Followed: at.Followed || !w.pipefail})
+			at.Piped = true
 		}
 		w.stmt(cmd.Y, at)
 	case *syntax.Subshell:

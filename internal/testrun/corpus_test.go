@@ -125,7 +125,7 @@ func FuzzRead(f *testing.F) {
 			if len(got.Message) > maxMessage || len(got.Failing) > maxFailing || slices.ContainsFunc(got.Files, filepath.IsAbs) {
 				t.Fatalf("out of bounds: %+v", got)
 			}
-			if s := Scope(line, sampleRoot); !s.Covers(s, got.Failing, got.Files) {
+			if s := Scope(line, sampleRoot, ""); !s.Covers(s, got.Failing, got.Files) {
 				t.Fatalf("%q does not cover itself", line)
 			}
 		}

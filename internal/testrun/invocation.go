@@ -17,8 +17,8 @@ type invocation struct {
 	// unsure says that only the output can tell whether the wrapper ran tests.
 	unsure bool
 	dir    string
-	// head is how many lines of its output are let through, if that is limited.
-	head int
+	// before and after are the rest of its line.
+	before, after []shellline.Command
 
 	targets, names, narrows, modes []string
 }
@@ -27,11 +27,9 @@ const maxShells = 3
 
 func invocations(line, cwd string, depth int) []invocation {
 	var found []invocation
-	for _, command := range shellline.Commands(line) {
-		if limit := headLimit(command.Words); limit > 0 && len(found) > 0 {
-			found[len(found)-1].head = limit
-		}
-		in := invocation{Command: command, dir: join(cwd, command.Dir)}
+	commands := shellline.Commands(line)
+	for i, command := range commands {
+		in := invocation{Command: command, dir: join(cwd, command.Dir), before: commands[:i], after: commands[i+1:]}
 		words := in.unwrap(command.Words)
 		if len(words) == 0 {
 			continue
@@ -39,6 +37,9 @@ func invocations(line, cwd string, depth int) []invocation {
 		if script, ok := shellScript(words); ok && depth < maxShells {
 			for _, inner := range invocations(script, in.dir, depth+1) {
 				inner.Hidden, inner.Followed = inner.Hidden || in.Hidden, inner.Followed || in.Followed
+				if len(inner.after) == 0 {
+					inner.after = in.after
+				}
 				found = append(found, inner)
 			}
 		} else if r, args := findRunner(words); r != nil {

@@ -37,6 +37,9 @@ type report struct {
 	counted, onlyFailures   bool
 	passed, failed, skipped int
 
+	// alarms are those of the runners that were seen.
+	alarms []string
+
 	failing []string
 	places  []place
 	noted   map[place]bool

@@ -18,6 +18,8 @@ type runner struct {
 
 	// operands says what the words that are no options select.
 	operands operands
+	// alarms are samples of the lines that tell of a failure, for a runner whose passes have lines of their own.
+	alarms []string
 	// embeds names a runner whose output appears within this one's.
 	embeds string
 	// read fills in the report. It sets seen only for text that no other runner prints.

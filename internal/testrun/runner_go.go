@@ -19,6 +19,7 @@ const (
 var goTest = runner{
 	name: "go", language: "go", commands: "go test", operands: packages, read: readGo,
 	dry: goDry, names: goNames, narrows: goNarrows, modes: goModes, chdir: "-C=", values: goValues,
+	alarms: []string{"--- FAIL: Test (0.00s)", "FAIL", "FAIL\tpackage\t0.01s"},
 }
 
 // goReader follows go test, whose messages name a file without its folder. The
@@ -84,7 +85,8 @@ func (g *goReader) read(line string) {
 	case hasPrefix(line, "=== RUN ", "=== CONT ", "=== NAME ", "=== PAUSE "):
 		_, name, _ := strings.Cut(line[len("=== "):], " ")
 		g.running, g.telling, g.verbose, g.seen = strings.TrimSpace(name), false, true, true
-	case strings.HasPrefix(text, "--- FAIL: "):
+	// Only a subtest is indented, so any other is text that a test logged.
+	case strings.HasPrefix(text, "--- FAIL: ") && (!g.verbose || text == line || strings.Contains(text, "/")):
 		name := untimed(text[len("--- FAIL: "):])
 		g.failed, g.seen, g.telling = g.failed+1, true, true
 		g.fail(name)

@@ -3,7 +3,7 @@ package testrun
 import "strings"
 
 var mocha = runner{
-	name: "mocha", language: "js", commands: "mocha,_mocha,mocha.js", read: readMocha,
+	name: "mocha", language: "js", commands: "mocha,_mocha,mocha.js", read: readMocha, alarms: []string{"  1 failing"},
 	dry: "--dry-run -V --list-reporters", names: "-g= --grep= -f= --fgrep=", narrows: "-i --invert --ignore= --exclude=",
 	values: "-R= --reporter= -r= --require= -t= --timeout= -u= --ui= --config= -s= --slow= -j= --jobs= --extension= --retries=",
 }

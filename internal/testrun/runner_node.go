@@ -1,11 +1,15 @@
 package testrun
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 var nodeTest = runner{
 	name: "node:test", language: "js", commands: "node --test,tsx --test", read: readNode,
 	names: "--test-name-pattern=", narrows: "--test-skip-pattern= --test-only --test-shard=",
 	values: "--test-reporter= --test-reporter-destination= --test-concurrency= --test-timeout= --import= --require= -r= --loader=",
+	alarms: []string{"# fail 1", "ℹ fail 1", "not ok 1 - name", "✖ name (1ms)"},
 }
 
 func readNode(r *report, lines []string) {
@@ -87,7 +91,9 @@ func readNodeSpec(r *report, lines []string) {
 	listed := false
 	for i, line := range lines {
 		if line == "✖ failing tests:" || line == "Failed tests:" && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "✖ ") {
-			listed, r.seen, r.bad = true, true, true
+			// The list also holds tests marked todo, which fail nothing.
+			listed, r.seen = true, true
+			r.bad = r.bad || !slices.ContainsFunc(lines[i:], func(line string) bool { return strings.Contains(line, "ms) # ") })
 			readNodeMarks(r, lines[i+1:], lines[:i])
 			break
 		}
@@ -99,7 +105,7 @@ func readNodeSpec(r *report, lines []string) {
 
 func readNodeMarks(r *report, lines, above []string) {
 	suites, listed, telling := map[string]bool{}, len(above) > 0, false
-	for _, line := range lines {
+	for i, line := range lines {
 		text := strings.TrimSpace(line)
 		switch name, failed := strings.CutPrefix(text, "✖ "); {
 		case strings.HasPrefix(text, "▶ "):
@@ -109,7 +115,8 @@ func readNodeMarks(r *report, lines, above []string) {
 		case failed:
 			// Outside the list, only a duration tells a test from a linter's "✖ 2 problems".
 			isTest := untimed(name) != name || listed && r.seen && !containsAny(name, ") # ", " problem")
-			if telling = isTest && !suites[untimed(name)]; telling {
+			parent := i+1 < len(lines) && containsAny(lines[i+1], " subtest failed'", " subtests failed'")
+			if telling = isTest && !suites[untimed(name)] && !parent; telling {
 				r.fail(untimed(name))
 				r.detail(untimed(name))
 			}

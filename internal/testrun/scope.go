@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,10 +12,22 @@ import (
 // redirections are no part of it.
 type Selection struct{ parts []invocation }
 
-// Scope returns what a line selects when it begins in cwd. Give an absolute cwd,
-// so that "cd /project && pytest" is seen to equal "pytest".
-func Scope(command, cwd string) Selection {
-	return Selection{invocations(command, join(cwd, "."), 0)}
+// Scope returns what a line selects when it begins in cwd, which may be relative to root,
+// the project's folder. Paths within that become relative, so that "cd /project && pytest" equals "pytest".
+func Scope(command, root, cwd string) Selection {
+	parts := invocations(command, join(root, cwd), 0)
+	for i := range parts {
+		in := &parts[i]
+		for j, target := range in.targets {
+			if near, err := filepath.Rel(in.dir, target); err == nil && path.IsAbs(target) {
+				in.targets[j] = near
+			}
+		}
+		if below, inside := strings.CutPrefix(in.dir+"/", root+"/"); inside {
+			in.dir = path.Clean(below)
+		}
+	}
+	return Selection{parts}
 }
 
 // Covers reports whether a pass of s is evidence that the failures of a run of
@@ -30,6 +43,9 @@ func (s Selection) Covers(other Selection, failing, files []string) bool {
 }
 
 func (in invocation) covers(failed invocation, failing, files []string) bool {
+	if in.Hidden && in.Stdout == "/dev/null" {
+		return false // the pass was that of another part of the line
+	}
 	if !in.comparable(failed, files) || !subset(in.narrows, failed.narrows) || !subset(failed.modes, in.modes) {
 		return false
 	}

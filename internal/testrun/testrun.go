@@ -10,7 +10,6 @@ package testrun
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"timemachine/internal/timeline"
@@ -35,17 +34,18 @@ func Read(run Run) *timeline.Test {
 		return nil
 	}
 	sure := slices.ContainsFunc(started, func(in invocation) bool { return !in.unsure })
-	var lines []string
+	var output string
 	if !run.Background {
-		lines = splitLines(wholeOutput(run))
+		output = wholeOutput(run)
 	}
+	lines := splitLines(output)
 	total := readReports(run.Root, started, lines)
 	if !sure && !total.seen {
 		return nil
 	}
 	verdict := timeline.NoVerdict
 	if !run.Background {
-		verdict = judge(run, started, total, lines)
+		verdict = judge(run, started, total, lines, strings.Count(output, "\n")+1)
 	}
 	if verdict == timeline.Fail && len(total.message) == 0 && len(total.failing) == 0 {
 		total.explainFrom(lines)
@@ -70,6 +70,7 @@ func readReports(root string, started []invocation, lines []string) *report {
 		part := &report{runner: r.name, root: root, dir: in.dir, targets: in.targets}
 		r.read(part, lines)
 		if part.seen {
+			total.alarms = append(total.alarms, r.alarms...)
 			replaced = append(replaced, r.embeds)
 		}
 		if part.seen || own >= 0 {
@@ -103,9 +104,12 @@ const (
 	signalled   = 128
 )
 
-func judge(run Run, started []invocation, r *report, lines []string) string {
+// judge gives the verdict. printed counts the lines of output, with the blank ones.
+func judge(run Run, started []invocation, r *report, lines []string, printed int) string {
 	last, exit := started[len(started)-1], *cmp.Or(run.Exit, new(-1))
 	killed := exit == timedOut || exit > signalled
+	// The host trims a blank line from either end.
+	shortened := r.openEnded && last.headLimit() > 0 && printed+2 >= last.headLimit()
 	gap := slices.IndexFunc(lines, isCutMark)
 	cut, empty := gap >= 0, r.empty && !r.good
 	if empty && cut && exit > 0 {
@@ -121,11 +125,13 @@ func judge(run Run, started []invocation, r *report, lines []string) string {
 		return timeline.NoVerdict
 	case r.good && exit > 0 && !last.Followed && (last.runner != nil || killed || cut):
 		return timeline.Fail // it died after the part that passed
-	case r.good && r.openEnded && last.head > 0 && len(lines) >= last.head:
+	case r.good && (shortened || (last.Hidden || exit != 0) && last.hides(r.alarms)):
 		return timeline.NoVerdict
 	case r.good:
 		return timeline.Pass
 	case !r.seen && (exit == cannotStart || exit == notFound || slices.ContainsFunc(lines, neverStarted)):
+		return timeline.NoVerdict
+	case !r.seen && exit > 0 && !killed && started[0].stoppedEarly():
 		return timeline.NoVerdict
 	case exit == 0 && !last.Hidden:
 		return timeline.Pass
@@ -143,15 +149,4 @@ func neverStarted(line string) bool {
 func wrapperFailed(line string) bool {
 	return strings.HasPrefix(line, "make") && strings.Contains(line, ": *** [") ||
 		hasPrefix(strings.TrimSpace(line), "npm error Lifecycle script", "npm ERR! Test failed", "ELIFECYCLE", "error Command failed with exit code")
-}
-
-// headLimit returns how many lines a head command lets through, or 0 for another command.
-func headLimit(words []string) int {
-	if words[0] != "head" {
-		return 0
-	}
-	if n, err := strconv.Atoi(strings.TrimLeft(words[len(words)-1], "-n")); err == nil {
-		return n
-	}
-	return 10
 }

@@ -26,7 +26,7 @@ func TestLines(t *testing.T) {
 			`T="pytest -q"; $T`, "bash -lc 'cd a && pytest'", "$PYTHON -m coverage run -m pytest", "time (cd a; pytest)",
 			"cat > t.py <<'E'\nx = (\nE\npytest", "set -o pipefail; pytest | tail",
 		},
-		"go fail":     {"go -C a test", "/usr/local/go/bin/go test -run X", "go vet . && go test ."},
+		"go fail":     {"go -C a test", "go list ./... | xargs -n 1 go test", "/usr/local/go/bin/go test -run X", "go vet . && go test ."},
 		"cargo fail":  {"cargo +nightly test"},
 		"jest fail":   {"npx --yes jest@30", "yarn jest", "node_modules/.bin/jest", "pnpm exec jest"},
 		"pytest none": {"pytest | tail", "pytest; false", "pytest &"},
@@ -62,6 +62,20 @@ func TestVerdicts(t *testing.T) {
 		{Run{Command: "go test ./...", Interrupted: true, Output: ok}, "go none"},
 		{Run{Command: "go test ./...", Exit: new(137), Output: ok}, "go fail"},
 		{Run{Command: "go test ./... | head -1", Exit: new(0), Output: ok}, "go none"},
+		{Run{Command: "go test ./... | grep ^ok", Exit: new(0), Output: ok}, "go none"},
+		{Run{Command: "go test ./... 2>&1 | grep -vi fail | tail", Exit: new(0), Output: ok}, "go none"},
+		{Run{Command: "go test ./... | grep 'ok|FAIL'", Exit: new(0), Output: ok}, "go none"},
+		{Run{Command: `go test ./... | grep 'ok\|FAIL'`, Exit: new(0), Output: ok}, "go pass"},
+		{Run{Command: "go test ./... | grep -A 3 -E '^(ok|FAIL)'", Exit: new(0), Output: ok}, "go pass"},
+		{Run{Command: "go test ./... | grep -v 'no test files'; grep x y", Exit: new(0), Output: ok}, "go pass"},
+		{Run{Command: "set -o pipefail; go test ./... | grep ^ok", Exit: new(0), Output: ok}, "go pass"},
+		{Run{Command: "npm test | grep '^# pass'", Exit: new(0), Output: "# pass 2"}, "node:test none"},
+		{Run{Command: "cargo test | grep 'result: ok'", Exit: new(0), Output: "test result: ok. 1 passed; 0 failed"}, "cargo none"},
+		{Run{Command: "cargo test | grep passed", Exit: new(0), Output: "test result: ok. 1 passed; 0 failed"}, "cargo pass"},
+		{Run{Command: "cargo test | head -5", Exit: new(0), Output: "running 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed"}, "cargo none"},
+		{Run{Command: "sed -i s/a/b/ gone.go && go test", Exit: new(2), Output: "sed: can't read gone.go"}, "go none"},
+		{Run{Command: "node --test", Exit: new(0), Output: "ℹ pass 2\nℹ fail 0\n✖ failing tests:\n✖ later (0.7ms) # TODO\n  AssertionError"}, "node:test pass"},
+		{Run{Command: "go test -v", Output: "=== RUN   TestA\n    a_test.go:3: got\n        --- FAIL: TestInner (0.00s)\n--- PASS: TestA (0.00s)\nPASS\n" + ok}, "go pass"},
 		{Run{Command: "go test ./... && false", Exit: new(1), Output: ok}, "go pass"},
 		{Run{Command: "./ci.sh", Exit: new(0), Output: ok}, "go pass"},
 		{Run{Command: "./ci.sh", Exit: new(1), Output: "FAIL"}, "no run"},
@@ -112,8 +126,8 @@ func TestCovers(t *testing.T) {
 		},
 		{
 			"go test ./...", "TestA/b", "a/a_test.go",
-			[]string{"go test -v -count 1 ./... 2>&1", "go test ./a", "cd a && go test", "go test -run 'TestA$' ./a/..."},
-			[]string{"go test", "go test ./b", "go test -run TestA/c ./...", "go test -short ./...", "go test -skip A ./..."},
+			[]string{"go test -v -count 1 ./... 2>&1", "go test ./a", "cd /p/a && go test", "go test /p/a", "cd a && go test", "go test -run 'TestA$' ./a/..."},
+			[]string{"go test", "go test ./b", "cd /q && go test ./...", "go test ./a >/dev/null; go test ./b", "go test -run TestA/c ./...", "go test -short ./...", "go test -skip A ./..."},
 		},
 		{"go test -tags db ./a", "TestA", "a/a_test.go", []string{"go test -tags=db ./..."}, []string{"go test ./..."}},
 		{
@@ -124,9 +138,16 @@ func TestCovers(t *testing.T) {
 		{"cargo test", "cart::two", "src/cart.rs", []string{"cargo test -q cart", "cargo nextest run"}, []string{"cargo test tax", "cargo test --doc"}},
 	} {
 		for _, line := range slices.Concat(c.yes, c.no) {
-			if got := Scope(line, "/p").Covers(Scope(c.failed, "/p"), []string{c.name}, []string{c.file}); got != slices.Contains(c.yes, line) {
+			if got := Scope(line, "/p", "").Covers(Scope(c.failed, "/p", ""), []string{c.name}, []string{c.file}); got != slices.Contains(c.yes, line) {
 				t.Errorf("%q covers %q: got %v", line, c.failed, got)
 			}
 		}
+	}
+}
+
+func TestNodeDotsNameTestsAndNotSuites(t *testing.T) {
+	const out = "X.XX\n\nFailed tests:\n\n✖ adds (2.3ms)\n  AssertionError\n✖ later (0.2ms) # TODO\n  AssertionError\n✖ cart (6.1ms)\n  '1 subtest failed'\n"
+	if got := Read(Run{Command: "node --test --test-reporter=dot | tail -30", Output: out}); !slices.Equal(got.Failing, []string{"adds"}) {
+		t.Errorf("got %q", got.Failing)
 	}
 }

@@ -11,7 +11,7 @@ func (in *invocation) unwrap(words []string) []string {
 	for len(words) > 1 {
 		name := program(words[0])
 		switch two := name + " " + words[1]; {
-		case among(name, "env time nice nohup sudo exec stdbuf xvfb-run npx pnpx bunx uvx c8 nyc cross-env dotenv") || name == "command" && words[1][:min(1, len(words[1]))] != "-":
+		case among(name, "env xargs time nice nohup sudo exec stdbuf xvfb-run npx pnpx bunx uvx c8 nyc cross-env dotenv") || name == "command" && words[1][:min(1, len(words[1]))] != "-":
 			words = in.skipOptions(words[1:], "-u -n -p --package --with --from --python -r --reporter -e")
 		case name == "timeout" || name == "gtimeout":
 			words = in.skipOptions(words[1:], "-s -k --signal --kill-after")

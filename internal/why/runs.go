@@ -20,6 +20,8 @@ type Runs struct {
 	Since *timeline.Step
 	// Passed says that Since is such a run.
 	Passed bool
+	// Displaced says that the failing line changed files after its tests, so its snapshot may not be what they saw.
+	Displaced bool
 	// Between is the steps after Since that lead to Failing, with Failing last.
 	Between []timeline.Step
 	// Fixed is the first later run in which the tests passed, or nil, and
@@ -41,24 +43,45 @@ func Command(step *timeline.Step) string {
 }
 
 // scopes parses each command once, since a session repeats a few.
-type scopes map[[2]string]testrun.Selection
+type scopes struct {
+	root   string
+	parsed map[[2]string]testrun.Selection
+}
+
+func newScopes(root string) scopes { return scopes{root, map[[2]string]testrun.Selection{}} }
 
 func (known scopes) of(step *timeline.Step) testrun.Selection {
 	key := [2]string{Command(step), step.Cwd}
-	if _, ok := known[key]; !ok {
-		known[key] = testrun.Scope(key[0], key[1])
+	if _, ok := known.parsed[key]; !ok {
+		known.parsed[key] = testrun.Scope(key[0], known.root, key[1])
 	}
-	return known[key]
+	return known.parsed[key]
+}
+
+// edits reports whether a step's changes are its own, and not what a test run leaves behind.
+func (known scopes) edits(step *timeline.Step) bool {
+	if step.Test == nil || step.FilesTotal == 0 {
+		return isEdit(step)
+	}
+	before, after := known.of(step).Edits()
+	return before || after
+}
+
+// displaced reports whether a run saw other files than its snapshot holds, as in "git stash; pytest; git stash pop".
+func (known scopes) displaced(run *timeline.Step) bool {
+	before, after := known.of(run).Edits()
+	return after && (before || run.FilesTotal > 0)
 }
 
 // clears reports whether step is a run in which the failures of another passed.
 func (known scopes) clears(step, failing *timeline.Step) bool {
-	return passed(step) && known.of(step).Covers(known.of(failing), failing.Test.Failing, failing.Test.Files)
+	return passed(step) && !known.displaced(step) && known.of(step).Covers(known.of(failing), failing.Test.Failing, failing.Test.Files)
 }
 
-// FindRuns places a failing run among the steps of its session.
-func FindRuns(steps []timeline.Step, failing *timeline.Step) Runs {
-	r, known := Runs{Failing: failing}, scopes{}
+// FindRuns places a failing run among the steps of its session. root is the project's folder.
+func FindRuns(root string, steps []timeline.Step, failing *timeline.Step) Runs {
+	known := newScopes(root)
+	r := Runs{Failing: failing, Displaced: known.displaced(failing)}
 	lineage := history.Lineage(steps, failing.N)
 	for i := len(lineage) - 1; i >= 0 && !r.Passed; i-- {
 		if step := &lineage[i]; !step.Snapshot.IsZero() {
@@ -83,8 +106,8 @@ func FindRuns(steps []timeline.Step, failing *timeline.Step) Runs {
 // FixingSteps finds the edits that lie between a failing run and the next run,
 // in which those tests passed, and gives the failing run of each. It reads no
 // snapshot, and steps may be just the end of a session.
-func FixingSteps(steps []timeline.Step) map[int]int {
-	fixes, known := map[int]int{}, scopes{}
+func FixingSteps(root string, steps []timeline.Step) map[int]int {
+	fixes, known := map[int]int{}, newScopes(root)
 	byNumber, settled := make(map[int]*timeline.Step, len(steps)), map[int]bool{}
 	for i := range steps {
 		run := &steps[i]
@@ -92,6 +115,9 @@ func FixingSteps(steps []timeline.Step) map[int]int {
 			continue
 		}
 		var edits []int
+		if known.edits(run) {
+			edits = append(edits, run.N)
+		}
 		for step := run; step.Parent != nil && *step.Parent < step.N && byNumber[*step.Parent] != nil; {
 			step = byNumber[*step.Parent]
 			if passed(step) && step.Target == run.Target || settled[step.N] && known.clears(run, step) {
@@ -104,7 +130,7 @@ func FixingSteps(steps []timeline.Step) map[int]int {
 				}
 				break
 			}
-			if isEdit(step) {
+			if known.edits(step) {
 				edits = append(edits, step.N)
 			}
 		}

@@ -45,7 +45,7 @@ func Explain(ctx context.Context, h *history.History, q Question) (*Answer, erro
 	if err != nil {
 		return nil, err
 	}
-	a, db := &Answer{Runs: FindRuns(steps, failing)}, h.Store.DB
+	a, db := &Answer{Runs: FindRuns(h.Store.Root, steps, failing)}, h.Store.DB
 	bad, err := h.Resolve(ctx, failing.Ref())
 	if err != nil {
 		return nil, err
@@ -58,7 +58,8 @@ func Explain(ctx context.Context, h *history.History, q Question) (*Answer, erro
 		return nil, err
 	}
 	a.Good, a.Bad = good.Snapshot, bad.Snapshot
-	changes, err := attribute(db, a.Good, a.Bad, a.Between)
+	known := newScopes(h.Store.Root)
+	changes, err := known.attribute(db, a.Good, a.Bad, a.Between)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func Explain(ctx context.Context, h *history.History, q Question) (*Answer, erro
 	if a.Suspects, err = suspect.Rank(db, a.Bad, changes, failureOf(failing)); err != nil {
 		return nil, err
 	}
-	a.FixedBy, err = a.lastingFixes(db)
+	a.FixedBy, err = a.lastingFixes(db, known)
 	return a, err
 }
 
@@ -124,7 +125,7 @@ func failureOf(step *timeline.Step) suspect.Failure {
 	return f
 }
 
-func (a *Answer) lastingFixes(db *object.DB) ([]int, error) {
+func (a *Answer) lastingFixes(db *object.DB, known scopes) ([]int, error) {
 	if a.Fixed == nil {
 		return nil, nil
 	}
@@ -137,7 +138,7 @@ func (a *Answer) lastingFixes(db *object.DB) ([]int, error) {
 		}
 		return steps, nil
 	}
-	changes, err := attribute(db, a.Bad, fixed, a.Fixes)
+	changes, err := known.attribute(db, a.Bad, fixed, a.Fixes)
 	for _, c := range changes {
 		if !isByProduct(c) {
 			steps = append(steps, c.Steps...)
@@ -150,16 +151,17 @@ func (a *Answer) lastingFixes(db *object.DB) ([]int, error) {
 func isByProduct(c suspect.Change) bool { return c.ByRun && !outline.LanguageOf(c.Path).IsCode() }
 
 // attribute lists the net changes between two snapshots, each with those of the steps that touched its file.
-func attribute(db *object.DB, from, to *snapshot.Snapshot, steps []timeline.Step) ([]suspect.Change, error) {
+func (known scopes) attribute(db *object.DB, from, to *snapshot.Snapshot, steps []timeline.Step) ([]suspect.Change, error) {
 	net, err := snapshot.Changes(from, to)
 	if err != nil {
 		return nil, fmt.Errorf("compare the runs' files: %w", err)
 	}
 	touched, edited := map[string][]int{}, map[string]bool{}
 	for i := range steps {
+		own := steps[i].Test == nil || known.edits(&steps[i])
 		for _, path := range pathsOf(db, &steps[i]) {
 			touched[path] = append(touched[path], steps[i].N)
-			edited[path] = edited[path] || steps[i].Test == nil
+			edited[path] = edited[path] || own
 		}
 	}
 	changes := make([]suspect.Change, len(net))

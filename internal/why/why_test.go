@@ -55,11 +55,15 @@ func (s *session) record(step timeline.Step, files map[string]string) {
 func (s *session) edit(files map[string]string) { s.record(timeline.Step{Kind: timeline.Tool}, files) }
 
 func (s *session) run(verdict string, writes map[string]string) {
+	s.runLine("go test ./...", verdict, writes)
+}
+
+func (s *session) runLine(line, verdict string, writes map[string]string) {
 	test := &timeline.Test{Runner: "go", Verdict: verdict}
 	if verdict == "fail" {
 		test.Failing = []string{"TestA"}
 	}
-	s.record(timeline.Step{Kind: timeline.Tool, Target: "go test ./...", Test: test}, writes)
+	s.record(timeline.Step{Kind: timeline.Tool, Target: line, Test: test}, writes)
 }
 
 func (s *session) explain(t testing.TB, run string) *Answer {
@@ -99,7 +103,43 @@ func TestWhatRunsWriteAndWhatIsUndoneNeitherBreakNorFix(t *testing.T) {
 	if a := s.explain(t, "3"); a.Suspects[0].Path != "a.txt" || a.Fixed.N != 8 || !slices.Equal(a.FixedBy, []int{7}) {
 		t.Errorf("%+v", a.Report())
 	}
-	if got := FixingSteps(must(s.writer.Steps())); !maps.Equal(got, map[int]int{6: 5, 7: 5}) {
+	if got := FixingSteps(s.store.Root, must(s.writer.Steps())); !maps.Equal(got, map[int]int{6: 5, 7: 5}) {
+		t.Errorf("the fixing steps are %v", got)
+	}
+}
+
+func TestAFullPathToTheProjectIsTheSameFolder(t *testing.T) {
+	s := newSession(t, map[string]string{"a.go": "a"})
+	s.runLine("cd "+s.store.Root+" && go test ./...", "pass", nil)
+	s.run("fail", nil)
+	if a := s.explain(t, ""); !a.Passed || a.Since.N != 1 {
+		t.Errorf("%+v", a.Report())
+	}
+}
+
+func TestARunOnStashedFilesSaysNothingOfItsSnapshot(t *testing.T) {
+	const stashed = "git stash && go test ./...; git stash pop"
+	s := newSession(t, map[string]string{"a.go": "good"})
+	s.run("pass", nil)
+	s.edit(map[string]string{"a.go": "bad"})
+	s.runLine(stashed, "pass", nil)
+	s.run("fail", nil)
+	s.runLine(stashed, "pass", nil)
+	s.runLine(stashed, "fail", nil)
+	if a := s.explain(t, "4"); a.Since.N != 1 || a.Fixed != nil || a.Displaced || !s.explain(t, "6").Displaced {
+		t.Errorf("%+v", a.Report())
+	}
+}
+
+func TestAnEditOnTheLineOfARunBreaksAndFixes(t *testing.T) {
+	s := newSession(t, map[string]string{"rate.json": "1"})
+	s.run("pass", nil)
+	s.runLine("echo 2 > rate.json && go test ./...", "fail", map[string]string{"rate.json": "2"})
+	s.runLine("sed -i s/2/1/ rate.json; go test ./...", "pass", map[string]string{"rate.json": "1"})
+	if a := s.explain(t, ""); a.Suspects[0].ByRun || !slices.Equal(a.FixedBy, []int{3}) {
+		t.Errorf("%+v", a.Report())
+	}
+	if got := FixingSteps(s.store.Root, must(s.writer.Steps())); !maps.Equal(got, map[int]int{3: 2}) {
 		t.Errorf("the fixing steps are %v", got)
 	}
 }
