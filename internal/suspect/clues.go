@@ -59,7 +59,18 @@ func (j *judge) besideCrash(r *revision, e *edit) (beside bool) {
 		if !slices.Contains(e.touched, r.new.At(line)) {
 			continue
 		}
-		for _, used := range r.new.Between(line, line) {
+		crashed, depth := r.new.Between(line, line), 0
+		for i, used := range crashed {
+			if used.Is("(") || used.Is("[") {
+				depth++
+			} else if used.Is(")") || used.Is("]") {
+				depth--
+			}
+			// In Go, a bare operand such as the p of "p + u.Name" cannot be the nil that was followed.
+			if r.new.Language == outline.Go && depth == 0 && i+1 < len(crashed) && slices.ContainsFunc([]string{"+", "-", "/", ",", "==", "!="}, crashed[i+1].Is) &&
+				(i == 0 || !crashed[i-1].Is("*") && !crashed[i-1].Is(".")) {
+				continue
+			}
 			if used.Kind == outline.Name && slices.ContainsFunc(changed, func(t outline.Token) bool { return t.Is(used.Text) }) {
 				return false
 			}

@@ -141,7 +141,7 @@ func (j *judge) discount(r *revision, e *edit) (float64, string) {
 	case outline.IsTest(file):
 		return 0.6, ""
 	case j.lacksValue() && j.besideCrash(r, e):
-		return 0.5, "the line that crashed uses nothing that changed here"
+		return 0.5, "the missing value does not seem to come from this change"
 	}
 	return 1, ""
 }
@@ -225,7 +225,7 @@ func (j *judge) fileClues(c Change) clues {
 		found.add(10+20*float64(namesakes)/float64(len(j.testFiles)), "its tests, in %s, fail", namesake)
 	}
 	if len(j.testFiles) == 0 && j.namesFolder(c.Path) {
-		found.add(15, "the run names its folder")
+		found.add(15, "the command or the failure names its folder")
 	}
 	return append(found, clue{points: 6 * near})
 }
