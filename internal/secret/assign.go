@@ -45,6 +45,7 @@ func (s *scanner) assignment(start, end int) bool {
 	}
 	if b.style != tight {
 		b.value = s.skipType(b)
+		b.value = s.skipWrap(b.value)
 	}
 	if !s.quoted(b.kind, b.value) && !s.block(b) {
 		s.bare(b)
@@ -138,6 +139,20 @@ func (s *scanner) skipType(b binding) int {
 		}
 	}
 	return b.value
+}
+
+// skipWrap moves to a string that a formatter has put on the next line, unless
+// that string is itself a key.
+func (s *scanner) skipWrap(i int) int {
+	ahead := s.peek(i, glance)
+	gap := span(ahead, func(c byte) bool { return isBlank(c) || c == '\r' || c == '\n' })
+	if gap == len(ahead) || strings.Count(ahead[:gap], "\n") != 1 || !isQuote(ahead[gap]) || s.has(i+gap, `"""`) {
+		return i
+	}
+	if end, closed := s.closingQuote(i+gap+1, i+gap+glance, ahead[gap], 0); closed && s.at(s.skipBlanks(end+1)) == ':' {
+		return i
+	}
+	return i + gap
 }
 
 // block hides a YAML block scalar: the lines after "name: |" that are indented

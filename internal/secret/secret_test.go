@@ -52,6 +52,7 @@ var secrets = []string{
 	"curl -u me:«abc» https://x", `curl -sSu "me:«a b»" x`, "curl --user=me:«abc» x", "curl -ume:«abc» x", "curl -b '«sid=1»' x",
 	// URLs and headers.
 	"postgres://me:«abc»@db:5432/x", "redis://:«a@b»@db/0", "https://me:«a/b»@host/x", "https://«" + fake("", 30) + "»@host/x",
+	"{\"api_key\":\n    \"«abc123»\"}", "const password =\r\n  '«hunter2»';",
 	"https://me@example.com:«abc»@host/x", "me:«abc»@tcp(db:3306)/x", "https://x/?a=1&access_token=«abc»&b=2", `curl "https://x/?api_key=«abc»"`,
 	"https://hooks.slack.com/" + "services/«T0/B0/xyz»", "Authorization: Bearer «abc»\nHost: x", "> authorization: Basic «YTpi»", "Authorization: «abc»",
 	`curl -H "Authorization: token «abc»" x`, "curl -H 'X-Api-Key: «abc»' x", "curl -H 'X-Api-Key:«abc»' x", "curl -H 'PRIVATE-TOKEN: «abc»' x",
@@ -76,6 +77,7 @@ var readable = []string{
 	"", "max_tokens=100", "key=len", "sorted(x, key=len)", "token_count: 12", "tokenizer=bert", "author: Me", "password_file=/x", "PRIMARY_KEY=id",
 	"token := lexer.Next()", "token := current", `password = os.Getenv("X")`, `password = os.environ["X"]`, "token = tokens[i]", "self.password = password",
 	"const token = await login();", "token = next_token", "apiKey: process.env.API_KEY,", "password: string;", "def f(password: str, token: Token):",
+	"credentials:\n  \"file\": x",
 	"Token: tok,", "f(token=token, password=pw)", "f(api_key=settings.KEY)", "if token == x {", "case token:", "token = None", "let token = Token::new(1);",
 	"def read(name, pwd=None):", "node_token = ast_node.type", "machine string\nlogin string\npassword string",
 	`input("Password: ")`, `"token=" + tok`, `grep "password=" file`, `printf("token: %s\n", t)`, `f"Bearer {token}"`, "token => token.kind", `password = ""`,
