@@ -36,7 +36,10 @@ func FileField(tool string) string {
 	return ""
 }
 
+// ByMod reports whether a mod made the call, rather than the model.
+func (c Call) ByMod() bool { return strings.HasPrefix(c.ID, modCallPrefix) }
+
 // IsModQuestion reports whether the call is a mod's dialog, which is no part of the agent's work.
 func (c Call) IsModQuestion() bool {
-	return c.Tool == "AskUserQuestion" && strings.HasPrefix(c.ID, modCallPrefix)
+	return c.Tool == "AskUserQuestion" && c.ByMod()
 }

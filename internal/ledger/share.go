@@ -38,7 +38,7 @@ func (b *Book) share(settled, now *snapshot.Snapshot, looked time.Time, step *ti
 	foreign, crowded := b.foreignChanges(looked), b.othersWriting()
 	// After a failed snapshot nobody knows who changed what.
 	split.unsure = b.State.SnapshotError != "" || crowded
-	isCall := step != nil && step.Kind == timeline.Tool
+	isCall := step != nil && (step.Kind == timeline.Tool || step.Kind == timeline.Rerun)
 	rules := newRuleChanges(settled, now, changes)
 	for _, c := range changes {
 		who, source := claimOf(c.Path), ""

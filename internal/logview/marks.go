@@ -38,6 +38,10 @@ func subject(step *timeline.Step) span {
 	switch {
 	case step.Kind == timeline.Restored && step.Target != "":
 		return text(nil, oneLine(strings.TrimPrefix(step.Target, label(step).text+" ")))
+	case step.Of != "" && step.Isolated:
+		return text(nil, stepName(step, step.Of)+", isolated: "+oneLine(step.Target))
+	case step.Of != "":
+		return text(nil, stepName(step, step.Of)+": "+oneLine(cmp.Or(step.Target, step.Tool)))
 	case step.Target != "":
 		return text(nil, oneLine(step.Target))
 	case step.Restore != nil && step.Restore.To != "":
@@ -85,7 +89,7 @@ func marks(step *timeline.Step) []span {
 		all = append(all, text(cyan, "● "+files+" by hand"))
 	case step.FilesTotal > 0:
 		all = append(all, text(cyan, "● "+files))
-	case step.Kind != timeline.Tool && !step.Snapshot.IsZero():
+	case step.Kind != timeline.Tool && step.Kind != timeline.Rerun && !step.Snapshot.IsZero():
 		all = append(all, text(cyan, "● snapshot"))
 	}
 	if step.Torn {

@@ -17,7 +17,11 @@ import (
 // whatever fails, since recording must never stand in the work's way.
 func (r *Recorder) Command(ctx context.Context, line, cwd string, run func() event.Outcome) (*timeline.Step, error) {
 	c := event.Call{Tool: event.Bash, ID: timeline.ShellCallPrefix + rand.Text(), Input: encode(map[string]string{"command": line})}
-	cwd = store.Resolve(cwd)
+	return r.around(ctx, c, store.Resolve(cwd), "", run)
+}
+
+// around records a call that this process makes; of is the step that it repeats, if any.
+func (r *Recorder) around(ctx context.Context, c event.Call, cwd, of string, run func() event.Outcome) (*timeline.Step, error) {
 	phase := func(note func(*timeline.State, *work)) (*work, error) {
 		var todo work
 		err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
@@ -31,6 +35,9 @@ func (r *Recorder) Command(ctx context.Context, line, cwd string, run func() eve
 	_, before := phase(func(state *timeline.State, todo *work) {
 		call := r.newCall(c, cwd, "")
 		call.PID = os.Getpid()
+		if of != "" {
+			call.Step.Kind, call.Step.Of = timeline.Rerun, of
+		}
 		r.begin(state, call, r.Store.Root, todo)
 	})
 	outcome := run()

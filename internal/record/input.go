@@ -18,11 +18,13 @@ import (
 	"timemachine/internal/timeline"
 )
 
-// How much of a call is kept, in bytes.
+// MaxResult is how much of a result a step keeps, in bytes.
+const MaxResult = 2 << 10
+
+// How much of an input is kept, in bytes.
 const (
 	maxField  = 4 << 10
 	maxInput  = 64 << 10
-	maxResult = 2 << 10
 	maxTarget = 300
 	maxName   = 200
 	maxDepth  = 32
@@ -212,5 +214,5 @@ func (t *trimmer) full() bool {
 func conclude(call *timeline.Call, o event.Outcome) {
 	step := &call.Step
 	step.Status, step.Exit, step.DurationMS, step.Spawned = o.Status, o.Exit, o.DurationMS, head(o.Spawned, maxName)
-	step.Result, step.ResultLen, step.ResultHash = head(o.Text, maxResult), len(o.Text), Hash([]byte(o.Text))
+	step.Result, step.ResultLen, step.ResultHash = head(o.Text, MaxResult), len(o.Text), Hash([]byte(o.Text))
 }

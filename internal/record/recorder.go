@@ -80,7 +80,7 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 	}
 	switch e.Name {
 	case event.Before:
-		r.begin(state, r.newCall(e.Call, cwd, e.Agent), cwd, todo)
+		r.begin(state, claimRerun(state, e.Call, r.newCall(e.Call, cwd, e.Agent)), cwd, todo)
 		if call := findCall(state, todo.begun); call != nil && b.Holds(call.File) {
 			// An edit can destroy nothing but its file, and the store has that. Whatever
 			// else has changed is found, and told apart, by the snapshot after the call.
@@ -153,7 +153,7 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, o
 	}
 	if call == nil {
 		// Its start was never announced. If only a batch tells of it, it never ran.
-		unannounced := r.newCall(c, cwd, agent)
+		unannounced := claimRerun(state, c, r.newCall(c, cwd, agent))
 		unannounced.Writes = unannounced.Writes && !todo.batch
 		if worktree, ok := store.Worktree(r.Store.Settings, r.Store.Root, cwd); ok {
 			unannounced.Step.Worktree, unannounced.Writes = worktree, false
@@ -164,6 +164,9 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, o
 	if call.Step.Status == "" {
 		o := outcome()
 		conclude(call, o)
+		if call.Step.Kind == timeline.Rerun && c.ByMod() {
+			c.Input = call.Step.Input // without the wrapping that led to its folder
+		}
 		call.Step.Test = r.readTest(&call.Step, c.Input, o)
 	} else {
 		call.Step.Approximate = true // the event that ended it was killed before its snapshot

@@ -118,7 +118,7 @@ func (r *Recorder) account(b *ledger.Book, todo *work, taken capture.Result) err
 }
 
 func (r *Recorder) accountFailure(b *ledger.Book, todo *work, failure error) error {
-	reason := head(failure.Error(), maxResult)
+	reason := head(failure.Error(), MaxResult)
 	b.State.Snapshot, b.State.SnapshotError = object.ID{}, reason
 	for _, id := range todo.ended {
 		call := findCall(b.State, id)

@@ -63,6 +63,16 @@ type State struct {
 	// Background lists the commands that carry on after their calls.
 	Background []string `json:"background,omitempty"`
 	Worktrees  []string `json:"worktrees,omitempty"`
+	// Awaited is the rerun that the host has been asked to make.
+	Awaited *Awaited `json:"awaited,omitempty"`
+}
+
+// Awaited tells a rerun from the other calls that mods make.
+type Awaited struct {
+	// Target is that of the call as the host will report it.
+	Target string `json:"target"`
+	// Step is how the call is to be recorded.
+	Step Step `json:"step"`
 }
 
 // Call is a step that has begun and has no number yet.

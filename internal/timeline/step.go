@@ -98,6 +98,10 @@ type Step struct {
 	Source string `json:"source,omitempty"`
 	// Worktree is the linked worktree in whose own timeline the call is recorded.
 	Worktree string `json:"worktree,omitempty"`
+	// Of is the step that a rerun repeated, as ID:N. An Isolated one ran against
+	// the files as that step found them, so it says nothing of its own Snapshot.
+	Of       string `json:"of,omitempty"`
+	Isolated bool   `json:"isolated,omitempty"`
 
 	Test    *Test    `json:"test,omitempty"`
 	Restore *Restore `json:"restore,omitempty"`

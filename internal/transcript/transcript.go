@@ -76,16 +76,16 @@ func verified(step *timeline.Step, written json.RawMessage) json.RawMessage {
 	return nil
 }
 
-// Result returns the whole, unmasked result of a step, if it can still be had.
-func Result(session *timeline.Session, step *timeline.Step) (text string, ok bool) {
-	holds := func(candidate string) bool {
-		if record.Hash([]byte(candidate)) == step.ResultHash {
-			text, ok = candidate, true
+// Result returns the result of a step as the host gave it, if it can still be had.
+func Result(session *timeline.Session, step *timeline.Step) (result event.Outcome, ok bool) {
+	holds := func(candidate event.Outcome) bool {
+		if record.Hash([]byte(candidate.Text)) == step.ResultHash {
+			result, ok = candidate, true
 		}
 		return ok
 	}
-	if holds(step.Result) {
-		return text, true
+	if holds(event.Outcome{Text: step.Result}) {
+		return result, true
 	}
 	// Without a transcript there is simply nothing more to be had.
 	_ = search(session, step, func(e *entry, b *block) bool {
@@ -93,11 +93,11 @@ func Result(session *timeline.Session, step *timeline.Step) (text string, ok boo
 			return false
 		}
 		hooked := event.Event{Name: event.After, Call: event.Call{Tool: step.Tool, Response: e.Response}}
-		response := hooked.Outcome().Text
-		return holds(response) || holds(strings.TrimPrefix(response, "Error: ")) ||
-			holds(event.Call{Response: b.Content}.BatchOutcome().Text)
+		response := hooked.Outcome()
+		return holds(response) || holds(event.Outcome{Text: strings.TrimPrefix(response.Text, "Error: ")}) ||
+			holds(event.Call{Response: b.Content}.BatchOutcome())
 	})
-	return text, ok
+	return result, ok
 }
 
 // search visits the blocks on the lines that mention the step's call, until found returns true.
