@@ -1,0 +1,31 @@
+package isolate
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"timemachine/internal/store"
+)
+
+// environment is ours, but for what would let a run outlast its folder, dir.
+func environment(st *store.Store, dir string) []string {
+	// This one moves bytecode to where a later run, or the project, would trust it.
+	env := without(os.Environ(), "PYTHONPYCACHEPREFIX")
+	if target := os.Getenv("CARGO_TARGET_DIR"); filepath.IsAbs(target) {
+		if _, inside := st.Rel(store.Resolve(target)); !inside {
+			env = append(env, "CARGO_TARGET_DIR="+filepath.Join(dir, "target"))
+		}
+	}
+	// Hooks that fire inside would record the past as if it were the present.
+	env = append(env, "TM_STORE_DIR="+filepath.Join(dir, "store"), "TM_WATCH=false", "TM_AUTO_SNAPSHOT=false")
+	return without(env, "PWD", "OLDPWD")
+}
+
+func without(env []string, names ...string) []string {
+	return slices.DeleteFunc(env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(names, name)
+	})
+}
