@@ -26,7 +26,11 @@ type request struct {
 	columns int
 	origin  string // who submitted it, in Claude Code's words
 	surface string // where the answer is drawn; "none" under claude -p
+	reply   bool   // stdin holds the host's reply to the call that the verb asked for
 }
+
+// errNeedsHost says that an answer is a tool call for the mod, not text for a person.
+var errNeedsHost = errors.New("the host must make a call")
 
 // slash is the hidden verb behind /tm. It runs what was typed and prints the
 // whole answer, errors included, on stdout.
@@ -37,8 +41,9 @@ func slash(args []string) error {
 	flags.IntVar(&r.columns, "columns", 80, "")
 	flags.StringVar(&r.origin, "origin", "", "")
 	flags.StringVar(&r.surface, "surface", "", "")
+	flags.BoolVar(&r.reply, "reply", false, "")
 	if err := flags.Parse(args); err != nil || flags.NArg() > 1 {
-		return fail.Usage("usage: tm slash --columns N --origin KIND [--surface NAME] -- TEXT")
+		return fail.Usage("usage: tm slash --columns N --origin KIND [--surface NAME] [--reply] -- TEXT")
 	}
 	r.text = flags.Arg(0)
 	if r.surface == "" {
@@ -49,6 +54,12 @@ func slash(args []string) error {
 	}
 
 	body, err := r.answer()
+	if errors.Is(err, errNeedsHost) {
+		if _, err := fmt.Print(body); err != nil {
+			return err
+		}
+		return fail.Status(verbs.NeedsHost)
+	}
 	body += explain(err)
 	if !r.headless() {
 		body = markdown(r.text, cmp.Or(body, "(no output)\n"))
@@ -58,6 +69,9 @@ func slash(args []string) error {
 	}
 	if _, err := fmt.Print(body); err != nil {
 		return err
+	}
+	if fail.Code(err) == verbs.NeedsHost {
+		return fail.Status(fail.CodeFailed) // a command under tm run must not pass for a call
 	}
 	return fail.Status(fail.Code(err))
 }
@@ -109,7 +123,18 @@ func (r request) answer() (string, error) {
 	}
 	cmd := r.command(self, args...)
 	cmd.Stdout, cmd.Stderr = out, out
+	var call bytes.Buffer
+	if line.Verb == "rerun" {
+		cmd.Stdout = &call // a call must reach the mod whole, and without the warnings
+	}
+	if r.reply {
+		cmd.Stdin, cmd.Env = os.Stdin, append(cmd.Env, verbs.ReplyVariable+"=1")
+	}
 	err = cmd.Run()
+	if line.Verb == "rerun" && cmd.ProcessState.ExitCode() == verbs.NeedsHost {
+		return call.String(), errNeedsHost
+	}
+	_, _ = call.WriteTo(out) // out never fails
 
 	// What cat and run print is not ours, so a colour in it is recorded text too.
 	ours := line.Verb != "cat" && line.Verb != "run"
@@ -117,7 +142,7 @@ func (r request) answer() (string, error) {
 	if n := out.linesLeft(); n > 0 {
 		body += "… " + term.Count(n, "more line") + " not shown."
 		// Typing a command that acts a second time would not show the same thing.
-		if line.Verb != "run" && !line.Has("--yes") {
+		if line.Verb != "run" && line.Verb != "rerun" && !line.Has("--yes") {
 			body += " To see it all, run this in a terminal:\n" + term.Escape(r.inShell(self, line))
 		}
 		body += "\n"

@@ -18,6 +18,14 @@ const Dispatcher = "tm"
 // Default is the verb of a command line that names none.
 const Default = "log"
 
+// NeedsHost is the exit status by which a program under /tm says that it has
+// printed a tool call for Claude Code to make, and wants to be run again with
+// the reply on stdin and ReplyVariable set.
+const (
+	NeedsHost     = 75
+	ReplyVariable = "TM_HOST_REPLY"
+)
+
 // table is in the order that help lists it.
 var table = []Verb{
 	{"log", "", "tm-log", "Draw the session's steps (the default)"},
@@ -27,6 +35,7 @@ var table = []Verb{
 	{"compare", "A B", "tm-diff", "Set two branches or sessions side by side"},
 	{"why", "[N]", "tm-why", "Rank the changes that may have broken a test"},
 	{"blame", "PATH[:LINE]", "tm-why", "Show the step that wrote each line of a file"},
+	{"rerun", "N", "tm-rerun", "Run a step again and show what changed in its result"},
 	{"restore", "N", "tm-restore", "Put the files back as step N left them"},
 	{"undo", "", "tm-restore", "Revert the latest turn that changed files"},
 	{"revert", "N", "tm-restore", "Take out one step or one turn, and keep later work"},

@@ -1,0 +1,33 @@
+package rerun
+
+import (
+	"context"
+	"errors"
+
+	"timemachine/internal/command"
+	"timemachine/internal/isolate"
+	"timemachine/internal/record"
+	"timemachine/internal/snapshot"
+	"timemachine/internal/timeline"
+)
+
+// Isolated runs a Bash step against the files as it found them, and records that in a session.
+func (j *Job) Isolated(ctx context.Context, setup *isolate.Setup, found *snapshot.Snapshot, into *timeline.Session) (*Report, error) {
+	ran, err := setup.Run(ctx, found, j.Step.Cwd, j.Line)
+	// Even after Ctrl-C, what reached the project must be on the timeline.
+	leaked := setup.RecordChanges(context.WithoutCancel(ctx), into)
+	if err != nil {
+		return nil, errors.Join(err, leaked)
+	}
+	now := outcome(command.Result{Exit: ran.Exit, Output: ran.Output, Took: ran.Took, Interrupted: ran.TimedOut})
+	r := record.Recorder{Store: j.Store, Session: into}
+	step, err := r.Isolated(j.Step, now)
+	report := j.report(now, step, errors.Join(leaked, err))
+	if ran.TimedOut {
+		report.Notes = append(report.Notes, "it ran out of time; allow more with --timeout")
+	}
+	if ran.Disturbed {
+		report.Notes = append(report.Notes, "the project changed during the run, so the command may have seen files that are not the step's")
+	}
+	return report, nil
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/event"
+	"timemachine/internal/fail"
+	"timemachine/internal/rerun"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+	"timemachine/internal/verbs"
+)
+
+// hostSession is where the host's hooks will record the call, whichever session holds the step.
+func hostSession(env *cli.Env, job *rerun.Job) (*timeline.Session, error) {
+	if dir := os.Getenv("CLAUDE_PROJECT_DIR"); env.Dir != "" && store.HookRoot(job.Store.Settings, dir, ".") != job.Store.Root {
+		return nil, fail.Refused("Claude Code is working in another project; nothing was run").Hint("run it from a terminal, or add --isolated")
+	}
+	id := os.Getenv("CLAUDE_CODE_SESSION_ID")
+	return timeline.At(job.Store, id), timeline.CheckID(id)
+}
+
+// askHost prints the call for the mod to make.
+func askHost(env *cli.Env, job *rerun.Job) error {
+	host, err := hostSession(env, job)
+	if err != nil {
+		return err
+	}
+	call, err := job.Ask(host, store.Resolve("."))
+	if err != nil {
+		return err
+	}
+	if err := env.PrintJSON(call); err != nil {
+		return err
+	}
+	return fail.Status(verbs.NeedsHost)
+}
+
+// finishInHost reports on what the mod says came of the call.
+func finishInHost(env *cli.Env) error {
+	var reply rerun.Reply
+	if err := json.NewDecoder(io.LimitReader(os.Stdin, event.MaxSize)).Decode(&reply); err != nil {
+		return fail.New("Claude Code's reply cannot be read: %w", err).Hint("see whether the call left a step with: /tm log")
+	}
+	h, err := env.Open()
+	if err != nil {
+		return err
+	}
+	job, err := rerun.Find(h, reply.Ticket.Of)
+	if err != nil {
+		return err
+	}
+	host, err := hostSession(env, job)
+	if err != nil {
+		return err
+	}
+	report, err := job.Finish(context.Background(), host, &reply)
+	return show(env, job, report, err)
+}

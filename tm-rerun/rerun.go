@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/event"
+	"timemachine/internal/fail"
+	"timemachine/internal/history"
+	"timemachine/internal/rerun"
+	"timemachine/internal/term"
+	"timemachine/internal/verbs"
+)
+
+type rerunCommand struct {
+	Step     string        `arg:"" help:"The step to run again; - reads it from stdin."`
+	Write    bool          `help:"Allow a call that can change files or act on its own."`
+	Isolated bool          `help:"Run a Bash step against the files as it found them, away from the project."`
+	Yes      bool          `help:"With --isolated: run it; without this, only preview."`
+	Copy     bool          `help:"With --isolated: use a temporary copy, not an overlay."`
+	Network  bool          `help:"With --isolated: leave the network on."`
+	Link     []string      `placeholder:"PATH" sep:"none" help:"With --isolated: link this dependency into a copy instead of copying it."`
+	Timeout  time.Duration `placeholder:"10m" help:"With --isolated: end the command after this long."`
+}
+
+func (*rerunCommand) Help() string {
+	return `Says whether the result is identical, and if not, lists the lines that changed. Timings alone are no change. A shell can rerun only Bash steps; /tm rerun works for any tool.
+
+Examples:
+
+	tm rerun 4                    a step that only reads
+	tm rerun 7 --write            any command, in the project as it is now
+	tm rerun 7 --isolated --yes   against the files as step 7 found them`
+}
+
+func (c *rerunCommand) Run(env *cli.Env) error {
+	if err := c.checkFlags(); err != nil {
+		return err
+	}
+	if env.Slash && os.Getenv(verbs.ReplyVariable) != "" {
+		return finishInHost(env)
+	}
+	name, err := env.Step(c.Step)
+	if err != nil {
+		return err
+	}
+	h, err := env.Open()
+	if err != nil {
+		return err
+	}
+	job, err := rerun.Find(h, name)
+	if err != nil {
+		return err
+	}
+	switch step := job.Step; {
+	case step.Tool != event.Bash && c.Isolated:
+		return fail.New("step %d is a call of %s, and only a Bash step can run in isolation", step.N, step.Tool).
+			Hint("to run it on the project as it is now, type in Claude Code: /tm rerun %d", step.N)
+	case step.Tool != event.Bash && !env.Slash:
+		return fail.New("step %d is a call of %s, and a shell can rerun only Bash steps", step.N, step.Tool).
+			Hint("type in Claude Code: /tm rerun %d", step.N)
+	case c.Isolated:
+		return c.isolated(env, h, job, name)
+	case job.Acts() && !c.Write:
+		refusal := fail.Refused("step %d (%s %s) can change files or act on its own; nothing was run", step.N, step.Tool, term.Fit(step.Target, 60)).
+			Hint("to run it in the project as it is now: %s", again(env, h, job, "--write"))
+		if step.Tool == event.Bash {
+			refusal = refusal.Hint("to run it on the files as it found them, away from the project: %s", again(env, h, job, "--isolated"))
+		}
+		return refusal
+	}
+	if err := mayRun(env, h, name); err != nil {
+		return err
+	}
+	if env.Slash {
+		return askHost(env, job)
+	}
+	report, err := job.Live(context.Background(), h.Session)
+	return show(env, job, report, err)
+}
+
+func (c *rerunCommand) checkFlags() error {
+	switch {
+	case c.Isolated && c.Write:
+		return fail.Usage("--write runs in the project and --isolated away from it").Hint("choose one")
+	case !c.Isolated && (c.Copy || c.Network || len(c.Link) > 0 || c.Timeout != 0):
+		return fail.Usage("--copy, --network, --link and --timeout are for a run in isolation").Hint("add --isolated")
+	case c.Timeout < 0:
+		return fail.Usage("--timeout cannot be negative").Hint("give a length such as 90s or 5m")
+	}
+	return nil
+}
+
+// mayRun holds a real run to a person, and to a step that is not in doubt.
+func mayRun(env *cli.Env, h *history.History, name string) error {
+	if err := env.RequirePerson(); err != nil {
+		return err
+	}
+	live, err := h.Ambiguous()
+	if err != nil || len(live) == 0 || strings.Contains(name, ":") {
+		return err
+	}
+	refusal := fail.Refused("%s are live in this project, so it is not clear whose step is meant; nothing was run", term.Count(len(live), "session"))
+	for _, session := range live {
+		refusal = refusal.Hint("for that of session %s, add: --session %[1]s", session.ID)
+	}
+	return refusal
+}
+
+// again is the command that reruns the same step with other flags.
+func again(env *cli.Env, h *history.History, job *rerun.Job, flags ...string) string {
+	words := []string{"rerun", strconv.Itoa(job.Step.N)}
+	if live, _ := h.Ambiguous(); len(live) > 0 || env.Session != "" || job.Session.ID != h.Session.ID {
+		words = append(words, "--session", job.Session.ID)
+	}
+	return env.Command(append(words, flags...)...)
+}
