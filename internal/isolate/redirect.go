@@ -67,6 +67,9 @@ func (m move) redirect(file string) error {
 	if moved == text {
 		return nil
 	}
+	if strings.HasPrefix(filepath.Base(file), "activate") {
+		moved = m.quoteBare(moved)
+	}
 	// The copy's path may be too long for a first line, or hold a space. These
 	// lines are a command to sh and a string to Python.
 	first, rest, _ := strings.Cut(moved, "\n")
@@ -80,4 +83,17 @@ func (m move) redirect(file string) error {
 		return err
 	}
 	return os.WriteFile(file, []byte(moved), 0o600)
+}
+
+// quoteBare quotes the copy's path where a script has it outside quotes, which
+// the project's path may not have needed.
+func (m move) quoteBare(script string) string {
+	var out strings.Builder
+	for line := range strings.Lines(script) {
+		if before, after, found := strings.Cut(line, m.to); found && !strings.ContainsAny(before, `"'`) {
+			line = before + shellline.Join([]string{m.to}) + after
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
