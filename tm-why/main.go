@@ -1,9 +1,13 @@
 // Command tm-why names the cause: of a failing test, or of a line.
 package main
 
-import "timemachine/internal/cli"
+import (
+	"timemachine/internal/cli"
+	"timemachine/internal/isolate"
+)
 
 func main() {
+	isolate.Enter()
 	cli.Main("tm-why", &struct {
 		cli.Globals
 		Why   whyCommand   `cmd:"" help:"Rank the changes that may have broken a test."`

@@ -10,10 +10,11 @@ import (
 
 type whyCommand struct {
 	Step string `arg:"" optional:"" help:"The failing test run; the last one if left out. With -, wait for steps on stdin."`
+	proveFlags
 }
 
 func (*whyCommand) Help() string {
-	return `Compares a failing test run with the last passing run of the same tests, and ranks the files that changed. It runs nothing, so the answer is a clue.
+	return `Compares a failing test run with the last passing run of the same tests, and ranks the files that changed. It runs nothing, so the answer is a clue. --prove finds the step by experiment, and only previews without --yes.
 
 Steps piped in narrow it: it explains the last failing run among them and, if they include edits, suspects only those.
 
@@ -21,10 +22,17 @@ Examples:
 
 	tm why                      the last failing run
 	tm why 12                   the run in step 12
-	tm log | tail -8 | tm why   only the last eight steps`
+	tm log | tail -8 | tm why   only the last eight steps
+	tm why --prove --yes        run the tests against past snapshots
+	tm why --run ./check.sh     preview a proof for any symptom`
 }
 
 func (c *whyCommand) Run(env *cli.Env) error {
+	if proof, err := c.asked(); err != nil {
+		return err
+	} else if proof {
+		return c.prove(env)
+	}
 	h, answer, err := c.explain(env)
 	if err != nil {
 		return err

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/prove"
+	"timemachine/internal/secret"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+	"timemachine/internal/why"
+)
+
+// How much is shown; --json has the whole patch.
+const (
+	shownPatchLines  = 120
+	shownOutputLines = 12
+)
+
+// proofReport is tm why's JSON with one of a preview, a proof, or why there is none.
+type proofReport struct {
+	*why.Report
+	Command  string        `json:"command"`
+	Mode     string        `json:"mode"`
+	Preview  *proofPreview `json:"preview,omitempty"`
+	Proof    *prove.Proof  `json:"proof,omitempty"`
+	Unproven string        `json:"unproven,omitempty"`
+	Range    []int         `json:"range,omitempty"`
+}
+
+type proofPreview struct {
+	Snapshots int      `json:"snapshots"`
+	Runs      int      `json:"runs"`
+	Notes     []string `json:"notes"`
+	Apply     string   `json:"apply"`
+}
+
+func (e *experiment) report() proofReport {
+	r := proofReport{Command: e.shownLine(), Mode: e.setup.Mode}
+	if e.answer != nil {
+		r.Report = new(e.answer.Report())
+	}
+	return r
+}
+
+func (e *experiment) preview(env *cli.Env, apply string) error {
+	snapshots, runs, err := e.Estimate()
+	if err != nil {
+		return err
+	}
+	if env.JSON {
+		r := e.report()
+		r.Preview = &proofPreview{snapshots, runs, e.setup.Notes, apply}
+		return env.PrintJSON(r)
+	}
+	if e.answer != nil {
+		printRuns(env, e.answer)
+		env.Printf("\n")
+	}
+	env.Printf("Would run  %s\n", env.Paint.Bold(term.Escape(e.shownLine())))
+	if e.cwd != "" {
+		env.Printf("in         %s\n", term.Escape(e.cwd))
+	}
+	env.Printf("against    %s, from step %d to %s\n", term.Count(snapshots, "snapshot"), e.Since, term.Escape(e.badName))
+	env.Printf("runs       up to %d to find the step if every state builds, then 4 or more to narrow and confirm it\n", runs)
+	if len(e.Carry) > 0 {
+		env.Printf("carrying   %s back to earlier states, which may take more runs\n", term.Escape(strings.Join(e.Carry, ", ")))
+	}
+	env.Printf("isolation  %s\n", e.setup.Mode)
+	for _, note := range e.setup.Notes {
+		env.Printf("  - %s\n", term.Escape(note))
+	}
+	env.Printf("\nNothing was run. To run it: %s\n", term.Escape(apply))
+	return nil
+}
+
+// conclude prints a proof, or else why there is none.
+func (e *experiment) conclude(env *cli.Env, proof *prove.Proof, unproven *prove.Unproven) error {
+	r := e.report()
+	if r.Proof = proof; proof == nil {
+		r.Unproven, r.Range = unproven.Reason, unproven.Range
+	}
+	switch {
+	case env.JSON:
+		if err := env.PrintJSON(r); err != nil {
+			return err
+		}
+	case proof != nil:
+		e.printProof(env, proof)
+	default:
+		printUnproven(env, unproven)
+	}
+	if proof == nil {
+		return fail.Status(fail.CodeFailed)
+	}
+	return nil
+}
+
+func printUnproven(env *cli.Env, u *prove.Unproven) {
+	env.Printf("%s %s.\n", env.Paint.Yellow("Unproven:"), term.Escape(u.Reason))
+	if len(u.Range) > 0 {
+		env.Printf("The failure begins within %s.\n", stepList(u.Range))
+	}
+	lines := slices.Collect(strings.Lines(secret.Mask(u.Output)))
+	if len(lines) > 0 {
+		env.Printf("\nThat run's output ends:\n")
+	}
+	for _, line := range lines[max(0, len(lines)-shownOutputLines):] {
+		env.Printf("   %s %s\n", env.Paint.Dim("│"), fitted(env, 5, strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+	}
+}
+
+func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
+	step, subject := p.Culprit, "the check"
+	if len(p.Failing) > 0 {
+		subject = term.Escape(strings.Join(p.Failing[:min(len(p.Failing), shownTests)], ", "))
+	}
+	if len(p.Failing) > shownTests {
+		subject += " and " + term.Count(len(p.Failing)-shownTests, "more test")
+	}
+	env.Printf("%s step %d", env.Paint.Green("Proven:"), p.Step)
+	if p.Turn > 0 {
+		env.Printf(", in turn %d,", p.Turn)
+	}
+	env.Printf(" broke %s.\n", subject)
+	if step.Kind == timeline.External {
+		env.Printf("    changed outside the agent's calls\n")
+	} else {
+		env.Printf("    %s\n", fitted(env, 4, strings.TrimSpace(step.Tool+" "+step.Target)))
+	}
+	if step.Approximate {
+		env.Printf("    It overlapped another call, which may have made these changes.\n")
+	}
+	switch {
+	case len(p.Files) == 0:
+		env.Printf("\nIt changed only folders.\n")
+	case p.Minimal:
+		env.Printf("\nThe smallest part of it that fails:\n\n")
+	default:
+		env.Printf("\nA part of it that fails; a smaller one may exist:\n\n")
+	}
+	printPatch(env, p.Patch)
+	env.Printf("\n")
+	if len(p.Carried) > 0 {
+		env.Printf("Every state was run with %s as the bad state has it.\n", term.Escape(strings.Join(p.Carried, ", ")))
+	}
+	env.Printf("Taking step %d out of the bad state %s.\n", p.Step, map[prove.Removal]string{
+		prove.Passes:    "makes it pass",
+		prove.StillBad:  "is not enough: it still fails",
+		prove.Unclear:   "does not make it pass: it then fails in another way",
+		prove.Conflicts: "conflicts with later changes, so that was not run",
+		prove.Gone:      "changes nothing: later steps replaced its changes, and none was seen to pass",
+	}[p.Without])
+	if p.Unchecked > 0 {
+		env.Printf("%s could not be judged, so a later step may have repaired and broken it again.\n", term.Count(p.Unchecked, "later state"))
+	}
+	env.Printf("%s\n", env.Paint.Dim(term.Count(p.Runs, "run")+" over "+term.Count(p.Snapshots, "snapshot")+", isolated by "+e.setup.Mode+"."))
+	words := []string{"revert", e.name(p.Step)}
+	if live, _ := e.history.Ambiguous(); env.Session != "" || len(live) > 0 {
+		words = append(words, "--session", e.history.Session.ID)
+	}
+	env.Printf("\nTo take it out: %s\n", term.Escape(env.Command(words...)))
+}
+
+func printPatch(env *cli.Env, text string) {
+	lines := slices.Collect(strings.Lines(text))
+	for _, line := range lines[:min(len(lines), shownPatchLines)] {
+		paint := env.Paint.Dim
+		switch {
+		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
+			paint = env.Paint.Bold
+		case line[0] == '+':
+			paint = env.Paint.Green
+		case line[0] == '-':
+			paint = env.Paint.Red
+		}
+		env.Printf("%s\n", paint(term.EscapeText(strings.TrimSuffix(line, "\n"))))
+	}
+	if more := len(lines) - shownPatchLines; more > 0 {
+		env.Printf("… %s; --json has them all.\n", term.Count(more, "more line"))
+	}
+}
