@@ -183,7 +183,7 @@ func (m *mirror) file(path string, original *unix.Stat_t) error {
 				return err
 			}
 		}
-		if err := unix.Chmod(to, uint32(original.Mode)&permBits); err != nil {
+		if err := os.Chmod(to, fs.FileMode(original.Mode).Perm()); err != nil {
 			return err
 		}
 	}
