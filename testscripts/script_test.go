@@ -4,6 +4,7 @@
 // A script starts in $PROJECT ($WORK/project) with HOME=$WORK/home and a cleared
 // environment. Its archive's files land in the project, except that work/NAME
 // lands in $WORK/NAME: keep expected output there. $STORE is the project's store.
+// A script that runs go should set GOCACHE=$WARM_GOCACHE.
 // Events go to session $SESSION (s1) and carry the prompt id $PROMPT (p1).
 //
 // Besides those of testscript, these commands exist. In their names and values,
@@ -61,8 +62,10 @@ package testscripts
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -133,8 +136,15 @@ func setup(env *testscript.Env, bin string) error {
 	env.Cd = scratch.Project
 	env.Vars = append(env.Vars, scratch.Env()...)
 	env.Vars = append(env.Vars, "PROJECT="+scratch.Project, "STORE="+scratch.Store(scratch.Project), "BIN="+bin, "SESSION=s1", "PROMPT=p1")
+	env.Setenv("WARM_GOCACHE", goCache())
 	return nil
 }
+
+// goCache is the build cache that made the programs. With an empty one, go test first compiles the standard library.
+var goCache = sync.OnceValue(func() string {
+	out, _ := exec.Command("go", "env", "GOCACHE").Output() // without it, go uses the script's home
+	return strings.TrimSpace(string(out))
+})
 
 // placeArchive moves the files that testscript unpacked in work to their places.
 func placeArchive(work string) error {

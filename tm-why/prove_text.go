@@ -64,7 +64,7 @@ func (e *experiment) preview(env *cli.Env, apply string) error {
 		env.Printf("in         %s\n", term.Escape(e.cwd))
 	}
 	env.Printf("against    %s, from step %d to %s\n", term.Count(snapshots, "snapshot"), e.Since, term.Escape(e.badName))
-	env.Printf("runs       up to %d to find the step if every state builds, then 4 or more to narrow and confirm it\n", runs)
+	env.Printf("runs       up to %d to find the step if every state builds, then 3 or more to narrow and confirm it\n", runs)
 	if len(e.Carry) > 0 {
 		env.Printf("carrying   %s back to earlier states, which may take more runs\n", term.Escape(strings.Join(e.Carry, ", ")))
 	}

@@ -40,6 +40,7 @@ func run() (err error) {
 	only := flag.String("only", "", "one set (tuning or report) or one project")
 	verbose := flag.Bool("v", false, "list each case, with its culprit's place")
 	prepare := flag.Bool("prepare", false, "find and record the cases, but do not score them")
+	proofs := flag.Int("prove", 0, "instead of ranking, prove this many cases of each project with tm why --prove")
 	flag.BoolVar(&b.again, "record", false, "record the cases again, as after a change to the recorder")
 	flag.StringVar(&b.bin, "bin", "bin", "the folder of built programs")
 	flag.StringVar(&b.cache, "cache", ".cache/blame", "where projects and cases are kept between runs")
@@ -59,6 +60,9 @@ func run() (err error) {
 	}()
 	check(os.MkdirAll(b.cache, 0o755))
 	b.bin, b.cache, b.goEnv = resolve(b.bin), resolve(b.cache), goEnv()
+	if *proofs > 0 {
+		return b.proveAll(chosen, *proofs)
+	}
 	var scores []score
 	for _, p := range chosen {
 		b.fetch(p)

@@ -10,6 +10,7 @@ import (
 
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
+	"timemachine/internal/object"
 	"timemachine/internal/outline"
 	"timemachine/internal/revert"
 	"timemachine/internal/snapshot"
@@ -106,7 +107,8 @@ func OfCommand(h *history.History, bad *history.State, command, cwd string) (*Ca
 	// A script that was written to show the symptom is in no earlier state.
 	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>'\"", r) })
 	for _, change := range changes {
-		if change.Old.IsZero() && slices.ContainsFunc(words, func(word string) bool { return path.Join(cwd, word) == change.Path }) {
+		script := change.New.Mode == object.Executable || path.Ext(change.Path) == ".sh" || outline.LanguageOf(change.Path).IsCode()
+		if script && change.Old.IsZero() && slices.ContainsFunc(words, func(word string) bool { return path.Join(cwd, word) == change.Path }) {
 			c.Carry = append(c.Carry, change.Path)
 		}
 	}

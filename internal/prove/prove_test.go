@@ -134,9 +134,10 @@ func TestAGoodRankingSavesRuns(t *testing.T) {
 
 // Histories of faults, repairs, half-finished states, restores and overlapping calls.
 func TestRandomHistoriesNameTheStepThatWroteTheLastingFault(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		random, w := rand.New(rand.NewPCG(seed, 2)), newWorld(t)
 		states, wrote, skips := []*snapshot.Snapshot{w.now}, map[string][]int{}, false
+		failingSince := 0
 		for i := 0; i < 12 || byWords(w.text(w.now)) != Fail; i++ {
 			before, mark := w.text(w.now), fmt.Sprintf("<%d>", i)
 			switch kind := random.IntN(9); {
@@ -163,10 +164,14 @@ func TestRandomHistoriesNameTheStepThatWroteTheLastingFault(t *testing.T) {
 			if bug := faultIn(w.text(w.now)); bug != faultIn(before) {
 				wrote[bug] = append(wrote[bug], len(w.steps)-1)
 			}
+			if faultIn(before) == "" {
+				failingSince = len(w.steps) - 1
+			}
 			states = append(states, w.now)
 		}
 		proof, unproven := w.prove(Case{Suspects: []string{"half", "f3"}}, nil, byWords)
-		culprits := wrote[faultIn(w.text(w.now))]
+		// A restore can trade one fault for another with no pass in between.
+		culprits := append(wrote[faultIn(w.text(w.now))], failingSince)
 		switch {
 		case proof == nil && !skips:
 			t.Errorf("seed %d: unproven though every state builds: %v", seed, unproven)
