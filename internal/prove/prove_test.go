@@ -294,7 +294,9 @@ func TestTheCacheSavesRunsButNeverTheRepeats(t *testing.T) {
 	w.edit("a", "fine")
 	w.edit("b", "BUG")
 	w.edit("c", "fine")
-	w.prove(Case{}, OpenCache(st, "check"), byWords)
+	if _, unproven := w.prove(Case{}, OpenCache(st, "check"), byWords); unproven != nil {
+		t.Fatal(unproven)
+	}
 	if proof, _ := w.prove(Case{}, OpenCache(st, "check"), byWords); proof == nil || proof.Runs != 4 || proof.Cached == 0 {
 		t.Fatalf("got %+v", proof)
 	}
