@@ -47,7 +47,7 @@ func hook() {
 
 	s := settings.Load()
 	e, unreadable := event.Read(os.Stdin)
-	if unreadable != nil {
+	if e == nil {
 		e = &event.Event{}
 	}
 	if e.Tool != "" && event.Writes(e.Tool) {
@@ -87,6 +87,10 @@ func handle(st *store.Store, e *event.Event) error {
 	err := r.Handle(context.Background(), e)
 	if len(notes) == 0 {
 		return err
+	}
+	if e.Foreign != nil {
+		_, printErr := fmt.Println(strings.Join(notes, "\n\n"))
+		return errors.Join(err, printErr)
 	}
 	answer := map[string]string{"hookEventName": e.Name, "additionalContext": strings.Join(notes, "\n\n")}
 	return errors.Join(err, json.NewEncoder(os.Stdout).Encode(map[string]any{"hookSpecificOutput": answer}))

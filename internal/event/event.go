@@ -1,4 +1,4 @@
-// Package event reads what Claude Code tells its hooks.
+// Package event reads what Claude Code, or another agent, tells its hooks.
 package event
 
 import (
@@ -52,6 +52,9 @@ type Event struct {
 	Interrupted bool    `json:"is_interrupt"`
 	DurationMS  float64 `json:"duration_ms"`
 	Calls       []Call  `json:"tool_calls"`
+
+	// Foreign is set if the event came from another agent.
+	Foreign *Foreign `json:"-"`
 }
 
 // Call is a tool call, with its response once it has one.
@@ -72,13 +75,14 @@ func Read(r io.Reader) (*Event, error) {
 		return nil, fmt.Errorf("an event was larger than %d MiB and was not recorded", MaxSize>>20)
 	}
 	var e Event
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")), &e)
+	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
+	err = json.Unmarshal(data, &e)
 	// A field of an unexpected type is left empty; the rest of the event still counts.
 	if mistyped := (*json.UnmarshalTypeError)(nil); err != nil && !errors.As(err, &mistyped) {
 		return nil, fmt.Errorf("an event of %d bytes was not JSON and was not recorded", len(data))
 	}
 	if e.Name == "" {
-		return nil, errors.New("an event had no hook_event_name and was not recorded")
+		return readNeutral(data)
 	}
 	return &e, nil
 }

@@ -47,6 +47,9 @@ type response struct {
 
 // Outcome reads an After, Failure or Denied event.
 func (e *Event) Outcome() Outcome {
+	if e.Foreign != nil {
+		return e.Foreign.outcome(e.Response)
+	}
 	o := Outcome{Status: timeline.OK, DurationMS: int64(e.DurationMS)}
 	switch e.Name {
 	case Denied:

@@ -44,6 +44,9 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 	var todo work
 	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
 		b.State.Active, b.State.Ended = time.Now().UTC(), e.Name == event.SessionEnd
+		if e.Foreign != nil {
+			b.State.Host = head(e.Foreign.Host, maxName)
+		}
 		if e.Transcript != "" && len(e.Transcript) < maxField {
 			b.State.Transcript = e.Transcript
 		}

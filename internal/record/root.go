@@ -12,6 +12,9 @@ import (
 // Root returns the project that an event belongs to. A command can move the
 // shell into the workspace or out of it, and its call ends where it began.
 func Root(s settings.Settings, projectDir string, e *event.Event) string {
+	if e.Foreign != nil {
+		projectDir = e.Foreign.Root
+	}
 	root := store.HookRoot(s, projectDir, cmp.Or(e.Cwd, "."))
 	calls := append([]event.Call{e.Call}, e.Calls...)
 	if s.Workspace == "" || projectDir == "" || e.Name == event.Before || timeline.CheckID(e.Session) != nil {

@@ -44,7 +44,7 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 		}
 	}
 	// A slash command may be answered with no model call, so it waits to see.
-	waits := e.Name == event.Prompt && strings.HasPrefix(e.Prompt, "/") || e.Name == event.Expansion
+	waits := e.Name == event.Prompt && e.Foreign == nil && strings.HasPrefix(e.Prompt, "/") || e.Name == event.Expansion
 	if turn := state.Prompt; turn != nil && !waits {
 		state.Turn, state.Prompt = state.Turn+1, nil
 		turn.N = state.Turn

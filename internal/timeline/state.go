@@ -50,6 +50,8 @@ type State struct {
 	// Told is how much of the project's notices the agent has heard; nil before its first event.
 	Told *int64 `json:"told,omitempty"`
 
+	// Host names the agent, if it is not Claude Code.
+	Host string `json:"host,omitempty"`
 	// Transcript is the host's own record of the session.
 	Transcript string `json:"transcript,omitempty"`
 	PromptID   string `json:"prompt_id,omitempty"`

@@ -53,6 +53,8 @@ type Step struct {
 	Parent *int   `json:"parent,omitempty"`
 	Branch string `json:"branch"`
 	Turn   int    `json:"turn,omitempty"`
+	// Host names the agent that made the call, if it is not Claude Code.
+	Host string `json:"host,omitempty"`
 	// Agent is the subagent that made the call, and Spawned the one that the call started.
 	Agent   string    `json:"agent,omitempty"`
 	Spawned string    `json:"spawned,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"time"
 
 	"timemachine/internal/disk"
@@ -56,6 +57,9 @@ func (w *Writer) Append(step *Step) error {
 		last := w.State.Last
 		step.N, step.Parent = last+1, cmp.Or(step.Parent, &last)
 		step.Branch, step.Turn = cmp.Or(step.Branch, w.State.Branch), cmp.Or(step.Turn, w.State.Turn)
+	}
+	if step.Kind == Tool && !strings.HasPrefix(step.CallID, ShellCallPrefix) {
+		step.Host = w.State.Host
 	}
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
