@@ -7,6 +7,8 @@ const Bash = "Bash"
 
 const (
 	mcpPrefix = "mcp__"
+	// chronosPrefix begins the name of each tool that our plugin declares.
+	chronosPrefix = mcpPrefix + "plugin_time-machine_chronos__"
 	// modCallPrefix begins the id of a call that a mod made, not the model.
 	modCallPrefix = "toolu_plugin_"
 )
@@ -22,7 +24,8 @@ func Writes(tool string) bool {
 		"CronCreate", "CronDelete", "CronList":
 		return false
 	}
-	return true
+	// Chronos records its own checkpoints and rollbacks, as steps of those kinds.
+	return !strings.HasPrefix(tool, chronosPrefix)
 }
 
 // FileField names the input field of a tool that changes one file only; "" for other tools.

@@ -1,0 +1,12 @@
+// Command tm-mcp offers the checkpoints to a model over MCP, and to a person as tm chronos.
+package main
+
+import "timemachine/internal/cli"
+
+func main() {
+	cli.Main("tm-mcp", &struct {
+		cli.Globals
+		Mcp     mcpCommand     `cmd:"" help:"Serve the Chronos tools to a model, over MCP on stdin and stdout."`
+		Chronos chronosCommand `cmd:"" help:"List, take, compare and roll back to checkpoints."`
+	}{})
+}

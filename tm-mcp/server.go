@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"timemachine/internal/chronos"
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/history"
+	"timemachine/internal/settings"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+	"timemachine/internal/version"
+)
+
+const (
+	// callIDKey is where Claude Code puts the id by which its hooks know a call.
+	callIDKey = "claudecode/toolUseId"
+	// optionsDelay gives SessionStart time to mirror the plugin's options, which only hooks receive.
+	optionsDelay = 3 * time.Second
+)
+
+type mcpCommand struct{}
+
+func (*mcpCommand) Help() string {
+	return `An MCP client starts this; the plugin has Claude Code do so. The setting
+modelTools chooses the tools: off, read (the default) or rollback.
+
+Example, as a client's server command:
+
+	tm mcp -C /path/to/project`
+}
+
+func (*mcpCommand) Run(env *cli.Env) error {
+	if env.Slash {
+		return fail.Usage("mcp is for an MCP client to start").Hint("to see the checkpoints, type: /chronos")
+	}
+	s := &server{env: env, offered: map[string]bool{}, mcp: mcp.NewServer(
+		&mcp.Implementation{Name: "time-machine", Version: version.String()},
+		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}}},
+	)}
+	config, _ := env.Project()
+	s.offer(config)
+	defer time.AfterFunc(optionsDelay, func() { s.offer(settings.Load()) }).Stop()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err := s.mcp.Run(ctx, &mcp.StdioTransport{})
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// server keeps nothing of the project between calls: the settings, the store
+// and the session can all change while it runs.
+type server struct {
+	env *cli.Env
+	mcp *mcp.Server
+
+	mu      sync.Mutex
+	offered map[string]bool
+}
+
+// offer brings the list of tools into line with modelTools.
+func (s *server) offer(config settings.Settings) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range tools {
+		wanted := t.offered(config.ModelTools)
+		if wanted && !s.offered[t.name] {
+			s.mcp.AddTool(t.declaration(), s.handler(t))
+		} else if !wanted && s.offered[t.name] {
+			s.mcp.RemoveTools(t.name)
+		}
+		s.offered[t.name] = wanted
+	}
+}
+
+// handler makes every failure an answer that the model reads.
+func (s *server) handler(t tool) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		var answer []byte
+		var err error
+		result, failure := s.call(ctx, t, request.Params)
+		if failure != nil {
+			answer, err = failed(failure)
+		} else {
+			answer, err = succeeded(result)
+		}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(answer)}}, IsError: failure != nil}, err
+	}
+}
+
+func (s *server) call(ctx context.Context, t tool, params *mcp.CallToolParamsRaw) (any, error) {
+	config := settings.Load()
+	if s.offer(config); !t.offered(config.ModelTools) {
+		return nil, fail.Refused("%s is turned off: modelTools is now %q", t.name, config.ModelTools)
+	}
+	a, err := t.parse(params.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	callID, _ := params.Meta[callIDKey].(string)
+	h, announced, err := s.open(config, t, callID)
+	if err != nil {
+		return nil, err
+	}
+	// Started from the agent's Bash, this server would be a way round both the
+	// permission check and the rule that only a person acts.
+	if t.name == rollbackTool && !announced && s.env.RequirePerson() != nil {
+		return nil, fail.Refused("Claude Code has not announced this call to %s, so it has passed no permission check; nothing was changed", t.name).
+			Hint("call the plugin's own tool, with its hooks on, or ask the user to type /chronos rollback")
+	}
+	return t.run(ctx, h, a)
+}
+
+// open finds the project and the session of one call, and reports whether the
+// host's hooks announced it as a call of this tool.
+func (s *server) open(config settings.Settings, t tool, callID string) (h *history.History, announced bool, err error) {
+	root := s.env.Root(config)
+	if dir := os.Getenv("CLAUDE_PROJECT_DIR"); dir != "" && s.env.Dir == "" {
+		root = store.HookRoot(config, dir, ".")
+	}
+	st, err := openStore(config, root, t.name == checkpointTool)
+	if err != nil {
+		return nil, false, err
+	}
+	if session, call := chronos.Caller(st, callID); session != nil && strings.HasSuffix(call.Tool, "__"+t.name) {
+		if call.Worktree != "" {
+			if st, err = openStore(config, call.Worktree, t.name == checkpointTool); err != nil {
+				return nil, false, err
+			}
+		}
+		return &history.History{Store: st, Session: timeline.At(st, session.ID)}, true, nil
+	}
+	// The id in the environment is that of the session which started the server.
+	host := hostSession()
+	if timeline.CheckID(host) == nil {
+		if state, err := timeline.At(st, host).State(); err == nil && state.Ended {
+			host = ""
+		}
+	}
+	h, err = chooseSession(s.env, st, host)
+	return h, false, err
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"strings"
+	"time"
+
+	"timemachine/internal/chronos"
+	"timemachine/internal/cli"
+	"timemachine/internal/history"
+	"timemachine/internal/store"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+const (
+	shortSession = 8
+	maxToolWidth = 16
+	// maxShown keeps an answer to a screen; --json has more.
+	maxShown = 20
+)
+
+// view words the answers for a person.
+type view struct {
+	env   *cli.Env
+	store *store.Store
+}
+
+// short cuts the session in an id where that leaves no doubt.
+func (v view) short(id string) string {
+	session, step, _ := strings.Cut(id, ":")
+	if len(session) <= 2*shortSession {
+		return id
+	}
+	if found, err := history.FindSession(v.store, session[:shortSession]); err != nil || found.ID != session {
+		return id
+	}
+	return session[:shortSession] + ":" + step
+}
+
+func (v view) listing(l *chronos.Listing) {
+	env := v.env
+	if !env.Tree {
+		for _, c := range l.Checkpoints {
+			env.Printf("%s\t%s\t%s\t%s\t%s\n", c.ID, c.Time.Format(time.RFC3339), c.Kind, term.Escape(c.Tool), term.Escape(c.Description))
+		}
+		return
+	}
+	if len(l.Checkpoints) == 0 {
+		env.Printf("no checkpoints yet; take one with: %s\n", typed(env, "checkpoint"))
+	}
+	rows, widths := make([][3]string, len(l.Checkpoints)), [3]int{}
+	for i, c := range l.Checkpoints {
+		taker := c.Kind
+		if c.Kind == chronos.Auto {
+			taker = term.Fit(term.Escape(c.Tool), maxToolWidth)
+		}
+		rows[i] = [3]string{v.short(c.ID), term.Ago(c.Time), taker}
+		for j, cell := range rows[i] {
+			widths[j] = max(widths[j], term.Width(cell)+2)
+		}
+	}
+	for i, row := range rows {
+		for j, cell := range row {
+			row[j] += strings.Repeat(" ", widths[j]-term.Width(cell))
+		}
+		room := max(env.Columns-widths[0]-widths[1]-widths[2], maxToolWidth)
+		env.Printf("%s%s%s%s\n", env.Paint.Yellow(row[0]), env.Paint.Dim(row[1]), row[2], term.Fit(term.Escape(l.Checkpoints[i].Description), room))
+	}
+	if l.More {
+		env.Printf("%s\n", env.Paint.Dim("older ones are left out; see --limit and maxCheckpoints"))
+	}
+}
+
+func (v view) taken(t *chronos.Taken) {
+	v.env.Printf("checkpoint %s: %s changed\n", v.short(t.ID), term.Count(t.FilesChanged, "file"))
+	v.notes("not covered", t.NotCovered)
+}
+
+func (v view) difference(d *chronos.Difference) {
+	env := v.env
+	env.Page()
+	env.Printf("%s\n", d.Stat)
+	v.notes("not covered", d.NotCovered)
+	inHunk := false
+	for line := range strings.Lines(d.Diff) {
+		paint := func(s string) string { return s }
+		switch sign := line[0]; {
+		case sign == '@':
+			inHunk, paint = true, env.Paint.Cyan
+		case inHunk && sign == '+':
+			paint = env.Paint.Green
+		case inHunk && sign == '-':
+			paint = env.Paint.Red
+		case sign != ' ' && sign != '\\':
+			inHunk, paint = false, env.Paint.Bold
+		}
+		env.Printf("%s\n", paint(term.EscapeText(strings.TrimSuffix(line, "\n"))))
+	}
+	if d.Truncated {
+		env.Printf("cut at maxDiffChars; for all of it run: %s\n", env.Command("diff", v.short(d.From), strings.Replace(v.short(d.To), chronos.Worktree, history.Now, 1)))
+	}
+}
+
+func (v view) rolledBack(r *chronos.RolledBack) {
+	env := v.env
+	if r.Safety == "" {
+		env.Printf("nothing to do: the files are already as at %s\n", v.short(r.ID))
+		v.notes("kept", r.Kept)
+		return
+	}
+	env.Printf("rolled back to %s: %s changed\n", v.short(r.ID), term.Count(r.FilesTotal, "file"))
+	for _, file := range r.Changed[:min(len(r.Changed), maxShown)] {
+		env.Printf("  %s %s\n", file.Change, term.Escape(file.Name()))
+	}
+	if more := r.FilesTotal - maxShown; more > 0 {
+		env.Printf("  and %d more\n", more)
+	}
+	v.notes("kept", r.Kept)
+	if len(r.Dropped) > 0 {
+		env.Printf("this also undid changes that the agent did not make, to: %s\n", term.Escape(strings.Join(r.Dropped[:min(len(r.Dropped), maxShown)], ", ")))
+	}
+	for _, path := range r.Rescued {
+		env.Warnf("a file was saved twice while the rollback ran; the earlier save is in %q", path)
+	}
+	if r.HeadMoved {
+		env.Printf("git's HEAD has moved since, and stays where it is\n")
+	}
+	env.Printf("to undo it, run: %s\n", typed(env, "rollback", v.short(r.Safety)))
+}
+
+func (v view) notes(label string, notes []timeline.Skip) {
+	for _, note := range notes[:min(len(notes), maxShown)] {
+		v.env.Printf("  %s %s (%s)\n", v.env.Paint.Yellow(label), term.Escape(note.Name()), term.Escape(note.Reason))
+	}
+	if more := len(notes) - maxShown; more > 0 {
+		v.env.Printf("  and %d more %s\n", more, label)
+	}
+}
