@@ -55,6 +55,16 @@ func printReport(env *cli.Env, step *timeline.Step, r *rerun.Report) {
 		}
 		env.Printf("\n")
 	}
+	// A test runner's timings are known. In any other output one may be a value that only looks like it.
+	if r.Now.Test == nil && len(r.TimingLines) > 0 {
+		env.Printf("taken for timings:\n")
+		for _, line := range r.TimingLines {
+			env.Printf("  %s\n", paint.Dim(term.Fit(term.EscapeText(line), maxLineWidth)))
+		}
+	}
+	if r.ProcessIDs > 0 {
+		env.Printf("note: the id of a process or thread differs on %s, which does not count as a change\n", term.Count(r.ProcessIDs, "line"))
+	}
 	for _, note := range r.Notes {
 		env.Printf("note: %s\n", term.Escape(note))
 	}

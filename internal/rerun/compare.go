@@ -8,8 +8,11 @@ import (
 	"timemachine/internal/secret"
 )
 
-// maxListed bounds the lines in a report.
-const maxListed = 200
+// The bounds on the lines in a report.
+const (
+	maxListed      = 200
+	maxTimingLines = 10
+)
 
 // Difference is how two results differ.
 type Difference struct {
@@ -21,6 +24,10 @@ type Difference struct {
 	// those of them that differ in a timing alone.
 	Compared int `json:"compared"`
 	Timings  int `json:"timings,omitempty"`
+	// TimingLines are the first of those, in pairs as Lines has them.
+	TimingLines []string `json:"timing_lines,omitempty"`
+	// ProcessIDs counts the lines that differ in the id of a process or thread.
+	ProcessIDs int `json:"process_ids,omitempty"`
 	// Hidden says that all that changed is masked.
 	Hidden bool `json:"hidden,omitempty"`
 }
@@ -76,7 +83,7 @@ func (d *Difference) add(a, b [][]byte, cutA, cutB, timed, reversed bool) (usedA
 	}
 	keysA, keysB := a, b
 	if timed && !slices.EqualFunc(a, b, bytes.Equal) {
-		keysA, keysB = allUntimed(a), allUntimed(b)
+		keysA, keysB = allSteady(a), allSteady(b)
 	}
 	edits := linediff.Edits(keysA, keysB)
 	usedA, usedB = len(a), len(b)
@@ -96,7 +103,7 @@ func (d *Difference) add(a, b [][]byte, cutA, cutB, timed, reversed bool) (usedA
 	for _, e := range append(edits, linediff.Edit{OldStart: usedA}) {
 		for ; i < e.OldStart; i, j = i+1, j+1 {
 			if !bytes.Equal(a[i], b[j]) {
-				d.Timings++
+				d.excuse(a[i], b[j])
 			}
 		}
 		i, j = e.OldEnd, e.NewEnd
@@ -109,6 +116,17 @@ func (d *Difference) add(a, b [][]byte, cutA, cutB, timed, reversed bool) (usedA
 		d.Added += d.list("+", b[e.NewStart:e.NewEnd], reversed)
 	}
 	return usedA, usedB
+}
+
+// excuse counts two lines that differ, but not in a way that is a change.
+func (d *Difference) excuse(a, b []byte) {
+	if !bytes.Equal(untimed(a), untimed(b)) {
+		d.ProcessIDs++
+		return
+	}
+	if d.Timings++; len(d.TimingLines) < maxTimingLines {
+		d.TimingLines = append(d.TimingLines, "-"+string(a), "+"+string(b))
+	}
 }
 
 func (d *Difference) list(sign string, lines [][]byte, reversed bool) int {
@@ -128,10 +146,10 @@ func split(text string) [][]byte {
 	return bytes.Split(bytes.TrimSuffix([]byte(text), []byte("\n")), []byte("\n"))
 }
 
-func allUntimed(lines [][]byte) [][]byte {
+func allSteady(lines [][]byte) [][]byte {
 	keys := make([][]byte, len(lines))
 	for i, line := range lines {
-		keys[i] = untimed(line)
+		keys[i] = steady(line)
 	}
 	return keys
 }

@@ -29,6 +29,11 @@ func TestOnlyMeasuredTimesAreTimings(t *testing.T) {
 		{"   Duration  301ms (transform 20ms, tests 3ms)", "   Duration  1.2s (transform 9ms, tests 4ms)", true},
 		{"3 passed in 0.12s", "4 passed in 0.12s", false},
 		{"got 5s, want 3s", "got 6s, want 3s", false},
+		{"Ran 3 tests in 0.001s", "Ran 3 tests in 0.020s", true},
+		{"= 1 error in 61.12s (0:01:01) =", "= 1 error in 0.30s =", true},
+		{"    Finished `test` profile target(s) in 0.31s", "    Finished `test` profile target(s) in 1m 02s", true},
+		{"session expires in 30s", "session expires in 60s", false},
+		{"retrying in 5s", "retrying in 10s", false},
 		{"timeout: 30s", "timeout: 60s", false},
 		{"found in 3 modules", "found in 4 modules", false},
 		{"failed 3 suites", "failed 4 suites", false},
@@ -69,4 +74,29 @@ func TestACutOutputIsComparedAsFarAsItGoes(t *testing.T) {
 			t.Fatalf("got %+v, want lines %q", d, want)
 		}
 	})
+}
+
+func TestTheIDOfAProcessOrThreadIsNoChange(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		id   bool
+	}{
+		{"thread 'adds' (812) panicked at src/lib.rs:9:5:", "thread 'adds' (4) panicked at src/lib.rs:9:5:", true},
+		{"(node:812) Warning: old", "(node:4) Warning: old", true},
+		{"goroutine 7 [running]:", "goroutine 19 [running]:", true},
+		{"thread 'adds' (812) panicked at src/lib.rs:9:5:", "thread 'adds' (4) panicked at src/lib.rs:12:5:", false},
+		{"thread 'adds' (812) panicked", "thread 'sums' (812) panicked", false},
+	} {
+		d := compare(output{head: c.a}, output{head: c.b}, true)
+		if (d.ProcessIDs == 1) != c.id || (d.Added == 0) != c.id || d.Timings > 0 {
+			t.Errorf("%q and %q: %+v", c.a, c.b, d)
+		}
+	}
+}
+
+func TestWhatWasTakenForATimingIsListed(t *testing.T) {
+	d := compare(output{head: "limit (30s)"}, output{head: "limit (60s)"}, true)
+	if !slices.Equal(d.TimingLines, []string{"-limit (30s)", "+limit (60s)"}) {
+		t.Errorf("got %+v", d)
+	}
 }

@@ -103,6 +103,9 @@ func (j *Job) report(now event.Outcome, step *timeline.Step, failure error) *Rep
 	if limit != "" {
 		r.Notes = append(r.Notes, limit)
 	}
+	if r.Now.Test != nil && strings.Contains(now.Text, "\t(cached)") {
+		r.Notes = append(r.Notes, "Go took the results marked (cached) from its cache; --isolated really runs them")
+	}
 	if j.Line == "" && strings.HasSuffix(before.head, "\n") != strings.HasSuffix(after.head, "\n") && !before.cut {
 		r.FinalNewline = true
 	}
