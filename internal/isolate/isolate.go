@@ -100,6 +100,8 @@ func Plan(st *store.Store, o Options, command string) (*Setup, error) {
 	return s, nil
 }
 
+const asNow = "Ignored files, such as dependencies and build output, are as they are now, not as they were."
+
 const reachable = "Not isolated: the home folder, other files outside the project, and the environment."
 
 func (s *Setup) overlayNotes() []string {
@@ -107,7 +109,7 @@ func (s *Setup) overlayNotes() []string {
 	if s.options.Network {
 		network = "The network is on."
 	}
-	notes := []string{"It runs in an overlay at the project's own path, where writes vanish.", network, reachable}
+	notes := []string{"It runs in an overlay at the project's own path, where writes vanish.", asNow, network, reachable}
 	if len(s.links) > 0 {
 		notes = append(notes, "--link has no effect, since an overlay copies nothing.")
 	}
@@ -115,7 +117,7 @@ func (s *Setup) overlayNotes() []string {
 }
 
 func (s *Setup) copyNotes(obstacle error) []string {
-	notes := []string{"It runs in a temporary copy of the project and its ignored files, without .git."}
+	notes := []string{"It runs in a temporary copy of the project and its ignored files, without .git.", asNow}
 	if obstacle != nil {
 		notes = append(notes, fmt.Sprintf("An overlay is not available: %v.", obstacle))
 	}
