@@ -153,6 +153,9 @@ func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
 		prove.Conflicts: "conflicts with later changes, so that was not run",
 		prove.Gone:      "changes nothing: later steps replaced its changes, and none was seen to pass",
 	}[p.Without])
+	if p.Without != prove.Passes {
+		env.Printf("So the failure begins there, but a later step may be what keeps it failing.\n")
+	}
 	if p.Unchecked > 0 {
 		env.Printf("%s could not be judged, so a later step may have repaired and broken it again.\n", term.Count(p.Unchecked, "later state"))
 	}

@@ -38,7 +38,31 @@ func JudgeTests(recorded, run *timeline.Test) Outcome {
 	if run.Broken != recorded.Broken || named && len(same) == 0 || (recorded.Broken || !named) && !sameError(recorded.Message, run.Message) {
 		return Outcome{Verdict: Skip, Why: "a different failure"}
 	}
+	// Where nothing is compiled, half-finished code fails inside the very same tests.
+	was, kinds := errorKinds(recorded.Message), errorKinds(run.Message)
+	if len(kinds) > 0 && recorded.Message != "" && !slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(was, kind) }) {
+		if i := slices.IndexFunc(kinds, func(kind string) bool { return len(was) > 0 || !strings.HasPrefix(kind, "Assertion") }); i >= 0 {
+			return Outcome{Verdict: Skip, Why: "a different failure: " + kinds[i]}
+		}
+	}
 	return Outcome{Verdict: Fail, Failing: same}
+}
+
+// errorKinds lists the exceptions, such as ReferenceError, and the panics that a message names.
+// A failed assertion need not name one.
+func errorKinds(message string) (kinds []string) {
+	for line := range strings.Lines(message) {
+		if strings.HasPrefix(line, "panic: ") {
+			kinds = append(kinds, "panic")
+		}
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			exception := strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception")
+			if exception && word != "Error" && unicode.IsUpper(rune(word[0])) && !strings.HasPrefix(word, "Test") {
+				kinds = append(kinds, word)
+			}
+		}
+	}
+	return kinds
 }
 
 // sameError reports whether a run repeats the recorded error: its first line
