@@ -6,5 +6,5 @@ import "embed"
 
 // Files is the plugin's folder, less what Claude Code generates in it.
 //
-//go:embed .claude-plugin/plugin.json hooks/*.json hooks/*.ts libexec
+//go:embed .claude-plugin/plugin.json .mcp.json commands hooks/*.json hooks/*.ts libexec
 var Files embed.FS

@@ -143,3 +143,17 @@ func TestOnPath(t *testing.T) {
 		}
 	}
 }
+
+func TestTheServerIsStartedDirectly(t *testing.T) {
+	m := written(t)
+	data, err := os.ReadFile(filepath.Join(m.Dir, "plugin", serversFile))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var config struct {
+		MCPServers map[string]struct{ Command string }
+	}
+	if err := json.Unmarshal(data, &config); err != nil || config.MCPServers["chronos"].Command != filepath.Join(m.Bin, "tm-mcp") {
+		t.Errorf("%s holds %s (%v)", serversFile, data, err)
+	}
+}

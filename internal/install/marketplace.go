@@ -21,6 +21,7 @@ const name = "time-machine"
 // The files of the plugin that depend on where the programs are.
 const (
 	hooksFile    = "hooks/hooks.json"
+	serversFile  = ".mcp.json"
 	launcherFile = "libexec/launch"
 )
 
@@ -77,8 +78,8 @@ func (m Marketplace) content(file string) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case file == hooksFile:
-		return m.directHooks(data)
+	case file == hooksFile, file == serversFile:
+		return m.direct(file, data)
 	case file == launcherFile:
 		// Quoted for any sh, which shellline's bash escapes are not.
 		setting := "\ninstalled='" + strings.ReplaceAll(m.Bin, "'", `'\''`) + "'\n"
@@ -87,12 +88,12 @@ func (m Marketplace) content(file string) ([]byte, error) {
 	return data, nil
 }
 
-// directHooks makes each hook start its program by absolute path, which saves a
+// direct makes each hook or server start its program by absolute path, which saves a
 // shell on both sides of every tool call and does not depend on PATH.
-func (m Marketplace) directHooks(data []byte) ([]byte, error) {
+func (m Marketplace) direct(file string, data []byte) ([]byte, error) {
 	var config map[string]any
 	if err := json.Unmarshal(data, &config); err != nil {
-		return nil, fmt.Errorf("the built-in %s: %w", hooksFile, err)
+		return nil, fmt.Errorf("the built-in %s: %w", file, err)
 	}
 	m.bypassLauncher(config)
 	data, err := json.MarshalIndent(config, "", "  ")
