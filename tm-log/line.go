@@ -19,7 +19,7 @@ func statusLine(env *cli.Env) (string, error) {
 	st, err := store.Open(s, env.Root(s))
 	var h *history.History
 	if err == nil {
-		h, err = env.History(st)
+		h, err = history.Open(st, env.SessionName()) // after /clear, not the previous session
 	}
 	state := &timeline.State{}
 	if err == nil {

@@ -6,6 +6,7 @@ import (
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
 	"timemachine/internal/logview"
+	"timemachine/internal/store"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
@@ -19,6 +20,7 @@ type logCommand struct {
 	Branch string   `placeholder:"NAME" help:"Only the steps that lead to this branch's last one."`
 	Tool   []string `placeholder:"NAME" help:"Only calls of these tools, in any letter case."`
 	Failed bool     `help:"Only errors, denials, interruptions and failing tests."`
+	Follow bool     `short:"f" help:"Keep showing new steps, until Ctrl-C."`
 	Search *string  `short:"S" placeholder:"TEXT" help:"Only steps that added or removed this text."`
 }
 
@@ -40,23 +42,26 @@ func (c *logCommand) Run(env *cli.Env) error {
 		if limit = *c.Limit; limit < 1 {
 			return fail.Usage("--limit cannot be %d", limit).Hint("give 1 or more, or use --all")
 		}
-	} else if env.Tree && !c.All {
+	} else if env.Tree && !c.All && !c.Follow {
 		limit = treeLimit
+	}
+	if c.Search != nil && *c.Search == "" {
+		return fail.Usage("-S needs some text").Hint("quote it, as in: %s", env.Command("log", "-S", "max retries"))
+	}
+	if c.Follow {
+		return c.follow(env, limit)
 	}
 	h, err := env.Open()
 	if err != nil {
 		return err
 	}
-	filter := logview.Filter{Branch: c.Branch, Tools: c.Tool, Failed: c.Failed}
-	if filter.Paths, err = env.Paths(h.Store, env.Rest); err != nil {
+	filter, err := c.filter(env, h.Store)
+	if err != nil {
 		return err
 	}
 	unsearched := 0
-	if c.Search != nil {
-		if *c.Search == "" {
-			return fail.Usage("-S needs some text").Hint("quote it, as in: %s", env.Command("log", "-S", "max retries"))
-		}
-		filter.Text, filter.Unsearched = *c.Search, func(*timeline.Step) { unsearched++ }
+	if filter.Text != "" {
+		filter.Unsearched = func(*timeline.Step) { unsearched++ }
 	}
 	window, err := logview.Read(h.Store, h.Session, filter, limit)
 	if unsearched > 0 {
@@ -83,6 +88,15 @@ func (c *logCommand) Run(env *cli.Env) error {
 		}
 	}
 	return nil
+}
+
+func (c *logCommand) filter(env *cli.Env, st *store.Store) (filter logview.Filter, err error) {
+	filter = logview.Filter{Branch: c.Branch, Tools: c.Tool, Failed: c.Failed}
+	if c.Search != nil {
+		filter.Text, filter.Unsearched = *c.Search, func(*timeline.Step) {}
+	}
+	filter.Paths, err = env.Paths(st, env.Rest)
+	return filter, err
 }
 
 func printStep(env *cli.Env, step *timeline.Step) error {

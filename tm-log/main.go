@@ -10,5 +10,6 @@ func main() {
 		Show     showCommand     `cmd:"" help:"Show a step's input, result and changed files."`
 		Sessions sessionsCommand `cmd:"" help:"List the project's sessions, latest first."`
 		Status   statusCommand   `cmd:"" help:"Say whether the project is protected, and if not, why."`
+		Frame    frameCommand    `cmd:"" hidden:""`
 	}{})
 }

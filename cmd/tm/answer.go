@@ -90,8 +90,8 @@ func harmless(text string, keepColour bool) string {
 // markdown dresses an answer for Claude Code, which draws it as Markdown and
 // echoes the command without its arguments. So the question comes first, and
 // both are set as code.
-func markdown(typed, body string) string {
-	question := strings.TrimSpace("/tm " + term.Escape(strings.TrimSpace(typed)))
+func markdown(name, typed, body string) string {
+	question := strings.TrimSpace("/" + name + " " + term.Escape(strings.TrimSpace(typed)))
 	quote, fence := backticks(question, 1), backticks(body, 3)
 	return quote + " " + question + " " + quote + "\n" + fence + "text\n" + body + fence + "\n"
 }

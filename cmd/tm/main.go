@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -29,6 +30,9 @@ func main() {
 func run(args []string) error {
 	if len(args) > 0 && args[0] == "slash" && !inSlash() {
 		return slash(args[1:])
+	}
+	if len(args) == 1 && args[0] == "expansion" && !inSlash() {
+		return expansion(os.Stdin)
 	}
 	line := verbs.Parse(args)
 	verb, err := find(line.Verb)
@@ -60,7 +64,7 @@ func inSlash() bool { return os.Getenv("TM_SLASH") == "1" }
 // typedAs is how the user starts tm where they are now.
 func typedAs() string {
 	if inSlash() {
-		return "/tm"
+		return cmp.Or(os.Getenv("TM_SLASH_NAME"), "/tm")
 	}
 	return "tm"
 }

@@ -22,11 +22,12 @@ import (
 
 // request is one use of /tm, as the plugin's mod describes it.
 type request struct {
-	text    string // everything after "/tm", as typed
+	name    string // the command: tm, chronos or fallbackName
+	text    string // everything after it, as typed
 	columns int
-	origin  string // who submitted it, in Claude Code's words
-	surface string // where the answer is drawn; "none" under claude -p
-	reply   bool   // stdin holds the host's reply to the call that the verb asked for
+	origin  string    // who submitted it, in Claude Code's words
+	surface string    // where the answer is drawn; "none" under claude -p
+	reply   io.Reader // the host's reply to the call that the verb asked for
 }
 
 // errNeedsHost says that an answer is a tool call for the mod, not text for a person.
@@ -41,11 +42,15 @@ func slash(args []string) error {
 	flags.IntVar(&r.columns, "columns", 80, "")
 	flags.StringVar(&r.origin, "origin", "", "")
 	flags.StringVar(&r.surface, "surface", "", "")
-	flags.BoolVar(&r.reply, "reply", false, "")
+	flags.StringVar(&r.name, "command", "tm", "")
+	replied := flags.Bool("reply", false, "")
 	if err := flags.Parse(args); err != nil || flags.NArg() > 1 {
-		return fail.Usage("usage: tm slash --columns N --origin KIND [--surface NAME] [--reply] -- TEXT")
+		return fail.Usage("usage: tm slash --columns N --origin KIND [--command NAME] [--surface NAME] [--reply] -- TEXT")
 	}
 	r.text = flags.Arg(0)
+	if *replied {
+		r.reply = os.Stdin
+	}
 	if r.surface == "" {
 		r.surface = "terminal"
 		if r.origin == "sdk" {
@@ -62,7 +67,7 @@ func slash(args []string) error {
 	}
 	body += explain(err)
 	if !r.headless() {
-		body = markdown(r.text, cmp.Or(body, "(no output)\n"))
+		body = markdown(r.name, r.text, cmp.Or(body, "(no output)\n"))
 	}
 	if r.surface == "terminal" {
 		body = entities(body)
@@ -101,6 +106,9 @@ func (r request) command(self string, args ...string) *exec.Cmd {
 	cmd := exec.Command(self, args...)
 	cmd.Env = append(os.Environ(), "TM_SLASH=1", "TM_TYPED="+typed,
 		"TM_FORMAT=tree", "TM_COLOR="+colour, "TM_WIDTH="+strconv.Itoa(r.columns))
+	if r.name == fallbackName {
+		cmd.Env = append(cmd.Env, "TM_SLASH_NAME=/"+r.name) // for hints, since /tm may not exist
+	}
 	cmd.WaitDelay = time.Second // for a background child that keeps the pipe open
 	return cmd
 }
@@ -111,6 +119,9 @@ func (r request) answer() (string, error) {
 	if err != nil {
 		return "", fail.Usage("%w", err)
 	}
+	if r.name == "chronos" {
+		args = slices.Insert(args, 0, r.name)
+	}
 	self, err := executable()
 	if err != nil {
 		return "", err
@@ -118,7 +129,7 @@ func (r request) answer() (string, error) {
 	endTurn()
 	line := verbs.Parse(args)
 	out := &head{maxBytes: maxAnswerBytes}
-	if line.Verb == "diff" || line.Verb == "show" && (line.Has("--patch") || line.Has("-p")) {
+	if line.Verb == "diff" || line.Verb == "chronos" && slices.Contains(line.Args, "diff") || line.Verb == "show" && (line.Has("--patch") || line.Has("-p")) {
 		out.maxLines = maxDiffLines
 	}
 	cmd := r.command(self, args...)
@@ -127,8 +138,8 @@ func (r request) answer() (string, error) {
 	if line.Verb == "rerun" {
 		cmd.Stdout = &call // a call must reach the mod whole, and without the warnings
 	}
-	if r.reply {
-		cmd.Stdin, cmd.Env = os.Stdin, append(cmd.Env, verbs.ReplyVariable+"=1")
+	if r.reply != nil {
+		cmd.Stdin, cmd.Env = r.reply, append(cmd.Env, verbs.ReplyVariable+"=1")
 	}
 	err = cmd.Run()
 	if line.Verb == "rerun" && cmd.ProcessState.ExitCode() == verbs.NeedsHost {

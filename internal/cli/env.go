@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -115,7 +116,7 @@ func (e *Env) PrintJSON(v any) error {
 func (e *Env) Command(args ...string) string {
 	words := []string{"tm"}
 	if e.Slash {
-		words[0] = "/tm"
+		words[0] = cmp.Or(os.Getenv("TM_SLASH_NAME"), "/tm")
 	}
 	if e.Dir != "" {
 		words = append(words, "-C", e.Dir)

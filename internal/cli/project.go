@@ -103,6 +103,9 @@ func (e *Env) Start() (*store.Store, *timeline.Session, error) {
 	return st, session, err
 }
 
+// SessionName is the session that the user or the host has named, if any.
+func (e *Env) SessionName() string { return cmp.Or(e.namedSession(), hostSession()) }
+
 func (e *Env) namedSession() string { return cmp.Or(e.Session, os.Getenv("TM_SESSION")) }
 
 func hostSession() string { return os.Getenv("CLAUDE_CODE_SESSION_ID") }

@@ -107,7 +107,9 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 			agentEnded(state, e.Agent, todo)
 		}
 	case event.TurnEnd:
+		noteRejection(state, e)
 		abandon(state, todo, foreground(state))
+		todo.thorough = len(todo.ended) > 0
 	case event.Stop:
 		detach(state, e)
 		abandon(state, todo, foreground(state))

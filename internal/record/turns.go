@@ -88,6 +88,30 @@ func abandon(state *timeline.State, todo *work, chosen func(timeline.Call) bool)
 	}
 }
 
+// noteRejection marks the call to which the user said No. The host words that
+// like an interruption, and a denied call owns no changes, so in any doubt the
+// call is left to count as interrupted.
+func noteRejection(state *timeline.State, end *event.Event) {
+	const rejected = "The user doesn't want to proceed"
+	if end.Interrupted || len(end.Calls) == 0 {
+		return
+	}
+	var open []*timeline.Call
+	for i := range state.Open {
+		if call := &state.Open[i]; foreground(state)(*call) && call.Step.Status == "" {
+			open = append(open, call)
+		}
+	}
+	if len(open) != 1 || open[0].Step.Agent != "" {
+		return
+	}
+	for _, c := range end.Calls {
+		if o := c.BatchOutcome(); c.ID == open[0].Step.CallID && strings.HasPrefix(o.Text, rejected) {
+			conclude(open[0], o)
+		}
+	}
+}
+
 func agentEnded(state *timeline.State, agent string, todo *work) {
 	abandon(state, todo, callsOf(agent))
 	state.Detached = slices.DeleteFunc(state.Detached, func(a string) bool { return a == agent })

@@ -1,6 +1,7 @@
-// The /tm command. `tm slash` does the work; this only tells it where the text
-// was typed and hands its answer back, for the person's eyes alone.
-import type { PluginOptions, Register, ToolCallArgs } from 'claude-code'
+// Glue between Claude Code and the programs, which do the work and the layout:
+// `tm slash` answers commands, `tm-log frame` draws the status line and the
+// pane, and `tm-record` hears of turns that end without a Stop.
+import type { PluginOptions, Register, TextProps, ToolCallArgs } from 'claude-code'
 
 /** Cells that the transcript takes for the margin beside a command's output. */
 const MARGIN = 6
@@ -10,6 +11,20 @@ const TIMEOUT_MS = 600_000
 
 /** The exit status by which `tm slash` asks for a tool call, as a rerun does. */
 const NEEDS_HOST = 75
+
+const PANE = 'timeline'
+
+/** Rows that the pane asks for when it sits above the prompt. */
+const PANE_ROWS = 16
+
+/** The least time between two frames, so that a burst of calls starts few programs. */
+const FRAME_MS = 250
+
+/** How often an open pane looks for steps that were made elsewhere. */
+const PANE_POLL_MS = 1000
+
+/** What `tm-log frame` prints. */
+type Frame = { status: string; pane: (TextProps & { children: string })[][] }
 
 /** A call to make, the inputs that permissions must allow, and what to ask if they are unsure. */
 type HostCall = {
@@ -30,16 +45,104 @@ function optionVariables(options: PluginOptions): Record<string, string> {
 }
 
 export const register: Register = (on, options) => {
+  let frame: Frame = { status: '', pane: [] }
+  let room = { columns: 0, rows: 0 } // of the pane; none while it is closed
+  let refresh = () => {}
+  let failed: { tool_use_id?: string; tool_response?: string }[] = []
+
   on('session.start', async ($, e, next) => {
     await $.command.register({
       name: 'tm',
       description: 'Time Machine: see the recorded steps, compare them, put files back',
       argumentHint: '[show N | diff N | restore N | help]',
     })
+    await $.command.register({
+      name: 'chronos',
+      description: 'Time Machine: list checkpoints, compare them, roll back',
+      argumentHint: '[diff ID | rollback ID | help]',
+    })
+    await $.command.register({ name: 'tm-pane', description: 'Time Machine: open or close the live timeline', immediate: true })
+
+    const draw = async () => {
+      if ((await $.session.surfaces()).length === 0) return
+      const { stdout } = await $.process.run(
+        [`${$.plugin.root}/libexec/launch`, 'tm-log', 'frame', `--width=${room.columns}`, `--rows=${room.rows}`],
+        { env: { ...(await $.process.hookEnv()), ...optionVariables(options), TM_SLASH: '1' } },
+      )
+      frame = JSON.parse(stdout)
+    }
+    // No call waits for this loop. It begins here because Esc kills whatever a call's hook starts.
+    void (async () => {
+      for (;;) {
+        const due = new Promise<void>(resolve => (refresh = resolve))
+        const before = JSON.stringify(frame)
+        await draw().catch(() => (frame = { status: 'tm · no answer; try /tm status', pane: [] }))
+        if (JSON.stringify(frame) !== before) {
+          $.ui.status(frame.status)
+          $.ui.invalidate('ui.render')
+        }
+        await $.clock.sleep(FRAME_MS)
+        await (room.rows > 0 ? Promise.race([due, $.clock.sleep(PANE_POLL_MS)]) : due)
+      }
+    })().catch(() => {}) // the module was unloaded
     return next(e)
   })
 
-  on('command.run', { command: 'tm' }, async ($, e) => {
+  // Unlike session.start, this also follows /clear and /resume.
+  on('classic.SessionStart', ($, e, next) => next(e).finally(() => refresh()))
+
+  on('tool.call', async ($, e, next) => {
+    const answer = await next(e)
+    if (answer.isError && !e.agentId) failed.push({ tool_use_id: e.tool_use_id, tool_response: answer.text })
+    refresh()
+    return answer
+  })
+
+  // After Esc or a No, no classic hook says that the open calls are over.
+  on('turn.complete', async ($, e, next) => {
+    if (!e.agentId && (failed.length > 0 || e.reason !== 'answer')) {
+      const env = { ...(await $.process.hookEnv()), ...optionVariables(options) }
+      const event = { hook_event_name: 'TurnEnd', session_id: await $.session.id(), is_interrupt: e.isAborted, tool_calls: failed }
+      failed = []
+      await $.process
+        .run([`${$.plugin.root}/libexec/launch`, 'tm-record'], { env, stdin: JSON.stringify(event) })
+        .catch(() => {}) // the next event closes them
+    }
+    refresh()
+    return next(e)
+  })
+
+  // It answers with no text, which the model would be sent in the middle of a turn.
+  on('command.run', { command: 'tm-pane' }, async $ => {
+    if ((await $.session.surfaces()).length === 0) {
+      return { text: 'There is no screen for a pane. In a terminal, run: tm log --follow', exitCode: 1, isTextDisplayOnly: true }
+    }
+    if ((await $.ui.panes()).some(pane => pane.id === PANE)) {
+      await $.ui.close({ id: PANE })
+      room = { columns: 0, rows: 0 }
+    } else {
+      await $.ui.open({ id: PANE, title: 'Time Machine', rows: PANE_ROWS })
+    }
+    return {}
+  })
+
+  on('ui.close', { id: PANE }, ($, e, next) => {
+    room = { columns: 0, rows: 0 }
+    return next(e)
+  })
+
+  on('ui.render', { component: 'Pane', requestId: PANE }, ($, e) => {
+    const { Box, Text } = $.ui.resolve(e)
+    if (room.columns !== e.props.bodyColumns || room.rows !== e.props.scroll.bodyRows) {
+      room = { columns: e.props.bodyColumns, rows: e.props.scroll.bodyRows }
+      refresh()
+    }
+    const lines = frame.pane.map(spans => Text({ wrap: 'truncate-end', children: spans.map(span => Text(span)) }))
+    return Box({ flexDirection: 'column', children: lines })
+  })
+
+  // The last is the classic hook's command, taken here because only a mod learns its origin.
+  on('command.run', { command: ['tm', 'chronos', 'time-machine:tm'] }, async ($, e) => {
     try {
       const [surface = 'none'] = await $.session.surfaces()
       const env = { ...(await $.process.hookEnv()), ...optionVariables(options) }
@@ -48,6 +151,7 @@ export const register: Register = (on, options) => {
           [
             `${$.plugin.root}/libexec/launch`, 'tm', 'slash',
             '--columns', String(Math.max(e.presentation.columns - MARGIN, 1)),
+            '--command', e.command,
             '--origin', e.origin.kind,
             '--surface', surface,
             ...flags, '--', e.args,
@@ -77,6 +181,8 @@ export const register: Register = (on, options) => {
       return { text: (stdout + stderr).trimEnd(), exitCode, isTextDisplayOnly: true }
     } catch (error) {
       return { text: `could not run tm: ${String(error)}`, exitCode: 1, isTextDisplayOnly: true }
+    } finally {
+      refresh()
     }
   })
 }
