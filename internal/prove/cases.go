@@ -33,7 +33,7 @@ func OfRun(h *history.History, a *why.Answer) (*Case, error) {
 		return nil, err
 	}
 	for _, change := range changes {
-		if outline.IsTest(change.Path) && !change.New.IsZero() {
+		if (outline.IsTest(change.Path) || path.Ext(change.Path) == ".rs") && !change.New.IsZero() {
 			if err := c.carryIfFailing(change, a.Failing.Test); err != nil {
 				return nil, err
 			}
@@ -51,6 +51,16 @@ func (c *Case) carryIfFailing(change snapshot.Change, test *timeline.Test) error
 			return err
 		}
 		texts[i] = bytes.Join(read, nil)
+	}
+	if !outline.IsTest(change.Path) {
+		// Rust keeps tests beside the code, which is carried only for a test that is new.
+		if slices.ContainsFunc(test.Failing, func(name string) bool {
+			declared := []byte("fn " + titleOf(name) + "()")
+			return bytes.Contains(texts[1], declared) && !bytes.Contains(texts[0], declared)
+		}) {
+			c.Carry, c.NewTest = append(c.Carry, change.Path), true
+		}
+		return nil
 	}
 	holds := slices.Contains(test.Files, change.Path)
 	c.NewTest = c.NewTest || holds && change.Old.IsZero()

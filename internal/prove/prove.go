@@ -151,7 +151,7 @@ func (p *prover) doubt(proof *Proof) error {
 	onlyCheck := !slices.ContainsFunc(proof.Files, func(path string) bool { return !outline.IsTest(path) && !slices.Contains(p.Carry, path) })
 	switch {
 	case p.NewTest && p.carried == nil && onlyCheck:
-		return &Unproven{Reason: fmt.Sprintf("the failing test came with step %d and passed on no earlier state tried: it is wrong, or what it tests never worked", proof.Step)}
+		return &Unproven{Reason: fmt.Sprintf("the failing test came with step %d and passed on no earlier state tried: it is wrong, what it tests never worked, or the fault is in its own file", proof.Step)}
 	case proof.Unchecked > 0 && !proof.lasts:
 		return &Unproven{Reason: fmt.Sprintf("step %d once caused this failure, but its change was replaced since, among states that could not all be judged", proof.Step)}
 	}
