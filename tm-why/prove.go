@@ -275,8 +275,10 @@ func (e *experiment) check(ctx context.Context, state *snapshot.Snapshot, record
 			return prove.Outcome{Verdict: prove.Skip, Why: err.Error()}, nil
 		}
 		return o, &prove.Unproven{Reason: "cannot run here: " + err.Error()}
+	case result.Disturbed && e.setup.Mode == isolate.Copy:
+		return o, &prove.Unproven{Reason: "the real project kept changing during the runs, perhaps because the command reaches out of the copy; see tm log"}
 	case result.Disturbed:
-		return o, &prove.Unproven{Reason: "the project's files kept changing during the runs; wait until they rest, or use --copy"}
+		return o, &prove.Unproven{Reason: "the project's files kept changing during the runs; wait until they rest"}
 	case result.TimedOut:
 		o = prove.Outcome{Verdict: prove.Skip, Why: "it ran for over " + e.options.Timeout.String()}
 	case recorded == nil:

@@ -137,10 +137,16 @@ func (s *Setup) Run(ctx context.Context, snap *snapshot.Snapshot, cwd, line stri
 	defer stop()
 	result, err := s.run(ctx, snap, cwd, line)
 	if ctx.Err() != nil {
-		return result, fail.New("the isolated run was stopped: %w", ctx.Err())
+		return result, stopped{ctx.Err()}
 	}
 	return result, err
 }
+
+// stopped keeps a context's error without its words, which mean nothing to a person.
+type stopped struct{ cause error }
+
+func (stopped) Error() string   { return "the isolated run was stopped" }
+func (s stopped) Unwrap() error { return s.cause }
 
 func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, cwd, line string) (Result, error) {
 	if !filepath.IsAbs(cwd) {
