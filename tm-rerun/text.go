@@ -62,8 +62,8 @@ func printReport(env *cli.Env, step *timeline.Step, r *rerun.Report) {
 			env.Printf("  %s\n", paint.Dim(term.Fit(term.EscapeText(line), maxLineWidth)))
 		}
 	}
-	if r.ProcessIDs > 0 {
-		env.Printf("note: the id of a process or thread differs on %s, which does not count as a change\n", term.Count(r.ProcessIDs, "line"))
+	if r.IDs > 0 {
+		env.Printf("note: the id of a process, thread or object differs on %s, which does not count as a change\n", term.Count(r.IDs, "line"))
 	}
 	for _, note := range r.Notes {
 		env.Printf("note: %s\n", term.Escape(note))

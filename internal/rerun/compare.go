@@ -26,8 +26,8 @@ type Difference struct {
 	Timings  int `json:"timings,omitempty"`
 	// TimingLines are the first of those, in pairs as Lines has them.
 	TimingLines []string `json:"timing_lines,omitempty"`
-	// ProcessIDs counts the lines that differ in the id of a process or thread.
-	ProcessIDs int `json:"process_ids,omitempty"`
+	// IDs counts the lines that differ in the id of a process, thread or object.
+	IDs int `json:"ids,omitempty"`
 	// Hidden says that all that changed is masked.
 	Hidden bool `json:"hidden,omitempty"`
 }
@@ -121,7 +121,7 @@ func (d *Difference) add(a, b [][]byte, cutA, cutB, timed, reversed bool) (usedA
 // excuse counts two lines that differ, but not in a way that is a change.
 func (d *Difference) excuse(a, b []byte) {
 	if !bytes.Equal(untimed(a), untimed(b)) {
-		d.ProcessIDs++
+		d.IDs++
 		return
 	}
 	if d.Timings++; len(d.TimingLines) < maxTimingLines {

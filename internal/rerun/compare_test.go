@@ -83,12 +83,13 @@ func TestTheIDOfAProcessOrThreadIsNoChange(t *testing.T) {
 	}{
 		{"thread 'adds' (812) panicked at src/lib.rs:9:5:", "thread 'adds' (4) panicked at src/lib.rs:9:5:", true},
 		{"(node:812) Warning: old", "(node:4) Warning: old", true},
+		{"E where <function add at 0x7fd4fb370400> = a.add", "E where <function add at 0x7f9dacd44400> = a.add", true},
 		{"goroutine 7 [running]:", "goroutine 19 [running]:", true},
 		{"thread 'adds' (812) panicked at src/lib.rs:9:5:", "thread 'adds' (4) panicked at src/lib.rs:12:5:", false},
 		{"thread 'adds' (812) panicked", "thread 'sums' (812) panicked", false},
 	} {
 		d := compare(output{head: c.a}, output{head: c.b}, true)
-		if (d.ProcessIDs == 1) != c.id || (d.Added == 0) != c.id || d.Timings > 0 {
+		if (d.IDs == 1) != c.id || (d.Added == 0) != c.id || d.Timings > 0 {
 			t.Errorf("%q and %q: %+v", c.a, c.b, d)
 		}
 	}

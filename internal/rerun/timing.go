@@ -36,8 +36,8 @@ func untimed(line []byte) []byte {
 	return line
 }
 
-// processID matches the number that the system gave a Rust thread, a Node process or a goroutine.
-var processID = regexp.MustCompile(`^(thread '.*') \(\d+\)( panicked| has overflowed)|^(\(node:)\d+\)|^(goroutine |created by .* in goroutine )\d+`)
+// givenID matches the number that the system gave a Rust thread, a Node process, a goroutine or a Python object.
+var givenID = regexp.MustCompile(`^(thread '.*') \(\d+\)( panicked| has overflowed)|^(\(node:)\d+\)|^(goroutine |created by .* in goroutine )\d+|( at 0x)[0-9a-f]{8,}>`)
 
 // steady returns a line without what differs from one run to the next anyway.
-func steady(line []byte) []byte { return processID.ReplaceAll(untimed(line), []byte("$1$2$3$4")) }
+func steady(line []byte) []byte { return givenID.ReplaceAll(untimed(line), []byte("$1$2$3$4$5")) }
