@@ -15,7 +15,9 @@ import (
 	"timemachine/internal/spelling"
 )
 
-const usage = `  chronos [list] [--limit N]              the checkpoints, newest first
+const usage = `Actions:
+
+  chronos [list] [--limit N]              the checkpoints, newest first
   chronos checkpoint [TEXT]               take one
   chronos diff ID                         what that one changed
   chronos diff FROM TO                    between two; WORKTREE is the files now

@@ -25,7 +25,7 @@ type reply struct {
 	More, Truncated                   bool
 	NewFiles                          []string                        `json:"new_files"`
 	NotCovered                        []struct{ Path, Reason string } `json:"not_covered"`
-	Suspects                          []struct{ Path, Change string }
+	Suspects                          []struct{ Path, Change, Hunk string }
 	Changed                           any // files for a rollback, a count for why
 }
 

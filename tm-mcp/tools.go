@@ -13,8 +13,6 @@ import (
 	"timemachine/internal/chronos"
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
-	"timemachine/internal/secret"
-	"timemachine/internal/why"
 )
 
 const (
@@ -69,24 +67,10 @@ var tools = []tool{
 	{
 		name: "chronos_why", description: "Rank the edits that may have broken the last failing test run, or that of step. Runs nothing.",
 		types: map[string]string{"step": text},
-		run:   explain,
+		run: func(ctx context.Context, h *history.History, a arguments) (any, error) {
+			return chronos.Why(ctx, h, a["step"])
+		},
 	},
-}
-
-func explain(ctx context.Context, h *history.History, a arguments) (any, error) {
-	answer, err := why.Explain(ctx, h, why.Question{Run: a["step"]})
-	if err != nil {
-		return nil, err
-	}
-	report := answer.Report()
-	for i := range report.Suspects {
-		suspect := &report.Suspects[i]
-		suspect.Hunk = secret.Mask(suspect.Hunk)
-		for j, evidence := range suspect.Evidence {
-			suspect.Evidence[j] = secret.Mask(evidence)
-		}
-	}
-	return report, nil
 }
 
 func (t tool) offered(modelTools string) bool {

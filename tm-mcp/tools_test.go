@@ -95,6 +95,7 @@ func TestFailuresAreAnswers(t *testing.T) {
 	c.fails("diff", nil, "name a checkpoint")
 	c.fails("diff", args{"checkpoint_id": "1", "to_checkpoint": "1"}, "not both")
 	c.fails("diff", args{"checkpoint_id": "WORKTREE"}, "not a checkpoint")
+	c.fails("diff", args{"from_checkpoint": "WORKTREE"}, "both sides")
 	for _, id := range []string{"99", "other:1", "../x:1", "--all"} {
 		c.fails("diff", args{"from_checkpoint": id}, "no checkpoint")
 		c.fails("rollback", args{"checkpoint_id": id}, "no checkpoint")
@@ -198,16 +199,16 @@ func TestCallsFollowTheSessionAndARollbackIsOwnedOnce(t *testing.T) {
 func TestWhyRanksAndRunsNothing(t *testing.T) {
 	c := connect(t, "")
 	run := args{"tool_name": "Bash", "tool_input": args{"command": "go test ./..."}, "tool_use_id": "pass"}
-	c.write("a.go", "package a\n")
+	c.write("a.go", "package a\n"+strings.Repeat("// old\n", 15)+"// end\n")
 	c.hook("s", "PreToolUse", run)
 	run["tool_response"] = args{"stdout": "ok  \ta\t0.1s\n"}
 	c.hook("s", "PostToolUse", run)
-	c.hooked("s", "Bash", "edit", func() { c.write("a.go", "package a\nvar x\n") })
+	c.hooked("s", "Bash", "edit", func() { c.write("a.go", "package a\nvar password = \"hunter2hunter2\"\n// end\n") })
 	run["tool_use_id"], run["error"] = "fail", "Exit code 1\n--- FAIL: TestA (0.00s)\nFAIL\nFAIL\ta\t0.1s\n"
 	c.hook("s", "PreToolUse", run)
 	c.hook("s", "PostToolUseFailure", run)
 	for _, question := range []args{nil, {"step": 3}, {"step": "s:3"}} {
-		wantText(t, fmt.Sprint(c.ok("why", question).Suspects), "[{a.go M}]")
+		wantText(t, fmt.Sprint(c.ok("why", question).Suspects), "[{a.go M @@", "-… 3 more\n"+`+var password = "[masked]"`+"\n // end\n")
 	}
 }
 

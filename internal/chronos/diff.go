@@ -41,6 +41,9 @@ func Diff(ctx context.Context, h *history.History, span Span, maxChars int) (*Di
 	if err != nil {
 		return nil, err
 	}
+	if points[0].Step == nil && points[1].Step == nil {
+		return nil, fail.Usage("both sides are %s", Worktree).Hint("name a checkpoint to compare it with")
+	}
 	ctx, cancel := context.WithTimeout(ctx, h.Store.Settings.Timeout)
 	defer cancel()
 	var states [2]*history.State

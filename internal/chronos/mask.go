@@ -11,16 +11,20 @@ import (
 	"timemachine/internal/snapshot"
 )
 
-// maskedPatch takes the lines of each hunk from the masked files. Masking the
-// patch itself would miss a key whose first line lies outside the hunk, and
-// comparing masked files would hide that a secret has changed.
 func maskedPatch(db *object.DB, c snapshot.Change) (string, error) {
-	var plain, out strings.Builder
+	var plain strings.Builder
 	if err := patch.Write(&plain, db, []snapshot.Change{c}, patch.Options{}); err != nil {
 		return "", err
 	}
-	if !strings.Contains(plain.String(), "\n@@ ") {
-		return plain.String(), nil
+	return maskHunks(db, c, plain.String())
+}
+
+// maskHunks takes the lines of each hunk from the masked files. Masking the
+// patch itself would miss a key whose first line lies outside the hunk, and
+// comparing masked files would hide that a secret has changed.
+func maskHunks(db *object.DB, c snapshot.Change, plain string) (string, error) {
+	if !strings.HasPrefix(plain, "@@ ") && !strings.Contains(plain, "\n@@ ") {
+		return plain, nil
 	}
 	before, err := maskedLines(db, c.Old)
 	if err != nil {
@@ -30,8 +34,9 @@ func maskedPatch(db *object.DB, c snapshot.Change) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	var out strings.Builder
 	inHunk, oldLine, newLine := false, 0, 0
-	for line := range strings.Lines(plain.String()) {
+	for line := range strings.Lines(plain) {
 		switch sign := line[0]; {
 		case sign == '@':
 			ranges := strings.Fields(line)
