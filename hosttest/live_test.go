@@ -37,7 +37,7 @@ func TestThePaneAndTheStatusLineFollowTheSteps(t *testing.T) {
 	wantText(t, text, strings.TrimSpace(h.Must("tm", "status", "--line")))
 
 	h.Must("tm", "snap", "-m", "from another terminal")
-	t.Log(screen.Await("from another terminal"))
+	screen.Await("from another terminal")
 	if styled := screen.Styled(); !regexp.MustCompile(`\x1b\[(31|91|38;[0-9;]+)m[^\x1b]*exit 3`).MatchString(styled) {
 		t.Errorf("the failure has no colour:\n%q", strings.TrimSpace(styled))
 	}
@@ -47,6 +47,38 @@ func TestThePaneAndTheStatusLineFollowTheSteps(t *testing.T) {
 	screen.Await("tm · nothing recorded")
 	if h.Model.Heard("snaps") || h.Model.Heard("Waiting for the first step") {
 		t.Error("the pane or the status line reached the model")
+	}
+}
+
+func TestThePaneOpensInTheMiddleOfATurn(t *testing.T) {
+	t.Parallel()
+	h := New(t, nil)
+	h.Model.On("work", Bash("echo 1 > one"), Bash("until [ -e ~/gate ]; do sleep 0.1; done"))
+	screen := h.Open(140)
+	screen.Submit("work")
+	screen.Await("tm 1 · ")
+	screen.Submit("/tm-pane")
+	screen.Await("… running")
+	h.Write(h.Home+"/gate", "")
+	screen.Await("3 steps")
+	screen.Await(Done)
+	if h.Model.Heard("baseline") {
+		t.Error("the pane reached the model")
+	}
+}
+
+func TestChronosRollsBackAtOnce(t *testing.T) {
+	t.Parallel()
+	h := New(t, map[string]string{"app.txt": "old\n"})
+	h.Model.On("change it", Bash("echo new > app.txt"))
+	h.Work("change it")
+	requests := len(h.Model.Requests())
+	wantText(t, h.resumed("/chronos", 0), "Bash")
+	wantText(t, h.resumed("/chronos help", 0), "rollback")
+	h.resumed("/chronos rollback latest", 0)
+	h.WantFiles(map[string]string{"app.txt": "old\n"})
+	if n := len(h.Model.Requests()) - requests; n != 0 {
+		t.Errorf("/chronos made %d requests to the model", n)
 	}
 }
 
@@ -76,6 +108,20 @@ func TestEscAndNoCloseTheOpenCall(t *testing.T) {
 	screen.Submit("carry on")
 	screen.Await(Done)
 	h.WantSteps("baseline", "Bash interrupted A:begun", "external A:mine", "external A:meanwhile", "Bash denied", "external A:later", "Bash ok")
+
+	// A call that was approved has run, however it ends.
+	h.Model.On("ask, then take long", Bash("touch approved; sleep 100"))
+	screen.Submit("ask, then take long")
+	screen.Await("Do you want to proceed?")
+	screen.answer("Enter")
+	if !eventually(patience, func() bool { _, err := os.Stat(h.Abs("approved")); return err == nil }) {
+		t.Fatal("the approved command never began")
+	}
+	screen.tmux("send-keys", "C-c")
+	screen.Await("tm 7 · ")
+	if got := h.Steps()[7].String(); got != "Bash interrupted A:approved" {
+		t.Errorf("the approved call is recorded as %s", got)
+	}
 }
 
 func TestFollowOnATerminal(t *testing.T) {
@@ -89,7 +135,6 @@ func TestFollowOnATerminal(t *testing.T) {
 		h.Must("tm", "run", "--", "touch", name)
 	}
 	text := screen.Await("touch l  ● 1 file")
-	t.Log(text)
 	wantText(t, text, "session shell", "earlier steps")
 	wantNoText(t, text, "touch a", "Waiting")
 	screen.tmux("send-keys", "C-c")

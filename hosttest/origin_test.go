@@ -59,7 +59,7 @@ func TestWithoutTheModAClassicHookAnswers(t *testing.T) {
 	screen.Submit("/time-machine:tm diff 0")
 	screen.Await("+new")
 	screen.Submit("/time-machine:tm restore 0 --yes")
-	t.Log(screen.Await("--undo"))
+	screen.Await("--undo")
 	h.WantFiles(map[string]string{"app.txt": "old\n"})
 	if n := len(h.Model.Requests()) - requests; n != 0 {
 		t.Errorf("the command made %d requests to the model", n)

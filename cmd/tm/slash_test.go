@@ -5,6 +5,8 @@ import (
 	"math/rand"
 	"strings"
 	"testing"
+
+	"timemachine/internal/verbs"
 )
 
 func (s *site) slash(exit int, origin, text string) string {
@@ -104,6 +106,16 @@ func TestHeadAccountsForEveryLine(t *testing.T) {
 		}
 		if h.text() != want || h.linesLeft() != left {
 			t.Fatalf("%q through %+v: got %q and %d, want %q and %d", all.String(), h, h.text(), h.linesLeft(), want, left)
+		}
+	}
+}
+
+func TestEveryVerbAnswersThroughSlash(t *testing.T) {
+	s := newSite(t)
+	for _, verb := range verbs.All() {
+		if verb.Program != verbs.Dispatcher {
+			s.program(s.bin, verb.Program, echo)
+			wantEqual(t, s.slash(0, "sdk", verb.Name+` "a b"`), fmt.Sprintf("%s [%s] [a b]\n", verb.Program, verb.Name))
 		}
 	}
 }

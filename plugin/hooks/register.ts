@@ -133,12 +133,14 @@ export const register: Register = (on, options) => {
 
   on('ui.render', { component: 'Pane', requestId: PANE }, ($, e) => {
     const { Box, Text } = $.ui.resolve(e)
-    if (room.columns !== e.props.bodyColumns || room.rows !== e.props.scroll.bodyRows) {
-      room = { columns: e.props.bodyColumns, rows: e.props.scroll.bodyRows }
+    const paddingLeft = e.props.placement === 'dock' ? 1 : 0 // only the inline frame has its own
+    const columns = e.props.bodyColumns - paddingLeft
+    if (room.columns !== columns || room.rows !== e.props.scroll.bodyRows) {
+      room = { columns, rows: e.props.scroll.bodyRows }
       refresh()
     }
     const lines = frame.pane.map(spans => Text({ wrap: 'truncate-end', children: spans.map(span => Text(span)) }))
-    return Box({ flexDirection: 'column', children: lines })
+    return Box({ flexDirection: 'column', paddingLeft, children: lines })
   })
 
   // The last is the classic hook's command, taken here because only a mod learns its origin.
