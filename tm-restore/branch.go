@@ -138,7 +138,7 @@ func (c *branchCommand) move(h *history.History, point history.Point, step timel
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	r, err := request(ctx, h, point, o, c.NoClean)
+	r, err := restore.To(ctx, h, point, o, c.NoClean)
 	if err != nil {
 		return err
 	}

@@ -4,18 +4,14 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"strconv"
 	"syscall"
-	"time"
 
 	"timemachine/internal/cli"
 	"timemachine/internal/disk"
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
 	"timemachine/internal/restore"
-	"timemachine/internal/restore/plan"
 	"timemachine/internal/store"
-	"timemachine/internal/timeline"
 )
 
 // open begins every verb: it lets only a person act, then finds the session and the paths.
@@ -52,24 +48,4 @@ func open(env *cli.Env, yes bool, exclude []string) (h *history.History, o resto
 
 func interruptible() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-}
-
-// request words a restore to a step.
-func request(ctx context.Context, h *history.History, point history.Point, o restore.Options, noClean bool) (restore.Request, error) {
-	state, err := h.Files(ctx, point)
-	if err != nil {
-		return restore.Request{}, err
-	}
-	to, since := strconv.Itoa(point.Step.N), point.Step.Time
-	if point.Before && point.Step.Kind != timeline.Baseline {
-		to, since = to+"^", since.Add(-time.Nanosecond)
-	}
-	step := timeline.Step{Target: "restore to step " + to, Restore: &timeline.Restore{Verb: "restore", To: point.Session.ID + ":" + to}}
-	if point.Session.ID != o.Session.ID {
-		step.Target = "restore to step " + step.Restore.To
-	}
-	return restore.Request{
-		Options: o, Since: since, Head: state.Head, Step: step,
-		Target: plan.Target{Snapshot: state.Snapshot, Torn: state.Torn, NoClean: noClean || !o.Store.Settings.CleanUntracked},
-	}, nil
 }

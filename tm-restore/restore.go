@@ -94,7 +94,7 @@ func (c *restoreCommand) toStep(ctx context.Context, h *history.History, o resto
 	if err := out.requireSession(); err != nil {
 		return err
 	}
-	r, err := request(ctx, h, point, o, c.NoClean)
+	r, err := restore.To(ctx, h, point, o, c.NoClean)
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"timemachine/internal/disk"
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
 	"timemachine/internal/restore"
-	"timemachine/internal/restore/plan"
 	"timemachine/internal/timeline"
 )
 
@@ -85,22 +83,12 @@ func goBack(ctx context.Context, h *history.History, point history.Point, o rest
 	if clean && isFreshSafety(ctx, h, point, o.Session) {
 		return restore.Undo(ctx, o)
 	}
-	state, err := h.Files(ctx, point)
+	r, err := restore.To(ctx, h, point, o, !clean)
 	if err != nil {
 		return nil, err
 	}
-	since := point.Step.Time
-	if point.Before {
-		since = since.Add(-time.Nanosecond)
-	}
-	return restore.Run(ctx, restore.Request{
-		Options: o, Since: since, Head: state.Head,
-		Step: timeline.Step{
-			Target:  "rollback to " + strings.TrimPrefix(point.Name, o.Session.ID+":"),
-			Restore: &timeline.Restore{Verb: "rollback", To: point.Name},
-		},
-		Target: plan.Target{Snapshot: state.Snapshot, Torn: state.Torn, NoClean: !clean || !h.Store.Settings.CleanUntracked},
-	})
+	r.Step.Target, r.Step.Restore.Verb = "rollback to "+strings.TrimPrefix(point.Name, o.Session.ID+":"), "rollback"
+	return restore.Run(ctx, r)
 }
 
 // isFreshSafety reports whether point is the safety snapshot of the session's
