@@ -11,6 +11,7 @@ import (
 	"timemachine/internal/disk"
 	"timemachine/internal/fail"
 	"timemachine/internal/object"
+	"timemachine/internal/room"
 	"timemachine/internal/scan"
 	"timemachine/internal/store"
 	"timemachine/internal/watch"
@@ -27,6 +28,8 @@ type Options struct {
 	Rehash []string
 	// Summon starts a watcher for later snapshots if there is none. Only the recorder does.
 	Summon bool
+	// Safety takes in large files even when the store is past its limit.
+	Safety bool
 }
 
 // Result is a snapshot that is stored, though no ref keeps it yet.
@@ -43,9 +46,13 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 		return Result{}, fail.New("snapshots are off: %s", st.Off)
 	}
 	start := time.Now()
+	var maxNewSize int64
+	if _, tight := room.Tight(st); tight && !o.Safety {
+		maxNewSize = room.TightFileSize
+	}
 	taken, err := quickest(ctx, st, o.Summon, scan.Options{
 		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize,
-		Thorough: o.Thorough, Rehash: o.Rehash, Progress: st.Progress,
+		Thorough: o.Thorough, Rehash: o.Rehash, Progress: st.Progress, MaxNewSize: maxNewSize,
 	})
 	if limit := (*scan.LimitError)(nil); errors.As(err, &limit) {
 		rememberRefusal(st, err)
@@ -54,6 +61,9 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 		return Result{}, err
 	}
 	forgetRefusal(st)
+	if taken.Read > 0 {
+		room.Charge(st, taken.Bytes)
+	}
 	return Result{Snapshot: taken.Snapshot, Head: taken.Head, Took: time.Since(start)}, nil
 }
 

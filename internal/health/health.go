@@ -14,6 +14,8 @@ import (
 	"timemachine/internal/capture"
 	"timemachine/internal/disk"
 	"timemachine/internal/fail"
+	"timemachine/internal/quota"
+	"timemachine/internal/room"
 	"timemachine/internal/settings"
 	"timemachine/internal/store"
 	"timemachine/internal/term"
@@ -150,6 +152,7 @@ func (c *checkup) checkStore() {
 	if err := capture.Refused(st); err != nil {
 		c.stop("over_limit", err.Error(), "list what need not be kept in .tmignore, then run: "+c.command("snap"))
 	}
+	c.checkRoom()
 	if st.Unfinished() {
 		c.warn("unfinished_restore", "a restore is unfinished, so the files may be a mix of two states",
 			"finish it with: "+c.command("restore", "--continue", "--yes"),
@@ -162,6 +165,23 @@ func (c *checkup) checkStore() {
 	for _, t := range troubles {
 		c.warn("trouble", fmt.Sprintf("recording failed %s: %s", term.Ago(t.Time), t.Message))
 	}
+}
+
+func (c *checkup) checkRoom() {
+	if err := disk.CheckReserve(c.store.Dir, 0); err != nil {
+		c.stop("disk_full", err.Error())
+	}
+	size, tight := room.Tight(c.store)
+	if !tight {
+		return
+	}
+	var hints []string
+	for _, f := range quota.LastHeaviest(c.store) {
+		hints = append(hints, fmt.Sprintf("%q takes %s; to stop it, add to .tmignore: %s", f.Name(), settings.FormatSize(f.Bytes), f.Ignore))
+	}
+	c.warn("store_full", fmt.Sprintf("the store takes %s, past the maxStoreSize of %s, so new and changed files over %s are skipped",
+		settings.FormatSize(size), settings.FormatSize(c.store.Settings.MaxStoreSize), settings.FormatSize(room.TightFileSize)),
+		append(hints, "raise maxStoreSize, or see what takes the room with: "+c.command("du"))...)
 }
 
 // checkWritable asks the system rather than trying, so that nothing is written.

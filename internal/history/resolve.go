@@ -151,6 +151,12 @@ func (h *History) recorded(state *State) (object.ID, error) {
 		}
 		return id, fail.New("step %s has no snapshot: %s", state.Name, why).Hint("pick another step; for the present state of things see: tm status")
 	}
+	if step.Expired {
+		// One of the step's two states may have stayed for the sake of another step.
+		if refs, err := h.Store.DB.Refs(state.Session.Ref(id)); err != nil || len(refs) == 0 {
+			return id, fail.New("step %s has expired: its files were dropped to keep the store under maxStoreSize", state.Name).Hint("pick a later step, a checkpoint or step 0; to keep more in future, raise maxStoreSize")
+		}
+	}
 	torn, err := h.isTornBaseline(state.Session, id, step.N)
 	if err != nil {
 		return id, err

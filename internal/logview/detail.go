@@ -186,6 +186,8 @@ func snapshotLines(step *timeline.Step) []line {
 	switch {
 	case step.SnapshotError != "":
 		lines = append(lines, line{text(yellow, "! none: "), text(nil, step.SnapshotError)})
+	case step.Expired:
+		lines = append(lines, line{text(yellow, "! expired: "), text(nil, "dropped to keep the store under maxStoreSize")})
 	case step.Snapshot.IsZero():
 		lines = append(lines, line{text(dim, "none had been taken yet")})
 	default:

@@ -92,6 +92,9 @@ func marks(step *timeline.Step) []span {
 	case step.Kind != timeline.Tool && step.Kind != timeline.Rerun && !step.Snapshot.IsZero():
 		all = append(all, text(cyan, "● snapshot"))
 	}
+	if step.Expired {
+		all = append(all, text(yellow, "! expired"))
+	}
 	if step.Torn {
 		all = append(all, text(yellow, "! torn"))
 	}

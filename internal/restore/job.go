@@ -109,7 +109,7 @@ func (j *job) applier(journal *apply.Journal) *apply.Applier {
 }
 
 func (j *job) plan(ctx context.Context, rehash []string) (err error) {
-	if j.taken, err = j.ledger.Capture(ctx, capture.Options{Thorough: true, Rehash: rehash}); err == nil {
+	if j.taken, err = j.ledger.Capture(ctx, capture.Options{Thorough: true, Rehash: rehash, Safety: true}); err == nil {
 		j.now, err = snapshot.Load(j.Store.DB, j.taken.Snapshot)
 	}
 	if err != nil {
@@ -231,7 +231,7 @@ func (j *job) outcome(ctx context.Context) (capture.Result, error) {
 	}
 	moved := slices.ContainsFunc(j.Folders, func(f plan.Folder) bool { return f.Old != f.New })
 	if len(written) < len(j.Files) || moved || len(j.Rescued) > 0 {
-		return j.ledger.Capture(ctx, capture.Options{Thorough: true})
+		return j.ledger.Capture(ctx, capture.Options{Thorough: true, Safety: true})
 	}
 	after, err := j.now.With(written)
 	if err != nil {

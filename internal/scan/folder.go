@@ -117,12 +117,14 @@ const (
 	vanished
 	changing
 	worktree
+	noRoom
 	states
 )
 
 var skipReasons = [states]string{
 	gitName: snapshot.GitName, noIndex: snapshot.NoIndex, tooLarge: snapshot.TooLarge, unreadable: snapshot.Unreadable,
 	special: snapshot.Special, vanished: snapshot.Vanished, changing: snapshot.Changing, worktree: snapshot.Worktree,
+	noRoom: snapshot.NoRoom,
 }
 
 func (s state) admitted() bool { return s >= entered }

@@ -27,6 +27,7 @@ type Follower struct {
 
 	everything  bool // the next scan passes nothing over
 	maxFileSize int64
+	maxNewSize  int64
 
 	mu      sync.Mutex        // during a walk
 	folders map[int][]*folder // by id; one that was moved or bound elsewhere has several
@@ -82,8 +83,8 @@ func (w *Follower) Unwatched() int {
 // Take is Index.Take. Every report made before the call must have been passed
 // on. After an error the Follower is of no further use.
 func (w *Follower) Take(ctx context.Context, o Options) (Result, error) {
-	w.everything = w.everything || o.Thorough || len(o.Rehash) > 0 || o.MaxFileSize != w.maxFileSize
-	w.maxFileSize, w.newLink, o.follower = o.MaxFileSize, false, w
+	w.everything = w.everything || o.Thorough || len(o.Rehash) > 0 || o.MaxFileSize != w.maxFileSize || o.MaxNewSize != w.maxNewSize
+	w.maxFileSize, w.maxNewSize, w.newLink, o.follower = o.MaxFileSize, o.MaxNewSize, false, w
 	result, err := w.index.Take(ctx, o)
 	if err != nil {
 		return result, err

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"timemachine/internal/disk"
 	"timemachine/internal/object"
 	"timemachine/internal/snapshot"
 )
@@ -26,6 +27,8 @@ type Options struct {
 	Ignored []string
 	// MaxFileSize is the size past which a file is skipped; 0 for none.
 	MaxFileSize int64
+	// MaxNewSize is the size past which a file is skipped unless the store has its bytes; 0 for none.
+	MaxNewSize int64
 	// Thorough lists every folder, trusting no folder's timestamps.
 	Thorough bool
 	// Rehash names files to read again whatever the cache says. Their stored
@@ -46,6 +49,8 @@ type Result struct {
 	Head string
 	// Files counts the covered files, and Read those whose bytes were read.
 	Files, Read int
+	// Bytes is the size of the files that had to be read, which bounds what was stored of them.
+	Bytes int64
 }
 
 // Index is what the last scan of a project saw. It is not safe for concurrent use.
@@ -98,11 +103,16 @@ func (x *Index) take(ctx context.Context, o Options) (result Result, err error) 
 	if x.snapshot.IsZero() && s.unreadBytes.Load() > o.MaxFirstRead {
 		return Result{}, explain(&LimitError{Bytes: true, Limit: o.MaxFirstRead}, x.top)
 	}
+	if bytes := s.unreadBytes.Load(); bytes > 0 {
+		if err := disk.CheckReserve(x.db.Dir(), bytes); err != nil {
+			return Result{}, err
+		}
+	}
 	if err := x.store(ctx, s); err != nil {
 		return Result{}, err
 	}
 	x.unsaved = x.unsaved || s.learned.Load()
-	result = Result{Snapshot: x.snapshot, Files: int(s.captured.Load()), Read: int(s.read.Load())}
+	result = Result{Snapshot: x.snapshot, Files: int(s.captured.Load()), Read: int(s.read.Load()), Bytes: s.unreadBytes.Load()}
 	if s.repo != nil {
 		result.Head = s.repo.Head()
 	}

@@ -138,6 +138,11 @@ func (s *scan) readRegular(ctx context.Context, batch *object.Batch, path string
 		return reading{state: why}, nil
 	}
 	from := &source{ctx: ctx, fd: fd}
+	if s.needsRoom(before) {
+		if id, err := object.HashStream(io.NewSectionReader(from, 0, before.size), before.size); err != nil || !s.db.Has(id) {
+			return reading{state: noRoom}, context.Cause(ctx)
+		}
+	}
 	id, err := batch.PutStream(io.NewSectionReader(from, 0, before.size), before.size)
 	switch {
 	case from.err != nil:

@@ -206,6 +206,7 @@ func (s *scan) inspect(f openFolder, entries []entry) error {
 		switch rehash := f.rehash[e.name]; {
 		case outcome != captured:
 			f.skipFile(e, outcome)
+		case e.state == noRoom && s.needsRoom(st): // not hashed again at every step
 		case e.settled && e.stat == st && !rehash:
 			same++
 		default:
@@ -238,6 +239,8 @@ func (s *scan) fit(st stat) state {
 	}
 	return captured
 }
+
+func (s *scan) needsRoom(st stat) bool { return s.MaxNewSize > 0 && st.size > s.MaxNewSize }
 
 func (f *folder) skipFile(e *entry, why state) {
 	if e.state != why {

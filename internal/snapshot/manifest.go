@@ -32,6 +32,7 @@ type Manifest struct {
 
 // Reasons for a skip.
 const (
+	NoRoom     = "over 1 MiB while the store is past maxStoreSize"
 	TooLarge   = "too large"
 	Unreadable = "unreadable"
 	Special    = "not a regular file"

@@ -86,6 +86,8 @@ type Step struct {
 	// SnapshotMS is above zero when the step looked at the disk.
 	SnapshotMS    float64 `json:"snapshot_ms,omitempty"`
 	SnapshotError string  `json:"snapshot_error,omitempty"`
+	// Expired says that Before, Snapshot or both were given up to keep the store under maxStoreSize.
+	Expired bool `json:"expired,omitempty"`
 	// Torn marks a baseline that a call ran into, or a call whose Before is only the
 	// last snapshot that succeeded. Neither justifies a deletion.
 	Torn bool `json:"torn,omitempty"`

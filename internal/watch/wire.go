@@ -23,7 +23,7 @@ const (
 	askStop  = "stop"
 
 	sayWorking  = "working" // files read, files to read
-	sayTaken    = "taken"   // snapshot, head, files, files read
+	sayTaken    = "taken"   // snapshot, head, files, files read, bytes read
 	sayState    = "state"   // JSON
 	sayDeclined = "declined"
 	sayGone     = "gone"
@@ -88,6 +88,7 @@ func encodeRequest(o scan.Options) []string {
 	fields := []string{
 		askTake, version.String(), view(), o.Root, o.Home,
 		strconv.FormatInt(o.MaxFileSize, 10), strconv.FormatBool(o.Thorough), strconv.Itoa(len(o.Ignored)),
+		strconv.FormatInt(o.MaxNewSize, 10),
 	}
 	for _, name := range ruleVariables {
 		value, set := os.LookupEnv(name)
@@ -100,19 +101,20 @@ func encodeRequest(o scan.Options) []string {
 }
 
 func decodeRequest(fields []string) (request, error) {
-	const fixed = 8
+	const fixed = 9
 	if len(fields) < fixed+len(ruleVariables) {
 		return request{}, errGarbled
 	}
 	r := request{view: fields[2], env: fields[fixed:][:len(ruleVariables)]}
 	lists := fields[fixed+len(ruleVariables):]
 	size, sizeErr := strconv.ParseInt(fields[5], 10, 64)
+	newSize, newErr := strconv.ParseInt(fields[8], 10, 64)
 	ignored, err := strconv.Atoi(fields[7])
-	if sizeErr != nil || err != nil || ignored < 0 || ignored > len(lists) {
+	if sizeErr != nil || newErr != nil || err != nil || ignored < 0 || ignored > len(lists) {
 		return request{}, errGarbled
 	}
 	r.Options = scan.Options{
-		Root: fields[3], Home: fields[4], MaxFileSize: size, Thorough: fields[6] == "true",
+		Root: fields[3], Home: fields[4], MaxFileSize: size, MaxNewSize: newSize, Thorough: fields[6] == "true",
 		Ignored: lists[:ignored], Rehash: lists[ignored:],
 	}
 	return r, nil
@@ -132,14 +134,15 @@ func (r request) adoptEnvironment() error {
 }
 
 func encodeResult(r scan.Result) []string {
-	return []string{sayTaken, string(r.Snapshot[:]), r.Head, strconv.Itoa(r.Files), strconv.Itoa(r.Read)}
+	return []string{sayTaken, string(r.Snapshot[:]), r.Head, strconv.Itoa(r.Files), strconv.Itoa(r.Read), strconv.FormatInt(r.Bytes, 10)}
 }
 
 func decodeResult(fields []string) (scan.Result, error) {
-	if len(fields) != 5 || len(fields[1]) != len(object.ID{}) {
+	if len(fields) != 6 || len(fields[1]) != len(object.ID{}) {
 		return scan.Result{}, errGarbled
 	}
 	files, filesErr := strconv.Atoi(fields[3])
 	read, readErr := strconv.Atoi(fields[4])
-	return scan.Result{Snapshot: object.ID([]byte(fields[1])), Head: fields[2], Files: files, Read: read}, errors.Join(filesErr, readErr)
+	bytes, bytesErr := strconv.ParseInt(fields[5], 10, 64)
+	return scan.Result{Snapshot: object.ID([]byte(fields[1])), Head: fields[2], Files: files, Read: read, Bytes: bytes}, errors.Join(filesErr, readErr, bytesErr)
 }
