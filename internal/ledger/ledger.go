@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"timemachine/internal/capture"
+	"timemachine/internal/gc/launch"
 	"timemachine/internal/object"
+	"timemachine/internal/room"
 	"timemachine/internal/secret"
 	"timemachine/internal/store"
 	"timemachine/internal/timeline"
@@ -40,8 +42,14 @@ func Open(ctx context.Context, st *store.Store, session *timeline.Session) (*Led
 	return &Ledger{Store: st, Session: session, lock: lock}, nil
 }
 
-// Close releases the lock.
-func (l *Ledger) Close() error { return l.lock.Close() }
+// Close releases the lock, and starts a clean-up if the store has outgrown maxStoreSize.
+func (l *Ledger) Close() error {
+	err := l.lock.Close()
+	if room.NeedsCleanUp(l.Store) {
+		launch.Now(l.Store)
+	}
+	return err
+}
 
 // Capture takes a snapshot. Nothing keeps it until a step does.
 func (l *Ledger) Capture(ctx context.Context, o capture.Options) (capture.Result, error) {
