@@ -55,7 +55,7 @@ func (*mcpCommand) Run(env *cli.Env) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	err := s.mcp.Run(ctx, &mcp.StdioTransport{})
+	err := s.mcp.Run(ctx, newTransport(os.Stdin, os.Stdout, config.Timeout))
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
