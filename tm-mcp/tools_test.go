@@ -247,3 +247,19 @@ func TestLatestIsNeverAnotherAgents(t *testing.T) {
 		wantText(t, c.ok("diff", args{"checkpoint_id": "latest"}).Stat, "A mine |")
 	})
 }
+
+func TestLatestIsNotThatOfAnotherHostAtWork(t *testing.T) {
+	c := connect(t, "")
+	c.write("a.txt", "old\n")
+	c.hooked("mine", "Bash", "edit", func() { c.write("a.txt", "new\n") })
+	for _, phase := range []string{"before", "after"} {
+		cmd := c.Command("tm-record")
+		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"agent":"other","session":"theirs","tool":"patch","phase":%q,"root":%q}`, phase, c.Project))
+		c.check(cmd.Run())
+		if phase == "before" {
+			c.write("b.txt", "theirs\n")
+		}
+	}
+	wantText(t, c.tm(0, "", "chronos", "diff", "latest", "--session", "mine"), "-old\n+new\n")
+	wantText(t, c.tm(0, "", "chronos", "diff", "latest", "--session", "theirs"), "+theirs\n")
+}

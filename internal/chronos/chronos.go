@@ -100,7 +100,8 @@ func newest(h *history.History, limit int, withSafety bool) ([]Checkpoint, error
 		if err != nil {
 			return nil, err
 		}
-		another := !h.Guessed && session.ID != h.Session.ID && state.Live() && state.Turn > 0
+		// Hosts other than Claude Code need not report their turns.
+		another := !h.Guessed && session.ID != h.Session.ID && state.Live() && (state.Turn > 0 || state.Host != "")
 		if another || len(found) == limit && state.LastStep.Before(found[limit-1].Time) {
 			continue
 		}
