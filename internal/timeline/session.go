@@ -170,5 +170,5 @@ func inherit(step, baseline *Step) {
 func parseStep(line []byte) (Step, bool) {
 	var step Step
 	err := json.Unmarshal(line, &step)
-	return step, err == nil && step.Kind != "" && step.N >= 0
+	return step, err == nil && step.Kind != "" && plausible(step.N)
 }

@@ -151,7 +151,7 @@ func (s *Session) recoverState(saved []byte) (*State, error) {
 	state := &State{Branch: MainBranch}
 	line, _, _ := bytes.Cut(saved, []byte("\n"))
 	if sum, body, _ := bytes.Cut(line, []byte(" ")); string(sum) == fmt.Sprintf("%016x", checksum(body)) {
-		if json.Unmarshal(body, state) != nil {
+		if json.Unmarshal(body, state) != nil || state.Size < 0 || !plausible(state.Last) {
 			state = &State{Branch: MainBranch}
 		}
 	}

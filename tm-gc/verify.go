@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/term"
+	"timemachine/internal/verify"
+)
+
+type verifyCommand struct {
+	Repair bool `help:"Drop caches and torn tails, and store again what is still on disk."`
+}
+
+func (*verifyCommand) Help() string {
+	return "Every session of the project is checked. The exit status is 1 if a step is at fault.\n\nExample: tm verify --repair"
+}
+
+func (c *verifyCommand) Run(env *cli.Env) error {
+	st, err := env.OpenStore()
+	if err != nil {
+		return err
+	}
+	var result struct {
+		*verify.Report
+		Repairs *verify.Repairs `json:"repairs,omitempty"`
+	}
+	if c.Repair {
+		var done verify.Repairs
+		result.Report, done, err = verify.Repair(context.Background(), st)
+		result.Repairs = &done
+	} else {
+		result.Report, err = verify.Check(st)
+	}
+	if err != nil {
+		return err
+	}
+	if !env.JSON {
+		printVerified(env, result.Report, result.Repairs)
+	} else if err := env.PrintJSON(result); err != nil {
+		return err
+	}
+	if len(result.Faults) == 0 {
+		return nil
+	}
+	failure := fail.New("%d of %s cannot be relied on", len(result.Faults), term.Count(result.Steps, "step"))
+	if c.Repair {
+		return failure.Hint("what they lack is not among the project's files; the other steps are whole")
+	}
+	return failure.Hint("run %q to store again what is still on disk", env.Command("verify", "--repair"))
+}
+
+func printVerified(env *cli.Env, r *verify.Report, done *verify.Repairs) {
+	if done != nil {
+		env.Printf("dropped the caches and %s; stored %s and %s again\n",
+			term.Count(done.TornTails, "torn tail"), term.Count(done.Objects, "object"), term.Count(done.Refs, "ref"))
+	}
+	for i := 0; i < len(r.Faults); {
+		first, last := r.Faults[i], r.Faults[i]
+		// One lost file spoils every step that holds it, so a person gets them as a range.
+		for i++; env.Tree && i < len(r.Faults) && continues(last, r.Faults[i]); i++ {
+			last = r.Faults[i]
+		}
+		steps := fmt.Sprintf("%s:%d", first.Session, first.N)
+		if last.N != first.N {
+			steps += fmt.Sprint(" to ", last.N)
+		}
+		where := map[string]string{"before": " (the state before the step)", "safety": " (the safety snapshot)"}[first.State]
+		env.Printf("%s\t%s: %s%s\n", env.Paint.Red(term.Escape(steps)), term.Escape(cmp.Or(first.Name(), "the snapshot")), term.Escape(first.Reason), where)
+	}
+	if len(r.Faults) == 0 {
+		env.Printf("%s in %s can be restored; read %s\n", term.Count(r.Steps, "step"), term.Count(r.Sessions, "session"), term.Count(r.Objects, "object"))
+	}
+	if r.Without > 0 {
+		env.Printf("not checked: %s whose snapshot expired or was never taken\n", term.Count(r.Without, "step"))
+	}
+	if r.TornLines > 0 {
+		env.Printf("passed over: %s of a timeline\n", term.Count(r.TornLines, "torn line"))
+	}
+}
+
+func continues(a, b verify.Fault) bool {
+	return b.Session == a.Session && b.N == a.N+1 && b.State == a.State && b.Name() == a.Name() && b.Reason == a.Reason
+}
