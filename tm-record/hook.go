@@ -15,6 +15,7 @@ import (
 	"timemachine/internal/cli"
 	"timemachine/internal/disk"
 	"timemachine/internal/event"
+	"timemachine/internal/gc/launch"
 	"timemachine/internal/record"
 	"timemachine/internal/secret"
 	"timemachine/internal/settings"
@@ -75,6 +76,9 @@ func hook() {
 		report(s.MirrorOptions())
 	}
 	report(handle(st, e))
+	if e.Name == event.SessionStart {
+		launch.Daily(st)
+	}
 }
 
 func handle(st *store.Store, e *event.Event) error {

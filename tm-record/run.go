@@ -10,6 +10,7 @@ import (
 	"timemachine/internal/command"
 	"timemachine/internal/event"
 	"timemachine/internal/fail"
+	"timemachine/internal/gc/launch"
 	"timemachine/internal/record"
 	"timemachine/internal/store"
 	"timemachine/internal/term"
@@ -45,6 +46,7 @@ func (Run) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	defer launch.Daily(st)
 	cwd := store.Resolve(".")
 	if _, inside := st.Rel(cwd); !inside {
 		cwd = st.Root

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"timemachine/internal/cli"
+	"timemachine/internal/gc/launch"
 	"timemachine/internal/ledger"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
@@ -30,6 +31,7 @@ func (c *snapCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	defer launch.Daily(st)
 	step, err := ledger.Checkpoint(context.Background(), st, session, c.Message)
 	if err != nil {
 		return err

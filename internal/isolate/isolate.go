@@ -82,7 +82,7 @@ func Plan(st *store.Store, o Options, command string) (*Setup, error) {
 	if err := s.readLinks(); err != nil {
 		return nil, err
 	}
-	sweep(st)
+	Sweep(st)
 	var obstacle error
 	if !o.Copy {
 		if obstacle = s.probe(); obstacle == nil {

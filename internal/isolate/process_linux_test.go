@@ -75,7 +75,7 @@ func TestTheTreeEndsWhenWeAreKilled(t *testing.T) {
 		check(p, victim.Start())
 		up := eventually(p.daemonUp)
 		folders := func() int {
-			sweep(p.Store)
+			Sweep(p.Store)
 			return len(subfolders(p.Path("tmp")))
 		}
 		inUse := folders()

@@ -59,8 +59,8 @@ func (s *scratch) remove() error {
 	return removeAll(s.dir)
 }
 
-// sweep removes the folders of runs that were killed.
-func sweep(st *store.Store) {
+// Sweep removes the folders of runs that were killed.
+func Sweep(st *store.Store) {
 	entries, _ := os.ReadDir(st.Path("tmp")) // there may be none yet
 	for _, entry := range entries {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), scratchPrefix) {

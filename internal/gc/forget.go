@@ -1,0 +1,122 @@
+package gc
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"timemachine/internal/disk"
+	"timemachine/internal/fail"
+	"timemachine/internal/object"
+	"timemachine/internal/prove"
+	"timemachine/internal/room"
+	"timemachine/internal/store"
+	"timemachine/internal/timeline"
+	"timemachine/internal/watch"
+)
+
+// Forget deletes sessions, live or not, and all content that only they hold.
+func Forget(ctx context.Context, st *store.Store, sessions []string) error {
+	claimed, err := claim(ctx, st)
+	if err != nil {
+		return err
+	}
+	defer claimed.Close()
+	if prove.JobOf(st).Running() {
+		return fail.Refused("a proof is running on this history; nothing was forgotten").Hint("let it end, and try again")
+	}
+	removeLeftovers(st)
+	err = locked(ctx, st, func() error {
+		if disk.Exists(st.JournalFile()) {
+			return fail.Refused("a restore is unfinished and needs this history; nothing was forgotten").Hint("first run: tm restore --continue, or tm restore --undo")
+		}
+		for _, id := range sessions {
+			if _, err := deleteSession(ctx, st, id, func(*timeline.State) bool { return true }); err != nil {
+				return err
+			}
+		}
+		if !anyLive(st) { // else an agent may have yet to hear of a restore
+			if err := remove(st.Path("notices.jsonl")); err != nil {
+				return err
+			}
+		}
+		return remove(st.Path("trouble.jsonl"))
+	})
+	if err != nil {
+		return err
+	}
+	if err = dropCaches(ctx, st); err == nil {
+		removeIf(packDir(st), func(name string, _ bool) bool { return unfinishedPack(st, name) })
+		err = compact(ctx, st, true)
+	}
+	if err != nil {
+		return fail.New("the steps are forgotten, but their content is still on the disk: %w", err).Hint("once that is put right, run: tm gc")
+	}
+	room.Measure(st) // a store that was past its limit may be so no longer
+	return nil
+}
+
+func anyLive(st *store.Store) bool {
+	ids, err := SessionIDs(st)
+	return err != nil || slices.ContainsFunc(ids, func(id string) bool {
+		state, err := timeline.At(st, id).State()
+		return err != nil || state.Live()
+	})
+}
+
+// dropCaches stops the watcher, which would write its own again. Lock files stay, since one may be held.
+func dropCaches(ctx context.Context, st *store.Store) error {
+	if _, err := watch.Stop(ctx, st); err != nil {
+		return err
+	}
+	return locked(ctx, st, func() (err error) {
+		entries, _ := os.ReadDir(st.Path("cache")) // there may be none
+		for _, entry := range entries {
+			if !strings.HasPrefix(entry.Name(), "watch.") && !strings.HasSuffix(entry.Name(), ".lock") {
+				err = errors.Join(err, os.RemoveAll(st.Path("cache", entry.Name())))
+			}
+		}
+		return err
+	})
+}
+
+// Sharers returns the other sessions that hold some of the same files as this one.
+func Sharers(st *store.Store, session string) ([]string, error) {
+	others, err := SessionIDs(st)
+	if err != nil {
+		return nil, err
+	}
+	own := files(st, session)
+	var sharers []string
+	for _, other := range others {
+		if other == session {
+			continue
+		}
+		for id := range files(st, other) {
+			if own[id] {
+				sharers = append(sharers, other)
+				break
+			}
+		}
+	}
+	return sharers, nil
+}
+
+// files returns the versions of files in a session's snapshots, as far as they can be read.
+func files(st *store.Store, session string) map[object.ID]bool {
+	r := reach{st: st, seen: map[object.ID]bool{}}
+	refs, _ := st.DB.Refs(timeline.At(st, session).RefPrefix()) // damage must not stop a session from being forgotten
+	for _, id := range refs {
+		if commit, err := st.DB.ReadCommit(id); err == nil {
+			_ = r.tree(commit.Tree, "")
+		}
+	}
+	for _, o := range r.fresh {
+		if o.path == "" { // equal roots say nothing if they are empty
+			delete(r.seen, o.id)
+		}
+	}
+	return r.seen
+}

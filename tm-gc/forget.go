@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/gc"
+	"timemachine/internal/history"
+	"timemachine/internal/room"
+	"timemachine/internal/settings"
+	"timemachine/internal/store"
+	"timemachine/internal/term"
+)
+
+type forgetCommand struct {
+	All bool `help:"Forget every session of this project."`
+	Yes bool `help:"Remove them; without it, only list them."`
+}
+
+func (*forgetCommand) Help() string {
+	return `Content that no other session holds is removed from the disk. This cannot be
+undone. The project's own files are not touched.
+
+Example:
+
+	tm forget --session 1406 --yes`
+}
+
+// forgotten is a preview or a result.
+type forgotten struct {
+	Sessions []string `json:"sessions"`
+	// SharedWith lists the sessions that keep some of the same files.
+	SharedWith []string `json:"shared_with,omitempty"`
+	Applied    bool     `json:"applied"`
+	Freed      int64    `json:"freed"`
+}
+
+func (c *forgetCommand) Run(env *cli.Env) error {
+	// Only the flag counts: a session is never forgotten on a guess.
+	if c.All == (env.Session != "") {
+		return fail.Usage("say what to forget, with either --session ID or --all").Hint("list the sessions with: %s", env.Command("sessions"))
+	}
+	if c.Yes {
+		if err := env.RequirePerson(); err != nil {
+			return err
+		}
+	}
+	st, err := env.OpenStore()
+	if err != nil {
+		return err
+	}
+	result, err := c.plan(st, env.Session)
+	if err != nil {
+		return err
+	}
+	if c.Yes {
+		before := room.Size(st)
+		if err := gc.Forget(context.Background(), st, result.Sessions); err != nil {
+			return err
+		}
+		result.Applied, result.Freed = true, max(0, before-room.Size(st))
+	}
+	if env.JSON {
+		return env.PrintJSON(result)
+	}
+	c.print(env, result)
+	return nil
+}
+
+func (c *forgetCommand) plan(st *store.Store, name string) (forgotten, error) {
+	ids, err := gc.SessionIDs(st)
+	if err != nil || c.All {
+		return forgotten{Sessions: append([]string{}, ids...)}, err
+	}
+	if !slices.Contains(ids, name) {
+		h, err := history.Open(st, name)
+		if err != nil {
+			return forgotten{}, err
+		}
+		if name = h.Session.ID; !slices.Contains(ids, name) {
+			return forgotten{}, fail.New("there is no session %q", name).Hint("list the sessions with: tm sessions")
+		}
+	}
+	sharers, err := gc.Sharers(st, name)
+	return forgotten{Sessions: []string{name}, SharedWith: sharers}, err
+}
+
+func (c *forgetCommand) print(env *cli.Env, result forgotten) {
+	count := term.Count(len(result.Sessions), "session")
+	if result.Applied {
+		env.Printf("forgot %s, freed %s\n", count, settings.FormatSize(result.Freed))
+	} else {
+		env.Printf("would forget %s, for good\n", count)
+	}
+	for _, id := range result.Sessions {
+		env.Printf("  %s\n", term.Escape(id))
+	}
+	if len(result.SharedWith) > 0 {
+		env.Printf("Files that are also in another session stay in the store. Some are in: %s\n", term.Escape(strings.Join(result.SharedWith, ", ")))
+	}
+	switch {
+	case result.Applied:
+		env.Printf("A file that is still in the project is stored again, unless .tmignore lists it.\n")
+	case c.All:
+		env.Printf("To go ahead: %s\n", env.Command("forget", "--all", "--yes"))
+	default:
+		env.Printf("To go ahead: %s\n", env.Command("forget", "--session", result.Sessions[0], "--yes"))
+	}
+}
