@@ -26,8 +26,12 @@ func Enforce(ctx context.Context, st *store.Store, compact func(context.Context,
 		}
 	}()
 	// Deltas may be enough, and then no history need go.
-	if _, err := compact(ctx, st); err != nil || room.Size(st) <= limit || st.Settings.RetentionDays == 0 {
+	if _, err := compact(ctx, st); err != nil || room.Size(st) <= limit {
 		return 0, err
+	}
+	// A setting that could not be read may be a higher limit.
+	if st.Settings.RetentionDays == 0 || len(st.Settings.Problems) > 0 {
+		return 0, nil
 	}
 	l, err := list(st)
 	if err != nil {
