@@ -23,6 +23,7 @@ type measure struct {
 var measures = []measure{
 	{"watch", editWatched}, {"scan", editScanned}, {"first", firstSnapshot}, {"baseline", laterBaseline},
 	{"read", readOnlyCall}, {"long", longSession}, {"restore", restoreOne}, {"memory", memory},
+	{"edits", manyEdits}, {"full", fullStore},
 }
 
 // bench is one run.
