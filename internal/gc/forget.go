@@ -37,6 +37,9 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 				return err
 			}
 		}
+		if err := packRefs(st, sessions...); err != nil {
+			return err
+		}
 		if !anyLive(st) { // else an agent may have yet to hear of a restore
 			if err := remove(st.Path("notices.jsonl")); err != nil {
 				return err

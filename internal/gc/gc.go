@@ -116,6 +116,7 @@ func removeLeftovers(st *store.Store) {
 	for _, dir := range []string{st.Dir, st.Path("cache"), st.Path("shadow.git")} {
 		removeIf(dir, func(name string, stale bool) bool { return stale && strings.HasPrefix(name, disk.TempPrefix) })
 	}
+	removeIf(st.DB.Dir(), func(name string, stale bool) bool { return stale && strings.HasPrefix(name, "packed-refs.") })
 	removeIf(packDir(st), func(name string, stale bool) bool { return stale && unfinishedPack(st, name) })
 }
 

@@ -70,6 +70,7 @@ func deleteOld(ctx context.Context, st *store.Store, age time.Duration) (deleted
 			})
 			if gone {
 				deleted = append(deleted, id)
+				err = errors.Join(err, packRefs(st, id))
 			}
 			return err
 		})
@@ -81,7 +82,7 @@ func deleteOld(ctx context.Context, st *store.Store, age time.Duration) (deleted
 }
 
 // deleteSession takes the timeline away in one rename, so that no step outlives
-// its snapshot. The refs go at the next compaction. The caller holds the lock.
+// its snapshot. The caller holds the lock, and drops the refs before letting go.
 func deleteSession(ctx context.Context, st *store.Store, id string, still func(*timeline.State) bool) (bool, error) {
 	wait, cancel := context.WithTimeout(ctx, st.Settings.Timeout)
 	defer cancel()
@@ -104,9 +105,10 @@ func deleteSession(ctx context.Context, st *store.Store, id string, still func(*
 	return true, errors.Join(disk.Sync(st.Path("sessions")), os.RemoveAll(trash))
 }
 
-// packRefs moves the refs into one file, and drops those of sessions that are
-// gone. Unlike git pack-refs, it leaves no lock file at a kill. The caller holds the lock.
-func packRefs(st *store.Store) error {
+// packRefs moves the refs into one file. It drops those of sessions that are
+// gone, and of those just deleted, whose agents may already have begun anew.
+// Unlike git pack-refs, it leaves no lock file at a kill. The caller holds the lock.
+func packRefs(st *store.Store, deleted ...string) error {
 	refs, err := st.DB.Refs("")
 	if err != nil {
 		return err
@@ -117,7 +119,7 @@ func packRefs(st *store.Store) error {
 	for _, name := range names {
 		if rest, ours := strings.CutPrefix(name, "refs/tm/"); ours {
 			session, _, _ := strings.Cut(rest, "/")
-			if _, err := os.Lstat(st.Path("sessions", session)); errors.Is(err, fs.ErrNotExist) {
+			if _, err := os.Lstat(st.Path("sessions", session)); errors.Is(err, fs.ErrNotExist) || slices.Contains(deleted, session) {
 				// However new it is, this is no snapshot in passing use.
 				_ = os.Chtimes(loosePath(st, refs[name]), time.Time{}, time.Now().Add(-2*grace)) // it may be packed
 				continue
