@@ -1,7 +1,6 @@
 package event
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"timemachine/internal/shellline"
 	"timemachine/internal/timeline"
 )
 
@@ -72,11 +72,28 @@ func readNeutral(data []byte) (*Event, error) {
 	}
 	e.Call = Call{Tool: n.Tool, ID: n.Call, Input: n.Input, Response: n.Output}
 	if strings.EqualFold(n.Tool, Bash) || strings.EqualFold(n.Tool, "shell") {
-		if e.Tool = Bash; bytes.HasPrefix(n.Input, []byte(`"`)) {
-			e.Input = []byte(`{"command":` + string(n.Input) + `}`)
-		}
+		e.Tool, e.Input = Bash, shellInput(n.Input)
 	}
 	return e, nil
+}
+
+// shellInput gives Bash's input for a line or a list of words, bare or as "command".
+func shellInput(input json.RawMessage) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(input, &fields) != nil || fields == nil {
+		fields = map[string]json.RawMessage{"command": input}
+	}
+	var line string
+	var words []string
+	if json.Unmarshal(fields["command"], &words) == nil && len(words) > 0 {
+		line = shellline.Join(words)
+	} else if json.Unmarshal(fields["command"], &line) != nil {
+		return input
+	}
+	// Neither can fail: one is a string, and the rest was just read as JSON.
+	fields["command"], _ = json.Marshal(line)
+	input, _ = json.Marshal(fields)
+	return input
 }
 
 func (f *Foreign) outcome(output json.RawMessage) Outcome {
