@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -60,7 +61,20 @@ func (c *chronosCommand) check(env *cli.Env) error {
 	return problem.Hint("see: %s", typed(env, "help"))
 }
 
+// Run gives a failure under --json the shape that the model gets.
 func (c *chronosCommand) Run(env *cli.Env) error {
+	cause := c.run(env)
+	if cause == nil || !env.JSON {
+		return cause
+	}
+	answer, err := failed(cause)
+	if err == nil {
+		err = env.PrintJSON(answer)
+	}
+	return cmp.Or(err, cause)
+}
+
+func (c *chronosCommand) run(env *cli.Env) error {
 	c.Action = strings.ToLower(c.Action)
 	if err := c.check(env); err != nil {
 		return err

@@ -263,3 +263,9 @@ func TestLatestIsNotThatOfAnotherHostAtWork(t *testing.T) {
 	wantText(t, c.tm(0, "", "chronos", "diff", "latest", "--session", "mine"), "-old\n+new\n")
 	wantText(t, c.tm(0, "", "chronos", "diff", "latest", "--session", "theirs"), "+theirs\n")
 }
+
+func TestAFailureInJSONHasAStatus(t *testing.T) {
+	c := connect(t, "")
+	wantText(t, c.tm(1, "", "chronos", "diff", "latest", "--json"), `{"status":"error","error":"there is no checkpoint yet"`)
+	wantText(t, c.tm(3, "CLAUDECODE=1", "chronos", "rollback", "latest", "--json"), `{"status":"error"`)
+}
