@@ -35,3 +35,27 @@ func TestTheModelHearsOfARestoreOnce(t *testing.T) {
 	h.Work("carry on")
 	wantNotes(0)
 }
+
+func TestARollbackOnTheScreenReachesTheModelAsANote(t *testing.T) {
+	t.Parallel()
+	h := New(t, map[string]string{"app.txt": "old\n"})
+	h.Model.On("change it", Bash("echo new > app.txt"))
+	h.Model.On("carry on", Bash("true"))
+	screen := h.Open(100)
+	screen.Submit("change it")
+	screen.Await(Done)
+	screen.Submit("/clear")
+	screen.Await("tm · nothing recorded")
+	screen.Submit("/chronos rollback latest")
+	// The change was the agent's, though in the session before.
+	wantText(t, screen.Await("to undo it"), "M app.txt", "from outside this session's calls")
+	h.WantFiles(map[string]string{"app.txt": "old\n"})
+
+	screen.Submit("carry on")
+	if !eventually(patience, func() bool { return h.Model.Heard("Your earlier reads of them are stale") }) {
+		t.Fatalf("the model got no note:\n%s", screen.Text())
+	}
+	if h.Model.Heard("to undo it") {
+		t.Error("the command's answer reached the model")
+	}
+}

@@ -122,3 +122,20 @@ func TestRerunOfAReadInTheSessionThatMadeIt(t *testing.T) {
 	screen.Submit("/tm rerun 1")
 	wantText(t, screen.Await("recorded as step"), "-a\n", "+b\n")
 }
+
+func TestADenyRuleStopsARerunOnTheScreen(t *testing.T) {
+	t.Parallel()
+	h := New(t, nil)
+	h.Model.On("work", Bash("touch made; echo 1 >> count"))
+	h.Work("work")
+	requests := len(h.Model.Requests())
+	session, _, _ := strings.Cut(h.Must("tm", "log"), ":")
+	h.Flags = []string{"--resume", session, "--settings", `{"permissions":{"deny":["Bash(touch:*)"]}}`}
+	screen := h.Open(100)
+	screen.Submit("/tm rerun 1 --write")
+	screen.Await("denies step 1")
+	h.WantFiles(map[string]string{"made": "", "count": "1\n"})
+	if n := len(h.Model.Requests()) - requests; n != 0 {
+		t.Errorf("the rerun made %d requests to the model", n)
+	}
+}

@@ -117,7 +117,7 @@ func (v view) rolledBack(r *chronos.RolledBack) {
 	}
 	v.notes("kept", r.Kept)
 	if len(r.Dropped) > 0 {
-		env.Printf("this also undid changes that the agent did not make, to: %s\n", term.Escape(strings.Join(r.Dropped[:min(len(r.Dropped), maxShown)], ", ")))
+		env.Printf("this also undid changes from outside this session's calls, to: %s\n", term.Escape(strings.Join(r.Dropped[:min(len(r.Dropped), maxShown)], ", ")))
 	}
 	for _, path := range r.Rescued {
 		env.Warnf("a file was saved twice while the rollback ran; the earlier save is in %q", path)

@@ -39,7 +39,7 @@ func (n *news) text(root string) string {
 		return ""
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "Time Machine: the user restored files in %s; the conversation was not rewound. ", quote(root))
+	fmt.Fprintf(&b, "Time Machine: files were restored in %s; the conversation was not rewound. ", quote(root))
 	if n.unfinished {
 		b.WriteString("The last restore was cut off, so only some of its files may have changed; it is the user's to finish or undo. ")
 	}
