@@ -88,6 +88,9 @@ func (c *gcCommand) age(env *cli.Env, s settings.Settings) (time.Duration, error
 		return 0, fail.Usage("gc works on whole projects").Hint("to remove one session, run: %s", env.Command("forget", "--session", env.Session))
 	}
 	if c.OlderThan == "" {
+		if len(s.Problems) > 0 {
+			env.Warnf("every session is kept until the settings can be read")
+		}
 		return retention(s), nil
 	}
 	age, err := parseAge(c.OlderThan)
@@ -98,6 +101,9 @@ func (c *gcCommand) age(env *cli.Env, s settings.Settings) (time.Duration, error
 }
 
 func retention(s settings.Settings) time.Duration {
+	if len(s.Problems) > 0 {
+		return 0 // the setting that could not be read may be a longer retention
+	}
 	return time.Duration(min(int64(s.RetentionDays), int64(math.MaxInt64/day))) * day
 }
 
@@ -167,12 +173,8 @@ func (c *backgroundCommand) Run(*cli.Env) error {
 	if c.All {
 		stores = gc.Projects(s, filepath.Dir(c.Store))
 	}
-	age := retention(s)
-	if len(s.Problems) > 0 {
-		age = 0 // the setting that could not be read may be a longer retention
-	}
 	for _, st := range stores {
-		if _, _, err := clean(st, age, false); err != nil {
+		if _, _, err := clean(st, retention(s), false); err != nil {
 			st.Report("the clean-up failed: " + err.Error())
 		}
 	}

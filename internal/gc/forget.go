@@ -40,6 +40,7 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 		if err := packRefs(st, sessions...); err != nil {
 			return err
 		}
+		removeIf(st.Path("tmp"), func(name string, _ bool) bool { return strings.HasPrefix(name, store.RepairPrefix) })
 		if !anyLive(st) { // else an agent may have yet to hear of a restore
 			if err := remove(st.Path("notices.jsonl")); err != nil {
 				return err

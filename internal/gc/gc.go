@@ -56,10 +56,8 @@ func Open(s settings.Settings, dir string) (*store.Store, error) {
 
 // claim keeps out other clean-ups, and no recorder, until the file is closed.
 func claim(ctx context.Context, st *store.Store) (*os.File, error) {
-	for _, name := range []string{"", "sessions", "tmp", "cache", "shadow.git", "shadow.git/incoming", "shadow.git/refs", "shadow.git/objects", "shadow.git/objects/pack"} {
-		if info, err := os.Lstat(st.Path(name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return nil, fail.Refused("%s is a symlink, and nothing behind one is deleted", st.Path(name)).Hint("put the folder itself there; to keep history elsewhere, set storeDir")
-		}
+	if err := st.CheckFolders(); err != nil {
+		return nil, err
 	}
 	return disk.Lock(ctx, st.Path("gc.lock"))
 }
@@ -112,7 +110,9 @@ func due(st *store.Store) bool {
 func removeLeftovers(st *store.Store) {
 	isolate.Sweep(st)
 	st.DB.RemoveLeftovers()
-	removeIf(st.Path("tmp"), func(name string, _ bool) bool { return strings.HasPrefix(name, trashPrefix) })
+	removeIf(st.Path("tmp"), func(name string, _ bool) bool {
+		return strings.HasPrefix(name, trashPrefix) || strings.HasPrefix(name, store.RepairPrefix) && !st.Busy()
+	})
 	for _, dir := range []string{st.Dir, st.Path("cache"), st.Path("shadow.git")} {
 		removeIf(dir, func(name string, stale bool) bool { return stale && strings.HasPrefix(name, disk.TempPrefix) })
 	}

@@ -2,8 +2,10 @@ package gc
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"time"
 
 	"timemachine/internal/capture"
@@ -12,6 +14,7 @@ import (
 	"timemachine/internal/object"
 	"timemachine/internal/scan"
 	"timemachine/internal/store"
+	"timemachine/internal/timeline"
 )
 
 // found is an object to keep, with a path under which git finds its other versions.
@@ -29,11 +32,13 @@ type reach struct {
 	// recorded holds the ids that the timelines name, and history lists them in order.
 	recorded map[object.ID]bool
 	history  []object.ID
-	fresh    []found
+	// listed holds the snapshots that steps still promise, which a lost ref must not doom.
+	listed map[object.ID]bool
+	fresh  []found
 }
 
 func newReach(st *store.Store) (*reach, error) {
-	r := &reach{st: st, seen: map[object.ID]bool{}, passing: map[object.ID]bool{}, recorded: map[object.ID]bool{}}
+	r := &reach{st: st, seen: map[object.ID]bool{}, passing: map[object.ID]bool{}, recorded: map[object.ID]bool{}, listed: map[object.ID]bool{}}
 	sessions, err := SessionIDs(st)
 	for _, session := range sessions {
 		for _, id := range idsIn(st.Path("sessions", session, "steps.jsonl")) {
@@ -41,8 +46,21 @@ func newReach(st *store.Store) (*reach, error) {
 				r.recorded[id], r.history = true, append(r.history, id)
 			}
 		}
+		if err := timeline.At(st, session).Backward(r.list); err != nil {
+			return nil, fail.New("session %s cannot be read, so nothing was compacted: %w", session, err).Hint("check the permissions of its folder")
+		}
 	}
 	return r, err
+}
+
+func (r *reach) list(step *timeline.Step) bool {
+	if !step.Expired {
+		r.listed[step.Before], r.listed[step.Snapshot] = true, true
+		if step.Restore != nil {
+			r.listed[step.Restore.Safety] = true
+		}
+	}
+	return true
 }
 
 // idsIn returns every string of a JSON file that has the form of an id.
@@ -86,7 +104,7 @@ func (r *reach) extend(purge bool) ([]found, error) {
 			return nil, fail.New("snapshot %s cannot be read, so nothing was compacted: %w", id, err).Hint("run: tm verify --repair; or remove the damaged session with tm forget")
 		}
 	}
-	others := idsIn(r.st.JournalFile())
+	others := slices.AppendSeq(idsIn(r.st.JournalFile()), maps.Keys(r.listed))
 	if !purge {
 		others = append(others, scan.CachedSnapshot(r.st.Path("cache", capture.IndexName)))
 		for _, id := range listLoose(r.st) {
@@ -96,8 +114,8 @@ func (r *reach) extend(purge bool) ([]found, error) {
 		}
 	}
 	for _, id := range others {
-		if isSnapshot(r.st, id) {
-			_ = r.commit(id) // no step needs it; keep as much as there is
+		if !r.seen[id] && isSnapshot(r.st, id) {
+			_ = r.commit(id) // no ref vouches for it; keep as much as there is
 		}
 	}
 	return r.fresh, nil

@@ -27,6 +27,9 @@ const (
 	markerName = "project.json"
 )
 
+// RepairPrefix begins the name of a repair's folder in tmp, which is in use only while the lock is held.
+const RepairPrefix = "repair-"
+
 // ErrNone means that nothing was ever recorded for the project.
 var ErrNone = errors.New("nothing has been recorded")
 
@@ -154,6 +157,16 @@ func RootOf(dir string) (string, error) {
 		return "", fail.Refused("%s has the newer format %d and this release reads format %d, so it is left alone", dir, m.Format, Format).Hint("upgrade Time Machine")
 	}
 	return string(m.Root), nil
+}
+
+// CheckFolders refuses a store in which deleting would follow a symlink.
+func (st *Store) CheckFolders() error {
+	for _, name := range []string{"", "sessions", "tmp", "cache", "shadow.git", "shadow.git/incoming", "shadow.git/refs", "shadow.git/objects", "shadow.git/objects/pack"} {
+		if info, err := os.Lstat(st.Path(name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return fail.Refused("%s is a symlink, and nothing behind one is deleted", st.Path(name)).Hint("put the folder itself there; to keep history elsewhere, set storeDir")
+		}
+	}
+	return nil
 }
 
 // Path names a file in the store.

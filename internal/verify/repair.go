@@ -29,6 +29,9 @@ type Repairs struct {
 // project's files still yield, and reports what remains. It removes no step,
 // and only reads the project.
 func Repair(ctx context.Context, st *store.Store) (report *Report, done Repairs, err error) {
+	if err := st.CheckFolders(); err != nil {
+		return nil, done, err
+	}
 	lock, err := capture.Lock(ctx, st)
 	if err != nil {
 		return nil, done, err
@@ -112,7 +115,7 @@ func storeAgain(ctx context.Context, st *store.Store, report *Report) (*Report, 
 	if err := os.MkdirAll(st.Path("tmp"), disk.FolderPerm); err != nil {
 		return nil, 0, err
 	}
-	dir, err := os.MkdirTemp(st.Path("tmp"), "repair-")
+	dir, err := os.MkdirTemp(st.Path("tmp"), store.RepairPrefix)
 	if err != nil {
 		return nil, 0, err
 	}
