@@ -17,6 +17,10 @@ import (
 	"timemachine/internal/watch"
 )
 
+// purgeName exists from the start of a Forget until the content is gone, so
+// that the next clean-up spares nothing for being cached or new.
+const purgeName = "gc.purge"
+
 // Forget deletes sessions, live or not, and all content that only they hold.
 func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 	claimed, err := claim(ctx, st)
@@ -31,6 +35,9 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 	err = locked(ctx, st, func() error {
 		if disk.Exists(st.JournalFile()) {
 			return fail.Refused("a restore is unfinished and needs this history; nothing was forgotten").Hint("first run: tm restore --continue, or tm restore --undo")
+		}
+		if err := errors.Join(os.WriteFile(st.Path(purgeName), nil, disk.FilePerm), st.DB.DropDamagedRefs()); err != nil {
+			return err
 		}
 		for _, id := range sessions {
 			if _, err := deleteSession(ctx, st, id, func(*timeline.State) bool { return true }); err != nil {
@@ -51,15 +58,22 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 	if err != nil {
 		return err
 	}
-	if err = dropCaches(ctx, st); err == nil {
-		removeIf(packDir(st), func(name string, _ bool) bool { return unfinishedPack(st, name) })
-		err = compact(ctx, st, true)
-	}
-	if err != nil {
+	if err := purgeForgotten(ctx, st); err != nil {
 		return fail.New("the steps are forgotten, but their content is still on the disk: %w", err).Hint("once that is put right, run: tm gc")
 	}
 	room.Measure(st) // a store that was past its limit may be so no longer
 	return nil
+}
+
+func purgeForgotten(ctx context.Context, st *store.Store) error {
+	if err := dropCaches(ctx, st); err != nil {
+		return err
+	}
+	removeIf(packDir(st), func(name string, _ bool) bool { return unfinishedPack(st, name) })
+	if err := compact(ctx, st, true); err != nil {
+		return err
+	}
+	return remove(st.Path(purgeName))
 }
 
 func anyLive(st *store.Store) bool {

@@ -14,6 +14,7 @@ import (
 	"timemachine/internal/disk"
 	"timemachine/internal/fail"
 	"timemachine/internal/isolate"
+	"timemachine/internal/prove"
 	"timemachine/internal/settings"
 	"timemachine/internal/store"
 )
@@ -89,6 +90,9 @@ func Clean(ctx context.Context, st *store.Store, age time.Duration, always bool)
 	deleted, err := deleteOld(ctx, st, age)
 	if err != nil {
 		return deleted, err
+	}
+	if disk.Exists(st.Path(purgeName)) && !prove.JobOf(st).Running() {
+		return deleted, purgeForgotten(ctx, st)
 	}
 	if left, err := SessionIDs(st); err == nil && len(left) == 0 && len(deleted) > 0 {
 		// The cache would keep the project's last state for ever.

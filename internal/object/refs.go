@@ -128,19 +128,43 @@ func (db *DB) readPackedRefs(prefix string) (map[string]ID, error) {
 	}
 	refs := map[string]ID{}
 	for line := range strings.Lines(string(data)) {
-		if line[0] == '#' || line[0] == '^' {
-			continue
-		}
-		digits, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		id, err := ParseID(digits)
-		if err != nil || name == "" {
+		name, id, ok := parsePackedRef(line)
+		if !ok {
 			return nil, corrupt("%s holds the line %.80q", db.path(packedRefs), line)
 		}
-		if strings.HasPrefix(name, prefix) {
+		if name != "" && strings.HasPrefix(name, prefix) {
 			refs[name] = id
 		}
 	}
 	return refs, nil
+}
+
+// parsePackedRef gives no name for a line that is git's own remark.
+func parsePackedRef(line string) (name string, id ID, ok bool) {
+	if line[0] == '#' || line[0] == '^' {
+		return "", id, true
+	}
+	digits, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+	id, err := ParseID(digits)
+	return name, id, err == nil && name != ""
+}
+
+// DropDamagedRefs removes the lines of packed-refs that stop it being read. The caller keeps out other writers.
+func (db *DB) DropDamagedRefs() error {
+	data, err := os.ReadFile(db.path(packedRefs))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var whole []byte
+	for line := range strings.Lines(string(data)) {
+		if _, _, ok := parsePackedRef(line); ok && strings.HasSuffix(line, "\n") {
+			whole = append(whole, line...)
+		}
+	}
+	if len(whole) == len(data) {
+		return nil
+	}
+	return db.writeFile(packedRefs, whole)
 }
 
 // dropBlankRefs removes the refs that a power loss left empty or zeroed, any

@@ -46,6 +46,9 @@ func Repair(ctx context.Context, st *store.Store) (report *Report, done Repairs,
 	if err := object.Init(st.DB.Dir()); err != nil {
 		return nil, done, err
 	}
+	if err := st.DB.DropDamagedRefs(); err != nil {
+		return nil, done, err
+	}
 	if _, err := st.DB.DropDamaged(); err != nil {
 		return nil, done, err
 	}
