@@ -56,7 +56,11 @@ func (c *gcCommand) Run(env *cli.Env) error {
 	}
 	var stores []*store.Store
 	if c.All {
-		stores = gc.Projects(s, s.StoreDir)
+		var newer []error
+		stores, newer = gc.Projects(s, s.StoreDir)
+		for _, err := range newer {
+			env.Warnf("%v", err)
+		}
 	} else {
 		st, err := store.Open(s, root)
 		if err != nil {
@@ -171,7 +175,7 @@ func (c *backgroundCommand) Run(*cli.Env) error {
 	}
 	stores := []*store.Store{st}
 	if c.All {
-		stores = gc.Projects(s, filepath.Dir(c.Store))
+		stores, _ = gc.Projects(s, filepath.Dir(c.Store)) // a later release cleans its own
 	}
 	for _, st := range stores {
 		if _, _, err := clean(st, retention(s), false); err != nil {

@@ -30,15 +30,17 @@ const (
 )
 
 // Projects opens the stores in dir that are ours and that this release may use.
-func Projects(s settings.Settings, dir string) []*store.Store {
+// It also returns the refusal of each that is ours but newer.
+func Projects(s settings.Settings, dir string) (stores []*store.Store, newer []error) {
 	entries, _ := os.ReadDir(dir) // there may be none yet
-	var stores []*store.Store
 	for _, entry := range entries {
 		if st, err := Open(s, filepath.Join(dir, entry.Name())); err == nil && entry.IsDir() {
 			stores = append(stores, st)
+		} else if errors.Is(err, store.ErrNewer) {
+			newer = append(newer, err)
 		}
 	}
-	return stores
+	return stores, newer
 }
 
 // Open opens the store whose folder is dir, whether or not its project exists.

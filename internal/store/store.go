@@ -33,6 +33,9 @@ const RepairPrefix = "repair-"
 // ErrNone means that nothing was ever recorded for the project.
 var ErrNone = errors.New("nothing has been recorded")
 
+// ErrNewer means that a later release wrote the store.
+var ErrNewer = errors.New("newer format")
+
 // Store is one project's history.
 type Store struct {
 	Root     string // the project, with symlinks resolved
@@ -154,7 +157,7 @@ func RootOf(dir string) (string, error) {
 		return "", fail.Refused("%s has no %s of ours and may belong to another tool, so it is left alone", dir, markerName).Hint("move that folder away, or set storeDir to another one")
 	}
 	if m.Format > Format {
-		return "", fail.Refused("%s has the newer format %d and this release reads format %d, so it is left alone", dir, m.Format, Format).Hint("upgrade Time Machine")
+		return "", fail.Refused("%s has the %w %d and this release reads format %d, so it is left alone", dir, ErrNewer, m.Format, Format).Hint("upgrade Time Machine")
 	}
 	return string(m.Root), nil
 }
