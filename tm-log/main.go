@@ -1,4 +1,4 @@
-// Command tm-log reads a project's timeline. It writes nothing.
+// Command tm-log reads a project's timeline. It writes nothing in the store.
 package main
 
 import "timemachine/internal/cli"
@@ -10,6 +10,7 @@ func main() {
 		Show     showCommand     `cmd:"" help:"Show a step's input, result and changed files."`
 		Sessions sessionsCommand `cmd:"" help:"List the project's sessions, latest first."`
 		Status   statusCommand   `cmd:"" help:"Say whether the project is protected, and if not, why."`
+		Report   reportCommand   `cmd:"" help:"Write the session as one HTML page."`
 		Frame    frameCommand    `cmd:"" hidden:""`
 	}{})
 }

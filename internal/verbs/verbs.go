@@ -48,6 +48,7 @@ var table = []Verb{
 	{"run", "-- CMD...", "tm-record", "Run a command and record it as a step"},
 	{"sessions", "", "tm-log", "List the project's sessions"},
 	{"status", "", "tm-log", "Say whether the project is protected, and if not, why"},
+	{"report", "[-o FILE]", "tm-log", "Write the session as one HTML page"},
 	{"gc", "", "tm-gc", "Delete old sessions and compact the store"},
 	{"du", "", "tm-gc", "Show what takes the room in the store"},
 	{"verify", "[--repair]", "tm-gc", "Check that every step can be restored"},
@@ -55,6 +56,10 @@ var table = []Verb{
 	{"watch", "[--stop]", "tm-watch", "Start or stop the watcher that keeps snapshots quick"},
 	{"mcp", "", "tm-mcp", "Serve the Chronos tools to a model, over MCP"},
 	{"install", "", "tm-setup", "Register the plugin with Claude Code"},
+	{"uninstall", "", "tm-setup", "Remove the plugin and the programs, and keep the history"},
+	{"doctor", "", "tm-setup", "Check the set-up, and say how to fix each problem"},
+	{"completion", "SHELL", "tm-setup", "Print the completion script for bash, zsh or fish"},
+	{"demo", "", "tm-setup", "Break a test in a scratch project, prove the cause and revert it"},
 	{"help", "[VERB]", Dispatcher, "List the verbs, or explain one"},
 	{"version", "", Dispatcher, "Print the version"},
 }
