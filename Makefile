@@ -7,7 +7,7 @@ export PREFIX BIN
 
 PROGRAMS = tm $(wildcard tm-*)
 
-.PHONY: bench bench-blame build install test host-test lint
+.PHONY: bench bench-blame browser-test build demo install test host-test lint
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)' -o "$$BIN/" ./...
@@ -23,8 +23,15 @@ install: build
 	done; \
 	"$$PREFIX/bin/tm" install
 
+demo: build
+	"$$BIN/tm" demo
+
 test:
 	go test ./...
+
+# Opens the report in headless Chromium.
+browser-test:
+	go test -tags browser -count=1 ./browsertest/
 
 # Drives the pinned Claude Code against a mock model. Needs Linux, npm and tmux.
 host-test: hosttest/node_modules/.package-lock.json
@@ -46,5 +53,5 @@ bench-blame: build
 lint:
 	.ci/install-linter
 	GOLANGCI_LINT_CACHE="$$PWD/.cache/lint" .cache/bin/golangci-lint run ./...
-	GOOS=linux go vet -tags host,bench ./...
-	GOOS=darwin go vet -tags host,bench ./...
+	GOOS=linux go vet -tags host,bench,browser ./...
+	GOOS=darwin go vet -tags host,bench,browser ./...

@@ -13,6 +13,9 @@ import (
 	"timemachine/internal/shellline"
 )
 
+// MinClaude is the oldest Claude Code that runs the plugin.
+const MinClaude = "2.1.287"
+
 // ErrNoClaude means that Claude Code's own command could not be found.
 var ErrNoClaude = errors.New("claude is not on PATH")
 
