@@ -15,7 +15,7 @@ type compareCommand struct {
 	Patch bool   `help:"Show the changed lines instead of counting them."`
 }
 
-func (*compareCommand) TakesRest() {}
+func (*compareCommand) TakesRest() string { return cli.RestPaths }
 
 func (*compareCommand) Help() string {
 	return `Shows the fork, the steps only on each side, each side's last test run, and the

@@ -16,7 +16,7 @@ type diffCommand struct {
 	Stat bool   `help:"Count the changed lines of each file instead."`
 }
 
-func (*diffCommand) TakesRest() {}
+func (*diffCommand) TakesRest() string { return cli.RestPaths }
 
 func (*diffCommand) Help() string {
 	return `Paths after -- narrow the diff. In a pipe it is a patch that git apply accepts.

@@ -6,7 +6,7 @@ import "timemachine/internal/cli"
 func main() {
 	cli.Main("tm-diff", &struct {
 		cli.Globals
-		Diff    diffCommand    `cmd:"" help:"Compare the files at two steps."`
-		Compare compareCommand `cmd:"" help:"Set two branches or sessions side by side."`
+		Diff    diffCommand    `cmd:""`
+		Compare compareCommand `cmd:""`
 	}{})
 }

@@ -24,7 +24,7 @@ type logCommand struct {
 	Search *string  `short:"S" placeholder:"TEXT" help:"Only steps that added or removed this text."`
 }
 
-func (*logCommand) TakesRest() {}
+func (*logCommand) TakesRest() string { return cli.RestPaths }
 
 func (*logCommand) Help() string {
 	return `Paths after "--" select the steps that changed or named them.

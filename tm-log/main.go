@@ -6,11 +6,11 @@ import "timemachine/internal/cli"
 func main() {
 	cli.Main("tm-log", &struct {
 		cli.Globals
-		Log      logCommand      `cmd:"" aliases:"timeline" help:"Draw the session's steps."`
-		Show     showCommand     `cmd:"" help:"Show a step's input, result and changed files."`
-		Sessions sessionsCommand `cmd:"" help:"List the project's sessions, latest first."`
-		Status   statusCommand   `cmd:"" help:"Say whether the project is protected, and if not, why."`
-		Report   reportCommand   `cmd:"" help:"Write the session as one HTML page."`
+		Log      logCommand      `cmd:"" aliases:"timeline"`
+		Show     showCommand     `cmd:""`
+		Sessions sessionsCommand `cmd:""`
+		Status   statusCommand   `cmd:""`
+		Report   reportCommand   `cmd:""`
 		Frame    frameCommand    `cmd:"" hidden:""`
 	}{})
 }

@@ -6,7 +6,7 @@ import "timemachine/internal/cli"
 func main() {
 	cli.Main("tm-mcp", &struct {
 		cli.Globals
-		Mcp     mcpCommand     `cmd:"" help:"Serve the Chronos tools to a model, over MCP on stdin and stdout."`
-		Chronos chronosCommand `cmd:"" help:"List, take, compare and roll back to checkpoints."`
+		Mcp     mcpCommand     `cmd:""`
+		Chronos chronosCommand `cmd:""`
 	}{})
 }

@@ -11,7 +11,7 @@ import (
 type grammar struct {
 	cli.Globals
 
-	Run    Run    `cmd:"" help:"Run a command and record it as a step."`
+	Run    Run    `cmd:""`
 	Finish Finish `cmd:"" hidden:"" help:"Take a snapshot however long that takes."`
 	Warm   Warm   `cmd:"" hidden:"" help:"Read the project ahead of the first snapshot."`
 }

@@ -21,7 +21,7 @@ import (
 type Run struct{}
 
 // TakesRest gives the words after "--" to the command.
-func (Run) TakesRest() {}
+func (Run) TakesRest() string { return "-- CMD..." }
 
 // Help shows an example.
 func (Run) Help() string {

@@ -10,6 +10,6 @@ func main() {
 	isolate.Enter()
 	cli.Main("tm-rerun", &struct {
 		cli.Globals
-		Rerun rerunCommand `cmd:"" help:"Run a step again and show what changed in its result."`
+		Rerun rerunCommand `cmd:""`
 	}{})
 }

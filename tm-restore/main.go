@@ -7,10 +7,10 @@ import "timemachine/internal/cli"
 func main() {
 	var grammar struct {
 		cli.Globals
-		Restore restoreCommand `cmd:"" help:"Put the files back as step N left them."`
-		Revert  revertCommand  `cmd:"" help:"Take out one step or one turn, and keep later work."`
-		Undo    undoCommand    `cmd:"" help:"Revert the latest turn that changed files."`
-		Branch  branchCommand  `cmd:"" help:"Go back to step N on a new branch; list or switch branches."`
+		Restore restoreCommand `cmd:""`
+		Revert  revertCommand  `cmd:""`
+		Undo    undoCommand    `cmd:""`
+		Branch  branchCommand  `cmd:""`
 	}
 	cli.Main("tm-restore", &grammar)
 }

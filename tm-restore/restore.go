@@ -19,7 +19,7 @@ type restoreCommand struct {
 	Continue bool     `help:"Finish a restore that was cut off."`
 }
 
-func (*restoreCommand) TakesRest() {}
+func (*restoreCommand) TakesRest() string { return cli.RestPaths }
 
 func (*restoreCommand) Help() string {
 	return `Paths after -- limit the restore to those files and folders.

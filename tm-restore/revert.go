@@ -25,7 +25,7 @@ type revertCommand struct {
 	Exclude []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
 }
 
-func (*revertCommand) TakesRest() {}
+func (*revertCommand) TakesRest() string { return cli.RestPaths }
 
 func (*revertCommand) Help() string {
 	return `Later work is kept, in the same file too. Paths after -- limit the revert.

@@ -11,10 +11,10 @@ import (
 func main() {
 	cli.Main("tm-snap", &struct {
 		cli.Globals
-		Snap   snapCommand   `cmd:"" help:"Take a checkpoint."`
-		Ls     lsCommand     `cmd:"" help:"List the files at a step."`
-		Cat    catCommand    `cmd:"" help:"Print a file as it was at a step."`
-		Export exportCommand `cmd:"" help:"Write the files at a step into a new folder."`
+		Snap   snapCommand   `cmd:""`
+		Ls     lsCommand     `cmd:""`
+		Cat    catCommand    `cmd:""`
+		Export exportCommand `cmd:""`
 	}{})
 }
 

@@ -21,7 +21,7 @@ const gcPercent = 40
 func main() {
 	cli.Main("tm-watch", &struct {
 		cli.Globals
-		Watch watchCommand `cmd:"" help:"Start the project's watcher and say how it is doing."`
+		Watch watchCommand `cmd:""`
 		Serve serveCommand `cmd:"" hidden:"" help:"Be the watcher."`
 	}{})
 }

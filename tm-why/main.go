@@ -10,7 +10,7 @@ func main() {
 	isolate.Enter()
 	cli.Main("tm-why", &struct {
 		cli.Globals
-		Why   whyCommand   `cmd:"" help:"Rank the changes that may have broken a test."`
-		Blame blameCommand `cmd:"" help:"Show the step that wrote each line of a file."`
+		Why   whyCommand   `cmd:""`
+		Blame blameCommand `cmd:""`
 	}{})
 }

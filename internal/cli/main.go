@@ -5,7 +5,7 @@
 //
 //	var grammar struct {
 //		cli.Globals
-//		Diff diffCommand `cmd:"" help:"Show what changed between two steps."`
+//		Diff diffCommand `cmd:""`
 //	}
 //
 //	func main() { cli.Main("tm-diff", &grammar) }
@@ -20,8 +20,10 @@ import (
 	"timemachine/internal/fail"
 )
 
-// Command is one verb of a grammar. If it also has a method Help() string,
-// that text, an example as a rule, is part of its help.
+// Command is one verb of a grammar. Its summary comes from package verbs, and
+// the rest of its help from a method Help() string, in the form that
+// grammar.NewCommand reads. The tag "complete" on a field says what a shell
+// offers for it; package complete lists the kinds.
 type Command interface {
 	Run(*Env) error
 }
@@ -29,8 +31,12 @@ type Command interface {
 // RestTaker is a Command that wants the words after "--" in Env.Rest. For any
 // other, they are ordinary positional arguments.
 type RestTaker interface {
-	TakesRest()
+	// TakesRest names those words for the usage line.
+	TakesRest() string
 }
+
+// RestPaths is the usage of a RestTaker that takes paths.
+const RestPaths = "[-- PATH...]"
 
 // Main runs the command that the arguments name, or else the grammar's first,
 // and exits. The grammar is a pointer to a struct that embeds Globals.

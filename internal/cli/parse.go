@@ -9,22 +9,22 @@ import (
 	"github.com/alecthomas/kong"
 
 	"timemachine/internal/fail"
+	"timemachine/internal/grammar"
 	"timemachine/internal/version"
 )
 
-// parse fills in grammar and env from args. The command is nil when the answer
-// was the help or the version, and has been printed.
-func parse(program string, grammar any, args []string, env *Env) (Command, error) {
-	shared, ok := grammar.(interface{ globals() *Globals })
+// parse fills in target and env from args. The command is nil when the answer
+// was the help, the version or the grammar, and has been printed.
+func parse(program string, target any, args []string, env *Env) (Command, error) {
+	shared, ok := target.(interface{ globals() *Globals })
 	if !ok {
 		return nil, fmt.Errorf("the grammar of %s does not embed cli.Globals", program)
 	}
 	helped := false
-	parser, err := kong.New(grammar,
+	parser, err := kong.New(target,
 		kong.Name("tm"),
 		kong.Writers(env.Out, env.Err),
 		kong.Exit(func(int) { helped = true }),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: defaultColumns}),
 		kong.Help(printHelp),
 		kong.KindMapper(reflect.String, kong.MapperFunc(decodeString)),
 		kong.TypeMapper(reflect.TypeFor[[]string](), kong.MapperFunc(decodeStrings)),
@@ -33,6 +33,10 @@ func parse(program string, grammar any, args []string, env *Env) (Command, error
 	)
 	if err != nil {
 		return nil, fmt.Errorf("the grammar of %s: %w", program, err)
+	}
+
+	if len(args) == 1 && args[0] == grammar.Request {
+		return nil, env.PrintJSON(describe(parser.Model))
 	}
 
 	head := args
@@ -54,6 +58,9 @@ func parse(program string, grammar any, args []string, env *Env) (Command, error
 		args, env.Rest = head, args[dashes+1:]
 	}
 	if slices.Contains(head, "--version") {
+		if slices.Contains(head, "--json") {
+			return nil, env.PrintJSON(map[string]string{"version": version.String()})
+		}
 		env.Printf("%s\n", version.String())
 		return nil, nil
 	}
@@ -81,29 +88,6 @@ func defaultToFirstCommand(k *kong.Kong) error {
 	first.Tag.Default, first.Tag.HasDefault = "withargs", true
 	k.Model.DefaultCmd = first
 	return nil
-}
-
-// printHelp shows the default command's help when no command is named, as that
-// is what the program would run, and then names the program's other verbs.
-func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
-	if ctx.Selected() != nil {
-		return kong.DefaultHelpPrinter(options, ctx)
-	}
-	ctx.Path = append(ctx.Path, &kong.Path{Parent: ctx.Model.Node, Command: ctx.Model.DefaultCmd})
-	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
-		return err
-	}
-	var others []string
-	for _, command := range ctx.Model.Children[1:] {
-		if !command.Hidden {
-			others = append(others, "tm "+command.Name)
-		}
-	}
-	if len(others) == 0 {
-		return nil
-	}
-	_, err := fmt.Fprintf(ctx.Stdout, "\nSee also: %s\n", strings.Join(others, ", "))
-	return err
 }
 
 // decodeString stands in for kong's own decoder, which passes a value through

@@ -2,8 +2,6 @@
 // where the verb stands on a command line.
 package verbs
 
-import "slices"
-
 // Verb is one thing that tm can be asked to do.
 type Verb struct {
 	Name    string `json:"verb"`
@@ -26,61 +24,99 @@ const (
 	ReplyVariable = "TM_HOST_REPLY"
 )
 
-// table is in the order that help lists it.
-var table = []Verb{
-	{"log", "", "tm-log", "Draw the session's steps (the default)"},
-	{"timeline", "", "tm-log", "The same as log"},
-	{"show", "N", "tm-log", "Show a step's input, result and changed files"},
-	{"diff", "A [B]", "tm-diff", "Compare the files at two steps; B defaults to now"},
-	{"compare", "A B", "tm-diff", "Set two branches or sessions side by side"},
-	{"why", "[N]", "tm-why", "Rank the changes that may have broken a test"},
-	{"blame", "PATH[:LINE]", "tm-why", "Show the step that wrote each line of a file"},
-	{"rerun", "N", "tm-rerun", "Run a step again and show what changed in its result"},
-	{"restore", "N", "tm-restore", "Put the files back as step N left them"},
-	{"undo", "", "tm-restore", "Revert the latest turn that changed files"},
-	{"revert", "N", "tm-restore", "Take out one step or one turn, and keep later work"},
-	{"branch", "[N [NAME]]", "tm-restore", "Go back to step N on a new branch; list or switch branches"},
-	{"snap", "[-m TEXT]", "tm-snap", "Take a checkpoint"},
-	{"chronos", "[ACTION]", "tm-mcp", "List, compare and roll back to checkpoints"},
-	{"ls", "N", "tm-snap", "List the files at a step"},
-	{"cat", "N PATH", "tm-snap", "Print a file as it was at a step"},
-	{"export", "N DIR", "tm-snap", "Write the files at a step into a new folder"},
-	{"run", "-- CMD...", "tm-record", "Run a command and record it as a step"},
-	{"sessions", "", "tm-log", "List the project's sessions"},
-	{"status", "", "tm-log", "Say whether the project is protected, and if not, why"},
-	{"report", "[-o FILE]", "tm-log", "Write the session as one HTML page"},
-	{"gc", "", "tm-gc", "Delete old sessions and compact the store"},
-	{"du", "", "tm-gc", "Show what takes the room in the store"},
-	{"verify", "[--repair]", "tm-gc", "Check that every step can be restored"},
-	{"forget", "[--all]", "tm-gc", "Remove a session, or all history, from the disk"},
-	{"watch", "[--stop]", "tm-watch", "Start or stop the watcher that keeps snapshots quick"},
-	{"mcp", "", "tm-mcp", "Serve the Chronos tools to a model, over MCP"},
-	{"install", "", "tm-setup", "Register the plugin with Claude Code"},
-	{"uninstall", "", "tm-setup", "Remove the plugin and the programs, and keep the history"},
-	{"doctor", "", "tm-setup", "Check the set-up, and say how to fix each problem"},
-	{"completion", "SHELL", "tm-setup", "Print the completion script for bash, zsh or fish"},
-	{"demo", "", "tm-setup", "Break a test in a scratch project, prove the cause and revert it"},
-	{"help", "[VERB]", Dispatcher, "List the verbs, or explain one"},
-	{"version", "", Dispatcher, "Print the version"},
+// What help and the man page both say.
+const (
+	Purpose = "Time Machine records a coding agent's work as numbered steps, and can undo it."
+
+	StepNames = `A step is N (the files as step N left them), N^ (as it found them), tN (the end
+of turn N), ID:N (in another session), 0 (the session's baseline) or now (the
+disk). Paths follow "--".`
+
+	ExitStatus = "0 done, 1 failed or nothing found, 2 usage, 3 refused for safety."
+)
+
+// Group is the verbs that serve one purpose.
+type Group struct {
+	Title string
+	Verbs []Verb
+}
+
+// Groups returns every verb, as help lists them.
+func Groups() []Group {
+	return []Group{
+		{"See what happened", []Verb{
+			{"log", "", "tm-log", "Draw the session's steps (the default)"},
+			{"timeline", "", "tm-log", "The same as log"},
+			{"show", "N", "tm-log", "Show a step's input, result and changed files"},
+			{"diff", "A [B]", "tm-diff", "Compare the files at two steps; B defaults to now"},
+			{"compare", "A B", "tm-diff", "Set two branches or sessions side by side"},
+			{"ls", "N", "tm-snap", "List the files at a step"},
+			{"cat", "N PATH", "tm-snap", "Print a file as it was at a step"},
+			{"sessions", "", "tm-log", "List the project's sessions"},
+			{"report", "[-o FILE]", "tm-log", "Write the session as one HTML page"},
+		}},
+		{"Find the cause", []Verb{
+			{"why", "[N]", "tm-why", "Rank the changes that may have broken a test"},
+			{"blame", "PATH[:LINE]", "tm-why", "Show the step that wrote each line of a file"},
+			{"rerun", "N", "tm-rerun", "Run a step again and show what changed in its result"},
+		}},
+		{"Go back", []Verb{
+			{"undo", "", "tm-restore", "Revert the latest turn that changed files"},
+			{"revert", "N", "tm-restore", "Take out one step or one turn, and keep later work"},
+			{"restore", "N", "tm-restore", "Put the files back as step N left them"},
+			{"branch", "[N [NAME]]", "tm-restore", "Go back on a new branch; list or switch branches"},
+			{"export", "N DIR", "tm-snap", "Write the files at a step into a new folder"},
+			{"chronos", "[ACTION]", "tm-mcp", "List, compare and roll back to checkpoints"},
+		}},
+		{"Record by hand", []Verb{
+			{"snap", "[-m TEXT]", "tm-snap", "Take a checkpoint"},
+			{"run", "-- CMD...", "tm-record", "Run a command and record it as a step"},
+		}},
+		{"Look after the history", []Verb{
+			{"status", "", "tm-log", "Say whether the project is protected, and if not, why"},
+			{"du", "", "tm-gc", "Show what takes the room in the store"},
+			{"verify", "[--repair]", "tm-gc", "Check that every step can be restored"},
+			{"gc", "", "tm-gc", "Delete old sessions and compact the store"},
+			{"forget", "[--all]", "tm-gc", "Remove a session, or all history, from the disk"},
+			{"watch", "[--stop]", "tm-watch", "Start or stop the watcher that keeps snapshots quick"},
+		}},
+		{"Set up", []Verb{
+			{"demo", "", "tm-setup", "Try it all on a scratch project, with no agent"},
+			{"install", "", "tm-setup", "Register the plugin with Claude Code"},
+			{"uninstall", "", "tm-setup", "Remove the plugin and the programs; keep the history"},
+			{"doctor", "", "tm-setup", "Check the set-up, and say how to fix each problem"},
+			{"completion", "SHELL", "tm-setup", "Print the completion script for bash, zsh or fish"},
+			{"mcp", "", "tm-mcp", "Serve the Chronos tools to a model, over MCP"},
+			{"help", "[VERB]", Dispatcher, "List the verbs, or explain one"},
+			{"version", "", Dispatcher, "Print the version"},
+		}},
+	}
 }
 
 // All returns every verb, in the order that help lists them.
-func All() []Verb { return slices.Clone(table) }
+func All() []Verb {
+	var all []Verb
+	for _, group := range Groups() {
+		all = append(all, group.Verbs...)
+	}
+	return all
+}
 
 // Names returns the name of every verb.
 func Names() []string {
-	names := make([]string, len(table))
-	for i, v := range table {
-		names[i] = v.Name
+	var names []string
+	for _, verb := range All() {
+		names = append(names, verb.Name)
 	}
 	return names
 }
 
 // Find returns the verb with that name.
 func Find(name string) (Verb, bool) {
-	i := slices.IndexFunc(table, func(v Verb) bool { return v.Name == name })
-	if i < 0 {
-		return Verb{}, false
+	for _, verb := range All() {
+		if verb.Name == name {
+			return verb, true
+		}
 	}
-	return table[i], true
+	return Verb{}, false
 }
