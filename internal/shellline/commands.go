@@ -8,25 +8,41 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// Expanded stands for text that only running the line would give.
+const Expanded = "$…"
+
 // Command is one program that a line starts.
 type Command struct {
-	// Words have the line's own variables filled in. Any other expansion stays as "$…".
+	// Words have the line's own variables filled in. Any other expansion stays as $NAME or Expanded.
 	Words []string
 	// Dir is where the line's cd commands have led, from where it began.
 	Dir string
-	// Hidden says that the line can succeed although this command failed.
+	// Hidden says that the line can succeed although this command failed or never ran.
 	Hidden bool
 	// Followed says that a later command can fail the line although this one succeeded.
 	Followed bool
-	// Piped says that it reads the output of the command before it.
-	Piped bool
-	// Stdout is the file that its output is sent to, if any.
+	// Fallback says that it runs only if what stands before || failed.
+	Fallback bool
+	// Its output goes to the file Stdout, or else into Pipe, or else is the
+	// line's. That of a command in $(…) goes to Expanded.
 	Stdout string
+	Pipe   *Pipe
+}
+
+// Pipe takes the output of one command or several.
+type Pipe struct {
+	// Reader is nil unless a single program reads it.
+	Reader *Command
+	// Looped says that a loop writes to it.
+	Looped bool
 }
 
 // Commands lists what a bash line starts, in order. It lists nothing for a line
 // that does not parse, or is too long or too deeply nested to be parsed safely.
-func Commands(line string) []Command {
+func Commands(line string) []Command { return Command{}.Runs(line) }
+
+// Runs is Commands for the line that c, a shell, is given. Their folders start from c's.
+func (c Command) Runs(line string) []Command {
 	// Here-documents that write a source file are full of brackets that nest nothing.
 	if len(line) > 4*maxLine || depthBound(line) > 20*maxDepth {
 		return nil
@@ -36,34 +52,56 @@ func Commands(line string) []Command {
 		return nil
 	}
 	w := walker{vars: map[string]string{}, room: maxLine}
-	w.list(file.Stmts, Command{})
+	c.Words = nil
+	w.list(file.Stmts, c)
 	return w.found
 }
 
 // walker follows a line. Its methods take the standing of a node as a Command without words.
 type walker struct {
-	found             []Command
-	vars              map[string]string
+	shell
+	found []Command
+	vars  map[string]string
+	room  int // what variables may still add, since each can double the last
+}
+
+// shell is the state that a subshell keeps to itself.
+type shell struct {
 	dir               string
-	room              int // what variables may still add, since each can double the last
 	pipefail, errexit bool
+}
+
+// apart is the standing of a command whose status says nothing of the line's.
+func apart(at Command) Command {
+	at.Hidden, at.Followed = true, true
+	return at
 }
 
 func (w *walker) list(stmts []*syntax.Stmt, at Command) {
 	for i, stmt := range stmts {
-		more := i < len(stmts)-1
-		w.stmt(stmt, Command{Hidden: at.Hidden || more && !w.errexit, Followed: at.Followed || more})
+		own := at
+		if i < len(stmts)-1 {
+			// Even under set -e, the line goes on after a failure to the left of &&.
+			chain, ok := stmt.Cmd.(*syntax.BinaryCmd)
+			own.Hidden, own.Followed = at.Hidden || !w.errexit || ok && chain.Op == syntax.AndStmt, true
+		}
+		w.stmt(stmt, own)
 	}
 }
 
+func (w *walker) subshell(stmts []*syntax.Stmt, at Command) {
+	outer := w.shell
+	w.list(stmts, at)
+	w.shell = outer
+}
+
 func (w *walker) stmt(stmt *syntax.Stmt, at Command) {
-	apart := Command{Hidden: true, Followed: true}
 	if stmt.Background || stmt.Negated {
-		at = apart
+		at = apart(at)
 	}
 	for _, r := range stmt.Redirs {
 		if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}, r.Op) && (r.N == nil || r.N.Value == "1") {
-			at.Stdout = w.text(r.Word.Parts, false)
+			at.Stdout, at.Pipe = w.text(r.Word.Parts, false), nil
 		}
 	}
 	switch cmd := stmt.Cmd.(type) {
@@ -72,20 +110,9 @@ func (w *walker) stmt(stmt *syntax.Stmt, at Command) {
 	case *syntax.DeclClause:
 		w.assign(cmd.Args)
 	case *syntax.BinaryCmd:
-		switch cmd.Op {
-		case syntax.AndStmt:
-			w.stmt(cmd.X, Command{Hidden: at.Hidden, Followed: true})
-		case syntax.OrStmt:
-			w.stmt(cmd.X, apart)
-		default:
-			w.stmt(cmd.X, Command{Hidden: at.Hidden || !w.pipefail, Followed: at.Followed || !w.pipefail})
-			at.Piped = true
-		}
-		w.stmt(cmd.Y, at)
+		w.binary(cmd, at)
 	case *syntax.Subshell:
-		dir := w.dir
-		w.list(cmd.Stmts, at)
-		w.dir = dir
+		w.subshell(cmd.Stmts, at)
 	case *syntax.Block:
 		w.list(cmd.Stmts, at)
 	case *syntax.TimeClause:
@@ -94,12 +121,44 @@ func (w *walker) stmt(stmt *syntax.Stmt, at Command) {
 		}
 	case *syntax.IfClause:
 		for ; cmd != nil; cmd = cmd.Else {
-			w.list(slices.Concat(cmd.Cond, cmd.Then), apart)
+			w.list(slices.Concat(cmd.Cond, cmd.Then), apart(at))
 		}
 	case *syntax.ForClause:
-		w.list(cmd.Do, apart)
+		w.loop(cmd.Do, at)
 	case *syntax.WhileClause:
-		w.list(slices.Concat(cmd.Cond, cmd.Do), apart)
+		w.loop(slices.Concat(cmd.Cond, cmd.Do), at)
+	}
+}
+
+func (w *walker) loop(body []*syntax.Stmt, at Command) {
+	if at.Pipe != nil {
+		at.Pipe.Looped = true
+	}
+	w.list(body, apart(at))
+}
+
+func (w *walker) binary(cmd *syntax.BinaryCmd, at Command) {
+	left := at
+	switch cmd.Op {
+	case syntax.AndStmt:
+		left.Followed = true
+		w.stmt(cmd.X, left)
+		w.stmt(cmd.Y, at)
+	case syntax.OrStmt:
+		w.stmt(cmd.X, apart(left))
+		at.Hidden, at.Fallback = true, true
+		w.stmt(cmd.Y, at)
+	default:
+		left.Stdout, left.Pipe = "", &Pipe{}
+		if !w.pipefail {
+			left = apart(left)
+		}
+		w.stmt(cmd.X, left)
+		writers := len(w.found)
+		w.stmt(cmd.Y, at)
+		if _, simple := cmd.Y.Cmd.(*syntax.CallExpr); simple && len(w.found) == writers+1 {
+			left.Pipe.Reader = new(w.found[writers])
+		}
 	}
 }
 
@@ -136,7 +195,7 @@ func (w *walker) call(call *syntax.CallExpr, at Command) {
 			w.dir = last
 		}
 		if len(w.dir) > 1<<10 {
-			w.dir = "$…"
+			w.dir = Expanded
 		}
 	case "set":
 		on := len(at.Words) > 1 && strings.HasPrefix(at.Words[1], "-")
@@ -166,12 +225,10 @@ func (w *walker) text(parts []syntax.WordPart, quoted bool) string {
 		case *syntax.ParamExp:
 			out.WriteString(w.param(part))
 		case *syntax.CmdSubst:
-			dir := w.dir
-			w.list(part.Stmts, Command{Hidden: true, Followed: true})
-			w.dir = dir
-			out.WriteString("$…")
+			w.subshell(part.Stmts, apart(Command{Stdout: Expanded}))
+			out.WriteString(Expanded)
 		default:
-			out.WriteString("$…")
+			out.WriteString(Expanded)
 		}
 	}
 	return out.String()
@@ -179,7 +236,7 @@ func (w *walker) text(parts []syntax.WordPart, quoted bool) string {
 
 func (w *walker) param(p *syntax.ParamExp) string {
 	if p.Param == nil {
-		return "$…"
+		return Expanded
 	}
 	if value, ok := w.vars[p.Param.Value]; ok && len(value) <= w.room {
 		w.room -= len(value)

@@ -25,9 +25,8 @@ type invocation struct {
 
 const maxShells = 3
 
-func invocations(line, cwd string, depth int) []invocation {
+func invocations(commands []shellline.Command, cwd string, depth int) []invocation {
 	var found []invocation
-	commands := shellline.Commands(line)
 	for i, command := range commands {
 		in := invocation{Command: command, dir: join(cwd, command.Dir), before: commands[:i], after: commands[i+1:]}
 		words := in.unwrap(command.Words)
@@ -35,8 +34,7 @@ func invocations(line, cwd string, depth int) []invocation {
 			continue
 		}
 		if script, ok := shellScript(words); ok && depth < maxShells {
-			for _, inner := range invocations(script, in.dir, depth+1) {
-				inner.Hidden, inner.Followed = inner.Hidden || in.Hidden, inner.Followed || in.Followed
+			for _, inner := range invocations(command.Runs(script), in.dir, depth+1) {
 				if len(inner.after) == 0 {
 					inner.after = in.after
 				}

@@ -37,6 +37,8 @@ type report struct {
 	counted, onlyFailures   bool
 	passed, failed, skipped int
 
+	// summaries counts the closing lines, and allClears those that would have told of any failure in their run.
+	summaries, allClears int
 	// alarms are those of the runners that were seen.
 	alarms []string
 
@@ -49,7 +51,7 @@ type report struct {
 // summary takes the counts of one closing line. Those of several add up.
 func (r *report) summary(passed, failed, skipped int) {
 	r.passed, r.failed, r.skipped = r.passed+passed, r.failed+failed, r.skipped+skipped
-	r.seen, r.counted = true, true
+	r.seen, r.counted, r.summaries = true, true, r.summaries+1
 	r.good, r.empty = r.good || passed > 0, r.empty || passed+failed == 0
 }
 
@@ -106,6 +108,7 @@ func (r *report) add(part *report) {
 	r.broken, r.openEnded = r.broken || part.broken, r.openEnded || part.openEnded
 	r.counted, r.onlyFailures = r.counted || part.counted, r.onlyFailures || part.onlyFailures
 	r.passed, r.failed, r.skipped = r.passed+part.passed, r.failed+part.failed, r.skipped+part.skipped
+	r.summaries, r.allClears = r.summaries+part.summaries, r.allClears+part.allClears
 	r.failing, r.places = append(r.failing, part.failing...), append(r.places, part.places...)
 	r.message = append(r.message, part.message...)
 }

@@ -18,7 +18,8 @@ type runner struct {
 
 	// operands says what the words that are no options select.
 	operands operands
-	// alarms are samples of the lines that tell of a failure, for a runner whose passes have lines of their own.
+	// alarms are samples of the lines that come with a failure of any kind, the last
+	// printed last. A runner needs none if its one summary line tells of them all.
 	alarms []string
 	// embeds names a runner whose output appears within this one's.
 	embeds string

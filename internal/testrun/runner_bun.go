@@ -3,7 +3,7 @@ package testrun
 import "strings"
 
 var bun = runner{
-	name: "bun", language: "js", commands: "bun test", operands: fragments, read: readBun,
+	name: "bun", language: "js", commands: "bun test", operands: fragments, read: readBun, alarms: []string{"(fail) name", " 1 fail"},
 	names: "-t= --test-name-pattern=", narrows: "--only", chdir: "--cwd=", values: "--timeout= --preload= --reporter= --rerun-each=",
 }
 
@@ -27,7 +27,7 @@ func readBun(r *report, lines []string) {
 		case counts && label == " pass":
 			passed = n
 		case counts && label == " fail":
-			failed = n
+			failed, r.allClears = n, r.allClears+1
 		case counts && (label == " skip" || label == " todo"):
 			skipped += n
 		case counts && (label == " error" || label == " errors"):

@@ -11,7 +11,7 @@ const (
 var cargo = runner{
 	name: "cargo", language: "rust", commands: "cargo test,cargo t", operands: testNames, read: readCargo,
 	dry: "--no-run --list", narrows: cargoNarrows, modes: cargoModes, values: cargoValues,
-	alarms: []string{"test name ... FAILED", "test result: FAILED. 1 passed; 1 failed; 0 ignored", "error: test failed"},
+	alarms: []string{"test name ... FAILED", "error: test failed", "test result: FAILED. 1 passed; 1 failed; 0 ignored"},
 }
 
 func readCargo(r *report, lines []string) {

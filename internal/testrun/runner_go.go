@@ -19,7 +19,7 @@ const (
 var goTest = runner{
 	name: "go", language: "go", commands: "go test", operands: packages, read: readGo,
 	dry: goDry, names: goNames, narrows: goNarrows, modes: goModes, chdir: "-C=", values: goValues,
-	alarms: []string{"--- FAIL: Test (0.00s)", "FAIL", "FAIL\tpackage\t0.01s"},
+	alarms: []string{"FAIL\tpackage\t0.01s", "FAIL"},
 }
 
 // goReader follows go test, whose messages name a file without its folder. The
@@ -46,12 +46,20 @@ func readGo(r *report, lines []string) {
 		g.read(line)
 	}
 	g.placeFiles()
-	r.openEnded = r.seen
+	r.openEnded, r.summaries = r.seen, len(g.packages)
+	// Where the packages are named one by one, a missing one is noticed.
+	if len(r.targets) > 0 && len(g.packages) >= len(r.targets) && every(r.targets, isOnePackage) {
+		r.allClears = 1
+	}
 	r.counted = g.verbose || r.empty && !r.good && !r.bad
 	r.onlyFailures = !r.counted && r.seen && (!r.bad || r.failed > 0 || r.broken)
 	if g.verbose && r.passed == 0 && r.skipped > 0 {
 		r.good, r.empty = false, true
 	}
+}
+
+func isOnePackage(target string) bool {
+	return strings.HasPrefix(target, ".") && !containsAny(target, "...", "$", "*", "?", "{", "[")
 }
 
 // goText turns the events of -json back into text, package by package.

@@ -12,6 +12,8 @@ var jest = runner{
 	narrows: "-o --onlyChanged -f --onlyFailures --lastCommit --changedSince= --findRelatedTests --shard= --selectProjects= " +
 		"--testPathPattern= --testPathPatterns= --testPathIgnorePatterns= -c= --config=",
 	values: "-w= --maxWorkers= --reporters= --outputFile= --testTimeout= --env= --coverageReporters= --rootDir=",
+	// A file that does not load fails no test.
+	alarms: []string{"FAIL a.test.js", "Test Suites: 1 failed, 1 passed, 2 total"},
 }
 
 func readJest(r *report, lines []string) {
@@ -39,6 +41,7 @@ func readJest(r *report, lines []string) {
 			r.seen, telling = true, true
 		case strings.HasPrefix(line, "Test Suites: "):
 			r.seen, r.bad, telling = true, r.bad || tally(line, "failed") > 0, false
+			r.allClears++
 		case strings.HasPrefix(line, "Tests: ") && strings.HasSuffix(line, " total"):
 			r.summary(tally(line, "passed"), tally(line, "failed"), tally(line, "skipped todo"))
 		case hasPrefix(line, "No tests found, exiting", "No tests found related"):
@@ -73,6 +76,7 @@ func readJestJSON(r *report, line string) {
 		return
 	}
 	r.summary(all.NumPassedTests, all.NumFailedTests, all.NumPendingTests+all.NumTodoTests)
+	r.allClears++
 	tell := func(text string) {
 		for _, line := range splitLines(text) {
 			r.detail(line)

@@ -9,7 +9,7 @@ var nodeTest = runner{
 	name: "node:test", language: "js", commands: "node --test,tsx --test", read: readNode,
 	names: "--test-name-pattern=", narrows: "--test-skip-pattern= --test-only --test-shard=",
 	values: "--test-reporter= --test-reporter-destination= --test-concurrency= --test-timeout= --import= --require= -r= --loader=",
-	alarms: []string{"# fail 1", "ℹ fail 1", "not ok 1 - name", "✖ name (1ms)"},
+	alarms: []string{"not ok 1 - name", "✖ name (1ms)", "ℹ fail 1", "# fail 1"},
 }
 
 func readNode(r *report, lines []string) {
@@ -26,7 +26,9 @@ func readNode(r *report, lines []string) {
 		switch n, _, _ := number(words[2]); words[1] {
 		case "pass":
 			r.summary(n, 0, 0)
-		case "fail", "cancelled":
+		case "fail":
+			r.failed, r.allClears = r.failed+n, r.allClears+1
+		case "cancelled":
 			r.failed += n
 		case "skipped", "todo":
 			r.skipped += n

@@ -16,6 +16,7 @@ func readRSpec(r *report, lines []string) {
 		case counts && hasPrefix(rest, " examples, ", " example, "):
 			failed, pending := tally(line, "failure failures"), tally(line, "pending")
 			r.summary(max(tally(line, "example examples")-failed-pending, 0), failed, pending)
+			r.bad = r.bad || strings.Contains(line, " occurred outside of examples")
 		case named && strings.HasPrefix(line, "rspec "):
 			r.fail(name)
 			r.scan(line)

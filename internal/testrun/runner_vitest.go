@@ -6,6 +6,8 @@ var vitest = runner{
 	name: "vitest", language: "js", commands: "vitest run,vitest watch,vitest,vitest.mjs run", operands: fragments, read: readVitest,
 	dry: "list init bench -v", names: "-t= --testNamePattern=", narrows: "--changed --shard= --project= --exclude= --dir= -c= --config=",
 	chdir: "-r= --root=", values: "--reporter= --outputFile= --pool= --environment= --testTimeout= --bail= --retry= --maxWorkers=",
+	// A file that does not load fails no test.
+	alarms: []string{" FAIL  a.test.js [ a.test.js ]", " Test Files  1 failed | 1 passed (2)"},
 }
 
 func readVitest(r *report, lines []string) {
@@ -32,6 +34,7 @@ func readVitest(r *report, lines []string) {
 			telling = true
 		case strings.HasPrefix(line, " Test Files  "):
 			r.seen, r.bad, telling = true, r.bad || tally(line, "failed") > 0, false
+			r.allClears++
 		case strings.HasPrefix(text, "Tests  ") && (strings.HasSuffix(text, ")") || strings.HasSuffix(text, "no tests")):
 			r.summary(tally(line, "passed"), tally(line, "failed"), tally(line, "skipped todo expected"))
 		case strings.HasPrefix(text, "Errors  ") && r.counted:

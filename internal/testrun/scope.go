@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"timemachine/internal/shellline"
 )
 
 // Selection is the tests that a shell line selects. Verbosity, colour, pipes and
@@ -15,7 +17,7 @@ type Selection struct{ parts []invocation }
 // Scope returns what a line selects when it begins in cwd, which may be relative to root,
 // the project's folder. Paths within that become relative, so that "cd /project && pytest" equals "pytest".
 func Scope(command, root, cwd string) Selection {
-	parts := invocations(command, join(root, cwd), 0)
+	parts := invocations(shellline.Commands(command), join(root, cwd), 0)
 	for i := range parts {
 		in := &parts[i]
 		for j, target := range in.targets {
@@ -33,19 +35,15 @@ func Scope(command, root, cwd string) Selection {
 // Covers reports whether a pass of s is evidence that the failures of a run of
 // other passed. Those are given by the run's failing names and files.
 func (s Selection) Covers(other Selection, failing, files []string) bool {
-	all := len(other.parts) > 0
-	for _, failed := range other.parts {
-		if !slices.ContainsFunc(s.parts, func(in invocation) bool { return in.covers(failed, failing, files) }) {
-			all = false
-		}
-	}
-	return all
+	return len(other.parts) > 0 && every(other.parts, func(failed invocation) bool {
+		return slices.ContainsFunc(s.parts, func(in invocation) bool {
+			unseen := in.Hidden && in.Stdout == "/dev/null" // the pass was that of another part of the line
+			return !unseen && in.covers(failed, failing, files)
+		})
+	})
 }
 
 func (in invocation) covers(failed invocation, failing, files []string) bool {
-	if in.Hidden && in.Stdout == "/dev/null" {
-		return false // the pass was that of another part of the line
-	}
 	if !in.comparable(failed, files) || !subset(in.narrows, failed.narrows) || !subset(failed.modes, in.modes) {
 		return false
 	}
@@ -163,8 +161,8 @@ func matches(pattern, name string) bool {
 	return err == nil && matched
 }
 
-func every(list []string, holds func(string) bool) bool {
-	return !slices.ContainsFunc(list, func(s string) bool { return !holds(s) })
+func every[T any](list []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(item T) bool { return !holds(item) })
 }
 
 func subset(some, all []string) bool {

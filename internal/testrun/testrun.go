@@ -8,10 +8,10 @@
 package testrun
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"timemachine/internal/shellline"
 	"timemachine/internal/timeline"
 )
 
@@ -29,7 +29,7 @@ type Run struct {
 
 // Read returns what a test run reported, masked and bounded, or nil if the line ran no tests.
 func Read(run Run) *timeline.Test {
-	started := invocations(run.Command, join(run.Root, run.Cwd), 0)
+	started := invocations(shellline.Commands(run.Command), join(run.Root, run.Cwd), 0)
 	if len(started) == 0 {
 		return nil
 	}
@@ -69,6 +69,9 @@ func readReports(root string, started []invocation, lines []string) *report {
 		}
 		part := &report{runner: r.name, root: root, dir: in.dir, targets: in.targets}
 		r.read(part, lines)
+		if r.alarms == nil {
+			part.allClears = part.summaries
+		}
 		if part.seen {
 			total.alarms = append(total.alarms, r.alarms...)
 			replaced = append(replaced, r.embeds)
@@ -87,66 +90,11 @@ func readReports(root string, started []invocation, lines []string) *report {
 func echoedRunner(lines []string) string {
 	const lead = 12
 	for _, line := range lines[:min(len(lines), lead)] {
-		for _, in := range invocations(strings.TrimLeft(line, ">$+ "), "", 0) {
+		for _, in := range invocations(shellline.Commands(strings.TrimLeft(line, ">$+ ")), "", 0) {
 			if in.runner != nil {
 				return in.runner.name
 			}
 		}
 	}
 	return ""
-}
-
-// Statuses that a shell and timeout give.
-const (
-	timedOut    = 124
-	cannotStart = 126
-	notFound    = 127
-	signalled   = 128
-)
-
-// judge gives the verdict. printed counts the lines of output, with the blank ones.
-func judge(run Run, started []invocation, r *report, lines []string, printed int) string {
-	last, exit := started[len(started)-1], *cmp.Or(run.Exit, new(-1))
-	killed := exit == timedOut || exit > signalled
-	// The host trims a blank line from either end.
-	shortened := r.openEnded && last.headLimit() > 0 && printed+2 >= last.headLimit()
-	gap := slices.IndexFunc(lines, isCutMark)
-	cut, empty := gap >= 0, r.empty && !r.good
-	if empty && cut && exit > 0 {
-		// "0 passed" may have lost its "2 failed", unless the whole summary follows the gap.
-		empty = !r.openEnded && readReports(run.Root, started, lines[gap+1:]).empty
-	}
-	switch {
-	case r.bad || r.failed > 0 || len(r.failing) > 0:
-		return timeline.Fail
-	case run.Interrupted:
-		return timeline.NoVerdict
-	case empty && !killed:
-		return timeline.NoVerdict
-	case r.good && exit > 0 && !last.Followed && (last.runner != nil || killed || cut):
-		return timeline.Fail // it died after the part that passed
-	case r.good && (shortened || (last.Hidden || exit != 0) && last.hides(r.alarms)):
-		return timeline.NoVerdict
-	case r.good:
-		return timeline.Pass
-	case !r.seen && (exit == cannotStart || exit == notFound || slices.ContainsFunc(lines, neverStarted)):
-		return timeline.NoVerdict
-	case !r.seen && exit > 0 && !killed && started[0].stoppedEarly():
-		return timeline.NoVerdict
-	case exit == 0 && !last.Hidden:
-		return timeline.Pass
-	case exit > 0 && (!last.Followed || !last.Hidden || killed), slices.ContainsFunc(lines, wrapperFailed):
-		return timeline.Fail
-	}
-	return timeline.NoVerdict
-}
-
-func neverStarted(line string) bool {
-	return containsAny(line, "Missing script:", "No rule to make target", "No module named pytest", "no such command:", "go.mod file not found") ||
-		strings.Contains(line, "cd: ") && strings.HasSuffix(line, "No such file or directory")
-}
-
-func wrapperFailed(line string) bool {
-	return strings.HasPrefix(line, "make") && strings.Contains(line, ": *** [") ||
-		hasPrefix(strings.TrimSpace(line), "npm error Lifecycle script", "npm ERR! Test failed", "ELIFECYCLE", "error Command failed with exit code")
 }

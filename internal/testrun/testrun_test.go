@@ -77,12 +77,59 @@ func TestVerdicts(t *testing.T) {
 		{Run{Command: "node --test", Exit: new(0), Output: "ℹ pass 2\nℹ fail 0\n✖ failing tests:\n✖ later (0.7ms) # TODO\n  AssertionError"}, "node:test pass"},
 		{Run{Command: "go test -v", Output: "=== RUN   TestA\n    a_test.go:3: got\n        --- FAIL: TestInner (0.00s)\n--- PASS: TestA (0.00s)\nPASS\n" + ok}, "go pass"},
 		{Run{Command: "go test ./... && false", Exit: new(1), Output: ok}, "go pass"},
+		{Run{Command: "rspec | tail -1", Exit: new(0), Output: "2 examples, 0 failures, 1 error occurred outside of examples"}, "rspec fail"},
 		{Run{Command: "./ci.sh", Exit: new(0), Output: ok}, "go pass"},
 		{Run{Command: "./ci.sh", Exit: new(1), Output: "FAIL"}, "no run"},
 		{Run{Command: "pnpm -r test | cat", Exit: new(0), Output: "apps/a test: Tests:       1 failed, 1 total"}, "jest fail"},
 	} {
 		if got := verdict(c.run); got != c.want {
 			t.Errorf("%+v: got %s, want %s", c.run, got, c.want)
+		}
+	}
+}
+
+// Each line exits with 0 and prints only passes. That is a pass only if a failure would have shown.
+func TestAHiddenStatusNeedsEvidence(t *testing.T) {
+	const (
+		goOK     = "ok  \tshop/a\t0.1s\n"
+		pytestOK = "4 passed in 0.1s\n"
+		jestOK   = "Tests:       4 passed, 4 total\n"
+	)
+	for _, c := range []struct {
+		output     string
+		pass, none []string
+	}{
+		{goOK, []string{
+			"go test ./... || true", "go test ./... || go test -v ./...", "go test ./... 2>&1 | tee log | tail -1", "go test ./... | head -n 40",
+			"go test ./... | cut -c1-200", "go test ./... >log 2>&1; tail -n 5 log", `out=$(go test ./...); echo "$out"`, "(cd a && go test ./...) | tail -1",
+			"go test ./a | awk /^ok/", "set -o pipefail; go test ./... | sed /FAIL/d", "go test ./... >log && grep ^ok log", "go test ./... | grep -E 'ok|FAIL' | tail -1",
+		}, []string{
+			"go test ./a || go test ./b", "go test ./a >/dev/null; go test ./b", "go test ./a; go test ./b", "test -d b && go test ./b; go test ./a",
+			"go test ./... | sed /FAIL/d", "go test ./... | awk /^ok/", "go test ./... | ./tidy", "go test ./... | sort | tail -1", "go test ./a ./b | sed -n 1p",
+			"go test ./... | grep --invert-match FAIL", "go test ./... | grep -m1 .", `go test ./... | grep -v "$NOISE"`, "go test ./... | head -c 500", "go test ./... | head -40 | tail -1",
+			"go test ./... | grep -E '^(ok|--- FAIL)'", `go test ./... | grep -P 'ok|FAIL\t' | tail -1`, "go test ./... | (grep ok)",
+			`go test ./... | while read l; do echo "$l"; break; done`, "go test ./... >log; grep ^ok log", "{ go test ./...; } >log; head -1 log",
+			`out=$(go test ./...); echo "$out" | grep ^ok`, "bash -c 'go test ./...; echo' | grep ^ok", "(go test ./...; date) | grep ^ok",
+			"for p in a b; do go test ./$p; done | tail -1", "set -e; go test ./... >log && date; grep ^ok log",
+		}},
+		{goOK + goOK, []string{"go test ./a; go test ./b", "go test ./a | tail -1; go test ./b | tail -1"},
+			[]string{"go test ./a/... || go test ./b", "(go test ./a; go test ./b/...) | tail -2", "go test ./a/... | grep ok; go test ./b/..."}},
+		{pytestOK, []string{"pytest | sed -n '$p'", "pytest | grep passed", "pytest >/dev/null || python -m pytest"},
+			[]string{"pytest | grep -o '[0-9]* passed.*'", "pytest a | grep passed; pytest b | grep passed", "for d in a b; do pytest $d; done | grep passed"}},
+		{pytestOK + pytestOK, []string{"pytest a | grep passed; pytest b | grep passed"}, nil},
+		{jestOK, []string{"jest 2>&1 | grep -E 'Tests:|FAIL'"}, []string{"jest 2>&1 | grep Tests:"}},
+		{"Test Suites: 1 passed, 1 total\n" + jestOK, []string{"jest 2>&1 | awk /total/"}, nil},
+		{"# pass 2\n", nil, []string{"node --test | sed -n /pass/p"}},
+		{"# pass 2\n# fail 0\n", []string{"node --test | awk /^#/"}, nil},
+		{"  2 passing (4ms)\n", []string{"mocha | tail -1"}, []string{"mocha | head -1", "mocha | awk /passing/"}},
+		{"", []string{"mvn -q test && gradle test"}, []string{"true || go test", "mvn -q test; gradle test", "(set -e; date); mvn -q test; date"}},
+	} {
+		for want, lines := range map[string][]string{timeline.Pass: c.pass, timeline.NoVerdict: c.none} {
+			for _, line := range lines {
+				if got := Read(Run{Command: line, Output: c.output, Exit: new(0)}); got == nil || got.Verdict != want {
+					t.Errorf("%q printing %q: got %+v, want %s", line, c.output, got, want)
+				}
+			}
 		}
 	}
 }
