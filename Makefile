@@ -1,27 +1,32 @@
-PREFIX ?= $(HOME)/.local
+PREFIX ?= ~/.local
 BIN = bin
+DIST = dist
+PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null)
+SOURCE_DATE_EPOCH ?= $(shell git log -1 --no-show-signature --format=%ct 2>/dev/null || date +%s)
 
 # Recipes read these from the environment, so that any folder name is safe in them.
-export PREFIX BIN
+export PREFIX BIN DIST
 
-PROGRAMS = tm $(wildcard tm-*)
+GO_BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)'
 
-.PHONY: bench bench-blame browser-test build demo install test host-test lint
+.PHONY: bench bench-blame browser-test build demo dist install test host-test lint
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)' -o "$$BIN/" ./...
+	$(GO_BUILD) -o "$$BIN/" ./...
 
-# Each program is renamed into place, so a hook that starts meanwhile finds a whole one.
 install: build
+	"$$BIN/tm" install --prefix "$$PREFIX"
+
+# For fewer archives: make dist PLATFORMS=linux-amd64
+dist:
 	@set -e; \
-	case "$$PREFIX" in "~" | "~/"*) PREFIX="$$HOME$${PREFIX#?}" ;; esac; \
-	mkdir -p "$$PREFIX/bin"; \
-	for p in $(PROGRAMS); do \
-		install -m 755 "$$BIN/$$p" "$$PREFIX/bin/.$$p.new"; \
-		mv -f "$$PREFIX/bin/.$$p.new" "$$PREFIX/bin/$$p"; \
+	built=$$(mktemp -d); trap 'rm -rf "$$built"' EXIT; \
+	for platform in $(PLATFORMS); do \
+		echo "building $$platform"; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(GO_BUILD) -o "$$built/$$platform/" ./...; \
 	done; \
-	"$$PREFIX/bin/tm" install
+	go run internal/dist/pack.go -version '$(VERSION)' -time '$(SOURCE_DATE_EPOCH)' -from "$$built" -to "$$DIST"
 
 demo: build
 	"$$BIN/tm" demo

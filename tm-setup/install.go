@@ -3,20 +3,30 @@ package main
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
 	"timemachine/internal/install"
+	"timemachine/internal/manual"
 	"timemachine/internal/shellline"
 	"timemachine/internal/term"
 )
 
-type installCommand struct{}
+type installCommand struct {
+	Prefix *string `placeholder:"DIR" help:"Copy the programs to DIR/bin, and install there."`
+}
 
 func (*installCommand) Help() string {
-	return "For programs in PREFIX/bin, writes the plugin to PREFIX/share/time-machine and installs it from there. Run it again after moving or updating the programs."
+	return `From an unpacked archive, it copies the programs to ~/.local/bin; elsewhere they
+stay where they are. For programs in PREFIX/bin, the plugin, the man pages and
+the completions go to PREFIX/share. Run it again to upgrade.
+
+Examples:
+	tm install                      register the plugin, or repair it
+	tm install --prefix /opt/tm     install in /opt/tm/bin and /opt/tm/share`
 }
 
 // installation is what install did, as --json prints it.
@@ -27,26 +37,22 @@ type installation struct {
 	OnPath      bool   `json:"on_path"`
 }
 
-func (*installCommand) Run(env *cli.Env) error {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
+func (c *installCommand) Run(env *cli.Env) error {
+	from, market, err := destination(c.Prefix)
 	if err != nil {
-		return fail.New("cannot tell where the programs are: %w", err)
+		return err
 	}
-	market := install.Beside(filepath.Dir(self))
-	if err := market.Write(); err != nil {
-		return fail.New("the plugin is not installed: %w", err).
-			Hint(`run "make install" in Time Machine's source folder, with PREFIX=DIR for a folder other than ~/.local`)
+	if err := layOut(from, market); err != nil {
+		return err
 	}
+	manualErr := writeManual(env, market)
 
 	// Without Claude Code the shell tools still work, so that is no failure.
 	again := shellline.Join([]string{filepath.Join(market.Bin, "tm"), "install"})
 	err = market.Register(context.Background())
 	if err != nil && !errors.Is(err, install.ErrNoClaude) {
 		return fail.New("the plugin is not registered: %w", err).
-			Hint("it needs Claude Code 2.1.287 or later; once that is fixed, run: %s", again)
+			Hint("it needs Claude Code %s or later; once that is fixed, run: %s", install.MinClaude, again)
 	}
 	found, ours := market.OnPath()
 	done := installation{Bin: market.Bin, Marketplace: market.Dir, Registered: err == nil, OnPath: ours}
@@ -56,30 +62,88 @@ func (*installCommand) Run(env *cli.Env) error {
 			return err
 		}
 	} else {
-		done.print(env)
+		done.print(env, install.Unpacked(from) && from != market.Bin)
+	}
+	if manualErr != nil {
+		env.Warnf("the man pages and completions are not installed: %v", manualErr)
 	}
 	if !done.Registered {
 		env.Warnf("%v, so the plugin is not registered and no agent is recorded yet", install.ErrNoClaude)
 		env.Warnf("hint: install Claude Code, then run: %s", again)
 	}
 	if !ours {
-		warnOffPath(env, market.Bin, found)
+		warnOffPath(env, market, found)
 	}
 	return nil
 }
 
-func (i installation) print(env *cli.Env) {
+// destination returns the folder of this program, and the installation that a
+// command run from there is about.
+func destination(prefix *string) (from string, market install.Marketplace, err error) {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil {
+		return "", market, fail.New("cannot tell where the programs are: %w", err)
+	}
+	switch from = filepath.Dir(self); {
+	case prefix != nil:
+		market, err = install.Under(*prefix)
+	case install.Unpacked(from):
+		market, err = install.Under(install.DefaultPrefix)
+	default:
+		market = install.Beside(from)
+	}
+	return from, market, err
+}
+
+func layOut(from string, market install.Marketplace) (err error) {
+	if from != market.Bin {
+		err = market.CopyPrograms(from)
+	}
+	if err == nil {
+		err = market.Write()
+	}
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		return fail.New("cannot install in %s: %w", market.Prefix(), err).
+			Hint("put that right and run this again, or choose another folder with --prefix DIR (for make, PREFIX=DIR)")
+	}
+	return err
+}
+
+func writeManual(env *cli.Env, market install.Marketplace) error {
+	files, err := manual.Files(market.Bin)
+	if err != nil {
+		return err
+	}
+	taken, err := market.WriteManual(files)
+	for _, file := range taken {
+		env.Warnf("%s is not Time Machine's, so it is left as it is", file)
+	}
+	return err
+}
+
+func (i installation) print(env *cli.Env, fromArchive bool) {
 	env.Printf("Programs: %s\nPlugin:   %s\n", term.Escape(i.Bin), term.Escape(i.Marketplace))
+	if fromArchive {
+		env.Printf("The unpacked folder is no longer needed.\n")
+	}
+	// bash and fish find their completions by themselves.
+	if filepath.Base(os.Getenv("SHELL")) == "zsh" {
+		functions := filepath.Join(filepath.Dir(i.Marketplace), "zsh", "site-functions")
+		env.Printf("For completions, add this to ~/.zshrc before compinit: fpath+=(%s)\n", term.Escape(shellline.Join([]string{functions})))
+	}
 	if i.Registered {
 		env.Printf("%s Start a new Claude Code session, let it work, then type /tm.\n", env.Paint.Green("Time Machine is installed."))
 	}
 }
 
-func warnOffPath(env *cli.Env, bin, otherTM string) {
+func warnOffPath(env *cli.Env, market install.Marketplace, otherTM string) {
 	if otherTM == "" {
-		env.Warnf("%s is not on PATH; /tm works without it, but tm in a shell does not", bin)
+		env.Warnf("%s is not on PATH; /tm works without it, but tm in a shell does not", market.Bin)
 	} else {
 		env.Warnf("tm in a shell starts %s, not the one installed here; /tm is not affected", otherTM)
 	}
-	env.Warnf(`hint: add this to your shell's profile: export PATH=%s:"$PATH"`, shellline.Join([]string{bin}))
+	env.Warnf("hint: %s", market.PathAdvice(os.Getenv("SHELL")))
 }

@@ -1,10 +1,126 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"path/filepath"
+
 	"timemachine/internal/cli"
+	"timemachine/internal/disk"
 	"timemachine/internal/fail"
+	"timemachine/internal/gc"
+	"timemachine/internal/install"
+	"timemachine/internal/settings"
+	"timemachine/internal/shellline"
+	"timemachine/internal/store"
+	"timemachine/internal/term"
 )
 
-type uninstallCommand struct{}
+type uninstallCommand struct {
+	Prefix *string `placeholder:"DIR" help:"Remove the installation in DIR/bin and DIR/share."`
+}
 
-func (*uninstallCommand) Run(*cli.Env) error { return fail.New("uninstall is not built yet") }
+func (*uninstallCommand) Help() string {
+	return `It takes the plugin out of Claude Code, stops the watchers and deletes only the
+files that install wrote. The history and the settings stay, and a later install
+picks them up.
+
+Examples:
+	tm uninstall                    remove the installation that this tm is part of
+	tm uninstall --prefix /opt/tm   remove another`
+}
+
+// removal is what uninstall did, as --json prints it.
+type removal struct {
+	Bin             string   `json:"bin"`
+	Marketplace     string   `json:"marketplace"`
+	Unregistered    bool     `json:"unregistered"`
+	Removed         []string `json:"removed"`
+	WatchersStopped int      `json:"watchers_stopped"`
+	StoreDir        string   `json:"store_dir"`
+}
+
+func (c *uninstallCommand) Run(env *cli.Env) error {
+	// An agent must not take away its own recorder.
+	if err := env.RequirePerson(); err != nil {
+		return err
+	}
+	market, err := c.target()
+	if err != nil {
+		return err
+	}
+	ctx, s := context.Background(), settings.Load()
+	done := removal{Bin: market.Bin, Marketplace: market.Dir, StoreDir: s.StoreDir}
+
+	// The plugin goes first: left without its programs, it would fail on every call.
+	var other string
+	done.Unregistered, other, err = market.Unregister(ctx)
+	noClaude := errors.Is(err, install.ErrNoClaude)
+	if err != nil && !noClaude {
+		return fail.New("the plugin is still registered, and nothing was removed: %w", err).
+			Hint("put that right and run this again; with claude off PATH, it removes only the files")
+	}
+	removed, err := market.Remove()
+	if err != nil {
+		return fail.New("not everything is removed: %w", err).Hint("put that right and run this again")
+	}
+	done.Removed = append([]string{}, removed...)
+	// With its program gone, no hook can start another.
+	stores, _ := gc.Projects(s, s.StoreDir)
+	done.WatchersStopped, err = market.StopWatchers(ctx, stores)
+
+	if env.JSON {
+		err = errors.Join(err, env.PrintJSON(done))
+	} else {
+		done.print(env, stores)
+	}
+	if noClaude {
+		env.Warnf("%v, so Claude Code was not told", install.ErrNoClaude)
+		env.Warnf("hint: if it has the plugin, run: %s", install.UnregisterCommand)
+	}
+	if other != "" {
+		env.Warnf("Claude Code runs the plugin of another installation, which stays")
+		env.Warnf("hint: remove that with: %s", shellline.Join([]string{"tm", "uninstall", "--prefix", filepath.Dir(filepath.Dir(other))}))
+	}
+	if len(removed) > 0 && disk.Exists(filepath.Join(market.Bin, "tm-record")) {
+		env.Warnf("the programs in %s stay, since tm install did not put them there", market.Bin)
+	}
+	return err
+}
+
+// target is the installation that this program is part of. One that is part of
+// none, as in a clone's bin folder, means the usual one.
+func (c *uninstallCommand) target() (install.Marketplace, error) {
+	_, market, err := destination(c.Prefix)
+	if err == nil && c.Prefix == nil && !market.Installed() {
+		if usual, err := install.Under(install.DefaultPrefix); err == nil && usual.Installed() {
+			return usual, nil
+		}
+	}
+	return market, err
+}
+
+func (r removal) print(env *cli.Env, stores []*store.Store) {
+	prefix := term.Escape(filepath.Dir(r.Bin))
+	if len(r.Removed) > 0 {
+		env.Printf("Removed %s from %s.\n", term.Count(len(r.Removed), "file"), prefix)
+	} else {
+		env.Printf("Nothing is installed in %s.\n", prefix)
+	}
+	if r.WatchersStopped > 0 {
+		env.Printf("Stopped %s.\n", term.Count(r.WatchersStopped, "watcher"))
+	}
+	if r.Unregistered {
+		env.Printf("Took the plugin out of Claude Code. Restart any session that is open.\n")
+	}
+	if len(stores) == 0 {
+		env.Printf("There is no history in %s.\n", term.Escape(r.StoreDir))
+		return
+	}
+	env.Printf("The history of %s is kept in %s.\n", term.Count(len(stores), "project"), term.Escape(r.StoreDir))
+	// Each by name, since storeDir may be a folder that holds other things.
+	env.Printf("To delete the history, run:\n")
+	for _, st := range stores {
+		env.Printf("  %s\n", term.Escape(shellline.Join([]string{"rm", "-rf", st.Dir})))
+	}
+}

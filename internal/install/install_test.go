@@ -115,6 +115,8 @@ func TestNothingIsWrittenWithoutTheRecorder(t *testing.T) {
 
 func TestRegisterSaysWhyItFailed(t *testing.T) {
 	m, path := written(t), t.TempDir()
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("CLAUDE_CONFIG_DIR", "")
 	t.Setenv("PATH", path)
 	if err := m.Register(t.Context()); !errors.Is(err, ErrNoClaude) {
 		t.Errorf("without claude: %v", err)

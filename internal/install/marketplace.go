@@ -1,22 +1,25 @@
-// Package install lays the plugin out on disk and registers it with Claude Code.
+// Package install puts the programs, the plugin and the manual under a prefix,
+// registers the plugin with Claude Code, and takes it all away again.
 package install
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
 
+	"timemachine/internal/disk"
+	"timemachine/internal/fail"
 	"timemachine/plugin"
 )
 
 // name is that of both the plugin and the marketplace that offers it.
 const name = "time-machine"
+
+const marketplaceFolder = "share/" + name
 
 // The files of the plugin that depend on where the programs are.
 const (
@@ -25,9 +28,20 @@ const (
 	launcherFile = "libexec/launch"
 )
 
+const launcherCommand = "${CLAUDE_PLUGIN_ROOT}/" + launcherFile
+
+// elsewhere ends the hints that suggest another prefix.
+const elsewhere = `choose another folder with "tm install --prefix DIR" or "make install PREFIX=DIR"`
+
+const (
+	manifestFile = ".claude-plugin/marketplace.json"
+	// signature tells the marketplace that install wrote from the repository's.
+	signature = "Written by tm install"
+)
+
 const marketplaceManifest = `{
   "name": "` + name + `",
-  "description": "Written by tm install; changes here are overwritten.",
+  "description": "` + signature + `; changes here are overwritten.",
   "owner": {"name": "Time Machine"},
   "plugins": [{"name": "` + name + `", "source": "./plugin"}]
 }
@@ -42,21 +56,29 @@ type Marketplace struct {
 // Beside returns the marketplace that goes with the programs in bin, an
 // absolute path: PREFIX/share/time-machine for PREFIX/bin.
 func Beside(bin string) Marketplace {
-	return Marketplace{Dir: filepath.Join(filepath.Dir(bin), "share", name), Bin: bin}
+	return Marketplace{Dir: filepath.Join(filepath.Dir(bin), marketplaceFolder), Bin: bin}
 }
+
+// Prefix is the folder that holds Bin and share.
+func (m Marketplace) Prefix() string { return filepath.Dir(m.Bin) }
 
 // Write creates the marketplace or brings it up to date. A running Claude Code
 // may be reading it, so each file is replaced in one step.
 func (m Marketplace) Write() error {
 	for _, program := range []string{"tm", "tm-record"} {
-		if _, err := exec.LookPath(filepath.Join(m.Bin, program)); err != nil {
-			return fmt.Errorf("the plugin needs %s in %s: %w", program, m.Bin, errors.Unwrap(err))
-		}
-	}
-	err := fs.WalkDir(plugin.Files, ".", func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err := need(m.Bin, program); err != nil {
 			return err
 		}
+	}
+	if err := m.checkFolder(); err != nil {
+		return err
+	}
+	r := m.receipt()
+	return m.renew(r, &r.Plugin, pluginNames(), m.writePlugin)
+}
+
+func (m Marketplace) writePlugin() error {
+	for _, file := range pluginFiles() {
 		data, err := m.content(file)
 		if err != nil {
 			return err
@@ -65,12 +87,44 @@ func (m Marketplace) Write() error {
 		if path.Dir(file) == "libexec" {
 			mode = 0o755
 		}
-		return replace(filepath.Join(m.Dir, "plugin", file), data, mode)
-	})
-	if err != nil {
-		return err
+		if err := replace(filepath.Join(m.Dir, "plugin", file), data, mode); err != nil {
+			return err
+		}
 	}
-	return replace(filepath.Join(m.Dir, ".claude-plugin", "marketplace.json"), []byte(marketplaceManifest), 0o644)
+	return replace(filepath.Join(m.Dir, manifestFile), []byte(marketplaceManifest), 0o644)
+}
+
+// checkFolder refuses to write over another marketplace, such as a clone of the repository.
+func (m Marketplace) checkFolder() error {
+	if disk.Exists(filepath.Join(m.Dir, manifestFile)) && !m.Installed() {
+		return fail.Refused("%s holds a plugin that tm install did not write; nothing was changed", m.Dir).
+			Hint("move it out of the way, or %s", elsewhere)
+	}
+	return nil
+}
+
+func writtenByInstall(dir string) bool {
+	data, err := os.ReadFile(filepath.Join(dir, manifestFile))
+	return err == nil && strings.Contains(string(data), signature)
+}
+
+// pluginFiles lists the built-in plugin.
+func pluginFiles() (files []string) {
+	_ = fs.WalkDir(plugin.Files, ".", func(file string, entry fs.DirEntry, _ error) error { // memory does not fail
+		if !entry.IsDir() {
+			files = append(files, file)
+		}
+		return nil
+	})
+	return files
+}
+
+// pluginNames lists the marketplace's files by their paths from the prefix.
+func pluginNames() (names []string) {
+	for _, file := range pluginFiles() {
+		names = append(names, filepath.Join(marketplaceFolder, "plugin", file))
+	}
+	return append(names, filepath.Join(marketplaceFolder, manifestFile))
 }
 
 func (m Marketplace) content(file string) ([]byte, error) {
@@ -96,6 +150,12 @@ func (m Marketplace) direct(file string, data []byte) ([]byte, error) {
 		return nil, fmt.Errorf("the built-in %s: %w", file, err)
 	}
 	m.bypassLauncher(config)
+	if hooks, ok := config["hooks"].(map[string]any); ok {
+		// Of a deleted program the host says only that a hook failed, so the launcher explains.
+		check := map[string]any{"type": "command", "command": launcherCommand, "args": []any{"--check"}}
+		atStart, _ := hooks["SessionStart"].([]any)
+		hooks["SessionStart"] = append(atStart, map[string]any{"hooks": []any{check}})
+	}
 	data, err := json.MarshalIndent(config, "", "  ")
 	return append(data, '\n'), err
 }
@@ -108,7 +168,7 @@ func (m Marketplace) bypassLauncher(node any) {
 			m.bypassLauncher(child)
 		}
 	case map[string]any:
-		if args, _ := node["args"].([]any); len(args) > 0 && node["command"] == "${CLAUDE_PLUGIN_ROOT}/"+launcherFile {
+		if args, _ := node["args"].([]any); len(args) > 0 && node["command"] == launcherCommand {
 			// Even when empty, args is what keeps the command away from a shell.
 			node["command"], node["args"] = filepath.Join(m.Bin, fmt.Sprint(args[0])), args[1:]
 			return
@@ -117,20 +177,4 @@ func (m Marketplace) bypassLauncher(node any) {
 			m.bypassLauncher(child)
 		}
 	}
-}
-
-func replace(file string, data []byte, mode fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(file), ".new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(data)
-	if err := errors.Join(err, temp.Chmod(mode), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), file)
 }

@@ -1,15 +1,18 @@
 package install
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"timemachine/internal/settings"
 	"timemachine/internal/shellline"
 )
 
@@ -22,42 +25,67 @@ var ErrNoClaude = errors.New("claude is not on PATH")
 // claudeTimeout is far more than these commands, which read only local files, need.
 const claudeTimeout = 2 * time.Minute
 
-// commands returns the command lines that register the plugin. Each can be
-// repeated, also after the marketplace has moved.
-func (m Marketplace) commands() [][]string {
-	return [][]string{
-		{"claude", "plugin", "marketplace", "add", m.Dir},
-		{"claude", "plugin", "install", name + "@" + name},
-	}
-}
+const pluginID = name + "@" + name
+
+// UnregisterCommand takes the marketplace, and its plugin with it, out of Claude Code.
+const UnregisterCommand = "claude plugin marketplace remove " + name
 
 // Register installs and enables the plugin for the user, through Claude Code's
-// own commands: the files in which it keeps this are not ours to edit.
+// own commands: the files in which it keeps this are not ours to edit. It can be
+// repeated, also after the marketplace has moved.
 func (m Marketplace) Register(ctx context.Context) error {
+	if _, err := claude(ctx, "plugin", "marketplace", "add", m.Dir); err != nil {
+		return err
+	}
+	return withKeptOptions(settings.Load(), func(flags []string) error {
+		_, err := claude(ctx, append([]string{"plugin", "install", pluginID}, flags...)...)
+		return err
+	})
+}
+
+// Unregister reverses Register, and reports whether there was anything to
+// reverse. If Claude Code runs the plugin of another installation, that stays,
+// and other is its folder.
+func (m Marketplace) Unregister(ctx context.Context) (done bool, other string, err error) {
+	out, err := claude(ctx, "plugin", "marketplace", "list", "--json")
+	if errors.Is(err, ErrNoClaude) {
+		// The user is about to run UnregisterCommand instead.
+		return false, "", cmp.Or(keepOptions(settings.Load()), err)
+	} else if err != nil {
+		return false, "", err
+	}
+	type source struct{ Name, Path string }
+	var sources []source
+	if err := json.Unmarshal(out, &sources); err != nil {
+		return false, "", fmt.Errorf("claude's list of marketplaces is not understood: %w", err)
+	}
+	i := slices.IndexFunc(sources, func(s source) bool { return s.Name == name })
+	if i < 0 {
+		return false, "", nil
+	}
+	if dir := sources[i].Path; dir != "" && writtenByInstall(dir) && !sameFile(dir, m.Dir) {
+		return false, dir, nil
+	}
+	if err := keepOptions(settings.Load()); err != nil {
+		return false, "", err
+	}
+	_, err = claude(ctx, strings.Fields(UnregisterCommand)[1:]...)
+	return err == nil, "", err
+}
+
+// claude runs one of Claude Code's commands and returns its stdout.
+func claude(ctx context.Context, args ...string) ([]byte, error) {
 	if _, err := exec.LookPath("claude"); err != nil {
-		return ErrNoClaude
+		return nil, ErrNoClaude
 	}
 	ctx, cancel := context.WithTimeout(ctx, claudeTimeout)
 	defer cancel()
-	for _, words := range m.commands() {
-		cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-		cmd.WaitDelay = time.Second
-		if out, err := cmd.CombinedOutput(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-			said := strings.Join(strings.Fields(string(out)), " ")
-			return fmt.Errorf("%s failed (%w): %s", shellline.Join(words), err, said)
-		}
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "claude", args...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		said := strings.Join(strings.Fields(stdout.String()+" "+stderr.String()), " ")
+		return nil, fmt.Errorf("%s failed (%w): %s", shellline.Join(cmd.Args), err, said)
 	}
-	return nil
-}
-
-// OnPath returns the tm that a shell would start, if any, and whether it is the
-// one in Bin.
-func (m Marketplace) OnPath() (found string, ours bool) {
-	found, err := exec.LookPath("tm")
-	if err != nil {
-		return "", false
-	}
-	theirs, err1 := os.Stat(found)
-	mine, err2 := os.Stat(filepath.Join(m.Bin, "tm"))
-	return found, err1 == nil && err2 == nil && os.SameFile(theirs, mine)
+	return stdout.Bytes(), nil
 }

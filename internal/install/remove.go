@@ -1,0 +1,71 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"timemachine/internal/disk"
+	"timemachine/internal/store"
+	"timemachine/internal/watch"
+)
+
+// Installed reports whether install has written anything for these programs.
+func (m Marketplace) Installed() bool {
+	return disk.Exists(m.receiptFile()) || writtenByInstall(m.Dir)
+}
+
+// Remove deletes what install wrote, and returns the files. Programs that were
+// put in Bin by other means, such as a package manager, stay.
+func (m Marketplace) Remove() ([]string, error) {
+	if !m.Installed() {
+		return nil, nil
+	}
+	// An installation without a list is known by a file that is about to go.
+	r := m.receipt()
+	if !disk.Exists(m.receiptFile()) {
+		if err := m.save(r); err != nil {
+			return nil, err
+		}
+	}
+	// Claude Code generates these in the folder of a plugin that it runs in place.
+	for _, generated := range []string{".claude-plugin/types", "tsconfig.json"} {
+		if err := os.RemoveAll(filepath.Join(m.Dir, "plugin", generated)); err != nil {
+			return nil, err
+		}
+	}
+	removed, err := m.remove(r.all())
+	if err != nil {
+		return removed, err
+	}
+	if err := os.Remove(m.receiptFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return removed, err
+	}
+	m.prune(m.Dir)
+	return removed, nil
+}
+
+// StopWatchers ends those of the stores' watchers that were started from Bin,
+// and counts them.
+func (m Marketplace) StopWatchers(ctx context.Context, stores []*store.Store) (stopped int, err error) {
+	for _, st := range stores {
+		state := watch.Ask(ctx, st)
+		if !state.Running {
+			continue
+		}
+		// Only Linux has watchers. The link still names the folder once the program is deleted.
+		program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", state.PID))
+		if filepath.Dir(program) != m.Bin {
+			continue
+		}
+		if _, failure := watch.Stop(ctx, st); failure != nil {
+			err = errors.Join(err, failure)
+		} else {
+			stopped++
+		}
+	}
+	return stopped, err
+}
