@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/disk"
 	"timemachine/internal/event"
 	"timemachine/internal/ledger"
 	"timemachine/internal/store"
@@ -32,6 +31,8 @@ type Recorder struct {
 	Warmer func(*Recorder) *exec.Cmd
 	// Tell, if set, takes a note for the model, to go with the answer to the event.
 	Tell func(note string)
+
+	outer *outer // nil unless the project is a worktree that another passes events to
 }
 
 // Handle records one event.
@@ -53,9 +54,10 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 		news, newsErr := r.hasNews(b.State, e)
 		todo.news = news
 		err := r.note(b, e, cwd, &todo)
+		todo.turn = b.State.Turn
 		return errors.Join(err, newsErr, r.closeReads(b, &todo))
 	})
-	return errors.Join(err, r.snapshot(ctx, &todo), r.amend(e), r.forward(ctx, e, todo.worktrees), r.tell(&todo))
+	return errors.Join(err, r.snapshot(ctx, &todo), r.amend(e), r.forward(ctx, e, &todo), r.tell(&todo))
 }
 
 // work is what an event leaves to do once the session's lock is released.
@@ -69,8 +71,9 @@ type work struct {
 	news     bool // there are restores to tell the model of
 	// finishing says that a process of its own has taken the snapshot over.
 	finishing bool
-	// worktrees are the projects that get the event too.
+	// worktrees are the projects that get the event too, as part of turn.
 	worktrees []string
+	turn      int
 	closed    []*timeline.Step
 }
 
@@ -78,7 +81,7 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 	state := b.State
 	todo.overrun, todo.batch = state.Overrun, e.Name == event.Batch
 	abandon(state, todo, killedRuns)
-	if err := r.followTurn(b, e, todo); err != nil {
+	if err := errors.Join(r.joinTurn(b, todo), r.followTurn(b, e, todo)); err != nil {
 		return err
 	}
 	switch e.Name {
@@ -130,12 +133,8 @@ func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, 
 		return
 	}
 	call.Step.Turn = state.Turn
-	if worktree, ok := store.Worktree(r.Store.Settings, r.Store.Root, cwd); ok {
-		call.Step.Worktree, call.Writes, call.File = worktree, false, ""
-		todo.worktrees = []string{worktree}
-		if !slices.Contains(state.Worktrees, worktree) {
-			state.Worktrees = append(state.Worktrees, worktree)
-		}
+	if r.divert(state, &call, cwd); call.Step.Worktree != "" {
+		todo.worktrees = []string{call.Step.Worktree}
 	}
 	if call.Writes {
 		todo.begun = id
@@ -160,9 +159,7 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, o
 		// Its start was never announced. If only a batch tells of it, it never ran.
 		unannounced := claimRerun(state, c, r.newCall(c, cwd, agent))
 		unannounced.Writes = unannounced.Writes && !todo.batch
-		if worktree, ok := store.Worktree(r.Store.Settings, r.Store.Root, cwd); ok {
-			unannounced.Step.Worktree, unannounced.Writes = worktree, false
-		}
+		r.divert(state, &unannounced, cwd)
 		state.Open = append(state.Open, unannounced)
 		call = &state.Open[len(state.Open)-1]
 	}
@@ -215,40 +212,6 @@ func (r *Recorder) closeReads(b *ledger.Book, todo *work) error {
 		todo.closed = append(todo.closed, step)
 	}
 	return nil
-}
-
-// forward passes an event on to the linked worktrees, each a project of its own.
-func (r *Recorder) forward(ctx context.Context, e *event.Event, worktrees []string) error {
-	var errs []error
-	for _, root := range worktrees {
-		if !disk.Exists(root) {
-			continue
-		}
-		st, err := store.Create(r.Store.Settings, root)
-		if err != nil {
-			errs = append(errs, err)
-			continue
-		}
-		inner, passed := Recorder{Store: st, Session: timeline.At(st, r.Session.ID), Finisher: r.Finisher, Tell: r.Tell}, *e
-		if _, inside := st.Rel(store.Resolve(e.Cwd)); !inside {
-			// The worktree hears only of those calls in the batch that it already knows.
-			state, err := inner.Session.State()
-			passed.Cwd, passed.Calls = root, slices.DeleteFunc(slices.Clone(e.Calls), func(c event.Call) bool {
-				return err != nil || findCall(state, callID(c)) == nil
-			})
-		} else if e.Name == event.Batch {
-			passed.Calls = slices.DeleteFunc(slices.Clone(e.Calls), func(c event.Call) bool { return r.ranOutside(callID(c), root) })
-		}
-		errs = append(errs, inner.Handle(ctx, &passed))
-	}
-	return errors.Join(errs...)
-}
-
-// ranOutside reports whether a recent call began outside the worktree, as the one that enters it does.
-func (r *Recorder) ranOutside(id, worktree string) bool {
-	const recent = 100
-	steps, _ := r.Session.Tail(recent, nil)
-	return slices.ContainsFunc(steps, func(s timeline.Step) bool { return s.CallID == id && s.Worktree != worktree })
 }
 
 func findCall(state *timeline.State, id string) *timeline.Call {

@@ -37,7 +37,7 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 		}
 		state.PromptID, state.Prompt = head(e.PromptID, maxName), nil
 	}
-	if e.Name == event.Prompt && fresh && !isNotice {
+	if e.Name == event.Prompt && fresh && !isNotice && r.outer == nil {
 		state.Prompt = &timeline.Turn{Time: time.Now().UTC(), Prompt: r.words(e.Prompt, 4*maxPromptRunes)}
 		if runes := []rune(state.Prompt.Prompt.Text); len(runes) > maxPromptRunes {
 			state.Prompt.Prompt.Text = string(runes[:maxPromptRunes])
@@ -46,12 +46,8 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 	// A slash command may be answered with no model call, so it waits to see.
 	waits := e.Name == event.Prompt && e.Foreign == nil && strings.HasPrefix(e.Prompt, "/") || e.Name == event.Expansion
 	if turn := state.Prompt; turn != nil && !waits {
-		state.Turn, state.Prompt = state.Turn+1, nil
-		turn.N = state.Turn
-		// Edits made between turns must be in the files that the turn's first reads are said to see.
-		// That is not worth making the prompt wait for another process.
-		todo.look = !state.Baseline.IsZero() && r.Store.Settings.AutoSnapshot && !r.Store.Busy()
-		if err := b.AddTurn(*turn); err != nil {
+		turn.N = state.Turn + 1
+		if err := r.beginTurn(b, *turn, todo); err != nil {
 			return err
 		}
 	}
@@ -63,6 +59,14 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 		return nil
 	}
 	return b.AddTurn(timeline.Turn{N: state.Turn, Time: time.Now().UTC(), Reply: r.words(e.Reply, maxReply)})
+}
+
+func (r *Recorder) beginTurn(b *ledger.Book, turn timeline.Turn, todo *work) error {
+	b.State.Turn, b.State.Prompt = turn.N, nil
+	// Edits made between turns must be in the files that the turn's first reads are said to see.
+	// That is not worth making the prompt wait for another process.
+	todo.look = !b.State.Baseline.IsZero() && r.Store.Settings.AutoSnapshot && !r.Store.Busy()
+	return b.AddTurn(turn)
 }
 
 func (r *Recorder) words(text string, limit int) timeline.Text {
