@@ -9,9 +9,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"timemachine/bench/try"
 )
 
 // measure is a group of the table's rows.
@@ -65,17 +66,10 @@ func run() (err error) {
 		return err
 	}
 
-	defer func() {
-		cause := recover()
-		if f, ok := cause.(failure); ok {
-			err = f.error
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
-	check(os.MkdirAll(b.cache, 0o755))
-	b.bin, b.cache = resolve(b.bin), resolve(b.cache)
-	b.work = resolve(must(os.MkdirTemp("", "tm-bench-")))
+	defer try.Catch(&err)
+	try.Do(os.MkdirAll(b.cache, 0o755))
+	b.bin, b.cache = try.Resolve(b.bin), try.Resolve(b.cache)
+	b.work = try.Resolve(try.Get(os.MkdirTemp("", "tm-bench-")))
 	defer b.close()
 	fmt.Println("| Measure | Time Machine | Beside | Result | Target | |\n|---|---|---|---|---|---|")
 	for _, m := range measures {
@@ -112,19 +106,3 @@ func (b *bench) close() {
 	}
 	_ = os.RemoveAll(b.work)
 }
-
-// failure ends the run from any depth: no figure is worth printing after one.
-type failure struct{ error }
-
-func check(err error) {
-	if err != nil {
-		panic(failure{err})
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func resolve(path string) string { return must(filepath.EvalSymlinks(must(filepath.Abs(path)))) }

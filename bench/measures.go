@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"timemachine/bench/try"
 )
 
 // quick multiplies the rounds of what takes only milliseconds.
@@ -61,7 +63,7 @@ func firstSnapshot(b *bench) {
 			p = b.coldProject(t, false)
 			took := p.hook("PreToolUse", fields{"tool_name": "Bash", "tool_use_id": "first"})
 			if p.lastStep().Snapshot.IsZero() {
-				check(fmt.Errorf("the first call in %s took no snapshot", t.root))
+				try.Do(fmt.Errorf("the first call in %s took no snapshot", t.root))
 			}
 			return took
 		}
@@ -75,14 +77,14 @@ func firstSnapshot(b *bench) {
 func size(root string) (total int64) {
 	walk(root, func(_ string, entry fs.DirEntry) {
 		if !entry.IsDir() {
-			total += must(entry.Info()).Size()
+			total += try.Get(entry.Info()).Size()
 		}
 	})
 	return total
 }
 
 func walk(root string, visit func(path string, entry fs.DirEntry)) {
-	check(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	try.Do(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -112,7 +114,7 @@ func laterBaseline(b *bench) {
 func readOnlyCall(b *bench) {
 	for _, t := range b.among(medium) {
 		empty := filepath.Join(b.work, "empty")
-		check(os.WriteFile(empty+".go", []byte("package main\n\nfunc main() {}\n"), 0o644))
+		try.Do(os.WriteFile(empty+".go", []byte("package main\n\nfunc main() {}\n"), 0o644))
 		execute(exec.Command("go", "build", "-ldflags=-s -w", "-o", empty, empty+".go"))
 		p := b.project(t, false)
 		read := func() time.Duration { return p.call("Read", fields{"file_path": t.edited}, func() {}) }
@@ -146,13 +148,13 @@ func (b *bench) sessionOf(t tree, steps int) *project {
 	p := b.coldProject(t, false)
 	p.edit()
 	model := p.lastStep()
-	w := must(p.timeline().Lock(context.Background()))
+	w := try.Get(p.timeline().Lock(context.Background()))
 	for w.State.Last < steps-realEdits {
 		step := model
 		step.Parent, step.CallID = nil, fmt.Sprint("copy_", w.State.Last)
-		check(w.Append(&step))
+		try.Do(w.Append(&step))
 	}
-	check(w.Close())
+	try.Do(w.Close())
 	for range realEdits {
 		p.edit()
 	}
@@ -164,11 +166,11 @@ func restoreOne(b *bench) {
 	for _, t := range b.among(large) {
 		p := b.project(t, false)
 		restore := func() time.Duration {
-			want := must(os.ReadFile(t.edited))
+			want := try.Get(os.ReadFile(t.edited))
 			p.edit()
 			took := p.tm("restore", fmt.Sprintf("%d^", p.lastStep().N), "--yes").took
-			if !slices.Equal(must(os.ReadFile(t.edited)), want) {
-				check(fmt.Errorf("the restore did not bring %s back", t.edited))
+			if !slices.Equal(try.Get(os.ReadFile(t.edited)), want) {
+				try.Do(fmt.Errorf("the restore did not bring %s back", t.edited))
 			}
 			return took
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"timemachine/bench/try"
 	"timemachine/internal/testbin"
 	"timemachine/internal/timeline"
 )
@@ -27,7 +28,7 @@ type project struct {
 }
 
 func (b *bench) coldProject(t tree, watch bool) *project {
-	p := &project{Scratch: must(testbin.In(b.bin, must(os.MkdirTemp(b.work, "")))), tree: t, watch: watch, session: "first"}
+	p := &project{Scratch: try.Get(testbin.In(b.bin, try.Get(os.MkdirTemp(b.work, "")))), tree: t, watch: watch, session: "first"}
 	p.Project = t.root
 	b.open[p.Work] = p
 	return p
@@ -66,7 +67,7 @@ func (p *project) hook(name string, event fields) time.Duration {
 		event = fields{}
 	}
 	event["hook_event_name"], event["session_id"], event["cwd"] = name, p.session, p.Project
-	return p.run(must(json.Marshal(event)), "tm-record").took
+	return p.run(try.Get(json.Marshal(event)), "tm-record").took
 }
 
 // call times the hooks before and after a tool does its work.
@@ -82,7 +83,7 @@ func (p *project) call(tool string, input fields, work func()) time.Duration {
 	took := before + p.hook("PostToolUse", event)
 	// A hook exits 0 whatever happens, so only the timeline shows that it did its job.
 	if step := p.lastStep(); step.CallID != event["tool_use_id"] || step.SnapshotError != "" || tool == "Edit" && step.FilesTotal != 1 {
-		check(fmt.Errorf("a call of %s was not recorded properly; the last step is %+v", tool, step))
+		try.Do(fmt.Errorf("a call of %s was not recorded properly; the last step is %+v", tool, step))
 	}
 	return took
 }
@@ -105,7 +106,7 @@ func (p *project) timeline() *timeline.Session {
 }
 
 func (p *project) lastStep() (last timeline.Step) {
-	check(p.timeline().Backward(func(step *timeline.Step) bool { last = *step; return false }))
+	try.Do(p.timeline().Backward(func(step *timeline.Step) bool { last = *step; return false }))
 	return last
 }
 
@@ -114,7 +115,7 @@ func (p *project) watcher() (peak int64) {
 	for _, pid := range p.Running() {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 		if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok && strings.HasPrefix(string(status), "Name:\ttm-watch\n") {
-			return must(strconv.ParseInt(strings.Fields(rest)[0], 10, 64)) << 10
+			return try.Get(strconv.ParseInt(strings.Fields(rest)[0], 10, 64)) << 10
 		}
 	}
 	return 0

@@ -9,16 +9,18 @@ import (
 	"io/fs"
 
 	"golang.org/x/sys/unix"
+
+	"timemachine/bench/try"
 )
 
 // filesRead has the kernel count the files that work reads under root, apart
 // from the ignore files, which every scan reads.
 func filesRead(root string, work func()) (int, error) {
-	fd := must(unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC))
+	fd := try.Get(unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC))
 	defer unix.Close(fd)
 	walk(root, func(path string, entry fs.DirEntry) {
 		if entry.IsDir() {
-			must(unix.InotifyAddWatch(fd, path, unix.IN_ACCESS))
+			try.Get(unix.InotifyAddWatch(fd, path, unix.IN_ACCESS))
 		}
 	})
 	work()

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"timemachine/bench/try"
 )
 
 // recipe is the usual way to snapshot: git add -A into a shadow repository.
@@ -28,7 +30,7 @@ func (b *bench) git(dir string, env []string, args ...string) string {
 }
 
 func (b *bench) coldRecipe(t tree) *recipe {
-	r := &recipe{b, t, must(os.MkdirTemp(b.work, "recipe-"))}
+	r := &recipe{b, t, try.Get(os.MkdirTemp(b.work, "recipe-"))}
 	b.git(r.dir, nil, "init", "-q", "--bare")
 	return r
 }
@@ -36,8 +38,8 @@ func (b *bench) coldRecipe(t tree) *recipe {
 // warmRecipe skips the first snapshot by borrowing the project's objects and index.
 func (b *bench) warmRecipe(t tree) *recipe {
 	r, own := b.coldRecipe(t), filepath.Join(t.root, ".git")
-	check(os.WriteFile(filepath.Join(r.dir, "objects", "info", "alternates"), []byte(filepath.Join(own, "objects")), 0o644))
-	check(os.WriteFile(filepath.Join(r.dir, "index"), must(os.ReadFile(filepath.Join(own, "index"))), 0o644))
+	try.Do(os.WriteFile(filepath.Join(r.dir, "objects", "info", "alternates"), []byte(filepath.Join(own, "objects")), 0o644))
+	try.Do(os.WriteFile(filepath.Join(r.dir, "index"), try.Get(os.ReadFile(filepath.Join(own, "index"))), 0o644))
 	r.first()
 	return r
 }
@@ -73,7 +75,7 @@ func (r *recipe) edit() time.Duration {
 	r.tree.edit()
 	after, changes := r.snapshot()
 	if changes == "" {
-		check(errors.New("the recipe missed an edit"))
+		try.Do(errors.New("the recipe missed an edit"))
 	}
 	return before + after
 }

@@ -8,22 +8,24 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"timemachine/bench/try"
 )
 
 func manyEdits(b *bench) {
 	const edits, fileSize, limit = 300, 100_000, 1 << 20
 	for _, sources := range b.among(small) {
-		root := must(os.MkdirTemp(b.work, "edits"))
+		root := try.Get(os.MkdirTemp(b.work, "edits"))
 		t := tree{root: root, edited: filepath.Join(root, "server.go")}
-		text := must(os.ReadFile(filepath.Join(sources.root, "http/server.go")))[:fileSize]
-		check(os.WriteFile(t.edited, text, 0o644))
+		text := try.Get(os.ReadFile(filepath.Join(sources.root, "http/server.go")))[:fileSize]
+		try.Do(os.WriteFile(t.edited, text, 0o644))
 		p, lines := b.coldProject(t, false), strings.Split(string(text), "\n")
 		for i := range edits {
 			at := i * 997 % len(lines)
 			old := lines[at]
 			lines[at] += fmt.Sprint(" // edit ", i)
 			p.call("Edit", fields{"file_path": t.edited, "old_string": old, "new_string": lines[at]}, func() {
-				check(os.WriteFile(t.edited, []byte(strings.Join(lines, "\n")), 0o644))
+				try.Do(os.WriteFile(t.edited, []byte(strings.Join(lines, "\n")), 0o644))
 			})
 		}
 		before := size(p.Store(root))
@@ -44,13 +46,13 @@ func fullStore(b *bench) {
 			full.session = fmt.Sprint("earlier-", i)
 			full.edit()
 			model := full.lastStep()
-			w := must(full.timeline().Lock(context.Background()))
+			w := try.Get(full.timeline().Lock(context.Background()))
 			for w.State.Steps < steps/sessions {
 				step := model
 				step.Parent, step.CallID = nil, fmt.Sprint("copy_", w.State.Last)
-				check(w.Append(&step))
+				try.Do(w.Append(&step))
 			}
-			check(w.Close())
+			try.Do(w.Close())
 		}
 		full.session = "latest"
 		fresh := b.coldProject(t, false)

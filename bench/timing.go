@@ -10,6 +10,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"timemachine/bench/try"
 )
 
 // outcome is what one process printed and cost.
@@ -24,7 +26,7 @@ func execute(cmd *exec.Cmd) outcome {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
-		check(fmt.Errorf("%q: %w\n%s", cmd.Args, err, &stderr))
+		try.Do(fmt.Errorf("%q: %w\n%s", cmd.Args, err, &stderr))
 	}
 	took, memory := time.Since(start), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS == "linux" {

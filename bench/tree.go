@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"timemachine/bench/try"
 )
 
 const (
@@ -44,15 +46,15 @@ func (b *bench) tree(name string) tree {
 	if _, err := os.Stat(whole); err != nil {
 		fmt.Fprintf(os.Stderr, "bench: making %s, once\n", t.root)
 		b.plant(t)
-		check(os.WriteFile(whole, nil, 0o644))
+		try.Do(os.WriteFile(whole, nil, 0o644))
 	}
 	t.files = strings.Count(b.git(t.root, nil, "ls-files", "-z"), "\x00")
 	return t
 }
 
 func (b *bench) plant(t tree) {
-	check(os.RemoveAll(t.root))
-	src := resolve(filepath.Join(strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output()))), "src"))
+	try.Do(os.RemoveAll(t.root))
+	src := try.Resolve(filepath.Join(strings.TrimSpace(string(try.Get(exec.Command("go", "env", "GOROOT").Output()))), "src"))
 	switch t.name {
 	case small:
 		copyTree(filepath.Join(src, "net"), t.root, "")
@@ -71,20 +73,20 @@ func (b *bench) plant(t tree) {
 }
 
 func copyTree(from, to, suffix string) {
-	check(fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
+	try.Do(fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir():
 			return os.MkdirAll(filepath.Join(to, name), 0o755)
 		}
-		return os.WriteFile(filepath.Join(to, name), append(must(os.ReadFile(filepath.Join(from, name))), suffix...), 0o644)
+		return os.WriteFile(filepath.Join(to, name), append(try.Get(os.ReadFile(filepath.Join(from, name))), suffix...), 0o644)
 	}))
 }
 
 // edit gives the file bytes that it has never had, and keeps its size.
 func (t tree) edit() {
 	const mark = "// edited at "
-	text, _, _ := strings.Cut(string(must(os.ReadFile(t.edited))), mark)
-	check(os.WriteFile(t.edited, fmt.Appendln([]byte(text+mark), time.Now().UnixNano()), 0o644))
+	text, _, _ := strings.Cut(string(try.Get(os.ReadFile(t.edited))), mark)
+	try.Do(os.WriteFile(t.edited, fmt.Appendln([]byte(text+mark), time.Now().UnixNano()), 0o644))
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"timemachine/bench/try"
 )
 
 // edit replaces the bytes Old, at Offset in the published file, with New.
@@ -63,7 +65,7 @@ type mutation struct {
 
 var mutations = []mutation{
 	{"operator", regexp.MustCompile(` ([-+*&|<>=!]+) `), func(s string) string { return swaps[s] }},
-	{"constant", regexp.MustCompile(`[^\w.](0|[1-9]\d{0,8})[^\w.]`), func(s string) string { return strconv.Itoa(must(strconv.Atoi(s)) + 1) }},
+	{"constant", regexp.MustCompile(`[^\w.](0|[1-9]\d{0,8})[^\w.]`), func(s string) string { return strconv.Itoa(try.Get(strconv.Atoi(s)) + 1) }},
 	{"constant", regexp.MustCompile(`[=:,] (true|false)\b`), func(s string) string { return swaps[s] }},
 	{"condition", regexp.MustCompile(`\bif ([^(;\n][^;\n]*) \{\n`), negate},
 	{"condition", regexp.MustCompile(`\bif \(([^;\n]+)\)(?: \{)?\n`), negate},

@@ -18,7 +18,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+
+	"timemachine/bench/try"
 )
 
 // bench is one run.
@@ -50,16 +51,9 @@ func run() (err error) {
 		return err
 	}
 
-	defer func() {
-		cause := recover()
-		if f, ok := cause.(failure); ok {
-			err = f.error
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
-	check(os.MkdirAll(b.cache, 0o755))
-	b.bin, b.cache, b.goEnv = resolve(b.bin), resolve(b.cache), goEnv()
+	defer try.Catch(&err)
+	try.Do(os.MkdirAll(b.cache, 0o755))
+	b.bin, b.cache, b.goEnv = try.Resolve(b.bin), try.Resolve(b.cache), goEnv()
 	if *proofs > 0 {
 		return b.proveAll(chosen, *proofs)
 	}
@@ -83,34 +77,18 @@ func run() (err error) {
 	return nil
 }
 
-// failure ends the run from any depth: no figure is worth printing after one.
-type failure struct{ error }
-
-func check(err error) {
-	if err != nil {
-		panic(failure{err})
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func resolve(path string) string { return must(filepath.EvalSymlinks(must(filepath.Abs(path)))) }
-
 func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
 
 // cached returns the value kept at path, and finds it first if there is none.
 func cached[T any](path string, find func() T) (value T) {
 	data, err := os.ReadFile(path)
 	if !errors.Is(err, fs.ErrNotExist) {
-		check(err)
-		check(json.Unmarshal(data, &value))
+		try.Do(err)
+		try.Do(json.Unmarshal(data, &value))
 		return value
 	}
 	value = find()
-	check(os.WriteFile(path+".new", must(json.MarshalIndent(value, "", " ")), 0o644))
-	check(os.Rename(path+".new", path))
+	try.Do(os.WriteFile(path+".new", try.Get(json.MarshalIndent(value, "", " ")), 0o644))
+	try.Do(os.Rename(path+".new", path))
 	return value
 }

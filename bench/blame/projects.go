@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/bench/try"
 	"timemachine/internal/testbin"
 )
 
@@ -93,33 +94,33 @@ func (b *bench) fetch(p project) {
 	}
 	progress("%s: downloading %s", p.short(), p.version)
 	dir, fresh := b.path(p), b.path(p, "source.new")
-	check(os.RemoveAll(dir))
-	check(os.MkdirAll(dir, 0o755))
+	try.Do(os.RemoveAll(dir))
+	try.Do(os.MkdirAll(dir, 0o755))
 	published := filepath.Join(dir, "node_modules", p.name)
 	if p.language == golang {
 		var module struct{ Dir string }
-		check(json.Unmarshal(output(in(os.TempDir(), "go", "mod", "download", "-json", p.name+"@"+p.version)), &module))
+		try.Do(json.Unmarshal(output(in(os.TempDir(), "go", "mod", "download", "-json", p.name+"@"+p.version)), &module))
 		published = module.Dir
 	} else {
 		install := []string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", p.name + "@" + p.version}
 		output(in(dir, "npm", append(install, p.needs...)...))
 	}
-	check(os.CopyFS(fresh, os.DirFS(published)))
+	try.Do(os.CopyFS(fresh, os.DirFS(published)))
 	for name, text := range p.add {
-		check(os.WriteFile(filepath.Join(fresh, name), []byte(text), 0o644))
+		try.Do(os.WriteFile(filepath.Join(fresh, name), []byte(text), 0o644))
 	}
 	if p.language == golang {
 		output(in(fresh, "go", "mod", "tidy"))
 	}
-	check(os.Rename(fresh, b.path(p, "source")))
+	try.Do(os.Rename(fresh, b.path(p, "source")))
 }
 
 // source returns the text of each file that may be edited.
 func (b *bench) source(p project) map[string]string {
 	texts, tree, editable := map[string]string{}, os.DirFS(b.path(p, "source")), regexp.MustCompile(p.sources)
-	check(fs.WalkDir(tree, ".", func(path string, _ fs.DirEntry, err error) error {
+	try.Do(fs.WalkDir(tree, ".", func(path string, _ fs.DirEntry, err error) error {
 		if editable.MatchString(path) && !strings.HasSuffix(path, "_test.go") && !strings.HasSuffix(path, ".test.js") {
-			texts[path] = string(must(fs.ReadFile(tree, path)))
+			texts[path] = string(try.Get(fs.ReadFile(tree, path)))
 		}
 		return err
 	}))
@@ -128,11 +129,11 @@ func (b *bench) source(p project) map[string]string {
 
 // checkout makes a new copy of the project, with a home folder of its own.
 func (b *bench) checkout(p project, name string) *testbin.Scratch {
-	check(os.RemoveAll(b.path(p, name)))
-	s := must(testbin.In(b.bin, b.path(p, name)))
-	check(os.CopyFS(s.Project, os.DirFS(b.path(p, "source"))))
+	try.Do(os.RemoveAll(b.path(p, name)))
+	s := try.Get(testbin.In(b.bin, b.path(p, name)))
+	try.Do(os.CopyFS(s.Project, os.DirFS(b.path(p, "source"))))
 	if _, err := os.Stat(filepath.Join(s.Project, "node_modules")); err != nil && p.language == javascript {
-		check(os.Symlink(b.path(p, "node_modules"), filepath.Join(s.Project, "node_modules")))
+		try.Do(os.Symlink(b.path(p, "node_modules"), filepath.Join(s.Project, "node_modules")))
 	}
 	// As a repository of its own, it escapes the ignore rules around the cache.
 	git := in(s.Project, "git", "init", "-q", "--template=")
@@ -163,7 +164,7 @@ func output(cmd *exec.Cmd) []byte {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		check(fmt.Errorf("%s, in %s: %w\n%s%s", cmd, cmd.Dir, err, out, &stderr))
+		try.Do(fmt.Errorf("%s, in %s: %w\n%s%s", cmd, cmd.Dir, err, out, &stderr))
 	}
 	return out
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"timemachine/bench/try"
 	"timemachine/internal/prove"
 	"timemachine/internal/testbin"
 )
@@ -57,11 +58,11 @@ func (b *bench) prove(r recording) (*prove.Proof, string) {
 		Unproven, Error string
 	}
 	var progress strings.Builder
-	cmd := b.command(must(testbin.In(b.bin, r.Dir)), "tm", "why", fmt.Sprint(r.Failed), "--prove", "--yes", "--no-cache", "--json")
+	cmd := b.command(try.Get(testbin.In(b.bin, r.Dir)), "tm", "why", fmt.Sprint(r.Failed), "--prove", "--yes", "--no-cache", "--json")
 	cmd.Stderr = &progress
 	out, err := cmd.Output()
 	if json.Unmarshal(out, &answer) != nil {
-		check(fmt.Errorf("%s, in %s, gave no answer (exit: %v)\n%s", cmd, r.Dir, fmt.Sprint(err), &progress))
+		try.Do(fmt.Errorf("%s, in %s, gave no answer (exit: %v)\n%s", cmd, r.Dir, fmt.Sprint(err), &progress))
 	}
 	return answer.Proof, answer.Unproven + answer.Error
 }

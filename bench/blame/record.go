@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"timemachine/bench/try"
 	"timemachine/internal/testbin"
 	"timemachine/internal/timeline"
 )
@@ -32,7 +33,7 @@ type recording struct {
 func (b *bench) record(p project, n int, c planted) recording {
 	name := strconv.Itoa(n)
 	if b.again {
-		check(os.RemoveAll(b.path(p, name)))
+		try.Do(os.RemoveAll(b.path(p, name)))
 	}
 	r := cached(b.path(p, name, "case.json"), func() recording {
 		progress("%s: recording case %d", p.short(), n)
@@ -64,7 +65,7 @@ func (b *bench) test(s *testbin.Scratch, command string, want timeline.Status) (
 	out, err := b.command(s, "tm", "run", "--", command).CombinedOutput()
 	step := lastStep(s)
 	if step.Target != command || step.Status != want || step.SnapshotError != "" {
-		check(fmt.Errorf("in %s, %q was not recorded as %s (exit: %v); the last step is %+v\n%s", s.Project, command, want, fmt.Sprint(err), step, out))
+		try.Do(fmt.Errorf("in %s, %q was not recorded as %s (exit: %v); the last step is %+v\n%s", s.Project, command, want, fmt.Sprint(err), step, out))
 	}
 	return step.N, string(out)
 }
@@ -74,7 +75,7 @@ type fields = map[string]any
 func (b *bench) hook(s *testbin.Scratch, name string, event fields) {
 	event["hook_event_name"], event["session_id"], event["cwd"] = name, session, s.Project
 	cmd := b.command(s, "tm-record")
-	cmd.Stdin = bytes.NewReader(must(json.Marshal(event)))
+	cmd.Stdin = bytes.NewReader(try.Get(json.Marshal(event)))
 	output(cmd)
 }
 
@@ -83,19 +84,19 @@ func (b *bench) edit(s *testbin.Scratch, e edit) (n int) {
 	path, id := filepath.Join(s.Project, e.Path), "toolu_"+strings.ReplaceAll(e.Path, "/", "_")
 	event := fields{"tool_name": "Edit", "tool_use_id": id, "tool_input": fields{"file_path": path, "old_string": e.Old, "new_string": e.New}}
 	b.hook(s, "PreToolUse", event)
-	check(os.WriteFile(path, []byte(e.apply(string(must(os.ReadFile(path))))), 0o644))
+	try.Do(os.WriteFile(path, []byte(e.apply(string(try.Get(os.ReadFile(path))))), 0o644))
 	event["tool_response"] = fields{"filePath": path}
 	b.hook(s, "PostToolUse", event)
 	// A hook exits 0 whatever happens, so only the timeline shows that it did its job.
 	step := lastStep(s)
 	if step.CallID != id || step.FilesTotal != 1 {
-		check(fmt.Errorf("the edit of %s was not recorded properly; the last step is %+v", path, step))
+		try.Do(fmt.Errorf("the edit of %s was not recorded properly; the last step is %+v", path, step))
 	}
 	return step.N
 }
 
 func lastStep(s *testbin.Scratch) (last timeline.Step) {
 	steps := timeline.Session{ID: session, Dir: filepath.Join(s.Store(s.Project), "sessions", session)}
-	check(steps.Backward(func(step *timeline.Step) bool { last = *step; return false }))
+	try.Do(steps.Backward(func(step *timeline.Step) bool { last = *step; return false }))
 	return last
 }

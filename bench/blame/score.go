@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/bench/try"
 	"timemachine/internal/testbin"
 )
 
@@ -26,11 +27,11 @@ func (b *bench) score(p project, r recording) score {
 	var answer struct {
 		Suspects []struct{ Path string }
 	}
-	s := must(testbin.In(b.bin, r.Dir))
+	s := try.Get(testbin.In(b.bin, r.Dir))
 	if lastStep(s).Test == nil {
-		check(fmt.Errorf("%s was recorded without a test verdict; run again with -record", r.Dir))
+		try.Do(fmt.Errorf("%s was recorded without a test verdict; run again with -record", r.Dir))
 	}
-	check(json.Unmarshal(output(b.command(s, "tm", "why", "--json", fmt.Sprint(r.Failed))), &answer))
+	try.Do(json.Unmarshal(output(b.command(s, "tm", "why", "--json", fmt.Sprint(r.Failed))), &answer))
 	result := score{project: p, recording: r, baseline: slices.Index(baseline(r.Edits, r.Output), r.Culprit) + 1}
 	for i, suspect := range answer.Suspects {
 		if result.first = cmp.Or(result.first, suspect.Path); suspect.Path == r.Culprit {

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"timemachine/bench/try"
 	"timemachine/internal/testbin"
 )
 
@@ -58,8 +59,8 @@ var noVerdict = regexp.MustCompile(`\[(build|setup) failed\]|SyntaxError|signal:
 func (t *trial) try(edits ...edit) verdict {
 	for _, e := range edits {
 		path := filepath.Join(t.Project, e.Path)
-		check(os.WriteFile(path, []byte(e.apply(t.source[e.Path])), 0o644))
-		defer func() { check(os.WriteFile(path, []byte(t.source[e.Path]), 0o644)) }()
+		try.Do(os.WriteFile(path, []byte(e.apply(t.source[e.Path])), 0o644))
+		defer func() { try.Do(os.WriteFile(path, []byte(t.source[e.Path]), 0o644)) }()
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	defer cancel()
@@ -144,7 +145,7 @@ func (b *bench) cases(p project) []planted {
 				return cases
 			}
 		}
-		check(fmt.Errorf("%s gave only %d of %d cases; its edits are in %s", p.name, len(cases), casesEach, b.path(p, "pool.json")))
+		try.Do(fmt.Errorf("%s gave only %d of %d cases; its edits are in %s", p.name, len(cases), casesEach, b.path(p, "pool.json")))
 		return nil
 	})
 }
