@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"path/filepath"
 	"sort"
@@ -80,15 +79,6 @@ func (t *Tracked) HasUnder(dir string) bool {
 	}
 	name, ok := t.atOrAfter(dir)
 	return ok && len(name) >= len(dir) && string(name[:len(dir)]) == dir
-}
-
-// Digest sums up the names alone, so staging an edit does not change it.
-func (t *Tracked) Digest() uint64 {
-	if t == nil {
-		return 0
-	}
-	// Two different CRCs that the processor computes far outrun one 64-bit hash.
-	return uint64(crc32.ChecksumIEEE(t.names))<<32 | uint64(crc32.Checksum(t.names, crc32.MakeTable(crc32.Castagnoli)))
 }
 
 func (t *Tracked) atOrAfter(path string) ([]byte, bool) {

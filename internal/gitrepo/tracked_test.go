@@ -59,11 +59,12 @@ func TestTrackedAgreesWithGit(t *testing.T) {
 				stage(t, r, "100644", 0, names...)
 				git(t, r.Top, "config", "splitIndex.maxPercentChange", "100")
 				git(t, r.Top, append([]string{"update-index"}, strings.Fields(layout)...)...)
-				digest, stamp := checkTracked(t, r).Digest(), r.IndexStamp()
+				checkTracked(t, r)
+				stamp := r.IndexStamp()
 
 				stage(t, r, "100755", 0, names[5:40]...)
-				if checkTracked(t, r).Digest() != digest || r.IndexStamp() == stamp {
-					t.Error("a change of mode must change the stamp and not the digest")
+				if checkTracked(t, r); r.IndexStamp() == stamp {
+					t.Error("a change of mode must change the stamp")
 				}
 				stage(t, r, "0", 0, append(names[300:700:700], names[7], names[1999])...)
 				stage(t, r, "160000", 0, "submodule")
@@ -71,9 +72,7 @@ func TestTrackedAgreesWithGit(t *testing.T) {
 				stage(t, r, "100644", 3, "conflict")
 				write(t, r.Top+"/intended", "")
 				git(t, r.Top, "add", "-N", "intended") // makes version 2 into 3
-				if checkTracked(t, r).Digest() == digest {
-					t.Error("other names, same digest")
-				}
+				checkTracked(t, r)
 			})
 		}
 	}

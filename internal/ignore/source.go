@@ -75,34 +75,34 @@ func (s *rawString) UnmarshalJSON(data []byte) error {
 // MaxFileSize is the largest rule file that is read, in bytes.
 const MaxFileSize = 4 << 20
 
-// ReadFile reads a .gitignore or .tmignore. ok is false when there is no regular
+// ReadFile reads a .gitignore or .tmignore. The text is "" when there is no regular
 // file at path: like git, it does not follow a symlink.
-func ReadFile(path string) (text string, ok bool, err error) {
+func ReadFile(path string) (string, error) {
 	return readFile(path, syscall.O_NOFOLLOW)
 }
 
-func readFile(path string, flag int) (text string, ok bool, err error) {
+func readFile(path string, flag int) (string, error) {
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|flag, 0)
 	if err != nil {
 		// ELOOP is a symlink; ENXIO (Linux) and EOPNOTSUPP (macOS) are a socket.
 		for _, absent := range []error{fs.ErrNotExist, syscall.ENOTDIR, syscall.ELOOP, syscall.ENXIO, syscall.EOPNOTSUPP} {
 			if errors.Is(err, absent) {
-				return "", false, nil
+				return "", nil
 			}
 		}
-		return "", false, err
+		return "", err
 	}
 	defer f.Close()
 	info, err := f.Stat()
 	if err != nil || !info.Mode().IsRegular() {
-		return "", false, err
+		return "", err
 	}
 	if info.Size() > MaxFileSize {
-		return "", false, fmt.Errorf("ignore file %q is over the limit of %d MiB; shorten it", path, MaxFileSize>>20)
+		return "", fmt.Errorf("ignore file %q is over the limit of %d MiB; shorten it", path, MaxFileSize>>20)
 	}
 	var b strings.Builder
 	if _, err := io.Copy(&b, io.LimitReader(f, info.Size())); err != nil {
-		return "", false, err
+		return "", err
 	}
-	return b.String(), true, nil
+	return b.String(), nil
 }

@@ -101,7 +101,7 @@ func (s *scan) addRepo(ctx context.Context, p *place) error {
 }
 
 func (p *place) addSource(kind ignore.Kind, file string) error {
-	text, _, err := ignore.ReadFile(file)
+	text, err := ignore.ReadFile(file)
 	if text != "" {
 		source := ignore.Source{Kind: kind, Dir: p.path, Text: text}
 		p.sources = append(p.sources, source)

@@ -1,7 +1,7 @@
 // Package snapshot reads, compares and combines stored states of a project.
 //
 // A snapshot is a git commit whose tree is exactly the covered files. Its only
-// parent holds the manifest: what a git tree cannot say. Neither commit has a
+// parent holds the manifest: what a git tree cannot say. Both commits have a fixed
 // date, so equal states have equal ids, whoever took them and however.
 package snapshot
 
