@@ -5,7 +5,10 @@ package capture
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"timemachine/internal/disk"
@@ -114,4 +117,24 @@ func Lock(ctx context.Context, st *store.Store) (*os.File, error) {
 // Cold reports whether the next snapshot has to read every file.
 func Cold(st *store.Store) bool {
 	return scan.CachedSnapshot(st.Path("cache", IndexName)).IsZero()
+}
+
+// DropCaches makes the next snapshot read every file. It stops the watcher, which
+// would write its own cache again, and deletes every cache whose name has none of
+// the spared prefixes. The caller holds the store's lock.
+func DropCaches(ctx context.Context, st *store.Store, spared ...string) error {
+	if _, err := watch.Stop(ctx, st); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(st.Path("cache"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, e := range entries {
+		// A lock may be held, and one that is deleted excludes nobody.
+		if !strings.HasSuffix(e.Name(), ".lock") && !slices.ContainsFunc(spared, func(p string) bool { return strings.HasPrefix(e.Name(), p) }) {
+			err = errors.Join(err, os.RemoveAll(st.Path("cache", e.Name())))
+		}
+	}
+	return err
 }

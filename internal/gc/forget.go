@@ -5,8 +5,8 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 
+	"timemachine/internal/capture"
 	"timemachine/internal/disk"
 	"timemachine/internal/fail"
 	"timemachine/internal/object"
@@ -14,7 +14,6 @@ import (
 	"timemachine/internal/room"
 	"timemachine/internal/store"
 	"timemachine/internal/timeline"
-	"timemachine/internal/watch"
 )
 
 // purgeName exists from the start of a Forget until the content is gone, so
@@ -23,11 +22,11 @@ const purgeName = "gc.purge"
 
 // Forget deletes sessions, live or not, and all content that only they hold.
 func Forget(ctx context.Context, st *store.Store, sessions []string) error {
-	claimed, err := claim(ctx, st)
+	upkeep, err := st.LockUpkeep(ctx)
 	if err != nil {
 		return err
 	}
-	defer claimed.Close()
+	defer upkeep.Close()
 	if prove.JobOf(st).Running() {
 		return fail.Refused("a proof is running on this history; nothing was forgotten").Hint("let it end, and try again")
 	}
@@ -47,7 +46,6 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 		if err := packRefs(st, sessions...); err != nil {
 			return err
 		}
-		removeIf(st.Path("tmp"), func(name string, _ bool) bool { return strings.HasPrefix(name, store.RepairPrefix) })
 		if !anyLive(st) { // else an agent may have yet to hear of a restore
 			if err := remove(st.Path("notices.jsonl")); err != nil {
 				return err
@@ -69,7 +67,11 @@ func purgeForgotten(ctx context.Context, st *store.Store) error {
 	if err := dropCaches(ctx, st); err != nil {
 		return err
 	}
-	removeIf(packDir(st), func(name string, _ bool) bool { return unfinishedPack(st, name) })
+	removeIf(st.DB.PackDir(), func(name string, _ bool) bool { return unfinishedPack(st, name) })
+	// There is no telling whose content is in there.
+	if err := os.RemoveAll(st.Path(store.DamagedName)); err != nil {
+		return err
+	}
 	if err := compact(ctx, st, true); err != nil {
 		return err
 	}
@@ -84,20 +86,8 @@ func anyLive(st *store.Store) bool {
 	})
 }
 
-// dropCaches stops the watcher, which would write its own again. Lock files stay, since one may be held.
 func dropCaches(ctx context.Context, st *store.Store) error {
-	if _, err := watch.Stop(ctx, st); err != nil {
-		return err
-	}
-	return locked(ctx, st, func() (err error) {
-		entries, _ := os.ReadDir(st.Path("cache")) // there may be none
-		for _, entry := range entries {
-			if !strings.HasPrefix(entry.Name(), "watch.") && !strings.HasSuffix(entry.Name(), ".lock") {
-				err = errors.Join(err, os.RemoveAll(st.Path("cache", entry.Name())))
-			}
-		}
-		return err
-	})
+	return locked(ctx, st, func() error { return capture.DropCaches(ctx, st) })
 }
 
 // Sharers returns the other sessions that hold some of the same files as this one.

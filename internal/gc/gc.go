@@ -8,12 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
+	"timemachine/internal/capture"
 	"timemachine/internal/disk"
 	"timemachine/internal/fail"
-	"timemachine/internal/isolate"
 	"timemachine/internal/prove"
 	"timemachine/internal/settings"
 	"timemachine/internal/store"
@@ -57,22 +56,10 @@ func Open(s settings.Settings, dir string) (*store.Store, error) {
 	return st, err
 }
 
-// claim keeps out other clean-ups, and no recorder, until the file is closed.
-func claim(ctx context.Context, st *store.Store) (*os.File, error) {
-	if err := st.CheckFolders(); err != nil {
-		return nil, err
-	}
-	return disk.Lock(ctx, st.Path("gc.lock"))
-}
-
 // locked runs do while no snapshot or restore is under way.
 func locked(ctx context.Context, st *store.Store, do func() error) error {
-	wait, cancel := context.WithTimeout(ctx, st.Settings.Timeout)
-	defer cancel()
-	lock, err := st.Lock(wait)
-	if errors.Is(err, disk.ErrBusy) {
-		return fail.New("the store of %s is busy: %w", st.Root, err).Hint("try again when the snapshot or restore has ended")
-	} else if err != nil {
+	lock, err := capture.Lock(ctx, st)
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
@@ -83,12 +70,15 @@ func locked(ctx context.Context, st *store.Store, do func() error) error {
 // processes left; an age of 0 keeps every session. It compacts if that is due,
 // or always is set, and returns the sessions that it deleted.
 func Clean(ctx context.Context, st *store.Store, age time.Duration, always bool) ([]string, error) {
-	claimed, err := claim(ctx, st)
+	upkeep, err := st.LockUpkeep(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer claimed.Close()
+	defer upkeep.Close()
 	removeLeftovers(st)
+	if info, err := os.Lstat(st.Path(store.DamagedName)); err == nil && age > 0 && time.Since(info.ModTime()) > age {
+		_ = os.RemoveAll(st.Path(store.DamagedName)) // else next time
+	}
 	deleted, err := deleteOld(ctx, st, age)
 	if err != nil {
 		return deleted, err
@@ -110,37 +100,6 @@ func Clean(ctx context.Context, st *store.Store, age time.Duration, always bool)
 
 func due(st *store.Store) bool {
 	return disk.Exists(st.Path(owedName)) || len(listPacks(st)) > manyPacks || len(listLoose(st)) > manyLoose
-}
-
-// removeLeftovers reports nothing: what cannot go now is tried again next time.
-func removeLeftovers(st *store.Store) {
-	isolate.Sweep(st)
-	st.DB.RemoveLeftovers()
-	removeIf(st.Path("tmp"), func(name string, _ bool) bool {
-		return strings.HasPrefix(name, trashPrefix) || strings.HasPrefix(name, store.RepairPrefix) && !st.Busy()
-	})
-	for _, dir := range []string{st.Dir, st.Path("cache"), st.Path("shadow.git")} {
-		removeIf(dir, func(name string, stale bool) bool { return stale && strings.HasPrefix(name, disk.TempPrefix) })
-	}
-	removeIf(st.DB.Dir(), func(name string, stale bool) bool { return stale && strings.HasPrefix(name, "packed-refs.") })
-	removeIf(packDir(st), func(name string, stale bool) bool { return stale && unfinishedPack(st, name) })
-}
-
-// unfinishedPack reports whether a file is git's temporary one, or half of a pack.
-func unfinishedPack(st *store.Store, name string) bool {
-	if stem, ok := strings.CutSuffix(name, ".idx"); ok {
-		return !disk.Exists(filepath.Join(packDir(st), stem+".pack"))
-	}
-	return strings.HasPrefix(name, "tmp_") || strings.HasPrefix(name, disk.TempPrefix)
-}
-
-func removeIf(dir string, unwanted func(name string, stale bool) bool) {
-	entries, _ := os.ReadDir(dir) // there may be no such folder
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && unwanted(entry.Name(), time.Since(info.ModTime()) > grace) {
-			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
-		}
-	}
 }
 
 func remove(name string) error {

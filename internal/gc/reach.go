@@ -2,6 +2,8 @@ package gc
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -35,6 +37,8 @@ type reach struct {
 	// listed holds the snapshots that steps still promise, which a lost ref must not doom.
 	listed map[object.ID]bool
 	fresh  []found
+	// lacking is set once something that a snapshot names has not been found.
+	lacking bool
 }
 
 func newReach(st *store.Store) (*reach, error) {
@@ -100,8 +104,10 @@ func (r *reach) extend(purge bool) ([]found, error) {
 		}
 	}
 	for _, id := range append(ordered, roots...) {
-		if err := r.commit(id); err != nil {
-			return nil, fail.New("snapshot %s cannot be read, so nothing was compacted: %w", id, err).Hint("run: tm verify --repair; or remove the damaged session with tm forget")
+		if err := r.commit(id); object.IsLoss(err) {
+			return nil, damaged("snapshot " + id.Short())
+		} else if err != nil {
+			return nil, fmt.Errorf("snapshot %s cannot be read, so nothing was compacted: %w", id.Short(), err)
 		}
 	}
 	others := slices.AppendSeq(idsIn(r.st.JournalFile()), maps.Keys(r.listed))
@@ -114,8 +120,12 @@ func (r *reach) extend(purge bool) ([]found, error) {
 		}
 	}
 	for _, id := range others {
-		if !r.seen[id] && isSnapshot(r.st, id) {
-			_ = r.commit(id) // no ref vouches for it; keep as much as there is
+		if r.seen[id] || id.IsZero() {
+			continue
+		}
+		// No ref vouches for it: keep as much as there is.
+		if isSnapshot(r.st, id) && r.commit(id) != nil || r.listed[id] && !r.seen[id] {
+			r.lacking = true
 		}
 	}
 	return r.fresh, nil
@@ -126,7 +136,7 @@ func (r *reach) inPassingUse(id object.ID) bool {
 	if r.seen[id] || r.recorded[id] {
 		return false
 	}
-	info, err := os.Lstat(loosePath(r.st, id))
+	info, err := os.Lstat(r.st.DB.LoosePath(id))
 	return err == nil && time.Since(info.ModTime()) < grace && isSnapshot(r.st, id)
 }
 
@@ -145,8 +155,9 @@ func (r *reach) add(id object.ID, name string) {
 	r.seen[id], r.fresh = true, append(r.fresh, found{id, name})
 }
 
+// commit and tree go on past a failure, and return the first.
 func (r *reach) commit(id object.ID) error {
-	if r.seen[id] {
+	if r.seen[id] || id.IsZero() {
 		return nil
 	}
 	commit, err := r.st.DB.ReadCommit(id)
@@ -154,12 +165,7 @@ func (r *reach) commit(id object.ID) error {
 		return err
 	}
 	r.add(id, "")
-	if !commit.Parent.IsZero() {
-		if err := r.commit(commit.Parent); err != nil {
-			return err
-		}
-	}
-	return r.tree(commit.Tree, "")
+	return cmp.Or(r.commit(commit.Parent), r.tree(commit.Tree, ""))
 }
 
 func (r *reach) tree(id object.ID, dir string) error {
@@ -175,12 +181,12 @@ func (r *reach) tree(id object.ID, dir string) error {
 		switch {
 		case r.seen[entry.ID]:
 		case entry.Mode == object.Dir:
-			if err := r.tree(entry.ID, path.Join(dir, entry.Name)); err != nil {
-				return err
-			}
-		case r.st.DB.Has(entry.ID): // a file that is already lost hides nothing else
+			err = cmp.Or(err, r.tree(entry.ID, path.Join(dir, entry.Name)))
+		case r.st.DB.Has(entry.ID):
 			r.add(entry.ID, path.Join(dir, entry.Name))
+		default: // no failure, since a lost file hides nothing else
+			r.lacking = true
 		}
 	}
-	return nil
+	return err
 }

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"timemachine/internal/disk"
+	"timemachine/internal/object"
 	"timemachine/internal/store"
 	"timemachine/internal/timeline"
 )
@@ -105,41 +104,18 @@ func deleteSession(ctx context.Context, st *store.Store, id string, still func(*
 	return true, errors.Join(disk.Sync(st.Path("sessions")), os.RemoveAll(trash))
 }
 
-// packRefs moves the refs into one file. It drops those of sessions that are
-// gone, and of those just deleted, whose agents may already have begun anew.
-// Unlike git pack-refs, it leaves no lock file at a kill. The caller holds the lock.
+// packRefs drops the refs of sessions that are gone, and of those just deleted,
+// whose agents may already have begun anew. The caller holds the lock.
 func packRefs(st *store.Store, deleted ...string) error {
-	refs, err := st.DB.Refs("")
-	if err != nil {
-		return err
-	}
-	names := slices.Sorted(maps.Keys(refs))
-	var packed strings.Builder
-	packed.WriteString("# pack-refs with: sorted \n")
-	for _, name := range names {
-		if rest, ours := strings.CutPrefix(name, "refs/tm/"); ours {
-			session, _, _ := strings.Cut(rest, "/")
-			if _, err := os.Lstat(st.Path("sessions", session)); errors.Is(err, fs.ErrNotExist) || slices.Contains(deleted, session) {
-				// However new it is, this is no snapshot in passing use.
-				_ = os.Chtimes(loosePath(st, refs[name]), time.Time{}, time.Now().Add(-2*grace)) // it may be packed
-				continue
-			}
+	return st.DB.PackRefs(func(name string, id object.ID) bool {
+		rest, ours := strings.CutPrefix(name, store.RefPrefix)
+		session, _, _ := strings.Cut(rest, "/")
+		_, err := os.Lstat(st.Path("sessions", session))
+		gone := ours && (errors.Is(err, fs.ErrNotExist) || slices.Contains(deleted, session))
+		if gone {
+			// However new it is, this is no snapshot in passing use.
+			_ = os.Chtimes(st.DB.LoosePath(id), time.Time{}, time.Now().Add(-2*grace)) // it may be packed
 		}
-		fmt.Fprintf(&packed, "%s %s\n", refs[name], name)
-	}
-	if err := disk.PublishDurably(st.Path("shadow.git", "packed-refs"), []byte(packed.String())); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := remove(st.Path("shadow.git", name)); err != nil {
-			return err
-		}
-	}
-	folders, _ := os.ReadDir(st.Path("shadow.git", "refs", "tm")) // there may be none
-	for _, folder := range folders {
-		if folder.IsDir() {
-			_ = os.Remove(filepath.Join(st.DB.Dir(), "refs", "tm", folder.Name())) // only if empty
-		}
-	}
-	return nil
+		return gone
+	})
 }

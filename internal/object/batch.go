@@ -175,7 +175,7 @@ func (b *Batch) putLarge(pack *packWriter, r io.Reader, size int64) (ID, error) 
 // lookUp reports whether the database has a good copy of id, and whether it has
 // a damaged loose one.
 func (b *Batch) lookUp(id ID) (stored, damagedFile bool) {
-	if err := verifyCopy(looseCopy(b.db.path(looseName(id))), id); !errors.Is(err, fs.ErrNotExist) {
+	if err := verifyCopy(looseCopy(b.db.LoosePath(id)), id); !errors.Is(err, fs.ErrNotExist) {
 		return err == nil, err != nil
 	}
 	// Packs were synced, so a large batch takes their word. A small one can

@@ -18,6 +18,7 @@ type DB struct {
 
 	mu      sync.Mutex
 	packs   []*pack
+	shunned []string
 	listed  bool  // packs reflects the disk as of the last Refresh
 	listErr error // why packs may be incomplete
 }
@@ -27,6 +28,14 @@ func Open(gitDir string) *DB { return &DB{dir: gitDir} }
 
 // Dir returns the repository's folder.
 func (db *DB) Dir() string { return db.dir }
+
+// PackDir returns the folder of the packs.
+func (db *DB) PackDir() string { return db.path(packDir) }
+
+// Summaries names the files in which stock git may have listed packs and objects. They must go before any of those does.
+func (db *DB) Summaries() []string {
+	return []string{db.path(packDir + "/multi-pack-index"), db.path("objects/info/commit-graph"), db.path("objects/info/packs")}
+}
 
 func (db *DB) path(name string) string { return db.dir + "/" + name }
 
@@ -51,7 +60,7 @@ func (db *DB) Refresh() {
 func (db *DB) Has(id ID) bool {
 	packed, _ := db.packedCopies(id) // what cannot be opened is as good as absent
 	defer releaseCopies(packed)
-	return len(packed) > 0 || hasContent(db.path(looseName(id)))
+	return len(packed) > 0 || hasContent(db.LoosePath(id))
 }
 
 // packedCopies returns the places where packs hold id, for the caller to
@@ -59,10 +68,7 @@ func (db *DB) Has(id ID) bool {
 func (db *DB) packedCopies(id ID) ([]packedCopy, error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	if !db.listed {
-		db.listErr = db.listPacks()
-		db.listed = true
-	}
+	db.ensureListed()
 	var copies []packedCopy
 	failure := db.listErr
 	for _, p := range db.packs {
@@ -78,6 +84,26 @@ func (db *DB) packedCopies(id ID) ([]packedCopy, error) {
 		}
 	}
 	return copies, failure
+}
+
+// IDs lists every object that is present, one with several copies more than once.
+func (db *DB) IDs() ([]ID, error) {
+	ids, err := db.LooseIDs()
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.ensureListed()
+	for _, p := range db.packs {
+		for _, e := range p.index.entries() {
+			ids = append(ids, e.id)
+		}
+	}
+	return ids, errors.Join(err, db.listErr)
+}
+
+func (db *DB) ensureListed() {
+	if !db.listed {
+		db.listErr, db.listed = db.listPacks(), true
+	}
 }
 
 func (db *DB) listPacks() error {
@@ -99,6 +125,9 @@ func (db *DB) listPacks() error {
 			continue
 		}
 		base := db.path(packDir + "/" + stem)
+		if slices.Contains(db.shunned, base) {
+			continue
+		}
 		if p := known[base]; p != nil && p.index.isCurrent(base+".idx") {
 			delete(known, base)
 			db.packs = append(db.packs, p)

@@ -3,6 +3,7 @@ package object
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha1"
 	"encoding/binary"
 	"io"
@@ -93,13 +94,28 @@ func (x index) find(id ID) (offset int64, ok bool) {
 	if lo < 0 || lo > hi || hi > x.count {
 		return 0, false
 	}
-	i, ok := sort.Find(hi-lo, func(i int) int {
-		return bytes.Compare(id[:], x.data[indexTables+(lo+i)*idSize:][:idSize])
-	})
+	i, ok := sort.Find(hi-lo, func(i int) int { return bytes.Compare(id[:], x.id(lo+i)) })
 	if !ok {
 		return 0, false
 	}
-	offset = int64(binary.BigEndian.Uint32(x.data[indexTables+x.count*(idSize+4)+(lo+i)*4:]))
+	return x.offset(lo + i)
+}
+
+// entries lists the objects in the pack's order, in which a base precedes its deltas.
+func (x index) entries() []indexEntry {
+	entries := make([]indexEntry, x.count)
+	for row := range entries {
+		offset, _ := x.offset(row) // no entry is at 0
+		entries[row] = indexEntry{id: ID(x.id(row)), offset: offset}
+	}
+	slices.SortFunc(entries, func(a, b indexEntry) int { return cmp.Compare(a.offset, b.offset) })
+	return entries
+}
+
+func (x index) id(row int) []byte { return x.data[indexTables+row*idSize:][:idSize] }
+
+func (x index) offset(row int) (offset int64, ok bool) {
+	offset = int64(binary.BigEndian.Uint32(x.data[indexTables+x.count*(idSize+4)+row*4:]))
 	if offset < wideOffset {
 		return offset, true
 	}
@@ -156,16 +172,6 @@ func writeIndex(w io.Writer, entries []indexEntry, packSum ID) error {
 	}
 	_, err := w.Write(h.Sum(nil))
 	return err
-}
-
-// isWholeIndex reports whether the file ends in the checksum of the rest.
-func isWholeIndex(f io.ReaderAt, size int64) bool {
-	var stated ID
-	if _, err := f.ReadAt(stated[:], size-idSize); err != nil {
-		return false
-	}
-	actual, err := checksum(f, size-idSize)
-	return err == nil && actual == stated
 }
 
 func checksum(f io.ReaderAt, size int64) (ID, error) {

@@ -14,6 +14,27 @@ func looseName(id ID) string {
 	return "objects/" + s[:2] + "/" + s[2:]
 }
 
+// LoosePath returns where an object's own file is or would be.
+func (db *DB) LoosePath(id ID) string { return db.path(looseName(id)) }
+
+// LooseIDs lists the objects that have a file of their own, as far as it can.
+func (db *DB) LooseIDs() (ids []ID, failure error) {
+	dirs, failure := db.list("objects")
+	for _, dir := range dirs {
+		if len(dir) != 2 {
+			continue
+		}
+		names, err := db.list("objects/" + dir)
+		failure = errors.Join(failure, err)
+		for _, name := range names {
+			if id, err := ParseID(dir + name); err == nil { // else one of git's temporary files
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids, failure
+}
+
 // looseCopy is the path of an object's own file.
 type looseCopy string
 
@@ -84,32 +105,21 @@ func readHeader(r io.Reader) (Kind, int64, error) {
 // power loss can leave them, and returns their number. It also removes the refs
 // whose content was lost that way.
 func (db *DB) DropDamaged() (int, error) {
-	dirs, err := db.list("objects")
+	ids, err := db.LooseIDs()
 	failures := []error{err, db.dropBlankRefs()}
 	dropped := 0
-	for _, dir := range dirs {
-		if len(dir) != 2 {
-			continue
-		}
-		names, err := db.list("objects/" + dir)
-		failures = append(failures, err)
-		for _, name := range names {
-			id, err := ParseID(dir + name)
-			if err != nil {
-				continue // one of git's own temporary files
-			}
-			if gone, err := db.dropIfDamaged(id); gone {
-				dropped++
-			} else if !errors.Is(err, fs.ErrNotExist) {
-				failures = append(failures, err)
-			}
+	for _, id := range ids {
+		if gone, err := db.dropIfDamaged(id); gone {
+			dropped++
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			failures = append(failures, err)
 		}
 	}
 	return dropped, errors.Join(failures...)
 }
 
 func (db *DB) dropIfDamaged(id ID) (bool, error) {
-	path := db.path(looseName(id))
+	path := db.LoosePath(id)
 	before, err := os.Lstat(path)
 	if err != nil {
 		return false, err

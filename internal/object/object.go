@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"io/fs"
 	"strconv"
 	"sync"
 )
@@ -27,6 +28,11 @@ var (
 	// ErrSizeChanged means that a source ended before its announced size.
 	ErrSizeChanged = errors.New("file shrank while it was read")
 )
+
+// IsLoss tells bytes that are wrong or gone from a file system that fails to give them.
+func IsLoss(err error) bool {
+	return errors.Is(err, ErrCorrupt) || errors.Is(err, ErrMissing) || errors.Is(err, fs.ErrNotExist)
+}
 
 const idSize = sha1.Size
 

@@ -22,6 +22,11 @@ const (
 	maxChain = 10000
 )
 
+// PackFiles names all the files that git may keep for a pack, given without its ending.
+func PackFiles(pack string) []string {
+	return []string{pack + ".pack", pack + ".idx", pack + ".rev", pack + ".bitmap", pack + ".mtimes"}
+}
+
 // pack is one pack file and its index. It stays readable while it has users,
 // even after a repack has deleted it.
 type pack struct {

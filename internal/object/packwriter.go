@@ -63,7 +63,11 @@ func (w *packWriter) finish() error {
 	if err := w.file.publish(packDir + "/" + stem + ".pack"); err != nil {
 		return err
 	}
-	return idx.publish(packDir + "/" + stem + ".idx")
+	if err := idx.publish(packDir + "/" + stem + ".idx"); err != nil {
+		return err
+	}
+	w.file.db.trust(w.file.db.path(packDir + "/" + stem))
+	return nil
 }
 
 // seal fills in the count and appends the checksum. That covers the count, so

@@ -28,7 +28,7 @@ func (db *DB) firstCopy(id ID, use func(c storedCopy, last bool) error) error {
 func (db *DB) tryCopies(id ID, use func(c storedCopy, last bool) error) error {
 	packed, failure := db.packedCopies(id)
 	defer releaseCopies(packed)
-	copies := []storedCopy{looseCopy(db.path(looseName(id)))}
+	copies := []storedCopy{looseCopy(db.LoosePath(id))}
 	for _, c := range packed {
 		copies = append(copies, c)
 	}
@@ -57,17 +57,21 @@ func about(id ID, err error) error {
 // Read returns an object after checking it against its id. Its errors wrap
 // ErrMissing, ErrCorrupt or a failure of the file system.
 func (db *DB) Read(id ID) (kind Kind, data []byte, err error) {
-	err = db.firstCopy(id, func(c storedCopy, _ bool) error {
-		b, err := c.open()
-		if err != nil {
-			return err
-		}
-		defer b.Close()
-		kind = b.kind
-		data, err = b.expect(id).readAll()
+	err = db.firstCopy(id, func(c storedCopy, _ bool) (err error) {
+		kind, data, err = readCopy(c, id)
 		return err
 	})
 	return kind, data, err
+}
+
+func readCopy(c storedCopy, id ID) (Kind, []byte, error) {
+	b, err := c.open()
+	if err != nil {
+		return 0, nil, err
+	}
+	defer b.Close()
+	data, err := b.expect(id).readAll()
+	return b.kind, data, err
 }
 
 func (db *DB) readKind(id ID, want Kind) ([]byte, error) {

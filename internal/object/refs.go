@@ -5,10 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"timemachine/internal/disk"
 )
 
 const packedRefs = "packed-refs"
@@ -147,6 +153,43 @@ func parsePackedRef(line string) (name string, id ID, ok bool) {
 	digits, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 	id, err := ParseID(digits)
 	return name, id, err == nil && name != ""
+}
+
+// PackRefs moves the refs into one durable file, leaving out those for which drop
+// is true. Unlike git, it leaves no lock file at a kill. The caller keeps out other writers.
+func (db *DB) PackRefs(drop func(name string, id ID) bool) error {
+	refs, err := db.Refs("")
+	if err != nil {
+		return err
+	}
+	names := slices.Sorted(maps.Keys(refs))
+	packed := []byte("# pack-refs with: sorted \n")
+	for _, name := range names {
+		if !drop(name, refs[name]) {
+			packed = fmt.Appendf(packed, "%s %s\n", refs[name], name)
+		}
+	}
+	if err := disk.PublishDurably(db.path(packedRefs), packed); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := os.Remove(db.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	db.removeEmptyBelow("refs")
+	return nil
+}
+
+// removeEmptyBelow reports nothing, since an empty folder only takes a block.
+func (db *DB) removeEmptyBelow(dir string) {
+	names, _ := db.list(dir)
+	for _, name := range names {
+		if info, err := os.Lstat(db.path(dir + "/" + name)); err == nil && info.IsDir() {
+			db.removeEmptyBelow(dir + "/" + name)
+			_ = unix.Rmdir(db.path(dir + "/" + name))
+		}
+	}
 }
 
 // DropDamagedRefs removes the lines of packed-refs that stop it being read. The caller keeps out other writers.

@@ -33,7 +33,7 @@ func (db *DB) syncHolders(ids []ID) error {
 			holders[c.pack.base+".pack"], holders[c.pack.base+".idx"], holders[db.path(packDir)] = true, true, true
 		}
 		releaseCopies(packed)
-		if loose := db.path(looseName(id)); hasContent(loose) {
+		if loose := db.LoosePath(id); hasContent(loose) {
 			holders[loose], holders[filepath.Dir(loose)] = true, true
 		} else if len(packed) == 0 && id != EmptyTree { // which is readable without being stored
 			return about(id, ErrMissing)

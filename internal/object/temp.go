@@ -133,7 +133,7 @@ func (db *DB) removeIfAbandoned(name string) {
 	// is safer than deleting it: another writer may be publishing the same pack.
 	if stem, _, ok := strings.Cut(name, ".idx."); ok {
 		base := db.path(packDir + "/" + stem)
-		if hasContent(base+".pack") && isWholeIndex(f, info.Size()) && os.Rename(f.Name(), base+".idx") == nil {
+		if hasContent(base+".pack") && CheckSum(f.Name()) == nil && os.Rename(f.Name(), base+".idx") == nil {
 			db.Refresh()
 			return
 		}

@@ -2,11 +2,9 @@ package quota
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"timemachine/internal/disk"
@@ -21,8 +19,9 @@ type idSet map[object.ID]bool
 // listing is a store's snapshots, and which of them may go.
 type listing struct {
 	store *store.Store
-	refs  map[string]object.ID
-	idle  []idleSession
+	// held are the snapshots that a clean-up keeps: those of refs, and of steps that have not expired.
+	held idSet
+	idle []idleSession
 	// oldest are the unprotected snapshots, in the order of their last use.
 	oldest []object.ID
 }
@@ -49,18 +48,17 @@ func list(st *store.Store) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{store: st, refs: refs}
+	l := &listing{store: st, held: idSet{}}
+	for _, id := range refs {
+		l.held[id] = true
+	}
 	used, protected := map[object.ID]time.Time{}, idSet{}
 	for _, session := range sessions {
 		if err := l.add(session, used, protected); err != nil {
 			return nil, err
 		}
 	}
-	kept := idSet{}
-	for _, id := range refs {
-		kept[id] = true
-	}
-	maps.DeleteFunc(used, func(id object.ID, _ time.Time) bool { return protected[id] || !kept[id] })
+	maps.DeleteFunc(used, func(id object.ID, _ time.Time) bool { return protected[id] || !l.held[id] })
 	l.oldest = slices.SortedFunc(maps.Keys(used), func(a, b object.ID) int { return used[a].Compare(used[b]) })
 	return l, nil
 }
@@ -79,6 +77,9 @@ func (l *listing) add(session *timeline.Session, used map[object.ID]time.Time, p
 	err = session.Backward(func(step *timeline.Step) bool {
 		idle.steps = append(idle.steps, stepUse{step.N, step.Before, step.Snapshot, step.Expired})
 		for _, id := range []object.ID{step.Before, step.Snapshot} {
+			if !step.Expired && !l.held[id] && weighable(l.store, id) {
+				l.held[id] = true
+			}
 			if live || step.Kind != timeline.Tool && step.Kind != timeline.External && step.Kind != timeline.Rerun {
 				protected[id] = true
 			} else if step.Time.After(used[id]) {
@@ -94,6 +95,12 @@ func (l *listing) add(session *timeline.Session, used map[object.ID]time.Time, p
 		l.idle = append(l.idle, idle)
 	}
 	return err
+}
+
+// weighable reports whether a snapshot that may be damaged has both its commits, which git insists on.
+func weighable(st *store.Store, id object.ID) bool {
+	commit, err := st.DB.ReadCommit(id)
+	return err == nil && st.DB.Has(commit.Parent)
 }
 
 // fewest returns the fewest of the oldest snapshots without which the store fits
@@ -114,7 +121,7 @@ func (l *listing) fewest(ctx context.Context, target int64) (doomed idSet, err e
 		}
 		gone := first(n)
 		var size int64
-		size, err = weigh(ctx, l.store, slices.DeleteFunc(slices.Collect(maps.Values(l.refs)), func(id object.ID) bool { return gone[id] }))
+		size, err = weigh(ctx, l.store, slices.DeleteFunc(slices.Collect(maps.Keys(l.held)), func(id object.ID) bool { return gone[id] }))
 		return rest+size <= target
 	})
 	return first(n), err
@@ -130,7 +137,7 @@ func (l *listing) expire(ctx context.Context, doomed idSet) (expired int, err er
 	if disk.Exists(l.store.JournalFile()) {
 		return 0, nil
 	}
-	var deletions strings.Builder
+	refs := map[string]bool{}
 	for _, session := range l.idle {
 		state, err := session.State()
 		if err != nil {
@@ -140,7 +147,6 @@ func (l *listing) expire(ctx context.Context, doomed idSet) (expired int, err er
 			continue
 		}
 		var numbers []int
-		refs := map[string]bool{}
 		for _, step := range session.steps {
 			for _, id := range []object.ID{step.before, step.snapshot} {
 				if doomed[id] {
@@ -155,10 +161,6 @@ func (l *listing) expire(ctx context.Context, doomed idSet) (expired int, err er
 			return expired, err
 		}
 		expired += len(numbers)
-		for ref := range refs {
-			fmt.Fprintf(&deletions, "delete %s\n", ref)
-		}
 	}
-	_, err = git(ctx, l.store, deletions.String(), "update-ref", "--stdin")
-	return expired, err
+	return expired, l.store.DB.PackRefs(func(name string, _ object.ID) bool { return refs[name] })
 }

@@ -2,8 +2,8 @@
 package quota
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
 	"timemachine/internal/room"
 	"timemachine/internal/store"
@@ -22,7 +22,7 @@ func Enforce(ctx context.Context, st *store.Store, compact func(context.Context,
 	}
 	defer func() {
 		if room.Measure(st) > limit {
-			err = errors.Join(err, rememberHeaviest(ctx, st))
+			err = cmp.Or(err, rememberHeaviest(ctx, st))
 		}
 	}()
 	// Deltas may be enough, and then no history need go.

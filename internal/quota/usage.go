@@ -154,17 +154,25 @@ func LastHeaviest(st *store.Store) (files []File) {
 	return files
 }
 
-// weigh returns the bytes on disk of all that these snapshots keep.
-func weigh(ctx context.Context, st *store.Store, snapshots []object.ID) (total int64, err error) {
-	objects, err := git(ctx, st, lines(snapshots), "rev-list", "--objects", "--no-object-names", "--stdin")
+// weigh returns the bytes on disk of all that these snapshots keep, as far as it is there.
+func weigh(ctx context.Context, st *store.Store, snapshots []object.ID) (int64, error) {
+	objects, err := git(ctx, st, lines(snapshots), "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--stdin")
 	if err != nil {
 		return 0, err
 	}
-	sizes, err := diskSizes(ctx, st, objects)
+	return total(diskSizes(ctx, st, objects))
+}
+
+// OnDisk returns the bytes that these objects take, as they are stored now.
+func OnDisk(ctx context.Context, st *store.Store, ids []object.ID) (int64, error) {
+	return total(diskSizes(ctx, st, lines(ids)))
+}
+
+func total(sizes []int64, err error) (sum int64, _ error) {
 	for _, size := range sizes {
-		total += size
+		sum += size
 	}
-	return total, err
+	return sum, err
 }
 
 // diskSizes takes an id on each line. A missing object has the size 0.

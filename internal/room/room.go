@@ -76,11 +76,12 @@ func Measure(st *store.Store) int64 {
 	return size
 }
 
-// Size is the bytes of a store. The working copies of isolated runs are no history, and do not count.
+// Size is the bytes of a store. The working copies of isolated runs, and what a
+// repair set aside, do not count: no history should expire to make room for them.
 func Size(st *store.Store) (size int64) {
 	entries, _ := os.ReadDir(st.Dir)
 	for _, e := range entries {
-		if e.Name() != "tmp" {
+		if e.Name() != "tmp" && e.Name() != store.DamagedName {
 			size += Under(st.Path(e.Name()))
 		}
 	}

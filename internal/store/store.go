@@ -27,8 +27,16 @@ const (
 	markerName = "project.json"
 )
 
-// RepairPrefix begins the name of a repair's folder in tmp, which is in use only while the lock is held.
-const RepairPrefix = "repair-"
+const (
+	// RefPrefix begins the name of every ref of ours. A session's id follows it.
+	RefPrefix = "refs/tm/"
+	// NewPrefix begins the name of a store's folder until it is whole.
+	NewPrefix = disk.TempPrefix + owner + "-"
+	// RepairPrefix begins the name of a repair's folder in tmp, which is in use only under LockUpkeep.
+	RepairPrefix = "repair-"
+	// DamagedName is the folder of what a repair took out of use but would not delete.
+	DamagedName = "damaged"
+)
 
 // ErrNone means that nothing was ever recorded for the project.
 var ErrNone = errors.New("nothing has been recorded")
@@ -111,7 +119,7 @@ func (st *Store) create() error {
 	if err := os.MkdirAll(parent, disk.FolderPerm); err != nil {
 		return err
 	}
-	tmp, err := os.MkdirTemp(parent, disk.TempPrefix+owner+"-")
+	tmp, err := os.MkdirTemp(parent, NewPrefix)
 	if err != nil {
 		return err
 	}
@@ -162,16 +170,6 @@ func RootOf(dir string) (string, error) {
 	return string(m.Root), nil
 }
 
-// CheckFolders refuses a store in which deleting would follow a symlink.
-func (st *Store) CheckFolders() error {
-	for _, name := range []string{"", "sessions", "tmp", "cache", "shadow.git", "shadow.git/incoming", "shadow.git/refs", "shadow.git/objects", "shadow.git/objects/pack"} {
-		if info, err := os.Lstat(st.Path(name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return fail.Refused("%s is a symlink, and nothing behind one is deleted", st.Path(name)).Hint("put the folder itself there; to keep history elsewhere, set storeDir")
-		}
-	}
-	return nil
-}
-
 // Path names a file in the store.
 func (st *Store) Path(names ...string) string {
 	return filepath.Join(st.Dir, filepath.Join(names...))
@@ -193,6 +191,18 @@ func (st *Store) Unfinished() bool { return disk.Exists(st.JournalFile()) && !st
 // closed. Take it before any session's lock.
 func (st *Store) Lock(ctx context.Context) (*os.File, error) {
 	return disk.Lock(ctx, st.Path("lock"))
+}
+
+// LockUpkeep keeps out other clean-ups and repairs, and no recorder, until the
+// file is closed. Take it before Lock. Since its holder deletes, it refuses a
+// store in which that would follow a symlink.
+func (st *Store) LockUpkeep(ctx context.Context) (*os.File, error) {
+	for _, name := range []string{"", "sessions", "tmp", "cache", DamagedName, "shadow.git", "shadow.git/incoming", "shadow.git/refs", "shadow.git/objects", "shadow.git/objects/pack"} {
+		if info, err := os.Lstat(st.Path(name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return nil, fail.Refused("%s is a symlink, and nothing behind one is deleted", st.Path(name)).Hint("put the folder itself there; to keep history elsewhere, set storeDir")
+		}
+	}
+	return disk.Lock(ctx, st.Path("gc.lock"))
 }
 
 // Busy reports whether some process holds the lock.

@@ -28,6 +28,8 @@ type checker struct {
 	db   *object.DB
 	seen map[object.ID]*flaw
 	lost []object.ID // those that could not be read
+	// hiding is set if a tree or a commit is among them, so that what it named cannot be reached.
+	hiding bool
 }
 
 func newChecker(db *object.DB) *checker {
@@ -44,21 +46,21 @@ func (c *checker) once(id object.ID, check func(object.ID) *flaw) *flaw {
 	return found
 }
 
-func (c *checker) lose(id object.ID, err error) *flaw {
-	c.lost = append(c.lost, id)
+func (c *checker) lose(id object.ID, kind object.Kind, err error) *flaw {
+	c.lost, c.hiding = append(c.lost, id), c.hiding || kind != object.Blob
 	return &flaw{err: err}
 }
 
 func (c *checker) snapshot(id object.ID) *flaw {
 	commit, err := c.db.ReadCommit(id)
 	if err != nil {
-		return c.lose(id, err)
+		return c.lose(id, object.Commit, err)
 	}
 	files := c.once(commit.Tree, c.tree)
 	manifest := c.once(commit.Parent, func(holder object.ID) *flaw {
 		commit, err := c.db.ReadCommit(holder)
 		if err != nil {
-			return c.lose(holder, err)
+			return c.lose(holder, object.Commit, err)
 		}
 		if found := c.once(commit.Tree, c.tree); found != nil {
 			return &flaw{err: found.err}
@@ -77,7 +79,7 @@ func (c *checker) snapshot(id object.ID) *flaw {
 func (c *checker) tree(id object.ID) (first *flaw) {
 	entries, err := c.db.ReadTree(id)
 	if err != nil {
-		return c.lose(id, err)
+		return c.lose(id, object.Tree, err)
 	}
 	// It goes on past a flaw, so that a repair learns of every lost object.
 	for _, e := range entries {
@@ -97,7 +99,7 @@ func (c *checker) tree(id object.ID) (first *flaw) {
 
 func (c *checker) blob(id object.ID) *flaw {
 	if err := c.db.Verify(id); err != nil {
-		return c.lose(id, err)
+		return c.lose(id, object.Blob, err)
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"timemachine/internal/timeline"
 )
 
-// Unkept is the reason given for a snapshot that the next clean-up could delete.
+// Unkept is the reason given for a whole snapshot that stock git would prune.
 const Unkept = "kept by no ref"
 
 // Report is what a check found.
@@ -25,8 +25,8 @@ type Report struct {
 	TornLines int     `json:"torn_lines"`
 	Faults    []Fault `json:"faults"`
 
-	lost   []object.ID
-	unkept map[string]object.ID // by the ref that should keep it
+	objects *checker
+	unkept  map[string]object.ID // by the ref that should keep it
 }
 
 // Fault is a step that cannot be relied on, and the first reason why.
@@ -62,7 +62,7 @@ func check(st *store.Store) (*Report, error) {
 			return nil, fmt.Errorf("check session %s: %w", s.ID, err)
 		}
 	}
-	r.Objects, r.lost = len(objects.seen), objects.lost
+	r.Objects, r.objects = len(objects.seen), objects
 	return r, nil
 }
 

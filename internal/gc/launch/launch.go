@@ -29,7 +29,9 @@ func Daily(st *store.Store) {
 	if err != nil || time.Since(last.ModTime()).Abs() < interval {
 		return
 	}
-	if disk.Publish(stamp, nil) == nil {
+	// Truncating sets the time, and leaves no temporary file at a kill.
+	if f, err := os.OpenFile(stamp, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NOFOLLOW, disk.FilePerm); err == nil {
+		f.Close()
 		start(st, "--all")
 	}
 }
