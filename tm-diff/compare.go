@@ -10,8 +10,8 @@ import (
 )
 
 type compareCommand struct {
-	A     string `arg:"" name:"side" help:"A branch, session:ID or session:ID/BRANCH."`
-	B     string `arg:"" name:"other-side" help:"The other one."`
+	A     string `arg:"" name:"side" placeholder:"A" complete:"side" help:"A branch, session:ID or session:ID/BRANCH."`
+	B     string `arg:"" name:"other-side" placeholder:"B" complete:"side" help:"The other one."`
 	Patch bool   `help:"Show the changed lines instead of counting them."`
 }
 
@@ -22,9 +22,8 @@ func (*compareCommand) Help() string {
 files that differ from A to B. Paths after -- narrow the files.
 
 Examples:
-
-	tm compare main retry
-	tm compare main session:1406 --patch -- src`
+	tm compare main retry                        two branches
+	tm compare main session:1406 --patch -- src  against another session`
 }
 
 // sideRecord is one side of the answer.

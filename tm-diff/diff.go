@@ -11,8 +11,8 @@ import (
 )
 
 type diffCommand struct {
-	A    string `arg:"" name:"step" help:"The step to start from: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
-	B    string `arg:"" name:"other" optional:"" default:"now" help:"The step to end at; the files on disk if left out."`
+	A    string `arg:"" name:"step" placeholder:"A" complete:"step,before,turn,now" help:"The step to start from: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
+	B    string `arg:"" name:"other" optional:"" default:"now" placeholder:"B" complete:"step,before,turn,now" help:"The step to end at; the files on disk if left out."`
 	Stat bool   `help:"Count the changed lines of each file instead."`
 }
 
@@ -22,10 +22,9 @@ func (*diffCommand) Help() string {
 	return `Paths after -- narrow the diff. In a pipe it is a patch that git apply accepts.
 
 Examples:
-
-	tm diff 3^ 3            what step 3 changed
-	tm diff 0 --stat        everything since the session began
-	tm diff 3 -- src        what changed in src since step 3`
+	tm diff 3^ 3      what step 3 changed
+	tm diff 0 --stat  everything since the session began
+	tm diff 3 -- src  what changed in src since step 3`
 }
 
 func (c *diffCommand) Run(env *cli.Env) error {

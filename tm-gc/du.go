@@ -38,6 +38,12 @@ type projectUsage struct {
 	Bytes int64  `json:"bytes"`
 }
 
+func (*duCommand) Help() string {
+	return `Examples:
+	tm du                    by project, session and file
+	tm du -C ~/other --json  another project, for a script`
+}
+
 func (c *duCommand) Run(env *cli.Env) error {
 	ctx := context.Background()
 	s, root := env.Project()

@@ -24,9 +24,9 @@ func (*forgetCommand) Help() string {
 	return `Content that no other session holds is removed from the disk. This cannot be
 undone. The project's own files are not touched.
 
-Example:
-
-	tm forget --session 1406 --yes`
+Examples:
+	tm forget --session 1406        show what would be removed
+	tm forget --session 1406 --yes  remove it`
 }
 
 // forgotten is a preview or a result.

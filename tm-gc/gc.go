@@ -33,9 +33,9 @@ type gcCommand struct {
 func (*gcCommand) Help() string {
 	return `This also runs by itself, once a day. A live session is never deleted.
 
-Example:
-
-	tm gc --older-than 7d --dry-run`
+Examples:
+	tm gc --older-than 7d --dry-run  list the sessions idle for a week
+	tm gc --all                      clean every project now`
 }
 
 // cleaned is what happened to one project.

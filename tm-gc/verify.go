@@ -16,7 +16,11 @@ type verifyCommand struct {
 }
 
 func (*verifyCommand) Help() string {
-	return "Every session of the project is checked. The exit status is 1 if a step is at fault.\n\nExample: tm verify --repair"
+	return `Every session of the project is checked. The exit status is 1 if a step is at fault.
+
+Examples:
+	tm verify           check, and write nothing
+	tm verify --repair  mend what can be mended`
 }
 
 func (c *verifyCommand) Run(env *cli.Env) error {

@@ -17,8 +17,8 @@ const treeLimit = 30
 type logCommand struct {
 	All    bool     `short:"a" xor:"limit" help:"Draw every step, not just the last 30."`
 	Limit  *int     `short:"n" xor:"limit" placeholder:"N" help:"Only the last N steps."`
-	Branch string   `placeholder:"NAME" help:"Only the steps that lead to this branch's last one."`
-	Tool   []string `placeholder:"NAME" help:"Only calls of these tools, in any letter case."`
+	Branch string   `placeholder:"NAME" complete:"branch" help:"Only the steps that lead to this branch's last one."`
+	Tool   []string `placeholder:"NAME" complete:"tool" help:"Only calls of these tools, in any letter case."`
 	Failed bool     `help:"Only errors, denials, interruptions and failing tests."`
 	Follow bool     `short:"f" help:"Keep showing new steps, until Ctrl-C."`
 	Search *string  `short:"S" placeholder:"TEXT" help:"Only steps that added or removed this text."`
@@ -31,9 +31,10 @@ func (*logCommand) Help() string {
 
 In a pipe, every step is one line of seven tab-separated fields: ID:N, time, kind, tool, status, test verdict and target.
 
-    tm log --tool edit,write -- src
-    tm log -S parseConfig
-    tm log --failed | tail -1 | tm show -`
+Examples:
+	tm log --tool edit,write -- src        the edits in src
+	tm log -S parseConfig                  who added or removed this name
+	tm log --failed | tail -1 | tm show -  the latest failure`
 }
 
 func (c *logCommand) Run(env *cli.Env) error {

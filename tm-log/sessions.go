@@ -18,8 +18,11 @@ import (
 type sessionsCommand struct{}
 
 func (*sessionsCommand) Help() string {
-	return "In a pipe, every session is one line of seven tab-separated fields: id, time of the last step, " +
-		"state (live, idle or ended), steps, turns, snapshots and branch."
+	return `The latest comes first. In a pipe, every session is one line of seven tab-separated fields: id, time of the last step, state (live, idle or ended), steps, turns, snapshots and branch.
+
+Examples:
+	tm sessions
+	tm sessions | cut -f1  only the ids`
 }
 
 // sessionRecord is one line of tm sessions --json.

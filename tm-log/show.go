@@ -15,12 +15,14 @@ import (
 )
 
 type showCommand struct {
-	Step  string `arg:"" help:"A step's number, ID:N for another session's, or - for the step on stdin."`
+	Step  string `arg:"" placeholder:"N" complete:"step" help:"A step's number, ID:N for another session's, or - for the step on stdin."`
 	Patch bool   `short:"p" help:"Add the diff of what the step changed."`
 }
 
 func (*showCommand) Help() string {
-	return "    tm show 3 --patch\n    tm log --failed | tail -1 | tm show -"
+	return `Examples:
+	tm show 3 --patch                      step 3, with its diff
+	tm log --failed | tail -1 | tm show -  the latest failure`
 }
 
 func (c *showCommand) Run(env *cli.Env) error {

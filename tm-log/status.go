@@ -22,7 +22,11 @@ type statusCommand struct {
 }
 
 func (*statusCommand) Help() string {
-	return "The exit status is 0 whatever the answer. In a script:\n\n    tm status --json | jq -e .protected"
+	return `The exit status is 0 whatever the answer.
+
+Examples:
+	tm status --line                     for a prompt
+	tm status --json | jq -e .protected  for a script`
 }
 
 func (c *statusCommand) Run(env *cli.Env) error {

@@ -29,14 +29,20 @@ latest is the newest checkpoint that is not a safety snapshot. A rollback
 names the safety checkpoint that undoes it.`
 
 type chronosCommand struct {
-	Action  string   `arg:"" optional:"" default:"list" help:"list, checkpoint, diff, rollback or help."`
-	Words   []string `arg:"" optional:"" help:"Checkpoint ids, or a checkpoint's description."`
+	Action  string   `arg:"" optional:"" default:"list" complete:"list|checkpoint|diff|rollback|help" help:"list, checkpoint, diff, rollback or help."`
+	Words   []string `arg:"" optional:"" placeholder:"WORD" complete:"checkpoint" help:"Checkpoint ids, or a checkpoint's description."`
 	Limit   int      `short:"n" placeholder:"N" help:"List at most this many."`
 	Message string   `short:"m" placeholder:"TEXT" help:"Say what the checkpoint is for."`
 	NoClean bool     `help:"In a rollback, keep the files that were created since."`
 }
 
-func (*chronosCommand) Help() string { return usage }
+func (*chronosCommand) Help() string {
+	return usage + `
+
+Examples:
+	tm chronos checkpoint before the upgrade  take a checkpoint
+	tm chronos rollback latest                go back to it`
+}
 
 func (c *chronosCommand) check(env *cli.Env) error {
 	var problem *fail.Error

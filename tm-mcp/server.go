@@ -36,9 +36,8 @@ func (*mcpCommand) Help() string {
 	return `An MCP client starts this; the plugin has Claude Code do so. The setting
 modelTools chooses the tools: off, read (the default) or rollback.
 
-Example, as a client's server command:
-
-	tm mcp -C /path/to/project`
+Examples:
+	tm mcp -C /path/to/project  as a client's server command`
 }
 
 func (*mcpCommand) Run(env *cli.Env) error {

@@ -28,8 +28,9 @@ func (Run) Help() string {
 	return `The command follows "--". Its output and exit status pass through. A single
 word with spaces in it is a shell line.
 
-  tm run -- go test ./...
-  tm run -- 'make 2>&1 | tail'`
+Examples:
+	tm run -- go test ./...       record a test run
+	tm run -- 'make 2>&1 | tail'  record a shell line`
 }
 
 // Run runs the command between two snapshots.

@@ -17,24 +17,23 @@ import (
 )
 
 type rerunCommand struct {
-	Step     string        `arg:"" help:"The step to run again; - reads it from stdin."`
+	Step     string        `arg:"" placeholder:"N" complete:"step" help:"The step to run again; - reads it from stdin."`
 	Write    bool          `help:"Allow a call that can change files or act on its own."`
 	Isolated bool          `help:"Run a Bash step against the files as it found them, away from the project."`
 	Yes      bool          `help:"With --isolated: run it; without this, only preview."`
 	Copy     bool          `help:"With --isolated: use a temporary copy, not an overlay."`
 	Network  bool          `help:"With --isolated: leave the network on."`
 	Link     []string      `placeholder:"PATH" sep:"none" help:"With --isolated: link this dependency into a copy instead of copying it."`
-	Timeout  time.Duration `placeholder:"10m" help:"With --isolated: end the command after this long."`
+	Timeout  time.Duration `placeholder:"DURATION" help:"With --isolated: end the command after this long."`
 }
 
 func (*rerunCommand) Help() string {
 	return `Says whether the result is identical, and if not, lists the lines that changed. Timings alone are no change. A shell can rerun only Bash steps; /tm rerun works for any tool.
 
 Examples:
-
-	tm rerun 4                    a step that only reads
-	tm rerun 7 --write            any command, in the project as it is now
-	tm rerun 7 --isolated --yes   against the files as step 7 found them`
+	tm rerun 4                   a step that only reads
+	tm rerun 7 --write           any command, in the project as it is now
+	tm rerun 7 --isolated --yes  against the files as step 7 found them`
 }
 
 func (c *rerunCommand) Run(env *cli.Env) error {

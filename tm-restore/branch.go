@@ -18,9 +18,9 @@ import (
 )
 
 type branchCommand struct {
-	Step    string   `arg:"" optional:"" placeholder:"N" help:"The step to begin from; without it, list the branches."`
+	Step    string   `arg:"" optional:"" placeholder:"N" complete:"step,before,turn" help:"The step to begin from; without it, list the branches."`
 	Name    *string  `arg:"" optional:"" placeholder:"NAME" help:"The new branch's name; from-N by default."`
-	Switch  string   `placeholder:"NAME" help:"Go on with this branch, from its last step."`
+	Switch  string   `placeholder:"NAME" complete:"branch" help:"Go on with this branch, from its last step."`
 	Yes     bool     `short:"y" help:"Change the files; without it, only show what would change."`
 	NoClean bool     `help:"Keep the files that were created since."`
 	Exclude []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
@@ -29,9 +29,10 @@ type branchCommand struct {
 func (*branchCommand) Help() string {
 	return `The old branch keeps its steps, and any edits that were not yet recorded.
 
-  tm branch                       list the branches
-  tm branch 3 try-cache --yes     restore step 3, and record what follows on try-cache
-  tm branch --switch main --yes   go back to the files that main ended with`
+Examples:
+	tm branch                      list the branches
+	tm branch 3 try-cache --yes    restore step 3, and go on as try-cache
+	tm branch --switch main --yes  go back to the files that main ended with`
 }
 
 func (c *branchCommand) check() error {

@@ -11,7 +11,7 @@ import (
 )
 
 type restoreCommand struct {
-	Step     string   `arg:"" optional:"" placeholder:"N" help:"The step: 3, 3^ for the files before it, t2 for a turn, or ID:3."`
+	Step     string   `arg:"" optional:"" placeholder:"N" complete:"step,before,turn" help:"The step: 3, 3^ for the files before it, t2 for a turn, or ID:3."`
 	Yes      bool     `short:"y" help:"Change the files; without it, only show what would change."`
 	NoClean  bool     `help:"Keep the files that were created since."`
 	Exclude  []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
@@ -24,10 +24,11 @@ func (*restoreCommand) TakesRest() string { return cli.RestPaths }
 func (*restoreCommand) Help() string {
 	return `Paths after -- limit the restore to those files and folders.
 
-  tm restore 3                  show what would change
-  tm restore 3 --yes            do it, after a safety snapshot
-  tm restore 3^ --yes -- a.go   one file, as step 3 found it
-  tm restore --undo --yes       take the restore back`
+Examples:
+	tm restore 3                 show what would change
+	tm restore 3 --yes           do it, after a safety snapshot
+	tm restore 3^ --yes -- a.go  one file, as step 3 found it
+	tm restore --undo --yes      take the restore back`
 }
 
 func (c *restoreCommand) check() error {

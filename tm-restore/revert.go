@@ -20,7 +20,7 @@ import (
 )
 
 type revertCommand struct {
-	Step    string   `arg:"" placeholder:"N" help:"The step, such as 3 or ID:3, or the turn, such as t2."`
+	Step    string   `arg:"" placeholder:"N" complete:"step,turn" help:"The step, such as 3 or ID:3, or the turn, such as t2."`
 	Yes     bool     `short:"y" help:"Change the files; without it, only show what would change."`
 	Exclude []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
 }
@@ -30,8 +30,9 @@ func (*revertCommand) TakesRest() string { return cli.RestPaths }
 func (*revertCommand) Help() string {
 	return `Later work is kept, in the same file too. Paths after -- limit the revert.
 
-  tm revert 3          show what would change
-  tm revert t2 --yes   take out what the agent did in turn 2`
+Examples:
+	tm revert 3         show what would change
+	tm revert t2 --yes  take out what the agent did in turn 2`
 }
 
 func (c *revertCommand) Run(env *cli.Env) error {
@@ -78,7 +79,11 @@ type undoCommand struct {
 
 func (*undoCommand) Help() string {
 	return `Your own edits are kept. Each undo goes one turn further back.
-To take an undo back, run: tm restore --undo`
+
+Examples:
+	tm undo                  show what would change
+	tm undo --yes            do it
+	tm restore --undo --yes  take the undo back`
 }
 
 func (c *undoCommand) Run(env *cli.Env) error {

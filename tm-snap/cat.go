@@ -16,7 +16,7 @@ import (
 )
 
 type catCommand struct {
-	Step string `arg:"" name:"n" help:"The step: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
+	Step string `arg:"" name:"n" complete:"step,before,turn,now" help:"The step: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
 	Path string `arg:"" help:"The file, from the current folder."`
 }
 
@@ -24,9 +24,8 @@ func (*catCommand) Help() string {
 	return `A pipe gets the exact bytes; on a terminal, control characters are escaped.
 A symlink prints its target.
 
-Example:
-
-	tm cat 3^ src/app.py > /tmp/app.py`
+Examples:
+	tm cat 3^ src/app.py > /tmp/app.py  save the file as step 3 found it`
 }
 
 func (c *catCommand) Run(env *cli.Env) error {

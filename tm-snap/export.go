@@ -15,7 +15,7 @@ import (
 const maxSkipsShown = 20
 
 type exportCommand struct {
-	Step   string `arg:"" name:"n" help:"The step: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
+	Step   string `arg:"" name:"n" complete:"step,before,turn,now" help:"The step: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
 	Folder string `arg:"" name:"dir" help:"A new or empty folder outside the project."`
 }
 
@@ -23,9 +23,8 @@ func (*exportCommand) Help() string {
 	return `Bytes, modes, symlinks and empty folders are as they were. Ignored files and .git are not included.
 
 Examples:
-
-	tm export 3 ../step3
-	tm -C ~/deleted export 12 ~/deleted      bring back a project whose folder is gone`
+	tm export 3 ../step3           a copy to look around in
+	tm -C ~/gone export 12 ~/gone  bring back a project whose folder is gone`
 }
 
 type exported struct {

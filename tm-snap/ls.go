@@ -15,7 +15,7 @@ import (
 )
 
 type lsCommand struct {
-	Step  string   `arg:"" name:"n" help:"The step: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
+	Step  string   `arg:"" name:"n" complete:"step,before,turn,now" help:"The step: 3, 3^ (before it), t2 (a turn), ID:3 or now."`
 	Paths []string `arg:"" optional:"" name:"path" help:"List only these files and folders."`
 	Null  bool     `short:"z" help:"End each path with a NUL byte, and escape nothing."`
 }
@@ -24,9 +24,8 @@ func (*lsCommand) Help() string {
 	return `Paths are printed from the project's root, one a line.
 
 Examples:
-
-	tm ls 3 -- src
-	tm ls now -z | xargs -0 wc -l`
+	tm ls 3 -- src                 the files in src at step 3
+	tm ls now -z | xargs -0 wc -l  count the lines of every covered file`
 }
 
 // entry is a file as --json describes it.

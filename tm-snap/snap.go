@@ -21,8 +21,7 @@ func (*snapCommand) Help() string {
 	return `A checkpoint is a step like any other. It needs no agent, and works when
 autoSnapshot is off.
 
-Example:
-
+Examples:
 	tm snap -m "before the upgrade"`
 }
 

@@ -16,7 +16,12 @@ type watchCommand struct {
 }
 
 func (*watchCommand) Help() string {
-	return "Recording starts the watcher by itself, and is right without it. To ask without starting one:\n\n    tm status --json | jq .watcher"
+	return `Recording starts the watcher by itself, and is right without it.
+
+Examples:
+	tm watch                        start it, and say how it is doing
+	tm watch --stop                 end it
+	tm status --json | jq .watcher  ask without starting one`
 }
 
 func (c *watchCommand) Run(env *cli.Env) error {

@@ -22,7 +22,7 @@ import (
 const maxAuthorWidth = 20
 
 type blameCommand struct {
-	Path string `arg:"" help:"The file, alone or as PATH:12, PATH:12-20 or PATH:12-."`
+	Path string `arg:"" placeholder:"PATH[:LINE]" complete:"PATH" help:"The file, alone or as PATH:12, PATH:12-20 or PATH:12-."`
 }
 
 func (*blameCommand) Help() string {
@@ -30,8 +30,9 @@ func (*blameCommand) Help() string {
 
 In a pipe, every line has five tab-separated fields: ID:N, tool, turn, line number and text.
 
-    tm blame src/app.py
-    tm blame src/app.py:12 | tm show - --patch`
+Examples:
+	tm blame src/app.py                         every line
+	tm blame src/app.py:12 | tm show - --patch  the step behind line 12`
 }
 
 func (c *blameCommand) Run(env *cli.Env) error {

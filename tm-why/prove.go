@@ -33,7 +33,7 @@ type proveFlags struct {
 	Copy     bool          `help:"Run in a temporary copy, even where an overlay would work."`
 	Network  bool          `help:"Let the command use the network."`
 	Link     []string      `placeholder:"PATH" sep:"none" help:"In a copy, link this ignored path instead of copying it."`
-	Timeout  time.Duration `placeholder:"10m" help:"Skip a state whose run takes longer than this."`
+	Timeout  time.Duration `placeholder:"DURATION" help:"Skip a state whose run takes longer than this; 10m by default."`
 	NoCache  bool          `help:"Do not reuse the results of earlier proofs."`
 	Stop     bool          `help:"Stop the proof that is running in this project."`
 	Detached bool          `hidden:""`

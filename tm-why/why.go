@@ -9,7 +9,7 @@ import (
 )
 
 type whyCommand struct {
-	Step string `arg:"" optional:"" help:"The failing test run; the last one if left out. With -, wait for steps on stdin."`
+	Step string `arg:"" optional:"" placeholder:"N" complete:"step,failing" help:"The failing test run; the last one if left out. With -, wait for steps on stdin."`
 	proveFlags
 }
 
@@ -19,7 +19,6 @@ func (*whyCommand) Help() string {
 Steps piped in narrow it: it explains the last failing run among them and, if they include edits, suspects only those.
 
 Examples:
-
 	tm why                      the last failing run
 	tm why 12                   the run in step 12
 	tm log | tail -8 | tm why   only the last eight steps

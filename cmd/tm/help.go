@@ -2,18 +2,16 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
-	"text/tabwriter"
+	"strings"
 
 	"timemachine/internal/fail"
+	"timemachine/internal/grammar"
 	"timemachine/internal/verbs"
 	"timemachine/internal/version"
 )
 
-const helpFooter = `
-A step is N (the files as step N left them), N^ (as it found them), 0 (the
-session's baseline) or now (the disk). Paths follow "--".
+const helpFooter = "\n" + verbs.StepNames + `
 
 Flags for every verb:
   -C DIR           Use the project in this folder
@@ -22,54 +20,72 @@ Flags for every verb:
   --format FORMAT  auto, tree or plain
   --color WHEN     auto, always or never
 
-Exit status: 0 done, 1 failed or nothing found, 2 usage, 3 refused for safety.
-`
+Exit status: ` + verbs.ExitStatus + "\n"
 
 func isHelpFlag(arg string) bool { return arg == "--help" || arg == "-h" }
 
 // help lists the verbs, or hands over to the program that can explain one.
 func help(line verbs.Line) error {
 	topics := slices.DeleteFunc(line.Rest(), isHelpFlag)
-	if len(topics) > 1 {
+	switch {
+	case line.Has("--version"):
+		return printVersion(line)
+	case len(topics) == 0 && len(line.Rest()) > 0: // tm help --help
+		topics = []string{"help"}
+	case len(topics) > 1:
 		return fail.Usage("help takes one verb, not %d words", len(topics))
-	}
-	if len(topics) == 0 {
-		return list(verbs.All(), line.Has("--json"))
+	case len(topics) == 0 && line.Has("--json"):
+		return printVerbs(verbs.All()...)
+	case len(topics) == 0:
+		return list()
 	}
 	verb, err := find(topics[0])
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if line.Has("--json") || verb.Program == verbs.Dispatcher {
-		return list([]verbs.Verb{verb}, line.Has("--json"))
+	case line.Has("--json"):
+		return printVerbs(verb)
+	case verb.Program == verbs.Dispatcher:
+		command, _ := grammar.Dispatcher().Find(verb.Name)
+		_, err = fmt.Print(command.Help(nil))
+		return err
 	}
 	return become(verb, []string{"--help"})
 }
 
-func list(all []verbs.Verb, asJSON bool) error {
-	if asJSON {
-		for _, verb := range all {
-			if err := printJSON(verb); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Time Machine records what a coding agent does as numbered steps, and puts files back.\n\n")
-	fmt.Fprintf(table, "Usage: %s [VERB] [FLAGS]\n\n", typedAs())
+func printVerbs(all ...verbs.Verb) error {
 	for _, verb := range all {
-		fmt.Fprintf(table, "  %s %s\t%s\n", verb.Name, verb.Args, verb.Summary)
+		if err := printJSON(verb); err != nil {
+			return err
+		}
 	}
-	fmt.Fprint(table, helpFooter)
-	return table.Flush()
+	return nil
+}
+
+func list() error {
+	width := 0
+	for _, verb := range verbs.All() {
+		width = max(width, len(verb.Name+" "+verb.Args))
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n\nUsage: %s [VERB] [FLAGS]\n", verbs.Purpose, typedAs())
+	for _, group := range verbs.Groups() {
+		fmt.Fprintf(&text, "\n%s:\n", group.Title)
+		for _, verb := range group.Verbs {
+			fmt.Fprintf(&text, "  %-*s  %s\n", width, verb.Name+" "+verb.Args, verb.Summary)
+		}
+	}
+	text.WriteString(helpFooter)
+	fmt.Fprintf(&text, "\nFor a verb's flags and examples: %s help VERB\n", typedAs())
+	_, err := fmt.Print(text.String())
+	return err
 }
 
 func printVersion(line verbs.Line) error {
 	switch rest := line.Rest(); {
-	case slices.ContainsFunc(rest, isHelpFlag):
+	case slices.ContainsFunc(rest, isHelpFlag) && !line.Has("--version"):
 		return help(verbs.Line{Args: []string{"version"}})
-	case len(rest) > 0:
+	case len(rest) > 0 && !line.Has("--version"):
 		return fail.Usage("version does not take %q", rest[0])
 	case line.Has("--json"):
 		return printJSON(map[string]string{"version": version.String()})

@@ -5,9 +5,11 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"syscall"
@@ -19,7 +21,12 @@ import (
 )
 
 func main() {
+	// As in the other programs, a closed pipe fails the write and is no error.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	err := run(os.Args[1:])
+	if errors.Is(err, syscall.EPIPE) {
+		err = nil
+	}
 	if err != nil && !fail.Silent(err) && verbs.Parse(os.Args[1:]).Has("--json") {
 		_ = printJSON(map[string]any{"error": err.Error(), "hints": append([]string{}, fail.Hints(err)...)}) // stderr says it too
 	}

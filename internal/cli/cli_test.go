@@ -16,8 +16,8 @@ type listCommand struct {
 	Exclude []string `sep:"none"`
 }
 
-func (*listCommand) TakesRest()   {}
-func (*listCommand) Help() string { return "Example: tm list 3" }
+func (*listCommand) TakesRest() string { return RestPaths }
+func (*listCommand) Help() string      { return "Examples:\ntm list 3  step 3" }
 
 func (c *listCommand) Run(env *Env) error {
 	step, err := env.Step(c.Step)
@@ -166,8 +166,8 @@ func TestProgram(t *testing.T) {
 
 func TestHelp(t *testing.T) {
 	for args, parts := range map[string][]string{
-		"--help": {"Usage: tm list ", "Example: tm list 3", "--exclude", "--json", "See also: tm try"},
-		"try -h": {"Usage: tm try <what>"},
+		"--help": {"Usage: tm list ", "Examples:\n  tm list 3  # step 3\n", "--exclude", "--json", "See also: tm try"},
+		"try -h": {"Usage: tm try WHAT"},
 	} {
 		out, err := program(t, "", args).Output()
 		for _, part := range parts {

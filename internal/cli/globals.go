@@ -17,10 +17,10 @@ import (
 // and Color hold one of their three documented values.
 type Globals struct {
 	Dir     string `short:"C" placeholder:"DIR" help:"Use the project in this folder."`
-	Session string `placeholder:"ID" help:"Use this session; a unique prefix will do."`
+	Session string `placeholder:"ID" complete:"session" help:"Use this session; a unique prefix will do."`
 	JSON    bool   `name:"json" help:"Print JSON."`
-	Format  string `placeholder:"auto|tree|plain" help:"Lay the output out for a person (tree) or a pipe (plain)."`
-	Color   string `type:"color" placeholder:"auto|always|never" help:"When to use colour."`
+	Format  string `placeholder:"FORMAT" complete:"auto|tree|plain" help:"auto, tree (for a person) or plain (for a pipe)."`
+	Color   string `type:"color" placeholder:"WHEN" complete:"auto|always|never" help:"auto, always or never."`
 	NoColor bool   `hidden:""`
 	Width   int    `hidden:""`
 	Version bool   `help:"Print the version."`

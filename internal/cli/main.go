@@ -66,11 +66,9 @@ func (e *Env) finish(err error) int {
 	e.waitForPager()
 
 	switch lost := e.sink.err; {
-	case errors.Is(lost, syscall.EPIPE):
-		if errors.Is(err, lost) {
-			err = nil // the reader has seen all it wants
-		}
-	case lost != nil && err == nil:
+	case errors.Is(err, syscall.EPIPE) && (errors.Is(err, lost) || isAboutStdout(err)):
+		err = nil // the reader has seen all it wants
+	case lost != nil && err == nil && !errors.Is(lost, syscall.EPIPE):
 		err = fail.New("the output is incomplete: %w", lost)
 	}
 	if err != nil && !fail.Silent(err) {
@@ -80,4 +78,10 @@ func (e *Env) finish(err error) int {
 		}
 	}
 	return fail.Code(err)
+}
+
+// isAboutStdout recognises the failure of a command that writes past Env.Out.
+func isAboutStdout(err error) bool {
+	failed, ok := errors.AsType[*os.PathError](err)
+	return ok && failed.Path == os.Stdout.Name()
 }

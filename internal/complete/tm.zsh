@@ -22,8 +22,8 @@ _tm() {
 	words)
 		for row in "${(@)reply[2,-1]}"; do
 			case $row in
-			=*) whole+=("${${row#?}%%$'\t'*}") whole_shown+=("${row#*$'\t'}") ;;
-			+*) part+=("${${row#?}%%$'\t'*}") part_shown+=("${row#*$'\t'}") ;;
+			'='*) whole+=("${${row#?}%%$'\t'*}") whole_shown+=("${row#*$'\t'}") ;;
+			'+'*) part+=("${${row#?}%%$'\t'*}") part_shown+=("${row#*$'\t'}") ;;
 			esac
 		done
 		[[ -n $head[3] ]] && layout=(-l)

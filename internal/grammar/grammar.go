@@ -39,7 +39,7 @@ type Command struct {
 
 // Value is a word that the user supplies.
 type Value struct {
-	Placeholder string // such as PATH, or auto|tree|plain
+	Placeholder string // such as PATH
 	Help        string
 	Complete    string // the "complete" tag: what to offer, if Placeholder does not say
 }
@@ -62,8 +62,8 @@ type Flag struct {
 // Example is a shell line, and what it is for.
 type Example struct{ Line, Note string }
 
-// own is the grammar of the verbs that tm answers itself.
-func own() Grammar {
+// Dispatcher is the grammar of the verbs that tm answers itself.
+func Dispatcher() Grammar {
 	help := NewCommand("help", "Examples:\ntm help  every verb\ntm help restore  one verb, with its flags")
 	help.Args = []Arg{{Value: Value{Placeholder: "VERB", Help: "The verb to explain."}, Optional: true}}
 	return Grammar{Commands: []Command{help, NewCommand("version", "Examples:\ntm version\ntm version --json")}}
@@ -72,7 +72,7 @@ func own() Grammar {
 // Ask gets a program's grammar from its copy in the folder bin.
 func Ask(bin, program string) (Grammar, error) {
 	if program == verbs.Dispatcher {
-		return own(), nil
+		return Dispatcher(), nil
 	}
 	path, err := filepath.Abs(filepath.Join(bin, program))
 	if err != nil {

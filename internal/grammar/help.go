@@ -40,15 +40,10 @@ func (c Command) Help(common []Flag) string {
 			sections = append(sections, wrap("", paragraph))
 		}
 	}
-	var args [][2]string
-	for _, arg := range c.Args {
-		args = append(args, [2]string{arg.Placeholder, arg.Help})
-	}
 	for _, section := range [][2]string{
-		{"Arguments", table(args)},
-		{"Flags", flagTable(c.Flags)},
+		{"Arguments and flags", c.WordTable()},
 		{"Examples", c.exampleTable()},
-		{"Flags for every verb", flagTable(common)},
+		{"Flags for every verb", FlagTable(common)},
 	} {
 		if section[1] != "" {
 			sections = append(sections, section[0]+":\n"+section[1])
@@ -57,12 +52,24 @@ func (c Command) Help(common []Flag) string {
 	return strings.Join(sections, "\n")
 }
 
-func flagTable(flags []Flag) string {
+// WordTable explains the verb's own arguments and flags, one under the other.
+func (c Command) WordTable() string {
+	var rows [][2]string
+	for _, arg := range c.Args {
+		rows = append(rows, [2]string{arg.Placeholder, arg.Help})
+	}
+	return table(append(rows, flagRows(c.Flags)...))
+}
+
+// FlagTable explains flags, one under the other.
+func FlagTable(flags []Flag) string { return table(flagRows(flags)) }
+
+func flagRows(flags []Flag) [][2]string {
 	var rows [][2]string
 	for _, flag := range Shown(flags) {
 		rows = append(rows, [2]string{flag.Usage(), flag.Help})
 	}
-	return table(rows)
+	return rows
 }
 
 func table(rows [][2]string) string {

@@ -12,7 +12,7 @@ type Line struct {
 }
 
 // valueFlags are the flags that every program takes and that have a value.
-var valueFlags = []string{"-C", "--session", "--format", "--color", "--width"}
+var valueFlags = []string{"-C", "--dir", "--session", "--format", "--color", "--width"}
 
 // Parse finds the verb, which only the flags common to all programs may
 // precede. Any other flag there belongs to the default verb: without its
