@@ -1,0 +1,57 @@
+package report
+
+import "time"
+
+// Limits on one thing, whatever the size of the session.
+const (
+	maxLineBytes  = 500      // of a diff's line
+	maxHunksBytes = 32 << 10 // of one file's diff
+	maxFileBytes  = 4 << 20  // of a file that is compared at all
+	maxFailing    = 30       // names of failing tests in a step
+	maxSkips      = 20
+	maxBlamed     = 12 // steps of a suspect
+)
+
+// limits keep the page quick to write and to open.
+type limits struct {
+	paths quota // files listed
+	diffs quota // bytes of hunks
+	reads quota // bytes of files read to make them
+	texts quota // bytes of inputs, results and skipped paths
+	// A ranking reads the whole timeline and lists the whole project, so only so many are made.
+	rankings    int
+	rankingTime time.Duration
+}
+
+// quota is how much one step may have, and all of them together.
+type quota struct{ step, total int }
+
+func pageLimits() limits {
+	return limits{
+		paths:    quota{step: 200, total: 20_000},
+		diffs:    quota{step: 128 << 10, total: 6 << 20},
+		reads:    quota{step: 16 << 20, total: 256 << 20},
+		texts:    quota{step: 32 << 10, total: 6 << 20},
+		rankings: 300, rankingTime: 3 * time.Second,
+	}
+}
+
+// budget shares out a quota. Half of it is held back in equal parts, so that
+// every step gets something; the other half goes to those that ask first.
+type budget struct {
+	quota
+	// reserve is held back for each of the steps that are waiting.
+	reserve, waiting int
+}
+
+func (q quota) among(steps int) *budget {
+	return &budget{quota: q, reserve: min(q.step, max(1, q.total/2/max(1, steps))), waiting: steps}
+}
+
+// next returns how much the next step may spend.
+func (b *budget) next() int {
+	b.waiting--
+	return min(b.step, max(b.reserve, b.total-b.reserve*b.waiting))
+}
+
+func (b *budget) spend(n int) { b.total -= n }

@@ -1,0 +1,144 @@
+// The overview: turns, test results and the map of files against steps.
+import { button, byId, el } from "./dom.js";
+import { count } from "./format.js";
+import { Axis, changeSymbol, fileLane, testLane, turnLane } from "./lanes.js";
+
+/** How many files are drawn at a time. */
+const filesAtOnce = 100;
+
+export class Chart {
+  #axis = new Axis(0, 0);
+  #cursors = [el("div", "cursor"), el("div", "cursor")];
+  #selected = -1;
+  #limit = filesAtOnce;
+  /** @type {Set<number> | undefined} */
+  #matching;
+  /** @type {string[]} */
+  #words = [];
+
+  /**
+   * @param {HTMLElement} root
+   * @param {import("./model.js").Session} session
+   * @param {(path: string) => void} pickFile
+   */
+  constructor(root, session, pickFile) {
+    this.root = root;
+    this.session = session;
+    this.steps = session.report.steps;
+    this.pickFile = pickFile;
+    this.files = touchesByFile(this.steps);
+    const legend = Object.entries({ A: "added", M: "modified", R: "renamed", D: "deleted" });
+    if (this.files.length > 0) byId("legend").append(...legend.map(([change, word]) => el("span", "", changeSymbol(change), word)));
+    new ResizeObserver(() => this.#laneWidth() !== this.#axis.width && this.#draw()).observe(root);
+    this.#draw();
+  }
+
+  /** @param {number} n */
+  select(n) {
+    this.#selected = n;
+    const index = this.steps.findIndex((step) => step.n === n);
+    for (const cursor of this.#cursors) cursor.hidden = index < 0;
+    this.root.style.setProperty("--cursor", `${this.#axis.x(index)}px`);
+    const paths = new Set(this.steps[index]?.files?.map((file) => file.path));
+    for (const name of this.root.querySelectorAll("button.name")) name.classList.toggle("touched", paths.has(name.textContent ?? ""));
+  }
+
+  /** Keeps the files that the matching steps changed, and puts those that the words name first.
+   * @param {Set<number> | undefined} steps
+   * @param {string[]} words */
+  show(steps, words) {
+    [this.#matching, this.#words, this.#limit] = [steps, words, filesAtOnce];
+    this.#draw();
+  }
+
+  #laneWidth() {
+    return Math.max(0, this.root.clientWidth - parseFloat(getComputedStyle(this.root).getPropertyValue("--names")));
+  }
+
+  #draw() {
+    const axis = (this.#axis = new Axis(this.steps.length, this.#laneWidth()));
+    const runs = this.steps.flatMap((step, index) => (step.test ? index : []));
+    const failed = runs.filter((index) => this.steps[index].test?.verdict === "fail").length;
+    const tests = el("span", "name tests", el("span", "", `↑ ${count(runs.length - failed, "run")} without a failure`), el("span", "", `↓ ${count(failed, "run")} failed`));
+    const fixed = el(
+      "div",
+      "fixed",
+      this.#lane(el("span", "name", "Turns"), turnLane(axis, this.steps), [...this.steps.keys()]),
+      runs.length > 0 ? this.#lane(tests, testLane(axis, this.steps), runs) : emptyLane("Tests", "No test run is recorded."),
+      this.#cursors[0],
+    );
+    const scrolled = this.root.scrollTop;
+    this.root.replaceChildren(fixed, el("div", "files", ...this.#fileLanes(), this.#cursors[1]));
+    this.root.scrollTop = scrolled;
+    this.select(this.#selected);
+  }
+
+  #fileLanes() {
+    const matching = this.#matching;
+    const isNamed = (/** @type {string} */ path) => Number(this.#words.some((word) => path.toLowerCase().includes(word)));
+    const files = this.files
+      .filter(([, touches]) => !matching || touches.some(({ index }) => matching.has(this.steps[index].n)))
+      .toSorted(([a], [b]) => isNamed(b) - isNamed(a));
+    if (files.length === 0) return [emptyLane("Files", matching ? "No matching step changed a file." : "No file was changed.")];
+    /** @type {HTMLElement[]} */
+    const lanes = files.slice(0, this.#limit).map(([path, touches]) => {
+      const name = button("name", "", () => this.pickFile(path));
+      name.append(el("bdi", "", path));
+      name.title = `${path}: show its ${count(touches.length, "step")}`;
+      // A hundred stops would bar the way to the timeline; typing "file:" does the same.
+      name.tabIndex = -1;
+      return this.#lane(name, fileLane(this.#axis, touches), touches.map((touch) => touch.index));
+    });
+    const rest = files.length - lanes.length;
+    const showMore = () => {
+      this.#limit += filesAtOnce;
+      this.#draw();
+    };
+    return rest > 0 ? [...lanes, button("more", `Show more (${count(rest, "file")} left)`, showMore)] : lanes;
+  }
+
+  /**
+   * @param {HTMLElement} name
+   * @param {SVGElement} drawing
+   * @param {number[]} indexes the steps that have a mark, of which a click picks the nearest
+   */
+  #lane(name, drawing, indexes) {
+    const track = el("div", "track", drawing);
+    const nearest = (/** @type {MouseEvent} */ event) => {
+      const at = this.#axis.index(event.clientX - track.getBoundingClientRect().left);
+      return this.steps[indexes.reduce((best, index) => (Math.abs(index - at) < Math.abs(best - at) ? index : best))].n;
+    };
+    if (indexes.length > 0) {
+      track.addEventListener("click", (event) => (location.hash = `step-${nearest(event)}`));
+      track.addEventListener("mousemove", (event) => {
+        const row = this.session.entries.get(nearest(event))?.row;
+        track.title = [`Step ${row?.n}`, row?.label, row?.subject, row?.marks].flat().filter(Boolean).join("  ");
+      });
+    }
+    return el("div", "lane", name, track);
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} words
+ */
+function emptyLane(name, words) {
+  return el("div", "lane", el("span", "name", name), el("span", "muted", words));
+}
+
+/** The files that changed most often come first.
+ * @param {import("./model.js").Step[]} steps */
+function touchesByFile(steps) {
+  /** @type {Map<string, import("./lanes.js").Touch[]>} */
+  const files = new Map();
+  steps.forEach((step, index) => {
+    for (const { path, from, change } of step.files ?? []) {
+      for (const name of from ? [path, from] : [path]) {
+        if (!files.has(name)) files.set(name, []);
+        files.get(name)?.push({ index, change });
+      }
+    }
+  });
+  return [...files].toSorted(([, a], [, b]) => b.length - a.length);
+}

@@ -1,0 +1,36 @@
+// The line that sums the session up.
+import { byId, el, stepLink } from "./dom.js";
+import { clock, count, day, duration } from "./format.js";
+
+/** @param {import("./model.js").Report} report */
+export function drawHeader(report) {
+  const { steps, sections } = report;
+  const [first, last] = [steps.at(0), steps.at(-1)];
+  const turns = new Set(sections.flatMap((section) => section.turn ?? [])).size;
+  const branches = new Set(steps.map((step) => step.branch)).size;
+  const lastRun = steps.findLast((step) => step.test && step.test.verdict !== "none");
+  const gaps = steps.filter((step) => step.snapshot_notes?.some((note) => note.startsWith("!"))).length;
+  const facts = [
+    `session ${report.short_id}`,
+    first && last && `${day(first.time)}, ${clock(first.time).slice(0, 5)}`,
+    first && last && first !== last && duration(Date.parse(last.time) - Date.parse(first.time)),
+    count(steps.filter((step) => step.kind !== "baseline").length, "step"),
+    turns > 0 && count(turns, "turn"),
+    branches > 1 && count(branches, "branch"),
+    report.live && `still live at ${clock(report.written).slice(0, 5)}`,
+    lastRun && verdictLink(lastRun),
+    gaps > 0 && el("span", "warn", `! ${count(gaps, "step")} without a whole snapshot`),
+    !!report.unreadable && el("span", "warn", `! ${count(report.unreadable, "unreadable line")} in the timeline`),
+    report.steps_cut > 0 && `${count(report.steps_cut, "large step")} cut short`,
+  ];
+  byId("project").textContent = report.project;
+  byId("totals").append(...facts.flatMap((fact) => (fact ? el("span", "", fact) : [])));
+}
+
+/** @param {import("./model.js").Step} run */
+function verdictLink(run) {
+  const passed = run.test?.verdict === "pass";
+  const link = stepLink(run.n, passed ? "✓ last test run passed" : "✗ last test run failed");
+  link.className = passed ? "good" : "bad";
+  return link;
+}

@@ -1,0 +1,60 @@
+// What tm why makes of a failing run.
+import { hunkLines } from "./diff.js";
+import { command, el, part, stepLink, stepLinks } from "./dom.js";
+import { count } from "./format.js";
+
+/**
+ * @param {import("./model.js").Step} run
+ * @param {string} ref
+ */
+export function suspectsPart({ why, unranked }, ref) {
+  if (unranked) return part("Suspects", "not ranked", el("p", "notice", `The ranking is missing: ${unranked}. Ask for it with `, command(`tm why ${ref}`)));
+  if (!why) return undefined;
+  const any = why.suspects.length > 0;
+  return part(
+    "Suspects",
+    any && "a ranking, not proof: nothing was run",
+    el("p", "", ...changedSince(why), ...outcome(why)),
+    why.displaced && el("p", "notice", "This step changed files after its tests ran, so they may have seen other files than these."),
+    any && el("p", "", "Prove the cause with ", command(`tm why ${ref} --prove --yes`)),
+    ...why.suspects.map(suspectCard),
+  );
+}
+
+/** @param {import("./model.js").Why} why */
+function changedSince({ changed, since, since_passed: passed, displaced }) {
+  const lead = [changed ? count(changed, "file") : "No file", " changed since ", stepLink(since)];
+  if (!passed) return [...lead, ". No earlier run of these tests passed."];
+  const advice = changed || displaced ? "" : " Suspect a flaky test, the environment, or a file that snapshots leave out.";
+  return [...lead, `, where the tests passed.${advice}`];
+}
+
+/** @param {import("./model.js").Why} why */
+function outcome({ fixed_by: fixes, fixed_run: run }) {
+  if (!run) return [];
+  if (!fixes) return [" They passed in ", stepLink(run), " with no file changed, so they may be flaky."];
+  return [" Fixed by ", ...stepLinks(fixes), ": they passed in ", stepLink(run), "."];
+}
+
+/**
+ * @param {import("./model.js").Suspect} suspect
+ * @param {number} index
+ */
+function suspectCard({ path, line, steps, steps_total: total, evidence, hunk }, index) {
+  const by = steps.length > 0 ? stepLinks(steps) : ["no recorded step"];
+  const card = el(
+    "details",
+    "card suspect",
+    el(
+      "summary",
+      "title",
+      el("span", "rank", String(index + 1)),
+      el("span", "path", path, !!line && `:${line}`),
+      el("span", "remark", ...by, total > steps.length && ` and ${total - steps.length} earlier`),
+    ),
+    evidence.length > 0 && el("ul", "evidence", ...evidence.map((words) => el("li", "", words))),
+    hunk && hunkLines(hunk),
+  );
+  card.open = index === 0;
+  return card;
+}

@@ -1,0 +1,104 @@
+// The list of steps, by turn and branch.
+import { el, mark, stepLink } from "./dom.js";
+import { clock } from "./format.js";
+
+export class Timeline {
+  /** @type {Map<number, HTMLElement>} */
+  #rows = new Map();
+  /** @type {HTMLElement | undefined} */
+  #current;
+  #nothing = el("p", "nothing", "No step matches the filter.");
+
+  /**
+   * @param {HTMLElement} root
+   * @param {import("./model.js").Session} session
+   */
+  constructor(root, session) {
+    this.root = root;
+    root.style.setProperty("--digits", String(String(session.report.steps.at(-1)?.n ?? 0).length));
+    for (const section of session.report.sections) {
+      const first = session.entries.get(section.rows[0].n ?? -1)?.step;
+      const element = el("section", "", sectionHeading(section, first));
+      for (const row of section.rows) element.append(this.#row(row));
+      root.append(element);
+    }
+    this.#nothing.hidden = true;
+    root.append(this.#nothing);
+  }
+
+  /** @param {import("./model.js").Row} row */
+  #row(row) {
+    const element = row.n === undefined ? el("div", "") : stepLink(row.n, "");
+    element.className = row.depth ? "row nested" : "row";
+    if (row.depth) element.style.setProperty("--depth", String(Math.min(row.depth, 4)));
+    element.title = row.subject ?? "";
+    element.append(
+      el("span", "number", String(row.n ?? "·")),
+      el("span", "label", row.label),
+      el("span", "subject", row.subject),
+      el("span", "marks", ...(row.marks ?? []).map(mark)),
+    );
+    if (row.n !== undefined) {
+      // Tab stops at the chosen row alone; the arrow keys reach the others.
+      element.tabIndex = -1;
+      this.#rows.set(row.n, element);
+    }
+    return element;
+  }
+
+  /** @param {number} n */
+  select(n) {
+    const hadFocus = this.root.contains(document.activeElement);
+    this.#current?.removeAttribute("aria-current");
+    this.#current?.setAttribute("tabindex", "-1");
+    const row = (this.#current = this.#rows.get(n));
+    if (!row) return;
+    row.setAttribute("aria-current", "step");
+    row.tabIndex = 0;
+    if (hadFocus) this.focus();
+    this.reveal();
+  }
+
+  focus() {
+    this.#current?.focus({ preventScroll: true });
+  }
+
+  /** Scrolls the list alone: scrollIntoView would also move the page on a phone. */
+  reveal() {
+    if (!this.#current || this.#current.hidden) return;
+    const [row, list] = [this.#current.getBoundingClientRect(), this.root.getBoundingClientRect()];
+    const margin = Math.min(2.5 * row.height, list.height / 3);
+    if (row.bottom < list.top || row.top > list.bottom) this.root.scrollTop += row.top - list.top - list.height / 2;
+    else this.root.scrollTop += Math.min(0, row.top - list.top - margin) + Math.max(0, row.bottom - list.bottom + margin);
+  }
+
+  /** @param {Set<number> | undefined} steps those to show, or undefined for all */
+  show(steps) {
+    for (const [n, row] of this.#rows) row.hidden = !!steps && !steps.has(n);
+    for (const row of this.root.querySelectorAll("div.row")) row.toggleAttribute("hidden", !!steps);
+    for (const section of this.root.querySelectorAll("section")) section.hidden = !section.querySelector(".row:not([hidden])");
+    this.#nothing.hidden = steps?.size !== 0;
+    this.reveal();
+  }
+}
+
+/**
+ * @param {import("./model.js").Section} section
+ * @param {import("./model.js").Step | undefined} first
+ */
+function sectionHeading({ turn, branch, from, prompt }, first) {
+  const forks = from !== undefined;
+  if (!turn && !forks) return undefined;
+  const fork = forks && stepLink(from);
+  if (fork) fork.tabIndex = -1;
+  const heading = el(
+    "h2",
+    "",
+    !!turn && el("span", "turn", `Turn ${turn}`),
+    (forks || branch !== "main") && el("span", "branch", `branch ${branch}`, forks && " from ", fork),
+    el("span", "prompt", prompt),
+    first && el("time", "", clock(first.time).slice(0, 5)),
+  );
+  heading.title = prompt ?? "";
+  return heading;
+}
