@@ -101,11 +101,10 @@ func (c *uninstallCommand) target() (install.Marketplace, error) {
 }
 
 func (r removal) print(env *cli.Env, stores []*store.Store) {
-	prefix := term.Escape(filepath.Dir(r.Bin))
 	if len(r.Removed) > 0 {
-		env.Printf("Removed %s from %s.\n", term.Count(len(r.Removed), "file"), prefix)
+		env.Printf("Removed %s from %s.\n", term.Count(len(r.Removed), "file"), term.Escape(filepath.Dir(r.Bin)))
 	} else {
-		env.Printf("Nothing is installed in %s.\n", prefix)
+		env.Printf("Nothing is installed for %s.\n", term.Escape(r.Bin))
 	}
 	if r.WatchersStopped > 0 {
 		env.Printf("Stopped %s.\n", term.Count(r.WatchersStopped, "watcher"))

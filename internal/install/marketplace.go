@@ -96,12 +96,17 @@ func (m Marketplace) writePlugin() error {
 
 // checkFolder refuses to write over another marketplace, such as a clone of the repository.
 func (m Marketplace) checkFolder() error {
-	if disk.Exists(filepath.Join(m.Dir, manifestFile)) && !m.Installed() {
+	if disk.Exists(filepath.Join(m.Dir, manifestFile)) && !m.written() {
 		return fail.Refused("%s holds a plugin that tm install did not write; nothing was changed", m.Dir).
 			Hint("move it out of the way, or %s", elsewhere)
 	}
 	return nil
 }
+
+// written reports whether Dir is install's work, whole or begun.
+func (m Marketplace) written() bool { return disk.Exists(m.receiptFile()) || writtenByInstall(m.Dir) }
+
+func (m Marketplace) usualBin() bool { return filepath.Base(m.Bin) == "bin" }
 
 func writtenByInstall(dir string) bool {
 	data, err := os.ReadFile(filepath.Join(dir, manifestFile))
@@ -135,11 +140,14 @@ func (m Marketplace) content(file string) ([]byte, error) {
 	case file == hooksFile, file == serversFile:
 		return m.direct(file, data)
 	case file == launcherFile:
-		// Quoted for any sh, which shellline's bash escapes are not.
-		setting := "\ninstalled='" + strings.ReplaceAll(m.Bin, "'", `'\''`) + "'\n"
-		return []byte(strings.Replace(string(data), "\ninstalled=\n", setting, 1)), nil
+		return []byte(strings.Replace(string(data), "\ninstalled=\n", m.launcherSetting(), 1)), nil
 	}
 	return data, nil
+}
+
+// launcherSetting is quoted for any sh, which shellline's bash escapes are not.
+func (m Marketplace) launcherSetting() string {
+	return "\ninstalled='" + strings.ReplaceAll(m.Bin, "'", `'\''`) + "'\n"
 }
 
 // direct makes each hook or server start its program by absolute path, which saves a

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -29,8 +30,11 @@ func (m Marketplace) receipt() *receipt {
 	if err == nil && json.Unmarshal(data, &r) == nil && !slices.ContainsFunc(r.all(), leavesPrefix) {
 		return &r
 	}
-	if !writtenByInstall(m.Dir) {
+	switch {
+	case !writtenByInstall(m.Dir):
 		return &receipt{}
+	case !m.usualBin():
+		return &receipt{Plugin: pluginNames()}
 	}
 	return &receipt{Programs: m.programNames(), Plugin: pluginNames()}
 }
@@ -71,7 +75,7 @@ func (m Marketplace) renew(r *receipt, part *[]string, names []string, write fun
 func (m Marketplace) remove(names []string) (removed []string, err error) {
 	for _, name := range names {
 		file := filepath.Join(m.Prefix(), name)
-		if filepath.Dir(file) == m.Bin && foreign(file) {
+		if !strings.HasPrefix(name, "share/") && foreign(file) {
 			continue
 		}
 		if err := os.Remove(file); err == nil {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"timemachine/internal/disk"
 	"timemachine/internal/store"
@@ -14,8 +15,14 @@ import (
 )
 
 // Installed reports whether install has written anything for these programs.
+// Any folder next to theirs has the same Dir, so one of an unusual name must be
+// the one that the plugin starts.
 func (m Marketplace) Installed() bool {
-	return disk.Exists(m.receiptFile()) || writtenByInstall(m.Dir)
+	if m.usualBin() {
+		return m.written()
+	}
+	launcher, _ := os.ReadFile(filepath.Join(m.Dir, "plugin", launcherFile)) // if there is none, it starts nothing
+	return m.written() && strings.Contains(string(launcher), m.launcherSetting())
 }
 
 // Remove deletes what install wrote, and returns the files. Programs that were
