@@ -87,24 +87,29 @@ func Read(r io.Reader) (*Event, error) {
 	return &e, nil
 }
 
-// Notice is the host's word, sent as a prompt, that a background task has ended.
-type Notice struct {
-	Task, CallID, OutputFile string
+// IsSlash reports whether the event is a prompt that Claude Code may answer without the model.
+func (e *Event) IsSlash() bool {
+	return e.Name == Prompt && e.Foreign == nil && strings.HasPrefix(strings.TrimSpace(e.Prompt), "/")
+}
+
+// TaskEnd is the host's word, sent as a prompt, that a background task has ended.
+type TaskEnd struct {
+	ID, CallID, OutputFile string
 	// Exit is nil unless the task was a command that ran to its end.
 	Exit *int
 }
 
-// Notice returns what the prompt says if the host wrote it rather than a person.
-func (e *Event) Notice() (Notice, bool) {
+// TaskEnd returns what the prompt says if the host wrote it rather than a person.
+func (e *Event) TaskEnd() (TaskEnd, bool) {
 	if !strings.HasPrefix(strings.TrimSpace(e.Prompt), "<task-notification>") {
-		return Notice{}, false
+		return TaskEnd{}, false
 	}
 	tag := func(name string) string {
 		_, rest, _ := strings.Cut(e.Prompt, "<"+name+">")
 		value, _, _ := strings.Cut(rest, "</"+name+">")
 		return value
 	}
-	n := Notice{Task: tag("task-id"), CallID: tag("tool-use-id"), OutputFile: tag("output-file")}
+	n := TaskEnd{ID: tag("task-id"), CallID: tag("tool-use-id"), OutputFile: tag("output-file")}
 	const marker = "exit code "
 	if summary := tag("summary"); strings.Contains(summary, marker) {
 		n.Exit = leadingNumber(summary[strings.LastIndex(summary, marker)+len(marker):])

@@ -26,8 +26,8 @@ func FuzzRead(f *testing.F) {
 		e.Outcome()
 		e.BatchOutcome()
 		e.IsModQuestion()
-		if notice, ok := e.Notice(); ok && notice.Exit != nil && *notice.Exit < 0 {
-			t.Fatalf("exit status %d", *notice.Exit)
+		if task, ok := e.TaskEnd(); ok && task.Exit != nil && *task.Exit < 0 {
+			t.Fatalf("exit status %d", *task.Exit)
 		}
 	})
 }

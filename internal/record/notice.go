@@ -1,16 +1,11 @@
 package record
 
 import (
-	"strings"
-
 	"timemachine/internal/event"
 	"timemachine/internal/ledger"
 	"timemachine/internal/notice"
 	"timemachine/internal/timeline"
 )
-
-// modCallPrefix begins the id of a call that a mod made, of which the model hears nothing.
-const modCallPrefix = "toolu_plugin_"
 
 // hasNews reports whether there are restores to tell of, and this event can carry them.
 func (r *Recorder) hasNews(state *timeline.State, e *event.Event) (bool, error) {
@@ -32,9 +27,9 @@ func (r *Recorder) hasNews(state *timeline.State, e *event.Event) (bool, error) 
 func reachesModel(e *event.Event) bool {
 	switch e.Name {
 	case event.Prompt:
-		return e.Agent == "" && !strings.HasPrefix(strings.TrimSpace(e.Prompt), "/")
+		return e.Agent == "" && !e.IsSlash()
 	case event.After, event.Failure:
-		return e.Agent == "" && !strings.HasPrefix(e.ID, modCallPrefix)
+		return e.Agent == "" && !e.ByMod()
 	}
 	return false
 }

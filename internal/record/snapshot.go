@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"syscall"
 
 	"timemachine/internal/capture"
@@ -135,11 +136,15 @@ func (r *Recorder) accountFailure(b *ledger.Book, todo *work, failure error) err
 	return nil
 }
 
-// startFinisher starts a process that outlives both the hook and the host.
+// startApart starts a process that outlives both the hook and the host.
+func startApart(cmd *exec.Cmd) error {
+	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	return cmd.Start()
+}
+
 func (r *Recorder) startFinisher() (done <-chan struct{}, err error) {
 	cmd := r.Finisher(r)
-	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	if err := startApart(cmd); err != nil {
 		return nil, err
 	}
 	ended := make(chan struct{})

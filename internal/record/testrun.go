@@ -24,13 +24,13 @@ func (r *Recorder) readTest(step *timeline.Step, input json.RawMessage, o event.
 
 // amend gives a background command's step its exit status and verdict, once the host says that it has ended.
 func (r *Recorder) amend(e *event.Event) error {
-	notice, ok := e.Notice()
-	if !ok || notice.CallID == "" {
+	task, ok := e.TaskEnd()
+	if !ok || task.CallID == "" {
 		return nil
 	}
 	var step *timeline.Step
 	err := r.Session.Backward(func(s *timeline.Step) bool {
-		if s.CallID == notice.CallID {
+		if s.CallID == task.CallID {
 			step = s
 		}
 		return step == nil
@@ -38,9 +38,9 @@ func (r *Recorder) amend(e *event.Event) error {
 	if err != nil || step == nil || step.Tool != event.Bash || step.Status != timeline.Background || step.Exit != nil {
 		return err
 	}
-	ended := event.Outcome{OutputFile: notice.OutputFile, Exit: notice.Exit}
-	if notice.Exit == nil {
+	ended := event.Outcome{OutputFile: task.OutputFile, Exit: task.Exit}
+	if task.Exit == nil {
 		ended.Status = timeline.Interrupted
 	}
-	return r.Session.Amend(timeline.Amendment{N: step.N, Exit: notice.Exit, Test: r.readTest(step, step.Input, ended)})
+	return r.Session.Amend(timeline.Amendment{N: step.N, Exit: task.Exit, Test: r.readTest(step, step.Input, ended)})
 }

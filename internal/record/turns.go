@@ -18,33 +18,34 @@ const (
 )
 
 // followTurn notices where turns begin and end. Text typed while a tool runs
-// keeps the prompt's id and begins no turn; neither does the host's own notice.
+// keeps the prompt's id and begins no turn; neither does the host's word that a task has ended.
 func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error {
 	state := b.State
 	if e.Agent != "" || e.Name == event.SessionStart || e.Name == event.SessionEnd {
 		return nil
 	}
-	notice, isNotice := e.Notice()
-	if isNotice && notice.Task != "" {
-		agentEnded(state, notice.Task, todo)
-		state.Background = slices.DeleteFunc(state.Background, func(id string) bool { return id == notice.CallID })
+	task, fromHost := e.TaskEnd()
+	if fromHost && task.ID != "" {
+		agentEnded(state, task.ID, todo)
+		state.Background = slices.DeleteFunc(state.Background, func(id string) bool { return id == task.CallID })
 	}
-	fresh := e.PromptID != state.PromptID && e.PromptID != "" || e.Name == event.Prompt && e.PromptID == "" && !isNotice
+	id := head(e.PromptID, maxName)
+	fresh := id != state.PromptID && id != "" || e.Name == event.Prompt && id == "" && !fromHost
 	if fresh {
 		// After Esc, or No at a prompt, nothing else says that the last turn is over.
 		if state.PromptID != "" || e.Name == event.Prompt {
 			abandon(state, todo, foreground(state))
 		}
-		state.PromptID, state.Prompt = head(e.PromptID, maxName), nil
+		state.PromptID, state.Prompt = id, nil
 	}
-	if e.Name == event.Prompt && fresh && !isNotice && r.outer == nil {
+	if e.Name == event.Prompt && fresh && !fromHost && r.outer == nil {
 		state.Prompt = &timeline.Turn{Time: time.Now().UTC(), Prompt: r.words(e.Prompt, 4*maxPromptRunes)}
 		if runes := []rune(state.Prompt.Prompt.Text); len(runes) > maxPromptRunes {
 			state.Prompt.Prompt.Text = string(runes[:maxPromptRunes])
 		}
 	}
 	// A slash command may be answered with no model call, so it waits to see.
-	waits := e.Name == event.Prompt && e.Foreign == nil && strings.HasPrefix(e.Prompt, "/") || e.Name == event.Expansion
+	waits := e.IsSlash() || e.Name == event.Expansion
 	if turn := state.Prompt; turn != nil && !waits {
 		turn.N = state.Turn + 1
 		if err := r.beginTurn(b, *turn, todo); err != nil {

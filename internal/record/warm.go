@@ -3,7 +3,6 @@ package record
 import (
 	"context"
 	"errors"
-	"syscall"
 
 	"timemachine/internal/capture"
 	"timemachine/internal/disk"
@@ -22,9 +21,7 @@ func (r *Recorder) warm(e *event.Event) {
 	if _, inGit := gitrepo.Find(st.Root, st.Settings.Home); !inGit || !capture.Cold(st) || capture.Refused(st) != nil {
 		return
 	}
-	cmd := r.Warmer(r)
-	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	if cmd.Start() == nil { // else the first call does the work
+	if cmd := r.Warmer(r); startApart(cmd) == nil { // else the first call does the work
 		_ = cmd.Process.Release()
 	}
 }
