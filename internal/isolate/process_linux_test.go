@@ -31,7 +31,7 @@ func eventually(condition func() bool) bool {
 	return false
 }
 
-func (p *project) daemonUp() bool   { return exists(p.Settings.Home + "/up") }
+func (p *project) daemonUp() bool   { return disk.Exists(p.Settings.Home + "/up") }
 func (p *project) daemonGone() bool { return p.daemonUp() && !disk.Locked(p.Settings.Home+"/lock") }
 
 func TestTheWholeTreeEnds(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/disk"
 	"timemachine/internal/shellline"
 )
 
@@ -27,7 +28,7 @@ func holdsPaths(root, path string) bool {
 	case ".bin":
 		return true
 	case "bin":
-		return exists(filepath.Join(root, dir, "../pyvenv.cfg")) || exists(filepath.Join(root, dir, "../conda-meta"))
+		return disk.Exists(filepath.Join(root, dir, "../pyvenv.cfg")) || disk.Exists(filepath.Join(root, dir, "../conda-meta"))
 	}
 	if name == "pyvenv.cfg" || name == ".env" || strings.HasPrefix(name, ".env.") {
 		return true
@@ -41,11 +42,6 @@ func holdsPaths(root, path string) bool {
 func isEditable(name string) bool {
 	ext := filepath.Ext(name)
 	return ext == ".pth" || ext == ".egg-link" || ext == ".py" && strings.Contains(name, "editable")
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // readText returns "" for a file that is large, binary or unreadable.

@@ -126,7 +126,7 @@ func (p *prover) prove(ctx context.Context) (*Proof, error) {
 		if searchRuns < 0 {
 			searchRuns = p.runs
 		}
-		proof, err := p.isolate(ctx, b)
+		proof, err := p.pinDown(ctx, b)
 		if err != nil {
 			return nil, err
 		}
@@ -158,8 +158,8 @@ func (p *prover) doubt(proof *Proof) error {
 	return nil
 }
 
-// isolate narrows a boundary to its smallest patch, confirms that, and tries the bad state without the step.
-func (p *prover) isolate(ctx context.Context, b boundary) (*Proof, error) {
+// pinDown narrows a boundary to its smallest patch, confirms that, and tries the bad state without the step.
+func (p *prover) pinDown(ctx context.Context, b boundary) (*Proof, error) {
 	least, minimal, err := p.narrow(ctx, b)
 	if err != nil {
 		return nil, err

@@ -1,10 +1,10 @@
 package testrun
 
 import (
-	"os"
 	"path"
 	"strings"
 
+	"timemachine/internal/disk"
 	"timemachine/internal/secret"
 )
 
@@ -126,9 +126,9 @@ func isDependency(file string) bool {
 func (r *report) inProject(dir, file string) (string, bool) {
 	full := join(dir, file)
 	// Cargo and make -C print from a folder above the one the line ran in.
-	if !path.IsAbs(file) && path.IsAbs(r.root) && !exists(full) {
+	if !path.IsAbs(file) && path.IsAbs(r.root) && !disk.Exists(full) {
 		for up := path.Dir(dir); strings.HasPrefix(up+"/", r.root+"/"); up = path.Dir(up) {
-			if exists(join(up, file)) {
+			if disk.Exists(join(up, file)) {
 				full = join(up, file)
 				break
 			}
@@ -138,11 +138,6 @@ func (r *report) inProject(dir, file string) (string, bool) {
 		full = strings.TrimPrefix(full, strings.TrimSuffix(r.root, "/")+"/")
 	}
 	return secret.Mask(full), !hasPrefix(full, "/", "../")
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
 }
 
 // pointAtWord notes the first word of a heading that is a source file's name.

@@ -3,6 +3,7 @@ package timeline
 
 import (
 	"encoding/json"
+	"math"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -162,3 +163,6 @@ func prefer(exact []byte, text string) string {
 	}
 	return text
 }
+
+// plausible refuses a step number that only damage yields, and that counting on from could overflow.
+func plausible(n int) bool { return n >= 0 && n < math.MaxInt32 }

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"encoding/json"
-	"math"
 	"os"
 
 	"timemachine/internal/disk"
@@ -44,6 +43,3 @@ func (w *Writer) DropTornTails() (cut int, err error) {
 	}
 	return cut, nil
 }
-
-// plausible refuses a step number that only damage yields, and that counting on from could overflow.
-func plausible(n int) bool { return n >= 0 && n < math.MaxInt32 }

@@ -31,9 +31,9 @@ type Runs struct {
 }
 
 // Failed reports whether a step is a test run that failed.
-func Failed(step *timeline.Step) bool { return step.Test != nil && step.Test.Verdict == "fail" }
+func Failed(step *timeline.Step) bool { return step.Test != nil && step.Test.Verdict == timeline.Fail }
 
-func passed(step *timeline.Step) bool { return step.Test != nil && step.Test.Verdict == "pass" }
+func passed(step *timeline.Step) bool { return step.Test != nil && step.Test.Verdict == timeline.Pass }
 
 // Command returns the shell line of a step.
 func Command(step *timeline.Step) string {
