@@ -18,6 +18,8 @@ type passage struct {
 	printed int
 	// later are the line's other runs, which may push this one's output out of a tail.
 	later []invocation
+	// midway says that the run's own passes may do so too.
+	midway bool
 }
 
 // maxFilters ends the passage through an absurd pipeline.
@@ -63,7 +65,7 @@ func (p passage) filter(c shellline.Command, alarms []string, shared bool) []str
 		return alarms
 	case name == "cut" && hasPrefix(strings.Join(args, ""), "-c1-", "-c-"):
 		return alarms
-	case name == "tail" && !shared && slices.Contains(alarms, p.alarms[len(p.alarms)-1]):
+	case name == "tail" && !shared && !p.midway && slices.Contains(alarms, p.alarms[len(p.alarms)-1]):
 		return p.alarms[len(p.alarms)-1:]
 	case among(name, "grep egrep rg"):
 		if keeps := grep(name, args); keeps != nil {

@@ -16,6 +16,8 @@ type invocation struct {
 	wrapper, language string
 	// unsure says that only the output can tell whether the wrapper ran tests.
 	unsure bool
+	// midway says that the end of its output need not tell of a failure.
+	midway bool
 	dir    string
 	// before and after are the rest of its line.
 	before, after []shellline.Command
@@ -150,6 +152,7 @@ func (in *invocation) readArgs(r *runner, args []string) bool {
 		case is(r.chdir):
 			in.dir = join(in.dir, value)
 		}
+		in.midway = in.midway || is(r.midway)
 		if is(r.modes) { // --ignored both adds tests and leaves others out
 			in.modes = append(in.modes, name+"="+value)
 		}

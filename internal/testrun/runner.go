@@ -14,6 +14,7 @@ type runner struct {
 	narrows string // leaves tests out in any other way
 	modes   string // adds tests, or changes how they are built
 	chdir   string // runs in another folder
+	midway  string // a failure is told where it happens, and not again at the end
 	values  string // the rest of those that take a value
 
 	// operands says what the words that are no options select.

@@ -10,7 +10,7 @@ const (
 
 var cargo = runner{
 	name: "cargo", language: "rust", commands: "cargo test,cargo t", operands: testNames, read: readCargo,
-	dry: "--no-run --list", narrows: cargoNarrows, modes: cargoModes, values: cargoValues,
+	dry: "--no-run --list", narrows: cargoNarrows, modes: cargoModes, midway: "--no-fail-fast", values: cargoValues,
 	alarms: []string{"test name ... FAILED", "error: test failed", "test result: FAILED. 1 passed; 1 failed; 0 ignored"},
 }
 

@@ -18,7 +18,7 @@ const (
 
 var goTest = runner{
 	name: "go", language: "go", commands: "go test", operands: packages, read: readGo,
-	dry: goDry, names: goNames, narrows: goNarrows, modes: goModes, chdir: "-C=", values: goValues,
+	dry: goDry, names: goNames, narrows: goNarrows, modes: goModes, chdir: "-C=", midway: "-json", values: goValues,
 	alarms: []string{"FAIL\tpackage\t0.01s", "FAIL"},
 }
 

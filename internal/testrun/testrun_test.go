@@ -106,7 +106,7 @@ func TestAHiddenStatusNeedsEvidence(t *testing.T) {
 		}, []string{
 			"go test ./a || go test ./b", "go test ./a >/dev/null; go test ./b", "go test ./a; go test ./b", "test -d b && go test ./b; go test ./a",
 			"go test ./... | sed /FAIL/d", "go test ./... | awk /^ok/", "go test ./... | ./tidy", "go test ./... | sort | tail -1", "go test ./a ./b | sed -n 1p",
-			"go test ./... | grep --invert-match FAIL", "go test ./... | grep -m1 .", `go test ./... | grep -v "$NOISE"`, "go test ./... | head -c 500", "go test ./... | head -40 | tail -1",
+			"go test ./... | grep --invert-match FAIL", "go test ./... | grep -m1 .", `go test ./... | grep -v "$NOISE"`, "go test -json ./... | tail -1", "go test ./... | head -c 500", "go test ./... | head -40 | tail -1",
 			"go test ./... | grep -E '^(ok|--- FAIL)'", `go test ./... | grep -P 'ok|FAIL\t' | tail -1`, "go test ./... | (grep ok)",
 			`go test ./... | while read l; do echo "$l"; break; done`, "go test ./... >log; grep ^ok log", "{ go test ./...; } >log; head -1 log",
 			`out=$(go test ./...); echo "$out" | grep ^ok`, "bash -c 'go test ./...; echo' | grep ^ok", "(go test ./...; date) | grep ^ok",

@@ -80,7 +80,7 @@ func outputProvesPass(started []invocation, r *report, exit, printed int) bool {
 	}
 	for i, in := range started {
 		later := slices.DeleteFunc(slices.Clone(started[i+1:]), func(other invocation) bool { return other.Fallback })
-		if (in.Hidden || exit != 0) && !(passage{alarms, printed, later}).shows(in) {
+		if (in.Hidden || exit != 0) && !(passage{alarms, printed, later, in.midway}).shows(in) {
 			return false
 		}
 	}
