@@ -1,10 +1,122 @@
 package main
 
 import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
 	"timemachine/internal/cli"
+	"timemachine/internal/doctor"
 	"timemachine/internal/fail"
+	"timemachine/internal/isolate"
+	"timemachine/internal/settings"
+	"timemachine/internal/term"
 )
 
-type doctorCommand struct{}
+// The trial overlay starts this program again as its helper, which must not get as far as main.
+func init() { isolate.Enter() }
 
-func (*doctorCommand) Run(*cli.Env) error { return fail.New("doctor is not built yet") }
+type doctorCommand struct {
+	Timeout time.Duration `default:"10s" placeholder:"DURATION" help:"Wait this long for each program that is asked, 10s by default."`
+}
+
+func (*doctorCommand) Help() string {
+	return `Checks git, the programs, Claude Code, the plugin, its hooks, /tm, the settings, this project's store, the watcher and isolation. It repairs nothing. The exit status is 1 if there is a problem; warnings leave it 0.
+
+Examples:
+	tm doctor                     run it in your project
+	tm doctor --json | jq -e .ok  for a script`
+}
+
+func (c *doctorCommand) Run(env *cli.Env) error {
+	if c.Timeout <= 0 {
+		return fail.Usage("the timeout %s leaves no time", c.Timeout).Hint("give one such as 30s")
+	}
+	bin, err := ownFolder()
+	if err != nil {
+		return err
+	}
+	s := settings.Load()
+	setup := doctor.Setup{Settings: s, Root: env.Root(s), Bin: bin, Managed: doctor.ManagedFolder(), Patience: c.Timeout, Command: env.Command}
+	if env.Slash {
+		setup.Loaded = os.Getenv("CLAUDE_PLUGIN_ROOT")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	report := doctor.Examine(ctx, setup)
+	if ctx.Err() != nil {
+		return fail.New("the checks were stopped")
+	}
+
+	if env.JSON {
+		err = env.PrintJSON(report)
+	} else {
+		for _, check := range report.Checks {
+			printCheck(env, check, s.Home)
+		}
+		env.Printf("\n%s\n", verdict(env, report))
+	}
+	if err == nil && !report.OK {
+		return fail.Status(fail.CodeFailed)
+	}
+	return err
+}
+
+// printCheck puts the first thing that there is to say beside the name, and the rest under it.
+func printCheck(env *cli.Env, check doctor.Check, home string) {
+	lead := fmt.Sprintf("%s %-9s  ", statusSign(env, check.Status), check.Name)
+	say := func(text string) {
+		env.Printf("%s%s\n", lead, text)
+		lead = strings.Repeat(" ", len("x isolation  "))
+	}
+	if summary := check.Summary; summary != "" {
+		if len(home) > 1 {
+			summary = strings.ReplaceAll(" "+summary, " "+home+"/", " ~/")[1:]
+		}
+		say(term.Escape(summary))
+	}
+	for _, f := range check.Findings {
+		label := string(f.Status)
+		if f.Status == doctor.Unchecked {
+			label = "not checked"
+		}
+		say(statusColour(env, f.Status)(label+":") + " " + term.Escape(f.Message))
+		for _, hint := range f.Hints {
+			say(env.Paint.Dim("→") + " " + term.Escape(hint))
+		}
+	}
+}
+
+func statusSign(env *cli.Env, status doctor.Status) string {
+	signs := map[doctor.Status]string{doctor.OK: "✓", doctor.Unchecked: "?", doctor.Warning: "!", doctor.Problem: "✗"}
+	return statusColour(env, status)(signs[status])
+}
+
+func statusColour(env *cli.Env, status doctor.Status) func(string) string {
+	switch status {
+	case doctor.OK:
+		return env.Paint.Green
+	case doctor.Problem:
+		return env.Paint.Red
+	default:
+		return env.Paint.Yellow
+	}
+}
+
+func verdict(env *cli.Env, r *doctor.Report) string {
+	text := env.Paint.Green("No problems")
+	if !r.OK {
+		text = env.Paint.Red(term.Count(r.Problems, "problem"))
+	}
+	if r.Warnings > 0 {
+		text += ", " + term.Count(r.Warnings, "warning")
+	}
+	if r.Unchecked > 0 {
+		text += ", " + term.Count(r.Unchecked, "check") + " not made"
+	}
+	return text + "."
+}

@@ -99,7 +99,7 @@ func Check(p Project) (*Report, error) {
 	c.checkSettings()
 	switch {
 	case errors.Is(openErr, store.ErrNone):
-		c.checkWritable(nearestExisting(st.Dir))
+		c.checkWritable(NearestExisting(st.Dir))
 		if len(c.Reasons) == 0 {
 			c.stop("no_store", "nothing has been recorded here yet",
 				"start Claude Code in this folder, or take a checkpoint with: "+c.command("snap"),
@@ -194,9 +194,9 @@ func (c *checkup) checkWritable(paths ...string) {
 	}
 }
 
-// nearestExisting returns the folder in which the first part of path would be made.
+// NearestExisting returns the folder in which the first part of path would be made.
 // The final slash makes the system refuse a file in that place.
-func nearestExisting(path string) string {
+func NearestExisting(path string) string {
 	for !disk.Exists(path) && filepath.Dir(path) != path {
 		path = filepath.Dir(path)
 	}
