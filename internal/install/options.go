@@ -64,8 +64,11 @@ func withKeptOptions(s settings.Settings, install func(flags []string) error) er
 			flags = append(flags, "--config", key+"="+value)
 		}
 	}
-	if err := install(flags); err != nil || options == nil {
-		return err
+	if len(flags) == 0 {
+		return install(nil)
+	}
+	if err := install(flags); err != nil {
+		return fmt.Errorf("with the options kept in %s: %w", file, err)
 	}
 	return os.Remove(file)
 }
