@@ -73,6 +73,7 @@ func TestWhatIsOffered(t *testing.T) {
 	for line, want := range map[string]string{
 		"tm re":                          "report rerun revert restore",
 		"tm -C . --json un":              "undo uninstall",
+		"NO_COLOR=1 tm und":              "undo",
 		"tm help ver":                    "verify version",
 		"tm nope ":                       "",
 		"tm --fa":                        "--failed",

@@ -2,6 +2,7 @@ package testscripts
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -104,7 +105,14 @@ func TestEveryVerbHasHelpAndAVersion(t *testing.T) {
 			}
 		}
 	}
-	fits(stdoutOf(t, s.Command("tm", "help")))
+	list := stdoutOf(t, s.Command("tm", "help"))
+	fits(list)
+	for _, flag := range grammar.Shown(wholeGrammar(t).Common) {
+		_, isVerb := verbs.Find(flag.Name[2:])
+		if want := "\n  " + cmp.Or(flag.Short, flag.Name) + " " + flag.Placeholder; !isVerb && !strings.Contains(list, want) {
+			t.Errorf("tm help lacks %q", want)
+		}
+	}
 	version := strings.TrimPrefix(stdoutOf(t, s.Command("tm", "--version")), "tm ")
 	for _, verb := range verbs.All() {
 		text := stdoutOf(t, s.Command("tm", "help", verb.Name))

@@ -81,7 +81,8 @@ func unknownWords(g grammar.Grammar, page string) (unknown []string) {
 			span = strings.ReplaceAll(span, "\n", " ")
 		}
 		for _, match := range call.FindAllStringSubmatch(span, -1) {
-			text := strings.NewReplacer("[", "", "]", "", "'", "", `"`, "").Replace(quoted.ReplaceAllString(match[1], "X"))
+			text, _, _ := strings.Cut(" "+match[1], "  ") // what follows a gap is a note
+			text = strings.NewReplacer("[", "", "]", "", "'", "", `"`, "").Replace(quoted.ReplaceAllString(text, "X"))
 			line := verbs.Parse(strings.Fields(text))
 			command, ok := g.Find(line.Verb)
 			// Not a verb in lower case: a placeholder, or the status line's "tm 12".

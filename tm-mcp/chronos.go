@@ -21,12 +21,12 @@ const usage = `Actions:
   chronos [list] [--limit N]              the checkpoints, newest first
   chronos checkpoint [TEXT]               take one
   chronos diff ID                         what that one changed
-  chronos diff FROM TO                    between two; WORKTREE is the files now
+  chronos diff FROM TO                    what differs between two
   chronos rollback ID|latest [--no-clean] put the files back, at once
   chronos help                            this text
 
-latest is the newest checkpoint that is not a safety snapshot. A rollback
-names the safety checkpoint that undoes it.`
+WORKTREE is the files now, and latest is the newest checkpoint that is not a
+safety snapshot. A rollback names the safety checkpoint that undoes it.`
 
 type chronosCommand struct {
 	Action  string   `arg:"" optional:"" default:"list" complete:"list|checkpoint|diff|rollback|help" help:"list, checkpoint, diff, rollback or help."`

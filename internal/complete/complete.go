@@ -73,6 +73,9 @@ type completer struct {
 
 func (s Source) answer(line string) *answer {
 	c := completer{source: s, answer: answer{words: split(line)}}
+	for len(c.words) > 1 && strings.Contains(c.words[0].raw, "=") {
+		c.words = c.words[1:] // fish includes the variables set ahead of tm
+	}
 	if len(c.words) > 1 {
 		c.complete()
 	}

@@ -142,18 +142,24 @@ func (c *completer) numbers(session *timeline.Session, before, failing bool) {
 	// The step that is typed out, or else the baseline, always comes last, so
 	// that a shell does not take the digits shared by the latest for certain.
 	exact, _ := strconv.Atoi(digits)
+	var last *timeline.Step
 	count := 0
 	_ = session.BackwardNumbered(digits, func(step *timeline.Step) bool {
-		if step.N != exact && fits(step) {
+		if step.N == exact {
+			last = step
+		} else if fits(step) {
 			c.offer(candidate{text: strconv.Itoa(step.N), note: describe(step)})
 			count++
 		}
 		return count < maxLatest
 	})
-	if step, _ := session.Step(exact); step != nil && fits(step) {
-		c.offer(candidate{text: strconv.Itoa(exact), note: describe(step)})
+	if count == maxLatest {
+		last, _ = session.Step(exact)
+	}
+	if last != nil && fits(last) {
+		c.offer(candidate{text: strconv.Itoa(exact), note: describe(last)})
 		if before && exact > 0 {
-			c.offer(candidate{text: strconv.Itoa(exact) + "^", note: "before " + describe(step)})
+			c.offer(candidate{text: strconv.Itoa(exact) + "^", note: "before " + describe(last)})
 		}
 	}
 }

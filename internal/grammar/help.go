@@ -11,12 +11,12 @@ import (
 const Columns = 80
 
 // NewCommand begins a verb's description from its help text: paragraphs, then
-// the line "Examples:", then an example a line. Two spaces set a note apart
-// from its example.
+// the line "Examples:" or "Example:", then an example a line. Two spaces set a
+// note apart from its example.
 func NewCommand(name, text string) Command {
 	verb, _ := verbs.Find(name)
 	command := Command{Name: name, Summary: verb.Summary}
-	about, examples, _ := strings.Cut(text, "Examples:\n")
+	about, examples, _ := strings.Cut(strings.Replace(text, "Example:\n", "Examples:\n", 1), "Examples:\n")
 	for paragraph := range strings.SplitSeq(about, "\n\n") {
 		if strings.TrimSpace(paragraph) != "" {
 			command.About = append(command.About, strings.Trim(paragraph, "\n"))
