@@ -27,9 +27,9 @@ diff and the suspects of each failure. It makes no requests, and secrets are mas
 Without -o it goes to stdout, or to a temporary file if that is a terminal or /tm.
 -o replaces an earlier report, and no other file.
 
-Example:
-
-	tm report -o ~/session.html`
+Examples:
+	tm report -o ~/session.html             the latest session
+	tm report --session 1406 > /tmp/a.html  another one, through stdout`
 }
 
 func (c *reportCommand) Run(env *cli.Env) error {

@@ -118,12 +118,6 @@ func (b *builder) addFacts(s *Step, step *timeline.Step) {
 	s.Lossy, s.ResultLossy = step.Lossy, step.ResultLen > len(step.Result)
 	s.FilesTotal, s.SkippedTotal = step.FilesTotal, cmp.Or(step.SkippedTotal, len(step.Skipped))
 	s.Notes = logview.SnapshotNotes(step)
-	if t := step.Test; t != nil {
-		s.Test = &Test{Runner: t.Runner, Verdict: t.Verdict, Passed: t.Passed, Failed: t.Failed, Skipped: t.Skipped}
-		for _, name := range head(t.Failing, maxFailing) {
-			s.Test.Failing = append(s.Test.Failing, b.line(name))
-		}
-	}
 }
 
 // scrubDiffs hides the secrets that a file read later gave away.

@@ -87,7 +87,14 @@ func (w *hunkWriter) hunk(edits []linediff.Edit, lead, trail int) {
 	}
 	for _, e := range edits {
 		unchanged(e.OldStart)
-		for ; oldAt < e.OldEnd && !w.full; oldAt++ {
+		// A long removal leaves room to show what took its place.
+		mayCut := newAt < e.NewEnd && !w.fits(w.old.masked[oldAt:e.OldEnd], w.new.masked[newAt:e.NewEnd])
+		for half := (w.out.Len() + w.room) / 2; oldAt < e.OldEnd && !w.full; oldAt++ {
+			if mayCut && w.out.Len() > half {
+				w.write(fmt.Sprintf("\\ %d more removed\n", e.OldEnd-oldAt))
+				oldAt, w.Cut = e.OldEnd, true
+				break
+			}
 			w.line("-", w.old.masked[oldAt])
 		}
 		for ; newAt < e.NewEnd && !w.full; newAt++ {
@@ -95,6 +102,19 @@ func (w *hunkWriter) hunk(edits []linediff.Edit, lead, trail int) {
 		}
 	}
 	unchanged(last.OldEnd + trail)
+}
+
+// fits reports whether there is room for all these lines.
+func (w *hunkWriter) fits(removed, added []string) bool {
+	room := w.room - w.out.Len()
+	for _, lines := range [][]string{removed, added} {
+		for _, line := range lines {
+			if room -= 1 + min(len(line), maxLineBytes); room < 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func span(start, end int) string {
@@ -109,8 +129,8 @@ func (w *hunkWriter) line(sign, masked string) {
 	if len(text) > maxLineBytes {
 		text, w.Cut = cut(text, maxLineBytes)+"…", true
 	}
-	// Where both versions end their lines in CRLF, showing that would only be noise.
-	if w.old.crlf() == w.new.crlf() || len(w.old.raw) == 0 || len(w.new.raw) == 0 {
+	// Where every line ends in CRLF, showing that would only be noise.
+	if !w.old.bareLF && !w.new.bareLF {
 		text = strings.TrimSuffix(text, "\r")
 	}
 	if text = sign + term.EscapeText(text) + "\n"; !ended {
@@ -126,8 +146,6 @@ func (w *hunkWriter) write(text string) {
 	}
 	w.out.WriteString(text)
 }
-
-func (v *version) crlf() bool { return len(v.masked) > 0 && strings.HasSuffix(v.masked[0], "\r\n") }
 
 // cut keeps at most limit bytes, and splits no character.
 func cut(text string, limit int) string {

@@ -14,9 +14,19 @@ const maxCachedBytes = 16 << 20
 // version is a file as one snapshot has it.
 type version struct {
 	binary bool
+	// bareLF says that some line does not end in CRLF.
+	bareLF bool
 	// raw is compared, so that a changed secret shows as a change. Only masked, which has as many lines, is shown.
 	raw    [][]byte
 	masked []string
+}
+
+func newVersion(data []byte, level secrecy, found *secrets) *version {
+	if linediff.IsBinary(data) {
+		return &version{binary: true}
+	}
+	text := string(data)
+	return &version{bareLF: strings.Count(text, "\n") > strings.Count(text, "\r\n"), raw: linediff.Lines(data), masked: found.maskFile(text, level)}
 }
 
 // pair is a file before and after.
@@ -78,11 +88,7 @@ func (r *reader) read(key versionKey) (*version, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &version{binary: linediff.IsBinary(data)}
-	if !v.binary {
-		v.raw = linediff.Lines(data)
-		v.masked = r.secrets.maskFile(string(data), key.secrecy)
-	}
+	v := newVersion(data, key.secrecy, r.secrets)
 	if r.cache == nil || r.bytesCached > maxCachedBytes {
 		r.cache, r.bytesCached = map[versionKey]*version{}, 0
 	}

@@ -42,9 +42,18 @@ func (s secrecy) mask(text string) string {
 	text = secret.Mask(text)
 	var out strings.Builder
 	out.Grow(len(text))
+	quote := "" // that a setting's value has left open
 	for line := range strings.Lines(text) {
 		body := strings.TrimRight(line, " \t\r\n")
-		if shown := s.shown(body); shown < len(body) {
+		shown := s.shown(body)
+		if value := body[shown:]; quote != "" {
+			if shown = everything.shown(body); strings.Contains(body, quote) {
+				quote = ""
+			}
+		} else if s == values && strings.IndexAny(value, `"'`) == 0 && !strings.Contains(value[1:], value[:1]) {
+			quote = value[:1]
+		}
+		if shown < len(body) {
 			line = body[:shown] + secret.Marker + line[len(body):]
 		}
 		out.WriteString(line)

@@ -12,57 +12,81 @@ import (
 	"timemachine/internal/timeline"
 )
 
-// addTexts gives each step as much of its input, result and skipped paths as the budget allows.
+// addTexts gives each step as much of its input, result and lists as the budget allows.
 func (b *builder) addTexts(order []int) {
 	texts := b.limits.texts.among(len(order))
 	for _, i := range order {
-		step, s := &b.steps[i], &b.shown[i]
-		s.Input = fields(step.Input)
-		// What a call wrote to a file or read from it is as secret as the file.
-		level := ordinary
-		for _, f := range s.Input {
-			if f.Name == "file_path" || f.Name == "path" {
-				level = max(level, secrecyOf(f.Text))
-			}
-		}
 		room := texts.next()
-		shares := quota{step: room, total: room}.among(len(s.Input) + 1)
-		fit := func(text string, level secrecy) string {
-			text = term.EscapeText(strings.ReplaceAll(b.secrets.scrub(level.mask(text)), "\r\n", "\n"))
-			if share := shares.next(); len(text) > share {
-				text, s.TextCut = cut(text, share)+"…", true
-			}
-			shares.spend(len(text))
-			return text
-		}
-		if step.Tool == "Read" || step.Tool == "Grep" {
-			s.Result = fit(step.Result, level)
-		} else {
-			s.Result = fit(step.Result, ordinary)
-		}
-		for j, f := range s.Input {
-			if slices.Contains([]string{"content", "old_string", "new_string", "edits"}, f.Name) {
-				s.Input[j].Text = fit(f.Text, level)
-			} else {
-				s.Input[j].Text = fit(f.Text, ordinary)
-			}
-			s.Input[j].Name = term.Escape(f.Name)
-		}
-		var spent int
-		s.Skipped, spent = skips(step, shares.total)
-		texts.spend(room - shares.total + spent)
+		spent := b.addLists(&b.shown[i], &b.steps[i], room/2)
+		texts.spend(spent + b.addCall(&b.shown[i], &b.steps[i], max(0, room-spent)))
 	}
 }
 
-// skips lists at least one of the paths that a step skipped, and more while there is room.
-func skips(step *timeline.Step, room int) (listed []Skip, spent int) {
+// addLists names the failing tests and the skipped paths: one of each, and more while there is room.
+func (b *builder) addLists(s *Step, step *timeline.Step, room int) (spent int) {
+	if t := step.Test; t != nil {
+		s.Test = &Test{Runner: t.Runner, Verdict: t.Verdict, Passed: t.Passed, Failed: t.Failed, Skipped: t.Skipped}
+		for _, name := range head(t.Failing, maxFailing) {
+			s.Test.Failing = append(s.Test.Failing, b.line(name))
+			if spent += len(name); spent > room {
+				break
+			}
+		}
+	}
 	for _, skip := range head(step.Skipped, maxSkips) {
-		listed = append(listed, Skip{term.Escape(skip.Name()), term.Escape(skip.Reason)})
+		s.Skipped = append(s.Skipped, Skip{term.Escape(skip.Name()), term.Escape(skip.Reason)})
 		if spent += len(skip.Text) + len(skip.Reason); spent > room {
 			break
 		}
 	}
-	return listed, spent
+	return spent
+}
+
+// addCall shares the room among the fields of the input and the result.
+func (b *builder) addCall(s *Step, step *timeline.Step, room int) (spent int) {
+	s.Input = fields(step.Input)
+	shares := quota{step: room, total: room}.among(len(s.Input) + 1)
+	fit := func(text string, level secrecy) string {
+		text = term.EscapeText(strings.ReplaceAll(b.secrets.scrub(level.mask(text)), "\r\n", "\n"))
+		if share := shares.next(); len(text) > share {
+			text, s.TextCut = cut(text, share)+"…", true
+		}
+		shares.spend(len(text))
+		return text
+	}
+	// What a call wrote to a file or read from it is as secret as the file.
+	ofFile, ofResult := fileSecrecy(s.Input), ordinary
+	if step.Status == timeline.OK && step.FilesTotal == 0 {
+		ofResult = ofFile
+	}
+	for i, f := range s.Input {
+		level := ordinary
+		if slices.Contains([]string{"content", "old_string", "new_string", "edits"}, f.Name) {
+			level = ofFile
+		}
+		s.Input[i] = Field{term.Escape(f.Name), fit(f.Text, level)}
+	}
+	s.Result = fit(step.Result, ofResult)
+	return room - shares.total
+}
+
+// fileSecrecy is that of the file that a tool names, or that a shell line begins by printing.
+func fileSecrecy(input []Field) (level secrecy) {
+	for _, f := range input {
+		switch f.Name {
+		case "file_path", "path":
+			level = max(level, secrecyOf(f.Text))
+		case "command":
+			words := strings.Fields(f.Text)
+			if len(words) == 0 || !slices.Contains([]string{"cat", "head", "tail", "grep", "sed"}, words[0]) {
+				continue
+			}
+			for _, word := range words[1:] {
+				level = max(level, secrecyOf(strings.Trim(word, `"';`)))
+			}
+		}
+	}
+	return level
 }
 
 // fields splits an input, and shows text as text rather than as JSON.

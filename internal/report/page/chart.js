@@ -33,12 +33,25 @@ export class Chart {
     this.#draw();
   }
 
-  /** @param {number} n */
+  /** Marks a step, and scrolls to its files.
+   * @param {number} n */
   select(n) {
     this.#selected = n;
+    this.#markSelected();
+    const fixedHeight = this.root.firstElementChild?.clientHeight ?? 0;
+    const room = this.root.clientHeight - fixedHeight;
+    const lanes = [...this.root.querySelectorAll(".touched")].map((name) => /** @type {HTMLElement} */ (name));
+    const inSight = (/** @type {HTMLElement} */ lane) => lane.offsetTop >= this.root.scrollTop && lane.offsetTop + lane.offsetHeight <= this.root.scrollTop + room;
+    if (lanes.length > 0 && !lanes.some(inSight)) this.root.scrollTop = lanes[0].offsetTop - 2 * lanes[0].offsetHeight;
+  }
+
+  #markSelected() {
+    const n = this.#selected;
     const index = this.steps.findIndex((step) => step.n === n);
-    for (const cursor of this.#cursors) cursor.hidden = index < 0;
-    this.root.style.setProperty("--cursor", `${this.#axis.x(index)}px`);
+    for (const cursor of this.#cursors) {
+      cursor.hidden = index < 0;
+      cursor.style.translate = `${this.#axis.x(index)}px`;
+    }
     const paths = new Set(this.steps[index]?.files?.map((file) => file.path));
     for (const name of this.root.querySelectorAll("button.name")) name.classList.toggle("touched", paths.has(name.textContent ?? ""));
   }
@@ -58,8 +71,8 @@ export class Chart {
   #draw() {
     const axis = (this.#axis = new Axis(this.steps.length, this.#laneWidth()));
     const runs = this.steps.flatMap((step, index) => (step.test ? index : []));
-    const failed = runs.filter((index) => this.steps[index].test?.verdict === "fail").length;
-    const tests = el("span", "name tests", el("span", "", `↑ ${count(runs.length - failed, "run")} without a failure`), el("span", "", `↓ ${count(failed, "run")} failed`));
+    const runsThat = (/** @type {string} */ verdict) => count(this.steps.filter((step) => step.test?.verdict === verdict).length, "run");
+    const tests = el("span", "name tests", el("span", "", `↑ ${runsThat("pass")} passed`), el("span", "", `↓ ${runsThat("fail")} failed`));
     const fixed = el(
       "div",
       "fixed",
@@ -70,7 +83,7 @@ export class Chart {
     const scrolled = this.root.scrollTop;
     this.root.replaceChildren(fixed, el("div", "files", ...this.#fileLanes(), this.#cursors[1]));
     this.root.scrollTop = scrolled;
-    this.select(this.#selected);
+    this.#markSelected();
   }
 
   #fileLanes() {

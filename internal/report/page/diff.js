@@ -59,6 +59,7 @@ export function hunkLines(hunks) {
       [before, after] = [Number(heading[1]), Number(heading[2])];
       if (i > 0) table.append(el("div", "gap", "⋯"));
     } else if (sign === "\\") {
+      before += Number(/^ (\d+) more removed/.exec(text)?.[1] ?? 0);
       table.append(el("div", "gap", text.trim()));
     } else {
       table.append(

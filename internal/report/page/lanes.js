@@ -11,7 +11,7 @@ export class Axis {
   constructor(steps, width) {
     this.width = width;
     /** A short session is not stretched across the page. */
-    this.pitch = Math.min(48, (width - 8) / Math.max(1, steps));
+    this.pitch = Math.min(96, (width - 8) / Math.max(1, steps));
   }
 
   /** @param {number} index */
@@ -36,17 +36,30 @@ export class Axis {
  * @param {import("./model.js").Step[]} steps */
 export function turnLane(axis, steps) {
   const lane = svg("svg", { width: axis.width, height: 20, "aria-hidden": "true" });
+  /** @type {SVGElement[]} */
+  const labels = [];
+  let freeFrom = 0;
   for (let start = 0, end = 1; start < steps.length; start = end++) {
     const { turn, branch } = steps[start];
     while (end < steps.length && steps[end].turn === turn && steps[end].branch === branch) end++;
     const [x, width] = [axis.x(start - 0.5), axis.x(end - 0.5) - axis.x(start - 0.5)];
     if (!turn && branch === "main") continue;
-    const names = [`${turn ? `turn ${turn}` : ""}${branch === "main" ? "" : ` ${branch}`}`, String(turn ?? "")];
-    const name = names.find((text) => text.length * 6.5 + 10 < width);
+    const full = [turn && `turn ${turn}`, branch !== "main" && branch].filter(Boolean).join(" · ");
+    const name = [full, turn ? `turn ${turn}` : ""].find((text) => textWidth(text) < width) ?? String(turn);
     lane.append(svg("rect", { class: branch === "main" ? "band" : "band branched", x, y: 2, width: Math.max(1, width - 2), height: 16, rx: 3 }));
-    if (name) lane.append(svg("text", { x: x + 5, y: 14 }, name));
+    // Where the bands are narrower than their numbers, only some are numbered.
+    if (x < freeFrom || x + textWidth(name) > axis.width) continue;
+    labels.push(svg("text", { x: x + Math.min(5, width / 8), y: 14 }, name));
+    freeFrom = x + (textWidth(name) < width ? 0 : 3 * textWidth(name));
   }
+  lane.append(...labels);
   return lane;
+}
+
+/** Roughly, with its padding.
+ * @param {string} text */
+function textWidth(text) {
+  return text.length * 6.5 + 10;
 }
 
 /** Passes stand above the line and failures hang below it, each in proportion to the most of its kind.
