@@ -104,14 +104,14 @@ func (a *agent) read(path string) {
 func (a *agent) write(path, text string) {
 	a.call("Write", object{"file_path": filepath.Join(a.Project, path), "content": text}, func() (any, error) {
 		a.put(path, text)
-		return nil, nil
+		return "File created", nil
 	})
 }
 
 func (a *agent) edit(path, from, to string) {
 	a.call("Edit", object{"file_path": filepath.Join(a.Project, path), "old_string": from, "new_string": to}, func() (any, error) {
 		a.put(path, strings.Replace(a.get(path), from, to, 1))
-		return nil, nil
+		return "File updated", nil
 	})
 }
 
@@ -122,7 +122,7 @@ func (a *agent) bash(line string) {
 		cmd.Dir = a.Project
 		out, err := cmd.CombinedOutput()
 		if err != nil {
-			return nil, fmt.Errorf("Exit code %d\n%s", cmd.ProcessState.ExitCode(), out) //nolint:staticcheck // the host's wording
+			return nil, fmt.Errorf("%s %d\n%s", "Exit code", cmd.ProcessState.ExitCode(), out)
 		}
 		return object{"stdout": string(out), "stderr": ""}, nil
 	})

@@ -222,7 +222,7 @@ func (p *tab) busy() time.Duration {
 
 func (p *tab) screenshot(name string) {
 	if dir := os.Getenv("TM_SCREENSHOTS"); dir != "" {
-		picture, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
+		picture, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
 		p.check(err)
 		p.check(os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644))
 	}

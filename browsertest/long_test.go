@@ -11,6 +11,8 @@ import (
 	"timemachine/internal/testbin"
 )
 
+const chosenRowIsInSight = `((row) => row.contains(document.elementFromPoint(100, row.getBoundingClientRect().y + 12)))(document.querySelector("[aria-current]"))`
+
 func longPage(t *testing.T) string {
 	a := &agent{T: t, Scratch: testbin.New(t)}
 	reporttest.Long(t, a.Home, a.Project, 2000)
@@ -29,16 +31,19 @@ func TestTwoThousandSteps(t *testing.T) {
 	p.at(1997)
 	t.Logf("a key takes %v of it", (p.busy()-loaded)/10)
 	p.equals(`document.querySelectorAll("a.row").length`, "2001")
-	p.equals(`document.querySelector("[aria-current]").getBoundingClientRect().bottom < innerHeight`, "true")
+	p.equals(chosenRowIsInSight, "true")
 	p.shows(".line.added", "func Value")
 	p.screenshot("long")
 
-	p.equals(`document.querySelectorAll(".files .lane").length`, "100")
+	// The map has the hundred files that changed most, and the chosen step's.
+	p.shows(".files .touched", "pkg08/file169.go")
+	p.equals(`document.querySelectorAll(".files .lane").length`, "101")
 	p.click(".chart .more")
-	p.equals(`document.querySelectorAll(".files .lane").length > 100`, "true")
+	p.equals(`document.querySelectorAll(".files .lane").length > 150`, "true")
 
-	p.goTo(1955)
-	p.shows(".notice.cut", "cuts 1 diff short", "tm show s:1955 --patch")
+	p.goTo(955)
+	p.equals(chosenRowIsInSight, "true")
+	p.shows(".notice.cut", "cuts 1 diff short", "tm show s:955 --patch")
 	p.shows("#totals", "20 large steps cut short")
 	p.shows(".hunks", "more removed")
 	p.shows(".line.added", "func Value0")
@@ -46,5 +51,7 @@ func TestTwoThousandSteps(t *testing.T) {
 	p.press("/", "table.txt", kb.Enter, kb.Home)
 	p.shows("#matches", "20 matching")
 	p.at(55)
+	p.press(kb.Escape)
+	p.equals(chosenRowIsInSight, "true")
 	p.shows(".line.added", "func Value0")
 }

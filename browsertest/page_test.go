@@ -135,6 +135,7 @@ func testPhone(p *tab) {
 	p.screenshot("phone")
 	p.click(`.row[href="#step-8"]`)
 	p.at(8)
+	p.screenshot("phone-step")
 	p.equals(`document.querySelector(".line.added").getBoundingClientRect().bottom < innerHeight`, "true")
 	p.click(".pager button:last-child")
 	p.at(9)

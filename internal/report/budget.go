@@ -4,6 +4,7 @@ import "time"
 
 // Limits on one thing, whatever the size of the session.
 const (
+	minLineCost   = 16       // what the shortest line of a diff counts for, since each takes a browser as long to draw
 	maxLineBytes  = 500      // of a diff's line
 	maxHunksBytes = 32 << 10 // of one file's diff
 	maxFileBytes  = 4 << 20  // of a file that is compared at all

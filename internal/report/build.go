@@ -137,8 +137,6 @@ func (b *builder) scrubDiffs(s *Step) {
 	}
 }
 
-func (b *builder) line(recorded string) string { return term.Escape(b.secrets.scrub(recorded)) }
-
 func (s *Step) isCut() bool {
 	return s.TextCut || len(s.Files) < s.FilesTotal || slices.ContainsFunc(s.Files, func(f File) bool { return f.Cut })
 }

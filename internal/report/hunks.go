@@ -59,7 +59,7 @@ type hunkWriter struct {
 	pair
 	Diff
 	out  strings.Builder
-	room int
+	room int // that is left
 	full bool
 }
 
@@ -89,8 +89,8 @@ func (w *hunkWriter) hunk(edits []linediff.Edit, lead, trail int) {
 		unchanged(e.OldStart)
 		// A long removal leaves room to show what took its place.
 		mayCut := newAt < e.NewEnd && !w.fits(w.old.masked[oldAt:e.OldEnd], w.new.masked[newAt:e.NewEnd])
-		for half := (w.out.Len() + w.room) / 2; oldAt < e.OldEnd && !w.full; oldAt++ {
-			if mayCut && w.out.Len() > half {
+		for half := w.room / 2; oldAt < e.OldEnd && !w.full; oldAt++ {
+			if mayCut && w.room < half {
 				w.write(fmt.Sprintf("\\ %d more removed\n", e.OldEnd-oldAt))
 				oldAt, w.Cut = e.OldEnd, true
 				break
@@ -106,10 +106,10 @@ func (w *hunkWriter) hunk(edits []linediff.Edit, lead, trail int) {
 
 // fits reports whether there is room for all these lines.
 func (w *hunkWriter) fits(removed, added []string) bool {
-	room := w.room - w.out.Len()
+	room := w.room
 	for _, lines := range [][]string{removed, added} {
 		for _, line := range lines {
-			if room -= 1 + min(len(line), maxLineBytes); room < 0 {
+			if room -= max(minLineCost, 1+min(len(line), maxLineBytes)); room < 0 {
 				return false
 			}
 		}
@@ -140,7 +140,8 @@ func (w *hunkWriter) line(sign, masked string) {
 }
 
 func (w *hunkWriter) write(text string) {
-	if w.full = w.full || w.out.Len()+len(text) > w.room; w.full {
+	w.room -= max(minLineCost, len(text))
+	if w.full = w.room < 0; w.full {
 		w.Cut = true
 		return
 	}

@@ -123,6 +123,8 @@ type Test struct {
 	Failed  *int     `json:"failed,omitempty"`
 	Skipped *int     `json:"skipped,omitempty"`
 	Failing []string `json:"failing,omitempty"`
+	// Message is the beginning of the failure text.
+	Message string `json:"message,omitempty"`
 }
 
 // Why is the ranking of tm why, whose names it shares.

@@ -134,6 +134,28 @@ func TestGapsAreTold(t *testing.T) {
 	}
 }
 
+func TestEveryRecordedStringIsEscaped(t *testing.T) {
+	const odd = "<!--\u202e\x1b"
+	s := newSession(t, nil)
+	s.Turn = 1
+	if err := s.Writer.AddTurn(timeline.Turn{N: 1, Prompt: timeline.Text{Text: odd}}); err != nil {
+		t.Fatal(err)
+	}
+	step := reporttest.Call(odd, odd, map[string]string{odd: odd})
+	step.Branch, step.Agent, step.Cwd, step.Result, step.Source, step.Worktree, step.Head = odd, odd, odd, odd, odd, odd, odd
+	step.Skipped = []timeline.Skip{{Path: timeline.NewPath(odd + "\xff"), Reason: odd}}
+	step.Test = &timeline.Test{Verdict: timeline.Fail, Failing: []string{odd}, Message: odd}
+	s.Add(step, files{odd + "\xff": odd + "\xff"})
+	r := reportOf(t, s, pageLimits())
+	data := string(must(json.Marshal(r)))
+	if found := regexp.MustCompile(`.{0,60}(\x{202e}|\\u001b|\\ufffd|<)`).FindString(data); found != "" || r.Steps[1].Why == nil {
+		t.Errorf("%q in %s", found, data)
+	}
+	if want := `<!--\u202e\x1b`; r.Sections[1].Branch != want || r.Steps[1].Files[0].Path != want+`\xff` {
+		t.Errorf("%s", data)
+	}
+}
+
 func TestScriptCannotEndItsElement(t *testing.T) {
 	if found := regexp.MustCompile(`(?i)</script|</style|<!--`).FindString(joinModules() + join("page/*.css")); found != "" {
 		t.Errorf("the assets hold %q", found)

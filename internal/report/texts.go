@@ -32,6 +32,11 @@ func (b *builder) addLists(s *Step, step *timeline.Step, room int) (spent int) {
 				break
 			}
 		}
+		// It is part of the result, so it is left out where room is short.
+		if spent+len(t.Message) <= room {
+			s.Test.Message = b.text(t.Message, ordinary)
+			spent += len(s.Test.Message)
+		}
 	}
 	for _, skip := range head(step.Skipped, maxSkips) {
 		s.Skipped = append(s.Skipped, Skip{term.Escape(skip.Name()), term.Escape(skip.Reason)})
@@ -47,7 +52,7 @@ func (b *builder) addCall(s *Step, step *timeline.Step, room int) (spent int) {
 	s.Input = fields(step.Input)
 	shares := quota{step: room, total: room}.among(len(s.Input) + 1)
 	fit := func(text string, level secrecy) string {
-		text = term.EscapeText(strings.ReplaceAll(b.secrets.scrub(level.mask(text)), "\r\n", "\n"))
+		text = b.text(text, level)
 		if share := shares.next(); len(text) > share {
 			text, s.TextCut = cut(text, share)+"…", true
 		}
@@ -69,6 +74,12 @@ func (b *builder) addCall(s *Step, step *timeline.Step, room int) (spent int) {
 	s.Result = fit(step.Result, ofResult)
 	return room - shares.total
 }
+
+func (b *builder) text(recorded string, level secrecy) string {
+	return term.EscapeText(strings.ReplaceAll(b.secrets.scrub(level.mask(recorded)), "\r\n", "\n"))
+}
+
+func (b *builder) line(recorded string) string { return term.Escape(b.secrets.scrub(recorded)) }
 
 // fileSecrecy is that of the file that a tool names, or that a shell line begins by printing.
 func fileSecrecy(input []Field) (level secrecy) {

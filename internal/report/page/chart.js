@@ -1,7 +1,7 @@
 // The overview: turns, test results and the map of files against steps.
 import { button, byId, el } from "./dom.js";
 import { count } from "./format.js";
-import { Axis, changeSymbol, fileLane, testLane, turnLane } from "./lanes.js";
+import { Axis, changeSymbol, fileLane, numberLane, testLane, turnLane } from "./lanes.js";
 
 /** How many files are drawn at a time. */
 const filesAtOnce = 100;
@@ -38,11 +38,16 @@ export class Chart {
   select(n) {
     this.#selected = n;
     this.#markSelected();
+    if (this.#selectedPath() && !this.root.querySelector(".touched")) this.#draw();
     const fixedHeight = this.root.firstElementChild?.clientHeight ?? 0;
     const room = this.root.clientHeight - fixedHeight;
     const lanes = [...this.root.querySelectorAll(".touched")].map((name) => /** @type {HTMLElement} */ (name));
     const inSight = (/** @type {HTMLElement} */ lane) => lane.offsetTop >= this.root.scrollTop && lane.offsetTop + lane.offsetHeight <= this.root.scrollTop + room;
     if (lanes.length > 0 && !lanes.some(inSight)) this.root.scrollTop = lanes[0].offsetTop - 2 * lanes[0].offsetHeight;
+  }
+
+  #selectedPath() {
+    return this.session.entries.get(this.#selected)?.step.files?.[0].path;
   }
 
   #markSelected() {
@@ -73,10 +78,13 @@ export class Chart {
     const runs = this.steps.flatMap((step, index) => (step.test ? index : []));
     const runsThat = (/** @type {string} */ verdict) => count(this.steps.filter((step) => step.test?.verdict === verdict).length, "run");
     const tests = el("span", "name tests", el("span", "", `↑ ${runsThat("pass")} passed`), el("span", "", `↓ ${runsThat("fail")} failed`));
+    const everyStep = [...this.steps.keys()];
+    const hasBands = this.steps.some((step) => step.turn || step.branch !== "main");
     const fixed = el(
       "div",
       "fixed",
-      this.#lane(el("span", "name", "Turns"), turnLane(axis, this.steps), [...this.steps.keys()]),
+      this.#lane(el("span", "name", "Steps"), numberLane(axis, this.steps), everyStep),
+      hasBands && this.#lane(el("span", "name", "Turns"), turnLane(axis, this.steps), everyStep),
       runs.length > 0 ? this.#lane(tests, testLane(axis, this.steps), runs) : emptyLane("Tests", "No test run is recorded."),
       this.#cursors[0],
     );
@@ -93,8 +101,10 @@ export class Chart {
       .filter(([, touches]) => !matching || touches.some(({ index }) => matching.has(this.steps[index].n)))
       .toSorted(([a], [b]) => isNamed(b) - isNamed(a));
     if (files.length === 0) return [emptyLane("Files", matching ? "No matching step changed a file." : "No file was changed.")];
+    const selectedPath = this.#selectedPath();
+    const drawn = files.filter(([path], i) => i < this.#limit || path === selectedPath);
     /** @type {HTMLElement[]} */
-    const lanes = files.slice(0, this.#limit).map(([path, touches]) => {
+    const lanes = drawn.map(([path, touches]) => {
       const name = button("name", "", () => this.pickFile(path));
       name.append(el("bdi", "", path));
       name.title = `${path}: show its ${count(touches.length, "step")}`;
@@ -137,7 +147,7 @@ export class Chart {
  * @param {string} words
  */
 function emptyLane(name, words) {
-  return el("div", "lane", el("span", "name", name), el("span", "muted", words));
+  return el("div", "lane", el("span", "name", name), el("span", "muted blank", words));
 }
 
 /** The files that changed most often come first.

@@ -69,10 +69,16 @@ function factsLine(step, row) {
 
 /** @param {import("./model.js").Test | undefined} test */
 function failingPart(test) {
-  if (!test?.failing) return undefined;
-  const more = (test.failed ?? 0) - test.failing.length;
-  const names = test.failing.map((name) => el("li", "", el("span", "bad", "✗ "), name));
-  return part("Failing tests", test.runner, el("ul", "names", ...names, more > 0 && el("li", "muted", `and ${more} more`)));
+  if (!test?.failing && !test?.message) return undefined;
+  const names = (test.failing ?? []).map((name) => el("li", "", el("span", "bad", "✗ "), name));
+  const more = (test.failed ?? 0) - names.length;
+  return part(
+    "Failing tests",
+    test.runner,
+    names.length > 0 && el("ul", "names", ...names, more > 0 && el("li", "muted", `and ${more} more`)),
+    // The whole text is in the result below.
+    test.message && el("pre", "card", test.message.trimEnd().split("\n").slice(0, 8).join("\n")),
+  );
 }
 
 /**

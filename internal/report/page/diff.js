@@ -12,12 +12,14 @@ export function changesPart(step, ref) {
   const unlisted = step.files_total - files.length;
   const cut = files.filter((file) => file.cut).length;
   const omissions = [cut > 0 && `cuts ${count(cut, "diff")} short`, unlisted > 0 && `leaves out ${count(unlisted, "file")}`].filter(Boolean);
+  let linesLeft = 2100;
+  const fitsOpen = (/** @type {import("./model.js").ChangedFile} */ file) => (linesLeft -= file.hunks?.split("\n").length ?? 0) >= 0;
   const outside = step.kind === "external" ? ", by no recorded call" : "";
   return part(
     "Changed",
     count(step.files_total, "file") + outside,
     omissions.length > 0 && el("p", "notice cut", `To stay quick, this page ${omissions.join(" and ")}. See it all with `, command(`tm show ${ref} --patch`)),
-    ...files.map((file, i) => fileCard(file, i < 10)),
+    ...files.map((file, i) => fileCard(file, i < 10 && fitsOpen(file))),
   );
 }
 

@@ -31,6 +31,19 @@ export class Axis {
   }
 }
 
+/** The steps' numbers, as many as fit.
+ * @param {Axis} axis
+ * @param {import("./model.js").Step[]} steps */
+export function numberLane(axis, steps) {
+  const least = (textWidth(String(steps.at(-1)?.n)) + 12) / axis.pitch;
+  const every = [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(Math.max(1, least)))).find((n) => n >= least) ?? 1;
+  const numbers = steps.flatMap(({ n }, index) => {
+    const x = axis.x(index);
+    return n % every === 0 && x + textWidth(String(n)) / 2 < axis.width + 5 ? svg("text", { class: "tick", x, y: 12 }, String(n)) : [];
+  });
+  return svg("svg", { width: axis.width, height: 17, "aria-hidden": "true" }, ...numbers);
+}
+
 /** A band for each turn, named where there is room.
  * @param {Axis} axis
  * @param {import("./model.js").Step[]} steps */

@@ -12,7 +12,8 @@
  *   snapshot_notes?: string[], test?: Test, why?: Why, unranked?: string}} Step
  * @typedef {{path: string, change: string, from?: string, hunks?: string, added?: number, removed?: number,
  *   cut?: boolean, note?: string}} ChangedFile
- * @typedef {{runner?: string, verdict: string, passed?: number, failed?: number, skipped?: number, failing?: string[]}} Test
+ * @typedef {{runner?: string, verdict: string, passed?: number, failed?: number, skipped?: number, failing?: string[],
+ *   message?: string}} Test
  * @typedef {{since: number, since_passed: boolean, displaced?: boolean, changed: number, suspects: Suspect[],
  *   fixed_by?: number[], fixed_run?: number}} Why
  * @typedef {{path: string, line?: number, steps: number[], steps_total: number, evidence: string[], hunk?: string}} Suspect

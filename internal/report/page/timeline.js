@@ -20,10 +20,12 @@ export class Timeline {
       const first = session.entries.get(section.rows[0].n ?? -1)?.step;
       const element = el("section", "", sectionHeading(section, first));
       for (const row of section.rows) element.append(this.#row(row));
+      fitSection(element);
       root.append(element);
     }
     this.#nothing.hidden = true;
     root.append(this.#nothing);
+    new ResizeObserver(() => this.#reveal()).observe(root);
   }
 
   /** @param {import("./model.js").Row} row */
@@ -56,7 +58,7 @@ export class Timeline {
     row.setAttribute("aria-current", "step");
     row.tabIndex = 0;
     if (hadFocus) this.focus();
-    this.reveal();
+    this.#reveal();
   }
 
   focus() {
@@ -64,7 +66,7 @@ export class Timeline {
   }
 
   /** Scrolls the list alone: scrollIntoView would also move the page on a phone. */
-  reveal() {
+  #reveal() {
     if (!this.#current || this.#current.hidden) return;
     const [row, list] = [this.#current.getBoundingClientRect(), this.root.getBoundingClientRect()];
     const margin = Math.min(2.5 * row.height, list.height / 3);
@@ -76,10 +78,17 @@ export class Timeline {
   show(steps) {
     for (const [n, row] of this.#rows) row.hidden = !!steps && !steps.has(n);
     for (const row of this.root.querySelectorAll("div.row")) row.toggleAttribute("hidden", !!steps);
-    for (const section of this.root.querySelectorAll("section")) section.hidden = !section.querySelector(".row:not([hidden])");
+    for (const section of this.root.querySelectorAll("section")) fitSection(section);
     this.#nothing.hidden = steps?.size !== 0;
-    this.reveal();
+    this.#reveal();
   }
+}
+
+/** Tells the styles how tall a section is while it is out of sight, and hides one with no row left.
+ * @param {HTMLElement} section */
+function fitSection(section) {
+  section.hidden = !section.querySelector(".row:not([hidden])");
+  section.style.setProperty("--rows", String(section.querySelectorAll(":scope > :not([hidden])").length));
 }
 
 /**
