@@ -20,6 +20,7 @@ type Scratch struct {
 	Work    string // holds the other two
 	Home    string
 	Project string
+	path    string
 }
 
 // New makes an empty Scratch that is closed when the test ends.
@@ -45,7 +46,10 @@ func In(bin, work string) (*Scratch, error) {
 			return nil, err
 		}
 	}
-	return s, nil
+	// install and doctor would start the developer's own Claude Code.
+	var err error
+	s.path, err = without("claude", os.Getenv("PATH"), filepath.Join(work, ".path"))
+	return s, err
 }
 
 func (s *Scratch) tmp() string { return filepath.Join(s.Work, ".tmp") }
@@ -53,7 +57,7 @@ func (s *Scratch) tmp() string { return filepath.Join(s.Work, ".tmp") }
 // Env is a whole environment. Of the real one it keeps only PATH, for git and sh.
 func (s *Scratch) Env() []string {
 	return []string{
-		"PATH=" + s.Bin + ":" + os.Getenv("PATH"),
+		"PATH=" + s.Bin + ":" + s.path,
 		"HOME=" + s.Home,
 		"TMPDIR=" + s.tmp(),
 		"LC_ALL=C",
