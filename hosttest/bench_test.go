@@ -20,7 +20,7 @@ func BenchmarkCall(b *testing.B) {
 				for _, installed := range []bool{false, true} {
 					h := New(b, nil)
 					if h.Plugin = ""; installed {
-						h.Must("tm", "install")
+						h.Must("tm", "install", "--prefix=~/.local")
 					}
 					var replies []Reply
 					for i := range calls {

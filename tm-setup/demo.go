@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -13,7 +12,6 @@ import (
 	"timemachine/internal/demo"
 	"timemachine/internal/fail"
 	"timemachine/internal/shellline"
-	"timemachine/internal/store"
 	"timemachine/internal/term"
 )
 
@@ -83,15 +81,6 @@ func (c *demoCommand) Run(env *cli.Env) (err error) {
 		printKept(env, stage)
 	}
 	return nil
-}
-
-// ownFolder is where this program and its siblings are.
-func ownFolder() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", fail.New("cannot tell where the programs are: %w", err)
-	}
-	return filepath.Dir(store.Resolve(self)), nil
 }
 
 // printScene fails once the reader has gone, which ends the demo early.

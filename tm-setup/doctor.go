@@ -12,13 +12,9 @@ import (
 	"timemachine/internal/cli"
 	"timemachine/internal/doctor"
 	"timemachine/internal/fail"
-	"timemachine/internal/isolate"
 	"timemachine/internal/settings"
 	"timemachine/internal/term"
 )
-
-// The trial overlay starts this program again as its helper, which must not get as far as main.
-func init() { isolate.Enter() }
 
 type doctorCommand struct {
 	Timeout time.Duration `default:"10s" placeholder:"DURATION" help:"Wait this long for each program that is asked, 10s by default."`

@@ -80,14 +80,10 @@ func (c *installCommand) Run(env *cli.Env) error {
 // destination returns the folder of this program, and the installation that a
 // command run from there is about.
 func destination(prefix *string) (from string, market install.Marketplace, err error) {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
+	if from, err = ownFolder(); err != nil {
+		return "", market, err
 	}
-	if err != nil {
-		return "", market, fail.New("cannot tell where the programs are: %w", err)
-	}
-	switch from = filepath.Dir(self); {
+	switch {
 	case prefix != nil:
 		market, err = install.Under(*prefix)
 	case install.Unpacked(from):

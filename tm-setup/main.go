@@ -1,9 +1,18 @@
 // Command tm-setup puts Time Machine in place.
 package main
 
-import "timemachine/internal/cli"
+import (
+	"os"
+	"path/filepath"
+
+	"timemachine/internal/cli"
+	"timemachine/internal/fail"
+	"timemachine/internal/isolate"
+	"timemachine/internal/store"
+)
 
 func main() {
+	isolate.Enter()
 	var grammar struct {
 		cli.Globals
 		Install    installCommand    `cmd:""`
@@ -13,4 +22,13 @@ func main() {
 		Demo       demoCommand       `cmd:""`
 	}
 	cli.Main("tm-setup", &grammar)
+}
+
+// ownFolder is where this program and its siblings are.
+func ownFolder() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", fail.New("cannot tell where the programs are: %w", err)
+	}
+	return filepath.Dir(store.Resolve(self)), nil
 }

@@ -98,10 +98,8 @@ func become(verb verbs.Verb, args []string) error {
 		return err
 	}
 	err = syscall.Exec(path, append([]string{path, verb.Name}, args...), os.Environ())
-	return fail.New("cannot start %s: %w", path, err).Hint(installHint)
+	return fail.New("cannot start %s: %w", path, err).Hint(verbs.Reinstall)
 }
-
-const installHint = `run "make install" in Time Machine's source folder to install every program`
 
 // locate prefers the program that was installed with this one to one on PATH,
 // which may be of another version.
@@ -113,7 +111,7 @@ func locate(program string) (string, error) {
 	}
 	path, err := exec.LookPath(program)
 	if err != nil {
-		return "", fail.New("%s is neither beside tm nor on PATH", program).Hint(installHint)
+		return "", fail.New("%s is neither beside tm nor on PATH", program).Hint(verbs.Reinstall)
 	}
 	return path, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"timemachine/internal/install"
 	"timemachine/internal/settings"
 	"timemachine/internal/store"
 	"timemachine/internal/version"
@@ -29,7 +30,7 @@ func machine(t *testing.T, files map[string]string) (Setup, host) {
 		Settings: settings.Settings{Dir: dir + "/home/.claude/time-machine", Watch: true},
 		Root:     dir + "/project", Managed: dir + "/managed", Command: line,
 	}
-	return s, host{plugins: []listed{{ID: installedID, Enabled: true}, {ID: "rival@m", Enabled: true, InstallPath: dir + "/rival"}}}
+	return s, host{plugins: []listed{{ID: install.PluginID, Enabled: true}, {ID: "rival@m", Enabled: true, InstallPath: dir + "/rival"}}}
 }
 
 func wantFindings(t *testing.T, c Check, want string) {

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"timemachine/internal/install"
 )
 
 // ManagedFolder is where Claude Code looks for an organisation's settings.
@@ -48,7 +50,7 @@ func (s Setup) settingsFiles() (own, managed []string) {
 // checkHooks looks for whatever switches hooks or mods off, or runs ours twice.
 func (s Setup) checkHooks(h host) Check {
 	c := Check{Name: "hooks"}
-	const askAdministrator = "ask whoever manages Claude Code for you to allow the " + pluginName + " plugin"
+	const askAdministrator = "ask whoever manages Claude Code for you to allow the " + install.Name + " plugin"
 	own, managed := s.settingsFiles()
 	var disabledBy, hooksBarredBy, modsBarredBy string
 	vetted := false // the organisation enables our plugin itself

@@ -12,9 +12,6 @@ import (
 	"timemachine/internal/install"
 )
 
-// pluginName is ours, whichever marketplace offers it.
-const pluginName = "time-machine"
-
 // listed is an entry of claude plugin list --json.
 type listed struct {
 	ID, Scope      string
@@ -24,7 +21,7 @@ type listed struct {
 	Errors         []string
 }
 
-func (p listed) ours() bool { return strings.HasPrefix(p.ID, pluginName+"@") }
+func (p listed) ours() bool { return strings.HasPrefix(p.ID, install.Name+"@") }
 
 // folder is where the plugin runs from: a marketplace on disk is read in place.
 func (p listed) folder() string { return cmp.Or(p.ReadFromFolder, p.InstallPath) }

@@ -31,7 +31,7 @@ func (s Setup) checkPlugin(ctx context.Context, h host) Check {
 		c.add(Problem, "plugin_disabled", p.ID+" is disabled here, so no agent is recorded", "run: "+p.command("enable"))
 	default:
 		// The one that tm install looks after is the one to keep.
-		keep := max(0, slices.IndexFunc(enabled, func(p listed) bool { return p.ID == installedID }))
+		keep := max(0, slices.IndexFunc(enabled, func(p listed) bool { return p.ID == install.PluginID }))
 		s.checkInstalled(ctx, &c, enabled[keep])
 		for i, p := range enabled {
 			if i != keep {
@@ -42,13 +42,10 @@ func (s Setup) checkPlugin(ctx context.Context, h host) Check {
 	return c
 }
 
-// installedID is the plugin as tm install registers it.
-const installedID = pluginName + "@" + pluginName
-
 func (s Setup) checkInstalled(ctx context.Context, c *Check, p listed) {
 	c.Summary = p.ID + " in " + p.folder()
 	fix := "run: " + s.reinstall()
-	if p.ID != installedID {
+	if p.ID != install.PluginID {
 		fix = "run: " + p.command("uninstall") + " && " + s.reinstall()
 	}
 	if len(p.Errors) > 0 {

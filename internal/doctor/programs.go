@@ -12,6 +12,7 @@ import (
 	"timemachine/internal/install"
 	"timemachine/internal/store"
 	"timemachine/internal/term"
+	"timemachine/internal/verbs"
 	"timemachine/internal/version"
 )
 
@@ -20,8 +21,6 @@ const (
 	minGit = "2.23"
 	// quietGit brought GIT_CONFIG_GLOBAL, which keeps the user's config out of a clean-up.
 	quietGit = "2.32"
-
-	fetchAgain = `install all the programs again, with "make install" in the source folder or "./tm install" in an unpacked archive`
 )
 
 func (s Setup) checkGit(ctx context.Context) Check {
@@ -46,7 +45,7 @@ func (s Setup) checkGit(ctx context.Context) Check {
 
 func (s Setup) checkPrograms(ctx context.Context) Check {
 	c := Check{Name: "programs", Summary: version.String() + " in " + s.Bin}
-	s.checkFolder(ctx, &c, s.Bin, fetchAgain)
+	s.checkFolder(ctx, &c, s.Bin, verbs.Reinstall)
 
 	market := install.Beside(s.Bin)
 	addToPath := market.PathAdvice(os.Getenv("SHELL"))

@@ -7,9 +7,10 @@ import (
 	"slices"
 
 	"timemachine/internal/disk"
+	"timemachine/internal/install"
 )
 
-const useLongName = "type /" + pluginName + ":tm instead"
+const useLongName = "type /" + install.Name + ":tm instead"
 
 // checkSlash looks for others that claim /tm. A skill or a mod can take it from
 // us. A command file cannot, but is hidden by ours or offered beside it.

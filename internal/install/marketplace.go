@@ -16,10 +16,10 @@ import (
 	"timemachine/plugin"
 )
 
-// name is that of both the plugin and the marketplace that offers it.
-const name = "time-machine"
+// Name is that of both the plugin and the marketplace that offers it.
+const Name = "time-machine"
 
-const marketplaceFolder = "share/" + name
+const marketplaceFolder = "share/" + Name
 
 // The files of the plugin that depend on where the programs are.
 const (
@@ -40,10 +40,10 @@ const (
 )
 
 const marketplaceManifest = `{
-  "name": "` + name + `",
+  "name": "` + Name + `",
   "description": "` + signature + `; changes here are overwritten.",
   "owner": {"name": "Time Machine"},
-  "plugins": [{"name": "` + name + `", "source": "./plugin"}]
+  "plugins": [{"name": "` + Name + `", "source": "./plugin"}]
 }
 `
 

@@ -33,7 +33,7 @@ func keepOptions(s settings.Settings) error {
 	if err := readJSON(filepath.Join(filepath.Dir(s.Dir), "settings.json"), &host); err != nil {
 		return err
 	}
-	options := host.PluginConfigs[pluginID].Options
+	options := host.PluginConfigs[PluginID].Options
 	if len(options) == 0 {
 		return nil
 	}

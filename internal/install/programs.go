@@ -120,7 +120,7 @@ func (m Marketplace) swapPrograms(from string) error {
 func need(dir, program string) error {
 	if _, err := exec.LookPath(filepath.Join(dir, program)); err != nil {
 		return fail.New("the plugin needs %s in %s: %w", program, dir, errors.Unwrap(err)).
-			Hint(`unpack the whole archive again, or run "make install" in Time Machine's source folder`)
+			Hint(`unpack the whole archive again, or run "make install" in a clone`)
 	}
 	return nil
 }

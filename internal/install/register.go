@@ -25,10 +25,11 @@ var ErrNoClaude = errors.New("claude is not on PATH")
 // claudeTimeout is far more than these commands, which read only local files, need.
 const claudeTimeout = 2 * time.Minute
 
-const pluginID = name + "@" + name
+// PluginID is the plugin as Register installs it.
+const PluginID = Name + "@" + Name
 
 // UnregisterCommand takes the marketplace, and its plugin with it, out of Claude Code.
-const UnregisterCommand = "claude plugin marketplace remove " + name
+const UnregisterCommand = "claude plugin marketplace remove " + Name
 
 // Register installs and enables the plugin for the user, through Claude Code's
 // own commands: the files in which it keeps this are not ours to edit. It can be
@@ -38,7 +39,7 @@ func (m Marketplace) Register(ctx context.Context) error {
 		return err
 	}
 	return withKeptOptions(settings.Load(), func(flags []string) error {
-		_, err := claude(ctx, append([]string{"plugin", "install", pluginID}, flags...)...)
+		_, err := claude(ctx, append([]string{"plugin", "install", PluginID}, flags...)...)
 		return err
 	})
 }
@@ -59,7 +60,7 @@ func (m Marketplace) Unregister(ctx context.Context) (done bool, other string, e
 	if err := json.Unmarshal(out, &sources); err != nil {
 		return false, "", fmt.Errorf("claude's list of marketplaces is not understood: %w", err)
 	}
-	i := slices.IndexFunc(sources, func(s source) bool { return s.Name == name })
+	i := slices.IndexFunc(sources, func(s source) bool { return s.Name == Name })
 	if i < 0 {
 		return false, "", nil
 	}

@@ -13,6 +13,9 @@ type Verb struct {
 // Dispatcher is the Program of the verbs that tm answers itself.
 const Dispatcher = "tm"
 
+// Reinstall is the way on when a program is missing or of another version.
+const Reinstall = `install all the programs again, with "./tm install" in an unpacked archive or "make install" in a clone`
+
 // Default is the verb of a command line that names none.
 const Default = "log"
 
@@ -82,7 +85,7 @@ func Groups() []Group {
 		}},
 		{"Set up", []Verb{
 			{"demo", "", "tm-setup", "Try it all on a scratch project, with no agent"},
-			{"install", "", "tm-setup", "Register the plugin with Claude Code"},
+			{"install", "", "tm-setup", "Put the programs in place and register the plugin"},
 			{"uninstall", "", "tm-setup", "Remove the plugin and the programs; keep the history"},
 			{"doctor", "", "tm-setup", "Check the set-up, and say how to fix each problem"},
 			{"completion", "SHELL", "tm-setup", "Print the completion script for bash, zsh or fish"},
