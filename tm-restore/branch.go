@@ -3,12 +3,14 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"timemachine/internal/branch"
 	"timemachine/internal/cli"
+	"timemachine/internal/disk"
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
 	"timemachine/internal/restore"
@@ -35,12 +37,15 @@ Examples:
 	tm branch --switch main --yes  go back to the files that main ended with`
 }
 
-func (c *branchCommand) check() error {
+func (c *branchCommand) check(env *cli.Env) error {
 	switch {
 	case c.Switch != "" && c.Step != "":
 		return fail.Usage("--switch takes no step").Hint("it goes on from that branch's last one")
 	case c.Switch == "" && c.Step == "" && (c.Yes || c.NoClean || len(c.Exclude) > 0):
-		return fail.Usage("name the step to begin from, or use --switch NAME").Hint("list the steps with: tm log")
+		return fail.Usage("name the step to begin from, or use --switch NAME").Hint("list the steps with: %s", env.Command("log"))
+	case c.Name != nil && slices.Contains(os.Args, "--") && disk.Exists(*c.Name):
+		// It would otherwise name the branch, and every file would change.
+		return fail.Usage("a branch takes all the files, so it takes no paths").Hint("for some paths, see: %s", env.Command("restore", c.Step, "--", *c.Name))
 	case c.Name != nil:
 		return branch.CheckName(*c.Name)
 	}
@@ -48,7 +53,7 @@ func (c *branchCommand) check() error {
 }
 
 func (c *branchCommand) Run(env *cli.Env) error {
-	if err := c.check(); err != nil {
+	if err := c.check(env); err != nil {
 		return err
 	}
 	h, o, out, err := open(env, c.Yes, c.Exclude)
@@ -73,20 +78,14 @@ func (c *branchCommand) Run(env *cli.Env) error {
 }
 
 func (c *branchCommand) fork(h *history.History, o restore.Options, out *report) error {
-	from, err := out.env.Step(c.Step)
-	if err != nil {
-		return err
-	}
-	point, err := h.Find(from)
+	point, err := out.find(h, c.Step, &o)
 	switch {
 	case err != nil:
 		return err
 	case point.Step == nil:
 		return fail.Usage("a branch begins from a step").Hint("make one of the present files with: %s", out.env.Command("snap"))
-	case strings.Contains(from, ":") && h.Guessed:
-		o.Session, out.live = point.Session, nil // ID:N leaves nothing to guess
 	case point.Session.ID != o.Session.ID:
-		return fail.Usage("a branch begins from a step of its own session").Hint("to bring those files here, see: %s", out.env.Command("restore", from))
+		return fail.Usage("a branch begins from a step of its own session").Hint("to bring those files here, see: %s", out.suggest("restore", point.Name))
 	}
 	steps, err := h.Steps(o.Session)
 	if err != nil {
@@ -97,12 +96,12 @@ func (c *branchCommand) fork(h *history.History, o restore.Options, out *report)
 		fork = max(fork-1, 0)
 	}
 	name := *cmp.Or(c.Name, new(branch.NewName(branch.List(steps), fork)))
-	out.words = []string{"branch", from, name}
+	out.words = []string{"branch", point.Name, name}
 	step := timeline.Step{Target: fmt.Sprintf("branch %s from step %d", name, fork), Branch: name, Parent: &fork}
 	return c.move(h, point, step, o, out, func(list []branch.Branch) error {
 		if taken, ok := branch.Find(list, name); ok {
 			return fail.Refused("there is already a branch %q; no files were touched", taken.Name).
-				Hint("pick another name, or go on with that one: %s", out.env.Command("branch", "--switch", taken.Name))
+				Hint("pick another name, or go on with that one: %s", out.suggest("branch", "--switch", taken.Name))
 		}
 		return nil
 	})
@@ -111,7 +110,7 @@ func (c *branchCommand) fork(h *history.History, o restore.Options, out *report)
 func (c *branchCommand) switchTo(h *history.History, list []branch.Branch, o restore.Options, out *report) error {
 	to, ok := branch.Find(list, c.Switch)
 	if !ok {
-		return fail.New("there is no branch %.120q in session %s", c.Switch, h.Session.ID).Hint("list the branches with: %s", out.env.Command("branch"))
+		return fail.New("there is no branch %.120q in session %s", c.Switch, h.Session.ID).Hint("list the branches with: %s", out.suggest("branch"))
 	}
 	out.words = []string{"branch", "--switch", to.Name}
 	step := timeline.Step{Session: h.Session.ID, Target: "switch to branch " + to.Name, Restore: &timeline.Restore{}}
@@ -143,7 +142,7 @@ func (c *branchCommand) move(h *history.History, point history.Point, step timel
 	if err != nil {
 		return err
 	}
-	step.Restore = &timeline.Restore{Verb: "branch", To: r.Step.Restore.To}
+	step.Restore = &timeline.Restore{Verb: restore.VerbBranch, To: r.Step.Restore.To}
 	r.Step, out.point = step, point.Step
 	r.Check = func() error {
 		steps, err := o.Session.Steps()
@@ -152,7 +151,7 @@ func (c *branchCommand) move(h *history.History, point history.Point, step timel
 		}
 		list := branch.List(steps)
 		left := branch.Current(list).Name
-		out.remark = fmt.Sprintf("Branch %s keeps all its work, unrecorded edits included. The way back to it: %s", left, out.env.Command("branch", "--switch", left))
+		out.remark = fmt.Sprintf("Branch %s keeps all its work, unrecorded edits included. The way back to it: %s", left, out.suggest("branch", "--switch", left))
 		return check(list)
 	}
 	result, err := restore.Run(ctx, r)

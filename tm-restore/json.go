@@ -26,6 +26,7 @@ type outcomeJSON struct {
 	Approximate []string        `json:"approximate,omitempty"`
 	Head        *headJSON       `json:"head_moved,omitempty"`
 	Rescued     []timeline.Path `json:"rescued,omitempty"`
+	Leftovers   []timeline.Path `json:"leftovers,omitempty"`
 	// Command applies a preview, or takes back what was done.
 	Command string `json:"command,omitempty"`
 }
@@ -61,7 +62,7 @@ func (r *report) printJSON(result *restore.Result, failure error) error {
 		Session: result.Step.Session, To: result.Step.Restore.To, Files: []fileJSON{},
 		Branch: result.Step.Branch, Reverts: result.Step.Restore.Reverts,
 		Kept: notesJSON(result.Kept), Obstacles: notesJSON(result.Obstacles),
-		Approximate: r.approximate(result), Rescued: pathsJSON(result.Rescued),
+		Approximate: r.approximate(result), Rescued: pathsJSON(result.Rescued), Leftovers: pathsJSON(result.Leftovers),
 	}
 	switch _, incomplete := errors.AsType[*restore.IncompleteError](failure); {
 	case incomplete:
@@ -73,7 +74,7 @@ func (r *report) printJSON(result *restore.Result, failure error) error {
 	case r.yes:
 		out.Status = "unchanged"
 	default:
-		out.Status, out.Command = "preview", r.command(r.session, result.Obstacles)
+		out.Status, out.Command = "preview", r.command(r.session, pathsOf(result.Obstacles))
 	}
 	for _, s := range r.stats(result) {
 		out.Files = append(out.Files, fileJSON{timeline.NewPath(s.Path), s.Letter(), s.Added, s.Removed, s.Binary})
@@ -86,7 +87,7 @@ func (r *report) printJSON(result *restore.Result, failure error) error {
 	for _, work := range result.Dropped {
 		out.Dropped = append(out.Dropped, workJSON{work.Owner, work.Session, work.Steps, pathsJSON(work.Paths)})
 	}
-	if headMoved(result) {
+	if result.HeadMoved() {
 		out.Head = &headJSON{result.HeadThen, result.HeadNow}
 	}
 	return r.env.PrintJSON(out)

@@ -24,10 +24,11 @@ const maxExcludes = 20
 
 // report words the outcome of any verb that changes files, and the commands to type next.
 type report struct {
-	env     *cli.Env
-	store   *store.Store
-	session string
-	yes     bool
+	env   *cli.Env
+	store *store.Store
+	yes   bool
+	// session gets the step. It is the chosen one, unless that was a guess and ID:N named another.
+	session, chosen string
 	// live is set if the session is a guess among several that are.
 	live []*timeline.Session
 	// words and flags are the command as typed, less --yes, --session and the paths.
@@ -40,7 +41,7 @@ type report struct {
 
 func newReport(env *cli.Env, h *history.History, yes bool) (*report, error) {
 	live, err := h.Ambiguous()
-	return &report{env: env, store: h.Store, session: h.Session.ID, yes: yes, live: live}, err
+	return &report{env: env, store: h.Store, session: h.Session.ID, chosen: h.Session.ID, yes: yes, live: live}, err
 }
 
 func (r *report) requireSession() error {
@@ -55,18 +56,48 @@ func (r *report) requireSession() error {
 }
 
 // command is the line that applies what was asked for, less the paths in the way.
-func (r *report) command(session string, obstacles []plan.Note) string {
+func (r *report) command(session string, excluded []string) string {
 	words := slices.Concat(r.words, []string{"--yes"}, r.flags)
 	if len(r.live) > 0 || r.env.Session != "" {
 		words = append(words, "--session", session)
 	}
-	for _, note := range obstacles[:min(len(obstacles), maxExcludes)] {
-		words = append(words, excludeFlag(r.typed(note.Path))...)
-	}
+	words = append(words, r.excludeFlags(excluded)...)
 	if len(r.env.Rest) > 0 {
 		words = append(append(words, "--"), r.env.Rest...)
 	}
 	return r.env.Command(words...)
+}
+
+// suggest is a command other than the typed one, for the same session.
+func (r *report) suggest(words ...string) string {
+	if len(r.live) > 0 || r.env.Session != "" || r.session != r.chosen {
+		paths := slices.Index(append(words, "--"), "--")
+		words = slices.Insert(words, paths, "--session", r.session)
+	}
+	return r.env.Command(words...)
+}
+
+// brief names a step, given as ID:N, as it is typed in the report's session.
+func (r *report) brief(ref string) string {
+	if n, own := strings.CutPrefix(ref, r.session+":"); own {
+		return n
+	}
+	return history.Brief(r.store, ref)
+}
+
+// excludeFlags leaves out the first of these paths.
+func (r *report) excludeFlags(paths []string) (words []string) {
+	for _, path := range paths[:min(len(paths), maxExcludes)] {
+		words = append(words, excludeFlag(r.typed(path))...)
+	}
+	return words
+}
+
+func pathsOf(notes []plan.Note) (paths []string) {
+	for _, note := range notes {
+		paths = append(paths, note.Path)
+	}
+	return paths
 }
 
 func excludeFlag(path string) []string {
@@ -92,7 +123,7 @@ func (r *report) undoCommand(session string) string {
 	if err != nil {
 		return r.env.Command(words...)
 	}
-	if live, _ := h.Ambiguous(); len(live) > 0 && !r.env.Slash || r.env.Session != "" || r.env.Slash && session != r.session {
+	if live, _ := h.Ambiguous(); len(live) > 0 && !r.env.Slash || r.env.Session != "" || session != r.chosen {
 		words = append(words, "--session", session)
 	}
 	return r.env.Command(words...)
@@ -106,12 +137,15 @@ func (r *report) show(result *restore.Result, err error) error {
 		for _, path := range result.Rescued {
 			r.env.Warnf("a file was saved twice while the restore ran; the earlier save is in %q", path)
 		}
+		for _, path := range result.Leftovers {
+			r.env.Warnf("%q %s", path, restore.Leftover)
+		}
 	}
 	if result != nil && r.env.JSON {
-		return errors.Join(r.explain(err), r.printJSON(result, err))
+		return errors.Join(r.explain(result, err), r.printJSON(result, err))
 	}
 	if err != nil {
-		return r.explain(err)
+		return r.explain(result, err)
 	}
 	r.printText(result)
 	return nil
@@ -132,16 +166,18 @@ func (r *report) stats(result *restore.Result) []patch.Stat {
 	return stats
 }
 
-// explain adds the way on to an error.
-func (r *report) explain(err error) error {
+// hasRest counts the closing of an unfinished restore as work to do.
+func (r *report) hasRest(result *restore.Result) bool {
+	return result.HasRest() || r.store.Unfinished()
+}
+
+// explain adds the way on to an error. There is a result whenever paths are in the way.
+func (r *report) explain(result *restore.Result, err error) error {
 	finish, undo := r.env.Command("restore", "--continue", "--yes"), r.env.Command("restore", "--undo", "--yes")
 	if incomplete, ok := errors.AsType[*restore.IncompleteError](err); ok {
 		hinted := fail.New("%w", err)
 		if len(incomplete.Raced) > 0 {
-			words := []string{"restore", "--continue", "--yes"}
-			for _, path := range incomplete.Raced[:min(len(incomplete.Raced), maxExcludes)] {
-				words = append(words, excludeFlag(r.typed(path))...)
-			}
+			words := append([]string{"restore", "--continue", "--yes"}, r.excludeFlags(incomplete.Raced)...)
 			hinted = hinted.Hint("to keep that change and finish, run: %s", r.env.Command(words...))
 		}
 		return hinted.Hint("to finish it, run: %s", finish).Hint("to take it back, run: %s", undo)
@@ -154,13 +190,16 @@ func (r *report) explain(err error) error {
 		if blocked.Obstacles[0].Reason == plan.Changing {
 			hinted = hinted.Hint("let the writer finish, then run the command again")
 		}
-		return hinted.Hint("to restore the rest, run: %s", r.command(r.session, blocked.Obstacles))
+		if !r.hasRest(result) {
+			return hinted
+		}
+		return hinted.Hint("to restore the rest, run: %s", r.command(r.session, pathsOf(blocked.Obstacles)))
 	}
 	switch {
 	case errors.Is(err, restore.ErrUnfinished):
 		return fail.Refused("%w", err).Hint("to finish it, run: %s", finish).Hint("to take it back, run: %s", undo)
 	case errors.Is(err, restore.ErrNoUndo), errors.Is(err, restore.ErrNoContinue):
-		return fail.New("%w", err).Hint("see what was done with: %s", r.env.Command("log"))
+		return fail.New("%w", err).Hint("see what was done with: %s", r.suggest("log"))
 	case fail.Code(err) != fail.CodeRefused:
 		return err
 	case errors.Is(err, context.Canceled):

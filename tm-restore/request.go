@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"timemachine/internal/cli"
@@ -44,6 +45,28 @@ func open(env *cli.Env, yes bool, exclude []string) (h *history.History, o resto
 		out.flags = append(out.flags, excludeFlag(path)...)
 	}
 	return h, o, out, err
+}
+
+// find reads the step argument. Where the session was only a guess, ID:N
+// leaves nothing to guess, and the new step goes to that session.
+func (r *report) find(h *history.History, arg string, o *restore.Options) (history.Point, error) {
+	name, err := r.env.Step(arg)
+	if err != nil {
+		return history.Point{}, err
+	}
+	point, err := h.Find(name)
+	if err == nil && h.Guessed && strings.Contains(name, ":") {
+		o.Session, r.session, r.live = point.Session, point.Session.ID, nil
+	}
+	return point, err
+}
+
+// mistakenPath adds the way to give a path, if that is what stood in place of a step.
+func mistakenPath(env *cli.Env, verb, arg string, err error) error {
+	if fail.Code(err) != fail.CodeUsage || !disk.Exists(arg) {
+		return err
+	}
+	return fail.Usage("%w", err).Hint("paths go after --, as in: %s", env.Command(verb, "3", "--", arg))
 }
 
 func interruptible() (context.Context, context.CancelFunc) {

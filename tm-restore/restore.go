@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"strings"
 
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
@@ -31,20 +30,20 @@ Examples:
 	tm restore --undo --yes      take the restore back`
 }
 
-func (c *restoreCommand) check() error {
+func (c *restoreCommand) check(env *cli.Env) error {
 	switch replays := c.Undo || c.Continue; {
 	case c.Undo && c.Continue:
 		return fail.Usage("--undo and --continue cannot go together").Hint("--continue finishes a restore, and --undo takes it back")
 	case replays && (c.Step != "" || c.NoClean):
 		return fail.Usage("--undo and --continue take neither a step nor --no-clean").Hint("they act on the last restore; paths go after --")
 	case !replays && c.Step == "":
-		return fail.Usage("name the step to go back to").Hint("list the steps with: tm log")
+		return fail.Usage("name the step to go back to").Hint("list the steps with: %s", env.Command("log"))
 	}
 	return nil
 }
 
 func (c *restoreCommand) Run(env *cli.Env) error {
-	if err := c.check(); err != nil {
+	if err := c.check(env); err != nil {
 		return err
 	}
 	h, o, out, err := open(env, c.Yes, c.Exclude)
@@ -75,22 +74,15 @@ func (c *restoreCommand) Run(env *cli.Env) error {
 }
 
 func (c *restoreCommand) toStep(ctx context.Context, h *history.History, o restore.Options, out *report) error {
-	name, err := out.env.Step(c.Step)
+	point, err := out.find(h, c.Step, &o)
 	if err != nil {
-		return err
+		return mistakenPath(out.env, "restore", c.Step, err)
 	}
-	if out.words = []string{"restore", name}; c.NoClean {
+	if out.words = []string{"restore", point.Name}; c.NoClean {
 		out.flags = append(out.flags, "--no-clean")
 	}
-	point, err := h.Find(name)
-	if err != nil {
-		return err
-	}
 	if point.Step == nil {
-		return fail.Usage("the files are already as they are now").Hint("name a step; list them with: tm log")
-	}
-	if strings.Contains(name, ":") && h.Guessed {
-		o.Session, out.live = point.Session, nil // ID:N leaves nothing to guess
+		return fail.Usage("the files are already as they are now").Hint("name a step; list them with: %s", out.suggest("log"))
 	}
 	if err := out.requireSession(); err != nil {
 		return err

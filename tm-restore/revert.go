@@ -5,17 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
-	"timemachine/internal/merge"
 	"timemachine/internal/restore"
-	"timemachine/internal/restore/plan"
 	"timemachine/internal/revert"
 	"timemachine/internal/snapshot"
-	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
 
@@ -40,34 +36,28 @@ func (c *revertCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	name, err := env.Step(c.Step)
+	point, err := out.find(h, c.Step, &o)
 	if err != nil {
+		return mistakenPath(env, restore.VerbRevert, c.Step, err)
+	}
+	if err := out.checkRevertible(point); err != nil {
 		return err
 	}
-	point, err := h.Find(name)
-	if err != nil {
-		return err
-	}
-	if err := checkRevertible(env, point); err != nil {
-		return err
-	}
-	if out.words = []string{"revert", name}; strings.Contains(name, ":") && h.Guessed {
-		o.Session, out.live = point.Session, nil // ID:N leaves nothing to guess
-	}
+	out.words = []string{restore.VerbRevert, point.Name}
 	r := revert.Request{Store: o.Store, Session: point.Session, Selection: o.Selection}
 	return out.revert(o, point.Session, func(ctx context.Context, now *snapshot.Snapshot) (*revert.Outcome, error) {
 		return r.Point(ctx, point, now)
 	})
 }
 
-func checkRevertible(env *cli.Env, p history.Point) error {
+func (r *report) checkRevertible(p history.Point) error {
 	switch {
 	case p.Step == nil, p.Before, p.Step.Kind == timeline.Baseline:
-		return fail.Usage("%q is a state of the files, not a change to take out", p.Name).Hint("name a step such as 3 or a turn such as t2; list them with: %s", env.Command("log"))
+		return fail.Usage("%q is a state of the files, not a change to take out", p.Name).Hint("name a step such as 3 or a turn such as t2; list them with: %s", r.suggest("log"))
 	case p.Step.Kind == timeline.Restored:
 		return fail.Usage("step %s is itself a way of going back", p.Name).
-			Hint("take back the last one with: %s", env.Command("restore", "--undo")).
-			Hint("or return to the files as it found them with: %s", env.Command("restore", p.Name+"^"))
+			Hint("take back the last one with: %s", r.suggest("restore", "--undo")).
+			Hint("or return to the files as it found them with: %s", r.suggest("restore", p.Name+"^"))
 	}
 	return nil
 }
@@ -91,7 +81,7 @@ func (c *undoCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	out.words = []string{"undo"}
+	out.words = []string{restore.VerbUndo}
 	return out.revert(o, o.Session, revert.Request{Store: o.Store, Session: o.Session, Selection: o.Selection}.Latest)
 }
 
@@ -113,7 +103,7 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 			what = "turn " + outcome.Name[1:]
 		}
 		if source.ID != o.Session.ID {
-			what += " of session " + source.ID
+			what += " of session " + history.Brief(o.Store, source.ID)
 		}
 		outcome.Step = timeline.Step{Target: "revert " + what, Restore: &timeline.Restore{Verb: r.words[0]}}
 		for _, step := range outcome.Steps {
@@ -123,23 +113,23 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 	})
 	switch conflict, ok := errors.AsType[*revert.ConflictError](cause); {
 	case ok:
-		return r.conflicts(what, source.ID+":"+outcome.Name, conflict.Conflicts)
+		return r.conflicts(what, source.ID+":"+outcome.Name, conflict)
 	case errors.Is(cause, revert.ErrNothing):
-		return fail.New("%w", cause).Hint("see what was done with: %s", r.env.Command("log"))
+		return fail.New("%w", cause).Hint("see what was done with: %s", r.suggest("log"))
 	case result == nil:
-		return r.explain(err)
+		return r.explain(nil, err)
 	}
-	r.annotate(result, outcome)
+	r.annotate(result, outcome, source)
 	if err := r.show(result, err); err != nil || len(outcome.Unknown)+len(result.Kept) == 0 || !result.Empty() {
 		return err
 	}
-	if r.words[0] == "undo" && !r.env.JSON {
-		return fail.New("%s cannot be taken out", what).Hint("to take out an earlier one, name it: %s", r.env.Command("revert", "tN"))
+	if r.words[0] == restore.VerbUndo && !r.env.JSON {
+		return fail.New("%s cannot be taken out", what).Hint("to take out an earlier one, name it: %s", r.suggest("revert", "tN"))
 	}
 	return fail.Status(fail.CodeFailed)
 }
 
-func (r *report) annotate(result *restore.Result, outcome *revert.Outcome) {
+func (r *report) annotate(result *restore.Result, outcome *revert.Outcome, source *timeline.Session) {
 	for _, step := range outcome.Steps {
 		if step.Approximate {
 			result.Approximate = append(result.Approximate, step.Ref())
@@ -157,62 +147,11 @@ func (r *report) annotate(result *restore.Result, outcome *revert.Outcome) {
 			}
 		}
 	}
+	name := func(n int) string { return r.brief(source.ID + ":" + strconv.Itoa(n)) }
 	for _, n := range outcome.Unknown {
-		r.env.Warnf("step %d has no snapshot, so whatever it changed stays; see: %s", n, r.env.Command("show", strconv.Itoa(n)))
+		r.env.Warnf("step %s has no snapshot, so whatever it changed stays; see: %s", name(n), r.suggest("show", name(n)))
 	}
 	if outcome.RemovedBy > 0 && len(outcome.Steps) == 0 {
-		r.remark = fmt.Sprintf("Step %d already took it out.", outcome.RemovedBy)
+		r.remark = fmt.Sprintf("Step %s already took it out.", name(outcome.RemovedBy))
 	}
-}
-
-type conflictJSON struct {
-	timeline.Path
-	Step   int           `json:"step"`
-	Reason string        `json:"reason"`
-	Lines  []merge.Lines `json:"lines,omitempty"`
-}
-
-// conflicts refuses a revert of what, which is typed as ref.
-func (r *report) conflicts(what, ref string, conflicts []revert.Conflict) error {
-	err := fail.Refused("cannot revert %s: later work conflicts in %s; no files were touched", what, term.Count(len(conflicts), "file"))
-	var notes []plan.Note
-	var records []conflictJSON
-	for i, c := range conflicts {
-		notes, records = append(notes, plan.Note{Path: c.Path}), append(records, conflictJSON{timeline.NewPath(c.Path), c.Step, c.Reason, c.Lines})
-		if i < maxExcludes {
-			err = err.Hint("%q %s%s (conflicts with step %d)", c.Path, c.Reason, atLines(c.Lines), c.Step)
-		}
-	}
-	if len(conflicts) > maxExcludes {
-		err = err.Hint("--json lists them all")
-	} else {
-		err = err.Hint("to revert the rest, run: %s", r.command(r.session, notes))
-	}
-	if r.env.Session == "" || r.env.Slash {
-		ref = strings.TrimPrefix(ref, r.session+":")
-	}
-	err = err.Hint("to drop the later work on a file too, see: %s", r.env.Command("restore", ref+"^", "--", r.typed(conflicts[0].Path)))
-	if !r.env.JSON {
-		return err
-	}
-	return errors.Join(err, r.env.PrintJSON(struct {
-		Status    string         `json:"status"`
-		Session   string         `json:"session"`
-		Files     []fileJSON     `json:"files"`
-		Conflicts []conflictJSON `json:"conflicts"`
-	}{"refused", r.session, []fileJSON{}, records}))
-}
-
-func atLines(lines []merge.Lines) string {
-	var runs []string
-	for _, l := range lines {
-		runs = append(runs, l.String())
-	}
-	switch {
-	case len(lines) == 0:
-		return ""
-	case len(lines) == 1 && lines[0].First == lines[0].Last:
-		return ", at line " + runs[0]
-	}
-	return ", at lines " + inline(runs)
 }

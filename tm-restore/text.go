@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/history"
 	"timemachine/internal/patch"
 	"timemachine/internal/restore"
 	"timemachine/internal/restore/plan"
@@ -44,8 +45,10 @@ func (r *report) printText(result *restore.Result) {
 	switch {
 	case result.Recorded:
 		env.Printf("\nRecorded as step %d. To take it back, run:\n  %s\n", result.Step.N, term.Escape(r.undoCommand(result.Step.Session)))
+	case len(result.Obstacles) > 0 && !r.hasRest(result):
+		env.Printf("\nNothing was changed, and --yes would refuse.\n")
 	case len(result.Obstacles) > 0:
-		env.Printf("\nNothing was changed, and --yes would refuse. To restore the rest, run:\n  %s\n", term.Escape(r.command(r.session, result.Obstacles)))
+		env.Printf("\nNothing was changed, and --yes would refuse. To restore the rest, run:\n  %s\n", term.Escape(r.command(r.session, pathsOf(result.Obstacles))))
 	case len(rows) > 0 || result.Step.Branch != "" || r.store.Unfinished():
 		env.Printf("\nNothing was changed. To do it, run:\n  %s\n", term.Escape(r.command(r.session, nil)))
 	}
@@ -168,7 +171,7 @@ func (r *report) printWarnings(result *restore.Result) {
 		case restore.Unrecorded:
 			whose = "your own edits that were not yet recorded"
 		case restore.OtherSession:
-			whose = "the work of session " + work.Session + " (" + r.steps(work.Steps) + ")"
+			whose = "the work of session " + history.Brief(r.store, work.Session) + " (" + r.steps(work.Steps) + ")"
 			if work.Session == r.session {
 				whose = "this session's later work (" + r.steps(work.Steps) + ")"
 			}
@@ -179,7 +182,7 @@ func (r *report) printWarnings(result *restore.Result) {
 	if steps := r.approximate(result); len(steps) > 0 {
 		lines = append(lines, "Approximate: "+r.steps(steps)+" overlapped other work or closed late, and may hold changes made by others.")
 	}
-	if headMoved(result) {
+	if result.HeadMoved() {
 		lines = append(lines, fmt.Sprintf("HEAD has moved since then (%s to %s). Only files are restored: commits and the index stay as they are.", head(result.HeadThen), head(result.HeadNow)))
 	}
 	if len(lines) > 0 {
@@ -198,14 +201,12 @@ func (r *report) approximate(result *restore.Result) []string {
 	return append([]string{r.point.Ref()}, result.Approximate...)
 }
 
-func headMoved(result *restore.Result) bool { return result.HeadThen != result.HeadNow }
-
 func head(id string) string { return cmp.Or(id[:min(len(id), shortHead)], "no commit") }
 
 func (r *report) steps(refs []string) string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = strings.TrimPrefix(ref, r.session+":")
+	names := slices.Clone(refs)
+	for i, ref := range refs[:min(len(refs), maxInline)] {
+		names[i] = r.brief(ref)
 	}
 	if len(names) == 1 {
 		return "step " + names[0]

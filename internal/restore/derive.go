@@ -80,14 +80,3 @@ func (j *job) syncDerived() error {
 	}
 	return j.Store.DB.Sync(ids...)
 }
-
-// rejoin sends step back to the branch that undone left, if it left one.
-func (j *job) rejoin(step, undone *timeline.Step) error {
-	return j.Session.Backward(func(earlier *timeline.Step) bool {
-		if earlier.N == undone.N-1 && earlier.Branch != undone.Branch {
-			step.Branch, step.Parent = earlier.Branch, &earlier.N
-			step.Target += " and return to branch " + earlier.Branch
-		}
-		return earlier.N != undone.N-1
-	})
-}

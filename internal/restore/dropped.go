@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"timemachine/internal/snapshot"
 	"timemachine/internal/timeline"
@@ -58,26 +59,13 @@ func (j *job) attribute() error {
 	if err != nil {
 		return err
 	}
-	// One session's call is an external change to all the others.
-	byCall := map[version]bool{}
-	for _, e := range edits {
-		for _, v := range e.versions {
-			byCall[v] = byCall[v] || e.step != nil && e.step.Kind != timeline.External && e.step.Kind != timeline.Checkpoint
-		}
-	}
-	if j.cutOff != nil {
-		for _, f := range j.cutOff.Files {
-			byCall[version{string(f.Path), f.New}] = true
-		}
-	}
+	echoes, trail := j.echoes(edits), trail{wanted, map[string]snapshot.File{}}
 	works := map[[2]string]*Work{}
 	for _, e := range edits {
 		owner, session := j.ownerOf(e.step)
 		var paths []string
 		for _, v := range e.versions {
-			if want, open := wanted[v.path]; open && want == v.file {
-				delete(wanted, v.path)
-			} else if open && (!byCall[v] || owner != User && owner != Unrecorded) {
+			if trail.follows(v, e.step) && (owner != User && owner != Unrecorded || !echoes(v, e.step)) {
 				paths = append(paths, v.path)
 			}
 		}
@@ -104,6 +92,62 @@ func (j *job) attribute() error {
 	return nil
 }
 
+// trail leads from each path's present version back to the wanted one.
+type trail struct {
+	wanted map[string]snapshot.File
+	// restored holds the versions that a restore brought back. What lay between
+	// their first making and that restore is gone already.
+	restored map[string]snapshot.File
+}
+
+// follows takes a path's versions, latest first, and reports whether the plan drops the work that made v.
+func (t trail) follows(v version, by *timeline.Step) bool {
+	want, open := t.wanted[v.path]
+	if back, skipping := t.restored[v.path]; !open || skipping && back != v.file {
+		return false
+	}
+	delete(t.restored, v.path)
+	if want == v.file {
+		delete(t.wanted, v.path)
+		return false
+	}
+	// A revert keeps later work, in a version that may never have been there before.
+	if by != nil && by.Restore != nil && len(by.Restore.Reverts) == 0 {
+		t.restored[v.path] = v.file
+	}
+	return true
+}
+
+// echoes returns a test for changes that only seem to be the user's: one
+// session's call or restore is an external change to all the others.
+func (j *job) echoes(edits []edit) func(v version, seenBy *timeline.Step) bool {
+	// A call may close after another session has seen its work, so it counts from the start of time.
+	since := map[version]time.Time{}
+	if j.cutOff != nil {
+		for _, f := range j.cutOff.Files {
+			since[version{string(f.Path), f.New}] = j.cutOff.Step.Time
+		}
+	}
+	for _, e := range edits {
+		if e.step == nil || e.step.Kind == timeline.External || e.step.Kind == timeline.Checkpoint {
+			continue
+		}
+		var made time.Time
+		if e.step.Kind == timeline.Restored {
+			made = e.step.Time
+		}
+		for _, v := range e.versions {
+			if known, ok := since[v]; !ok || made.Before(known) {
+				since[v] = made
+			}
+		}
+	}
+	return func(v version, seenBy *timeline.Step) bool {
+		made, ok := since[v]
+		return ok && (seenBy == nil || !seenBy.Time.Before(made))
+	}
+}
+
 // ownerOf returns no owner for a restore, which makes nothing new, or for the
 // session's own calls, which a restore is meant to drop. Taking one back is not.
 func (j *job) ownerOf(step *timeline.Step) (owner Owner, session string) {
@@ -112,7 +156,7 @@ func (j *job) ownerOf(step *timeline.Step) (owner Owner, session string) {
 		return Unrecorded, ""
 	case step.Kind == timeline.External, step.Kind == timeline.Checkpoint:
 		return User, ""
-	case step.Kind == timeline.Restored, step.Session == j.Session.ID && j.Step.Restore.Verb != UndoVerb:
+	case step.Kind == timeline.Restored, step.Session == j.Session.ID && j.Step.Restore.Verb != VerbTakeBack:
 		return "", ""
 	}
 	return OtherSession, step.Session

@@ -1,9 +1,11 @@
 package restore
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -263,5 +265,46 @@ func TestCutOffChangesAreNotTheUsers(t *testing.T) {
 	}
 	if want := "restore interrupted 2, external ok 1, restore ok 2"; strings.Join(got, ", ") != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// A folder is renamed after the kill, with temporary files in it.
+func TestTemporaryFilesInAMovedFolder(t *testing.T) {
+	for name, goOn := range map[string]func(context.Context, Options) (*Result, error){"continue": Continue, "undo": Undo} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.put("dir/a", "old a")
+			p.put("dir/b", "old b")
+			target := p.snap()
+			p.put("dir/a", "new a")
+			p.put("dir/b", "new b")
+			var killed atomic.Bool
+			p.intercept = func(verb, path string) error {
+				if killed.Load() {
+					return syscall.EIO
+				}
+				if verb == "swap" {
+					killed.Store(p.save(path, "the save"))
+				}
+				return nil
+			}
+			if _, err := p.restore(target); err == nil {
+				t.Fatal("no error")
+			}
+			p.intercept = nil
+			p.check(os.Rename(p.path("dir"), p.path("moved")))
+			p.settle()
+			result, err := goOn(t.Context(), p.Options)
+			p.check(err)
+			var left []string
+			for name := range p.state() {
+				if strings.HasPrefix(snapshot.Base(name), scan.TempPrefix) {
+					left = append(left, name)
+				}
+			}
+			if len(left) != 1 || !slices.Equal(left, result.Leftovers) || p.state()[left[0]].content != "the save" {
+				t.Errorf("%q are left and %q were named; want only the displaced save", left, result.Leftovers)
+			}
+		})
 	}
 }

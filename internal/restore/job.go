@@ -87,6 +87,11 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 			return nil, refusal(err)
 		}
 	}
+	if j.cutOff != nil {
+		if err := j.sweepStrays(); err != nil {
+			return nil, &IncompleteError{Cause: err}
+		}
+	}
 	j.HeadThen, j.HeadNow = j.head, j.taken.Head
 	if err := j.attribute(); err != nil {
 		return nil, refusal(err)

@@ -20,9 +20,9 @@ func To(ctx context.Context, h *history.History, point history.Point, o Options,
 	if point.Before && point.Step.Kind != timeline.Baseline {
 		to, since = to+"^", since.Add(-time.Nanosecond)
 	}
-	step := timeline.Step{Target: "restore to step " + to, Restore: &timeline.Restore{Verb: "restore", To: point.Session.ID + ":" + to}}
+	step := timeline.Step{Target: "restore to step " + to, Restore: &timeline.Restore{Verb: VerbRestore, To: point.Session.ID + ":" + to}}
 	if point.Session.ID != o.Session.ID {
-		step.Target = "restore to step " + step.Restore.To
+		step.Target = "restore to step " + history.Brief(o.Store, step.Restore.To)
 	}
 	return Request{
 		Options: o, Since: since, Head: state.Head, Step: step,

@@ -19,6 +19,16 @@ import (
 	"timemachine/internal/timeline"
 )
 
+// The verbs that a step of kind restore records.
+const (
+	VerbRestore  = "restore"
+	VerbTakeBack = "restore --undo"
+	VerbRevert   = "revert"
+	VerbUndo     = "undo"
+	VerbBranch   = "branch"
+	VerbRollback = "rollback"
+)
+
 // Options are common to every way of going back.
 type Options struct {
 	Store *store.Store
@@ -61,6 +71,26 @@ type Result struct {
 	Unmatched []string
 	// Rescued lists the files that hold a save which lost its name to a later one.
 	Rescued []string
+	// Leftovers lists the temporary files of a restore that was cut off which are not known to be safe to remove.
+	Leftovers []string
+}
+
+// HeadMoved reports whether the project's git HEAD is not what it was at the target.
+func (r *Result) HeadMoved() bool { return r.HeadThen != r.HeadNow }
+
+// HasRest reports whether anything would be left to do with the obstacles excluded.
+func (r *Result) HasRest() bool {
+	var rest plan.Selection
+	for _, note := range r.Obstacles {
+		rest.Exclude = append(rest.Exclude, note.Path)
+	}
+	// A folder that is only the way to an obstacle is no work of its own.
+	isWork := func(f plan.Folder) bool {
+		above := func(path string) bool { return snapshot.Within(path, string(f.Path)) }
+		return rest.Match(string(f.Path)) && f.Old != f.New && !slices.ContainsFunc(rest.Exclude, above)
+	}
+	return r.Step.Branch != "" || slices.ContainsFunc(r.Folders, isWork) ||
+		slices.ContainsFunc(r.Files, func(f plan.File) bool { return rest.Match(string(f.Path)) })
 }
 
 // Errors that leave the project as it was.
@@ -177,4 +207,11 @@ func repeats(r Request) ([]plan.Span, error) {
 		return true
 	})
 	return spans, err
+}
+
+func load(st *store.Store, step *timeline.Step) (span plan.Span, err error) {
+	if span.Before, err = snapshot.Load(st.DB, step.Before); err == nil {
+		span.After, err = snapshot.Load(st.DB, step.Snapshot)
+	}
+	return span, err
 }

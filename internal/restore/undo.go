@@ -2,24 +2,14 @@ package restore
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"os"
-	"slices"
 
-	"timemachine/internal/capture"
 	"timemachine/internal/fail"
 	"timemachine/internal/restore/apply"
 	"timemachine/internal/restore/plan"
 	"timemachine/internal/snapshot"
-	"timemachine/internal/store"
 	"timemachine/internal/timeline"
 )
-
-// UndoVerb marks the step that takes a restore back.
-const UndoVerb = "restore --undo"
 
 // Undo takes back the unfinished restore, or else the session's last one: the
 // paths that it touched, and no others. It is a restore itself, so a second Undo redoes.
@@ -29,7 +19,7 @@ func Undo(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	defer j.ledger.Close()
-	undone, step := j.cutOff, timeline.Step{Target: "undo the unfinished restore", Restore: &timeline.Restore{Verb: UndoVerb}}
+	undone, step := j.cutOff, timeline.Step{Target: "undo the unfinished restore", Restore: &timeline.Restore{Verb: VerbTakeBack}}
 	if undone == nil {
 		last, err := lastRestore(j.Session)
 		if err != nil {
@@ -42,7 +32,7 @@ func Undo(ctx context.Context, o Options) (*Result, error) {
 			return nil, fail.New("cannot tell what step %d touched: %w", last.N, err).Hint("put back all the files as it found them with: tm restore %s^", last.Ref())
 		}
 		undone.Step = *last
-		step.Target, step.Restore.To = fmt.Sprintf("undo the restore at step %d", last.N), last.Ref()+"^"
+		step.Target, step.Restore.To = fmt.Sprintf("undo the %s at step %d", noun(last.Restore.Verb), last.N), last.Ref()+"^"
 		if len(j.Paths) == 0 {
 			if err := j.rejoin(&step, last); err != nil {
 				return nil, err
@@ -64,30 +54,6 @@ func Undo(ctx context.Context, o Options) (*Result, error) {
 	return j.run(ctx)
 }
 
-// Continue finishes the restore that was cut off.
-func Continue(ctx context.Context, o Options) (*Result, error) {
-	j, err := begin(ctx, o)
-	if err != nil {
-		return nil, err
-	}
-	defer j.ledger.Close()
-	if j.cutOff == nil && j.tidied != nil {
-		return &Result{Plan: &plan.Plan{}, Step: *j.tidied, Recorded: j.Apply}, nil
-	}
-	if j.cutOff == nil {
-		return nil, fail.New("%w", ErrNoContinue)
-	}
-	step := j.cutOff.Step
-	base, err := snapshot.Load(j.Store.DB, step.Restore.Goal)
-	if err != nil {
-		return nil, err
-	}
-	j.goal = plan.Replay{Files: j.cutOff.Files, Folders: j.cutOff.Folders, Base: base}
-	j.since, j.head, j.continues = step.Time, step.Head, true
-	j.word(step, base.ID)
-	return j.run(ctx)
-}
-
 func lastRestore(session *timeline.Session) (last *timeline.Step, err error) {
 	err = session.Backward(func(step *timeline.Step) bool {
 		if step.Restore != nil && step.Restore.Journal != "" {
@@ -98,105 +64,26 @@ func lastRestore(session *timeline.Session) (last *timeline.Step, err error) {
 	return last, err
 }
 
-// findCutOff reads the journal that a failed or killed restore left, if any.
-func (j *job) findCutOff() error {
-	name := j.Store.JournalFile()
-	journal, err := apply.ReadJournal(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+// noun is what the step of a verb is called when it is taken back.
+func noun(verb string) string {
+	switch verb {
+	case VerbUndo:
+		return VerbRevert
+	case VerbTakeBack:
+		return "undo"
+	case VerbBranch:
+		return "change of branch"
 	}
-	if err != nil {
-		return fail.Refused("a restore is unfinished, and %w", err).Hint("delete that file, look through any .tm-restore-* files in the project, then restore a step")
-	}
-	session := timeline.At(j.Store, journal.Step.Session)
-	last, err := lastRestore(session)
-	if err != nil {
-		return err
-	}
-	if last == nil || last.Restore.Journal != journal.ID {
-		j.cutOff, j.Session, j.ledger.Session = journal, session, session
-		return nil
-	}
-	// It was cut off after its step was written, with only this file left to remove.
-	if j.tidied = last; j.Apply {
-		return os.Remove(name)
-	}
-	return nil
+	return verb
 }
 
-// recordCutOff gives the changes of a restore that was cut off a step of their
-// own, unless something has been recorded since. They would otherwise pass for the user's.
-func (j *job) recordCutOff() error {
-	state, err := j.Session.State()
-	if err != nil || state.Settled != j.cutOff.Step.Before {
-		return err
-	}
-	before, err := snapshot.Load(j.Store.DB, state.Settled)
-	if err != nil {
-		return err
-	}
-	done := map[string]snapshot.File{}
-	for _, f := range j.cutOff.Files {
-		was, err := before.Lookup(string(f.Path))
-		if err != nil {
-			return err
+// rejoin sends step back to the branch that undone left, if it left one.
+func (j *job) rejoin(step, undone *timeline.Step) error {
+	return j.Session.Backward(func(earlier *timeline.Step) bool {
+		if earlier.N == undone.N-1 && earlier.Branch != undone.Branch {
+			step.Branch, step.Parent = earlier.Branch, &earlier.N
+			step.Target += " and return to branch " + earlier.Branch
 		}
-		is, err := j.now.Lookup(string(f.Path))
-		if err != nil {
-			return err
-		}
-		if is == f.New && was != f.New {
-			done[string(f.Path)] = f.New
-		}
-	}
-	half, err := before.With(done)
-	if err != nil || len(done) == 0 {
-		return err
-	}
-	info := *j.cutOff.Step.Restore
-	info.Journal = ""
-	step := timeline.Step{Kind: timeline.Restored, Status: timeline.Interrupted, Target: j.cutOff.Step.Target, Restore: &info}
-	return j.ledger.Add(&step, capture.Result{Snapshot: half.ID, Head: j.taken.Head}, j.cutOff.Touches())
-}
-
-// carryOver adds what the first attempt did to the journal of the second, so
-// that one undo takes back both.
-func carryOver(first, second *apply.Journal, selection plan.Selection) {
-	files, folders := map[snapshot.Name]plan.File{}, map[snapshot.Name]plan.Folder{}
-	for _, f := range first.Files {
-		if selection.Match(string(f.Path)) {
-			files[f.Path] = f
-		}
-	}
-	for _, f := range slices.Concat(second.Folders, first.Folders) {
-		folders[f.Path] = f
-	}
-	for _, f := range second.Files {
-		// A save made in between is what an undo brings back, unless the first state has no
-		// room for it. It then stays in the second safety snapshot.
-		noRoom := folders[f.Path].Old.Exists
-		for dir := snapshot.Parent(string(f.Path)); dir != ""; dir = snapshot.Parent(dir) {
-			noRoom = noRoom || !files[snapshot.Name(dir)].Old.IsZero()
-		}
-		if noRoom {
-			f.Old = snapshot.File{}
-		}
-		files[f.Path] = f
-	}
-	second.Files, second.Folders = byPath(files), byPath(folders)
-}
-
-func byPath[V any](m map[snapshot.Name]V) []V {
-	var list []V
-	for _, path := range slices.Sorted(maps.Keys(m)) {
-		list = append(list, m[path])
-	}
-	return list
-}
-
-func load(st *store.Store, step *timeline.Step) (span plan.Span, err error) {
-	if span.Before, err = snapshot.Load(st.DB, step.Before); err == nil {
-		span.After, err = snapshot.Load(st.DB, step.Snapshot)
-	}
-	return span, err
+		return earlier.N != undone.N-1
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"timemachine/internal/disk"
 	"timemachine/internal/history"
@@ -27,6 +28,8 @@ type draft struct {
 	kept      map[string]string
 	conflicts []Conflict
 	contested map[string]bool
+	// spared paths count as excluded.
+	spared map[string]bool
 }
 
 func newDraft(v *view, now *snapshot.Snapshot) *draft {
@@ -36,7 +39,44 @@ func newDraft(v *view, now *snapshot.Snapshot) *draft {
 	}
 }
 
-func (d *draft) takeOut(ctx context.Context, step *timeline.Step) error {
+// takeOutAll takes steps out, newest first, and says what became of each.
+func (d *draft) takeOutAll(ctx context.Context, steps []*timeline.Step) (*Outcome, error) {
+	o := &Outcome{}
+	for _, step := range slices.Backward(steps) {
+		d.rest = d.leftBy(d.out[step.N])
+		switch {
+		case d.out[step.N] > 0 && len(d.rest) == 0:
+			o.RemovedBy = d.out[step.N]
+		case step.SnapshotError != "":
+			o.Unknown = append(o.Unknown, step.N)
+		case step.Before != step.Snapshot:
+			if err := d.takeOutStep(ctx, step); err != nil {
+				return nil, err
+			}
+			o.Steps = append(o.Steps, step)
+		}
+	}
+	slices.Reverse(o.Steps)
+	slices.Reverse(o.Unknown)
+	return o, nil
+}
+
+// refusal tries the steps again without the contested files, to learn whether there is a rest to offer.
+func (d *draft) refusal(ctx context.Context, steps []*timeline.Step) error {
+	rest := newDraft(d.view, d.now)
+	rest.spared = d.contested
+	if _, err := rest.takeOutAll(ctx, steps); err != nil {
+		return err
+	}
+	changes, _, err := snapshot.Compare(d.now, rest.files)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(d.conflicts, func(a, b Conflict) int { return strings.Compare(a.Path, b.Path) })
+	return &ConflictError{d.conflicts, len(changes) > 0}
+}
+
+func (d *draft) takeOutStep(ctx context.Context, step *timeline.Step) error {
 	point := history.Point{Name: step.Ref(), Session: d.Session, Step: step}
 	after, err := d.history.Files(ctx, point)
 	if err != nil {

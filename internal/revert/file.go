@@ -26,7 +26,11 @@ type Conflict struct {
 }
 
 // ConflictError lists, by path, why steps cannot be taken out.
-type ConflictError struct{ Conflicts []Conflict }
+type ConflictError struct {
+	Conflicts []Conflict
+	// HasRest says that other files would change with these excluded.
+	HasRest bool
+}
 
 func (e *ConflictError) Error() string {
 	return fmt.Sprintf("%q %s", e.Conflicts[0].Path, e.Conflicts[0].Reason)
@@ -43,7 +47,7 @@ func (d *draft) conflict(c Conflict) {
 func (d *draft) selected(names ...string) bool {
 	allowed := plan.Selection{Exclude: d.Exclude}
 	return slices.ContainsFunc(names, d.Paths.Match) && slices.ContainsFunc(names, d.rest.Match) &&
-		!slices.ContainsFunc(names, func(name string) bool { return !allowed.Match(name) })
+		!slices.ContainsFunc(names, func(name string) bool { return d.spared[name] || !allowed.Match(name) })
 }
 
 // reverse adds to writes what takes one change out of the draft.

@@ -82,7 +82,7 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 	tried := map[int]bool{}
 	for i := range slices.Backward(v.steps) {
 		step := &v.steps[i]
-		changed := step.Before != step.Snapshot || step.SnapshotError != "" || len(uncovered(step)) > 0
+		changed := step.Before != step.Snapshot || step.SnapshotError != "" || len(Uncovered(step)) > 0
 		if step.Kind != timeline.Tool || !changed || v.out[step.N] > 0 || tried[step.Turn] || hasTurns && !byAgent(step) {
 			continue
 		}
@@ -101,8 +101,8 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 	return nil, fail.New("%w in session %s", ErrNothing, r.Session.ID)
 }
 
-// uncovered names the file of the project that an edit wrote and no snapshot holds.
-func uncovered(step *timeline.Step) (notes []plan.Note) {
+// Uncovered names the file of the project that an edit wrote and no snapshot holds.
+func Uncovered(step *timeline.Step) (notes []plan.Note) {
 	for _, skip := range step.Skipped {
 		if skip.Text == step.Target && skip.Reason != ledger.Outside && step.Status == timeline.OK {
 			notes = append(notes, plan.Note{Path: skip.Name(), Reason: fmt.Sprintf("was written by step %d but is in no snapshot (%s)", step.N, skip.Reason)})
@@ -138,31 +138,17 @@ func (v *view) leftBy(n int) (paths snapshot.Paths) {
 }
 
 func (v *view) takeOut(ctx context.Context, name string, steps []*timeline.Step, now *snapshot.Snapshot) (*Outcome, error) {
-	o, d := &Outcome{Name: name}, newDraft(v, now)
-	for _, step := range slices.Backward(steps) {
-		d.rest = v.leftBy(v.out[step.N])
-		switch {
-		case v.out[step.N] > 0 && len(d.rest) == 0:
-			o.RemovedBy = v.out[step.N]
-		case step.SnapshotError != "":
-			o.Unknown = append(o.Unknown, step.N)
-		case step.Before != step.Snapshot:
-			if err := d.takeOut(ctx, step); err != nil {
-				return nil, err
-			}
-			o.Steps = append(o.Steps, step)
-		}
+	d := newDraft(v, now)
+	o, err := d.takeOutAll(ctx, steps)
+	if err != nil {
+		return nil, err
 	}
-	slices.Reverse(o.Steps)
-	slices.Reverse(o.Unknown)
-	if len(d.conflicts) > 0 {
-		slices.SortFunc(d.conflicts, func(a, b Conflict) int { return strings.Compare(a.Path, b.Path) })
-		return o, &ConflictError{d.conflicts}
+	if o.Name = name; len(d.conflicts) > 0 {
+		return o, d.refusal(ctx, steps)
 	}
-	var err error
 	o.Derived, err = d.finish()
 	for _, step := range steps {
-		for _, note := range uncovered(step) {
+		for _, note := range Uncovered(step) {
 			if v.Match(note.Path) && !slices.ContainsFunc(o.Kept, func(kept plan.Note) bool { return kept.Path == note.Path }) {
 				o.Kept = append(o.Kept, note)
 			}

@@ -32,7 +32,7 @@ func takenOut(steps []timeline.Step) removed {
 		next := maps.Clone(out)
 		to, before, here := localStep(step.Session, step.Restore.To)
 		switch {
-		case step.Restore.Verb == restore.UndoVerb:
+		case step.Restore.Verb == restore.VerbTakeBack:
 			if j := slices.IndexFunc(moves, func(m move) bool { return m.n == to }); here && j >= 0 {
 				next.takeBack(moves[j], step.N)
 			}

@@ -24,6 +24,32 @@ func (a *Applier) Sweep() error {
 	return nil
 }
 
+// SweepMoved is for temporary files that were found away from where the journal
+// put them. It removes those that are its own and hold nothing that the store
+// lacks, and returns the others.
+func (a *Applier) SweepMoved(paths []string) (left []string, err error) {
+	own := map[string]plan.File{}
+	for _, f := range a.Journal.Files {
+		own[snapshot.Base(a.Journal.temp(f))] = f
+	}
+	for _, path := range paths {
+		name, halfWritten := strings.CutSuffix(snapshot.Base(path), partSuffix)
+		f, gone := own[strings.TrimSuffix(name, worktree.AsideSuffix)]
+		if gone && halfWritten {
+			err = a.Tree.Remove(path)
+		} else if gone {
+			gone, err = a.drop(f, path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !gone {
+			left = append(left, path)
+		}
+	}
+	return left, nil
+}
+
 func (a *Applier) sweep(f plan.File) error {
 	temp := a.Journal.temp(f)
 	if e, err := a.Tree.Stat(temp + partSuffix); err != nil {

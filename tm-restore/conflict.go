@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+
+	"timemachine/internal/fail"
+	"timemachine/internal/merge"
+	"timemachine/internal/revert"
+	"timemachine/internal/term"
+	"timemachine/internal/timeline"
+)
+
+type conflictJSON struct {
+	timeline.Path
+	Step   int           `json:"step"`
+	Reason string        `json:"reason"`
+	Lines  []merge.Lines `json:"lines,omitempty"`
+}
+
+// conflicts refuses a revert of what, which is ID:N or ID:tN as ref.
+func (r *report) conflicts(what, ref string, cause *revert.ConflictError) error {
+	conflicts := cause.Conflicts
+	err := fail.Refused("cannot revert %s: later work conflicts in %s; no files were touched", what, term.Count(len(conflicts), "file"))
+	var paths []string
+	var records []conflictJSON
+	for i, c := range conflicts {
+		paths, records = append(paths, c.Path), append(records, conflictJSON{timeline.NewPath(c.Path), c.Step, c.Reason, c.Lines})
+		if i < maxExcludes {
+			err = err.Hint("%q %s%s (conflicts with step %d)", c.Path, c.Reason, atLines(c.Lines), c.Step)
+		}
+	}
+	if len(conflicts) > maxExcludes {
+		err = err.Hint("--json lists them all")
+	} else if cause.HasRest {
+		err = err.Hint("to revert the rest, run: %s", r.command(r.session, paths))
+	}
+	err = err.Hint("to drop the later work on a file too, see: %s", r.suggest("restore", r.brief(ref)+"^", "--", r.typed(conflicts[0].Path)))
+	if !r.env.JSON {
+		return err
+	}
+	return errors.Join(err, r.env.PrintJSON(struct {
+		Status    string         `json:"status"`
+		Session   string         `json:"session"`
+		Files     []fileJSON     `json:"files"`
+		Conflicts []conflictJSON `json:"conflicts"`
+	}{"refused", r.session, []fileJSON{}, records}))
+}
+
+func atLines(lines []merge.Lines) string {
+	var runs []string
+	for _, l := range lines {
+		runs = append(runs, l.String())
+	}
+	switch {
+	case len(lines) == 0:
+		return ""
+	case len(lines) == 1 && lines[0].First == lines[0].Last:
+		return ", at line " + runs[0]
+	}
+	return ", at lines " + inline(runs)
+}
