@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -37,7 +36,7 @@ func (c *compareCommand) print(env *cli.Env, a, b sideRecord, diff *comparison) 
 func (s sideRecord) print(env *cli.Env) {
 	env.Printf("\n%s: %s of its own\n", env.Paint.Bold(term.Escape(s.Name)), term.Count(len(s.Steps), "step"))
 	line := func(text string) string {
-		if text = term.Escape(text); env.Tree {
+		if env.Tree {
 			return term.Fit(text, env.Columns)
 		}
 		return text
@@ -56,20 +55,20 @@ func (s sideRecord) print(env *cli.Env) {
 	}
 	paint := env.Paint.Yellow
 	switch {
-	case s.Test.Verdict == "fail":
+	case s.Test.Verdict == timeline.Fail:
 		paint = env.Paint.Red
-	case s.Test.Verdict == "pass" && !s.Test.Stale:
+	case s.Test.Verdict == timeline.Pass && !s.Test.Stale:
 		paint = env.Paint.Green
 	}
-	env.Printf("%s\n", paint(line(s.Test.describe())))
+	env.Printf("%s\n", paint(line(term.Escape(s.Test.describe()))))
 }
 
 func describeStep(step *timeline.Step) string {
-	what := cmp.Or(step.Tool, string(step.Kind))
+	what, about := logview.Brief(step)
 	if step.Status != timeline.OK {
 		what += " (" + string(step.Status) + ")"
 	}
-	return strings.TrimRight(fmt.Sprintf("%5d  %s  %s", step.N, what, step.Target), " ")
+	return strings.TrimRight(fmt.Sprintf("%5d  %s  %s", step.N, what, about), " ")
 }
 
 func (t *testRecord) describe() string {

@@ -11,6 +11,9 @@ import (
 	"timemachine/internal/timeline"
 )
 
+// SessionPrefix begins the name of a side in another session.
+const SessionPrefix = "session:"
+
 // Side is one branch of one session.
 type Side struct {
 	// Point is the branch's last step, under the name that was typed.
@@ -22,7 +25,7 @@ type Side struct {
 // Find reads BRANCH, session:ID and session:ID/BRANCH. A session alone means the branch that it is on.
 func Find(h *history.History, name string) (*Side, error) {
 	session, branch := h.Session, name
-	rest, other := strings.CutPrefix(name, "session:")
+	rest, other := strings.CutPrefix(name, SessionPrefix)
 	if rest == "" || rest[0] == '/' {
 		return nil, fail.Usage("%q names no branch or session", name).Hint("use a branch's name, session:ID or session:ID/BRANCH")
 	}
