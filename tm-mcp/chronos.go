@@ -67,6 +67,18 @@ func (c *chronosCommand) check(env *cli.Env) error {
 	return problem.Hint("see: %s", typed(env, "help"))
 }
 
+// warnIgnored names the flags that belong to another action.
+func (c *chronosCommand) warnIgnored(env *cli.Env) {
+	for _, flag := range []struct {
+		name, action string
+		given        bool
+	}{{"--limit", "list", c.Limit != 0}, {"--message", "checkpoint", c.Message != ""}, {"--no-clean", "rollback", c.NoClean}} {
+		if flag.given && c.Action != flag.action {
+			env.Warnf("%s is for %s, and has no effect on %s", flag.name, flag.action, c.Action)
+		}
+	}
+}
+
 // Run gives a failure under --json the shape that the model gets.
 func (c *chronosCommand) Run(env *cli.Env) error {
 	cause := c.run(env)
@@ -85,6 +97,7 @@ func (c *chronosCommand) run(env *cli.Env) error {
 	if err := c.check(env); err != nil {
 		return err
 	}
+	c.warnIgnored(env)
 	switch c.Action {
 	case "help":
 		if env.JSON {

@@ -42,7 +42,7 @@ Examples:
 
 func (*mcpCommand) Run(env *cli.Env) error {
 	if env.Slash {
-		return fail.Usage("mcp is for an MCP client to start").Hint("to see the checkpoints, type: /chronos")
+		return fail.Usage("mcp is for an MCP client to start").Hint("to see the checkpoints, type: %s", typed(env))
 	}
 	s := &server{env: env, offered: map[string]bool{}, mcp: mcp.NewServer(
 		&mcp.Implementation{Name: "time-machine", Version: version.String()},

@@ -6,6 +6,7 @@ import (
 
 	"timemachine/internal/chronos"
 	"timemachine/internal/cli"
+	"timemachine/internal/diffview"
 	"timemachine/internal/history"
 	"timemachine/internal/store"
 	"timemachine/internal/term"
@@ -13,7 +14,6 @@ import (
 )
 
 const (
-	shortSession = 8
 	maxToolWidth = 16
 	// maxShown keeps an answer to a screen; --json has more.
 	maxShown = 20
@@ -25,17 +25,7 @@ type view struct {
 	store *store.Store
 }
 
-// short cuts the session in an id where that leaves no doubt.
-func (v view) short(id string) string {
-	session, step, _ := strings.Cut(id, ":")
-	if len(session) <= 2*shortSession {
-		return id
-	}
-	if found, err := history.FindSession(v.store, session[:shortSession]); err != nil || found.ID != session {
-		return id
-	}
-	return session[:shortSession] + ":" + step
-}
+func (v view) short(id string) string { return history.Brief(v.store, id) }
 
 func (v view) listing(l *chronos.Listing) {
 	env := v.env
@@ -78,24 +68,11 @@ func (v view) taken(t *chronos.Taken) {
 
 func (v view) difference(d *chronos.Difference) {
 	env := v.env
+	v.warn(d.Note)
 	env.Page()
 	env.Printf("%s\n", d.Stat)
 	v.notes("not covered", d.NotCovered)
-	inHunk := false
-	for line := range strings.Lines(d.Diff) {
-		paint := func(s string) string { return s }
-		switch sign := line[0]; {
-		case sign == '@':
-			inHunk, paint = true, env.Paint.Cyan
-		case inHunk && sign == '+':
-			paint = env.Paint.Green
-		case inHunk && sign == '-':
-			paint = env.Paint.Red
-		case sign != ' ' && sign != '\\':
-			inHunk, paint = false, env.Paint.Bold
-		}
-		env.Printf("%s\n", paint(term.EscapeText(strings.TrimSuffix(line, "\n"))))
-	}
+	_ = diffview.Text(env.Out, env.Paint, d.Diff) // a failed write is reported when the command ends
 	if d.Truncated {
 		env.Printf("cut at maxDiffChars; for all of it run: %s\n", env.Command("diff", v.short(d.From), strings.Replace(v.short(d.To), chronos.Worktree, history.Now, 1)))
 	}
@@ -103,6 +80,7 @@ func (v view) difference(d *chronos.Difference) {
 
 func (v view) rolledBack(r *chronos.RolledBack) {
 	env := v.env
+	v.warn(r.Note)
 	if r.Safety == "" {
 		env.Printf("nothing to do: the files are already as at %s\n", v.short(r.ID))
 		v.notes("kept", r.Kept)
@@ -126,6 +104,12 @@ func (v view) rolledBack(r *chronos.RolledBack) {
 		env.Printf("git's HEAD has moved since, and stays where it is\n")
 	}
 	env.Printf("to undo it, run: %s\n", typed(env, "rollback", v.short(r.Safety)))
+}
+
+func (v view) warn(note string) {
+	if note != "" {
+		v.env.Warnf("%s", note)
+	}
 }
 
 func (v view) notes(label string, notes []timeline.Skip) {

@@ -8,6 +8,7 @@ package chronos
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"timemachine/internal/history"
 	"timemachine/internal/ledger"
 	"timemachine/internal/object"
+	"timemachine/internal/revert"
 	"timemachine/internal/timeline"
 )
 
@@ -87,8 +89,13 @@ func List(h *history.History, limit int) (*Listing, error) {
 	return &Listing{Checkpoints: found[:min(len(found), limit)], More: len(found) > limit}, nil
 }
 
-// newest reads every session but those in which another agent is at work, so
-// that what was taken before /clear is still found.
+// inView reports whether a session's checkpoints are listed. All are but those in
+// which another agent is at work, so that what was taken before /clear is still found.
+func inView(h *history.History, session *timeline.Session, state *timeline.State) bool {
+	// Hosts other than Claude Code need not report their turns.
+	return h.Guessed || session.ID == h.Session.ID || !state.Live() || state.Turn == 0 && state.Host == ""
+}
+
 func newest(h *history.History, limit int, withSafety bool) ([]Checkpoint, error) {
 	sessions, err := timeline.Sessions(h.Store)
 	if err != nil {
@@ -100,9 +107,7 @@ func newest(h *history.History, limit int, withSafety bool) ([]Checkpoint, error
 		if err != nil {
 			return nil, err
 		}
-		// Hosts other than Claude Code need not report their turns.
-		another := !h.Guessed && session.ID != h.Session.ID && state.Live() && (state.Turn > 0 || state.Host != "")
-		if another || len(found) == limit && state.LastStep.Before(found[limit-1].Time) {
+		if !inView(h, session, state) || len(found) == limit && state.LastStep.Before(found[limit-1].Time) {
 			continue
 		}
 		var own []Checkpoint
@@ -147,6 +152,34 @@ func find(h *history.History, id string) (history.Point, error) {
 		}
 	}
 	return point, nil
+}
+
+// passedOver tells of the newest call after latest that wrote a file and yet is
+// no checkpoint, since the user may have meant that one. It is "" for any other id.
+func passedOver(h *history.History, id string, latest history.Point) (string, error) {
+	if !strings.EqualFold(strings.TrimSpace(id), Latest) {
+		return "", nil
+	}
+	sessions, err := timeline.Sessions(h.Store)
+	if err != nil {
+		return "", err
+	}
+	note, newer := "", latest.Step.Time
+	for _, session := range sessions {
+		state, err := session.State()
+		if err == nil && inView(h, session, state) {
+			err = session.Backward(func(step *timeline.Step) bool {
+				if lost := revert.Uncovered(step); len(lost) > 0 && step.Time.After(newer) {
+					note, newer = fmt.Sprintf("%q %s, so that call is no checkpoint and latest is an earlier one", lost[0].Path, lost[0].Reason), step.Time
+				}
+				return step.Time.After(newer)
+			})
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return note, nil
 }
 
 // Taken is a checkpoint just taken by hand.

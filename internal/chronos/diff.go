@@ -29,6 +29,8 @@ type Difference struct {
 	NewFiles   []string        `json:"new_files"`
 	NotCovered []timeline.Skip `json:"not_covered"`
 	Truncated  bool            `json:"truncated"`
+	// Note says why latest is older than the last call.
+	Note string `json:"note,omitempty"`
 }
 
 // Diff compares two states. The patch has at most maxChars characters, and
@@ -59,6 +61,9 @@ func Diff(ctx context.Context, h *history.History, span Span, maxChars int) (*Di
 	d := &Difference{From: points[0].Name, To: points[1].Name, FilesTotal: len(changes), NewFiles: []string{}, NotCovered: []timeline.Skip{}}
 	for _, path := range slices.Sorted(maps.Keys(gaps))[:min(len(gaps), maxPaths)] {
 		d.NotCovered = append(d.NotCovered, timeline.Skip{Path: timeline.NewPath(path), Reason: gaps[path]})
+	}
+	if d.Note, err = passedOver(h, span.Of+span.From, points[0]); err != nil {
+		return nil, err
 	}
 	if err := d.summarise(h.Store.DB, changes); err != nil {
 		return nil, err

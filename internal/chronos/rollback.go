@@ -24,6 +24,8 @@ type RolledBack struct {
 	Dropped   []string `json:"dropped_others_work,omitempty"`
 	Rescued   []string `json:"rescued,omitempty"`
 	HeadMoved bool     `json:"git_head_moved,omitempty"`
+	// Note says why latest went back further than the last call.
+	Note string `json:"note,omitempty"`
 }
 
 // Rollback sets the files to a checkpoint, as one restore step of the session.
@@ -46,13 +48,17 @@ func Rollback(ctx context.Context, h *history.History, id string, clean bool) (*
 		}
 		o.Session = point.Session
 	}
+	note, err := passedOver(h, id, point)
+	if err != nil {
+		return nil, err
+	}
 	result, err := goBack(ctx, h, point, o, clean)
 	if err != nil {
-		return nil, explainRefusal(err, point.Name)
+		return nil, explainRefusal(err, history.Brief(h.Store, point.Name))
 	}
 	done := &RolledBack{
 		ID: point.Name, Changed: []timeline.File{}, FilesTotal: len(result.Files), Rescued: result.Rescued,
-		HeadMoved: result.HeadThen != "" && result.HeadThen != result.HeadNow,
+		HeadMoved: result.HeadMoved(), Note: note,
 	}
 	if result.Recorded {
 		done.Safety = result.Step.Ref() + "^"
@@ -87,7 +93,8 @@ func goBack(ctx context.Context, h *history.History, point history.Point, o rest
 	if err != nil {
 		return nil, err
 	}
-	r.Step.Target, r.Step.Restore.Verb = "rollback to "+strings.TrimPrefix(point.Name, o.Session.ID+":"), "rollback"
+	name := history.Brief(h.Store, strings.TrimPrefix(point.Name, o.Session.ID+":"))
+	r.Step.Target, r.Step.Restore.Verb = "rollback to "+name, restore.VerbRollback
 	return restore.Run(ctx, r)
 }
 

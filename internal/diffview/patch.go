@@ -19,6 +19,15 @@ func Patch(w io.Writer, paint term.Palette, db *object.DB, changes []snapshot.Ch
 	return patch.Write(&painter{w: w, paint: paint}, db, changes, patch.Options{})
 }
 
+// Text is Patch for one that is already written. Its last line need not be whole.
+func Text(w io.Writer, paint term.Palette, text string) error {
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	_, err := io.WriteString(&painter{w: w, paint: paint}, text)
+	return err
+}
+
 // painter escapes and colours a patch, each line when it is whole.
 type painter struct {
 	w       io.Writer
