@@ -2,7 +2,6 @@ package main
 
 import (
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -53,14 +52,11 @@ func (c *completionCommand) Run(env *cli.Env) error {
 }
 
 func askSibling(program string) (grammar.Grammar, error) {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
+	bin, err := ownFolder()
 	if err != nil {
 		return grammar.Grammar{}, err
 	}
-	return grammar.Ask(filepath.Dir(self), program)
+	return grammar.Ask(bin, program)
 }
 
 // openQuietly chooses the project and the session as the line's own verb would.

@@ -42,6 +42,10 @@ func (c *installCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if err := os.MkdirAll(market.Prefix(), 0o755); err != nil {
+		return unwritable(market, err)
+	}
+	defer market.Lock()()
 	if err := layOut(from, market); err != nil {
 		return err
 	}
@@ -102,10 +106,14 @@ func layOut(from string, market install.Marketplace) (err error) {
 		err = market.Write()
 	}
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
-		return fail.New("cannot install in %s: %w", market.Prefix(), err).
-			Hint("put that right and run this again, or choose another folder with --prefix DIR (for make, PREFIX=DIR)")
+		return unwritable(market, err)
 	}
 	return err
+}
+
+func unwritable(market install.Marketplace, err error) error {
+	return fail.New("cannot install in %s: %w", market.Prefix(), err).
+		Hint("put that right and run this again, or choose another folder with --prefix DIR (for make, PREFIX=DIR)")
 }
 
 func writeManual(env *cli.Env, market install.Marketplace) error {

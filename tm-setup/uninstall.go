@@ -49,6 +49,7 @@ func (c *uninstallCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	defer market.Lock()()
 	ctx, s := context.Background(), settings.Load()
 	done := removal{Bin: market.Bin, Marketplace: market.Dir, StoreDir: s.StoreDir}
 
@@ -72,7 +73,7 @@ func (c *uninstallCommand) Run(env *cli.Env) error {
 	if env.JSON {
 		err = errors.Join(err, env.PrintJSON(done))
 	} else {
-		done.print(env, stores)
+		done.print(env, market, stores)
 	}
 	if noClaude {
 		env.Warnf("%v, so Claude Code was not told", install.ErrNoClaude)
@@ -100,9 +101,9 @@ func (c *uninstallCommand) target() (install.Marketplace, error) {
 	return market, err
 }
 
-func (r removal) print(env *cli.Env, stores []*store.Store) {
+func (r removal) print(env *cli.Env, market install.Marketplace, stores []*store.Store) {
 	if len(r.Removed) > 0 {
-		env.Printf("Removed %s from %s.\n", term.Count(len(r.Removed), "file"), term.Escape(filepath.Dir(r.Bin)))
+		env.Printf("Removed %s from %s.\n", term.Count(len(r.Removed), "file"), term.Escape(market.Prefix()))
 	} else {
 		env.Printf("Nothing is installed for %s.\n", term.Escape(r.Bin))
 	}
@@ -111,6 +112,9 @@ func (r removal) print(env *cli.Env, stores []*store.Store) {
 	}
 	if r.Unregistered {
 		env.Printf("Took the plugin out of Claude Code. Restart any session that is open.\n")
+	}
+	if r.StoreDir == "" { // without HOME, nothing says where it is
+		return
 	}
 	if len(stores) == 0 {
 		env.Printf("There is no history in %s.\n", term.Escape(r.StoreDir))

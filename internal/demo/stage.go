@@ -60,14 +60,11 @@ func (s *Stage) layOut() error {
 	}
 	script := "#!/bin/sh\n# Runs tm on the demo's history instead of yours.\n"
 	for _, variable := range s.variables() {
-		script += "export " + quote(variable) + "\n"
+		script += "export " + shellline.QuoteForSh(variable) + "\n"
 	}
-	script += "exec " + quote(filepath.Join(s.bin, "tm")) + " \"$@\"\n"
+	script += "exec " + shellline.QuoteForSh(filepath.Join(s.bin, "tm")) + " \"$@\"\n"
 	return os.WriteFile(s.Launcher(), []byte(script), 0o755)
 }
-
-// quote suits any sh, which shellline's bash escapes do not.
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 func (s *Stage) variables() []string {
 	return []string{

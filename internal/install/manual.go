@@ -1,13 +1,9 @@
 package install
 
 import (
-	"bytes"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-
-	"timemachine/internal/disk"
 )
 
 // WriteManual writes man pages and completion scripts, keyed by their paths from
@@ -16,14 +12,11 @@ func (m Marketplace) WriteManual(files map[string][]byte) (taken []string, err e
 	r := m.receipt()
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		file := filepath.Join(m.Prefix(), name)
-		if disk.Exists(file) && !slices.Contains(r.Manual, name) {
-			if old, err := os.ReadFile(file); err != nil || !bytes.Equal(old, files[name]) {
-				taken = append(taken, file)
-				continue
-			}
+		if m.foreign(name) {
+			taken = append(taken, filepath.Join(m.Prefix(), name))
+		} else {
+			names = append(names, name)
 		}
-		names = append(names, name)
 	}
 	return taken, m.renew(r, &r.Manual, names, func() error {
 		for _, name := range names {

@@ -6,13 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
-	"timemachine/internal/disk"
-	"timemachine/internal/fail"
+	"timemachine/internal/shellline"
 	"timemachine/plugin"
 )
 
@@ -50,17 +48,13 @@ const marketplaceManifest = `{
 // Marketplace is a folder from which Claude Code runs the plugin in place.
 type Marketplace struct {
 	Dir string
-	Bin string // the folder of the programs that the plugin starts
+	Bin string // the folder of the programs that the plugin starts, with links resolved
+
+	binName string // what Bin is called in the prefix
 }
 
-// Beside returns the marketplace that goes with the programs in bin, an
-// absolute path: PREFIX/share/time-machine for PREFIX/bin.
-func Beside(bin string) Marketplace {
-	return Marketplace{Dir: filepath.Join(filepath.Dir(bin), marketplaceFolder), Bin: bin}
-}
-
-// Prefix is the folder that holds Bin and share.
-func (m Marketplace) Prefix() string { return filepath.Dir(m.Bin) }
+// Prefix is the folder that holds the programs' folder and share.
+func (m Marketplace) Prefix() string { return filepath.Dir(filepath.Dir(m.Dir)) }
 
 // Write creates the marketplace or brings it up to date. A running Claude Code
 // may be reading it, so each file is replaced in one step.
@@ -94,24 +88,7 @@ func (m Marketplace) writePlugin() error {
 	return replace(filepath.Join(m.Dir, manifestFile), []byte(marketplaceManifest), 0o644)
 }
 
-// checkFolder refuses to write over another marketplace, such as a clone of the repository.
-func (m Marketplace) checkFolder() error {
-	if disk.Exists(filepath.Join(m.Dir, manifestFile)) && !m.written() {
-		return fail.Refused("%s holds a plugin that tm install did not write; nothing was changed", m.Dir).
-			Hint("move it out of the way, or %s", elsewhere)
-	}
-	return nil
-}
-
-// written reports whether Dir is install's work, whole or begun.
-func (m Marketplace) written() bool { return disk.Exists(m.receiptFile()) || writtenByInstall(m.Dir) }
-
-func (m Marketplace) usualBin() bool { return filepath.Base(m.Bin) == "bin" }
-
-func writtenByInstall(dir string) bool {
-	data, err := os.ReadFile(filepath.Join(dir, manifestFile))
-	return err == nil && strings.Contains(string(data), signature)
-}
+func (m Marketplace) usualBin() bool { return m.binName == "bin" }
 
 // pluginFiles lists the built-in plugin.
 func pluginFiles() (files []string) {
@@ -145,9 +122,8 @@ func (m Marketplace) content(file string) ([]byte, error) {
 	return data, nil
 }
 
-// launcherSetting is quoted for any sh, which shellline's bash escapes are not.
 func (m Marketplace) launcherSetting() string {
-	return "\ninstalled='" + strings.ReplaceAll(m.Bin, "'", `'\''`) + "'\n"
+	return "\ninstalled=" + shellline.QuoteForSh(m.Bin) + "\n"
 }
 
 // direct makes each hook or server start its program by absolute path, which saves a

@@ -7,13 +7,8 @@ import (
 	"runtime"
 	"strings"
 
-	"timemachine/internal/fail"
 	"timemachine/internal/shellline"
-	"timemachine/internal/store"
 )
-
-// DefaultPrefix is where an archive installs itself.
-const DefaultPrefix = "~/.local"
 
 // OnPath returns the tm that a shell would start, if any, and whether it is the
 // one in Bin.
@@ -48,21 +43,4 @@ func (m Marketplace) PathAdvice(shell string) string {
 		}
 	}
 	return "add this to " + profile + ": export PATH=" + shellline.Join([]string{m.Bin}) + `:"$PATH"`
-}
-
-// Under returns the marketplace of the installation in a prefix as typed. Links
-// in the programs' folder are resolved, as they are for a running program.
-func Under(prefix string) (Marketplace, error) {
-	if prefix == "" {
-		return Marketplace{}, fail.Usage("the prefix is empty").Hint("name a folder, such as %s", DefaultPrefix)
-	}
-	// Neither make nor "--prefix=~/x" expands it.
-	if prefix == "~" || strings.HasPrefix(prefix, "~/") {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return Marketplace{}, fail.New("cannot tell where %s is: %w", prefix, err).Hint(elsewhere)
-		}
-		prefix = home + prefix[1:]
-	}
-	return Beside(store.Resolve(filepath.Join(prefix, "bin"))), nil
 }

@@ -1,9 +1,7 @@
 package install
 
 import (
-	"debug/buildinfo"
 	"errors"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,9 +10,6 @@ import (
 	"timemachine/internal/fail"
 	"timemachine/internal/verbs"
 )
-
-// module is the name that the Go toolchain records in each of the programs.
-const module = "timemachine"
 
 // A release archive holds this note beside the programs.
 const (
@@ -29,10 +24,9 @@ registers the plugin with Claude Code. This folder can then be deleted.
 )
 
 // Unpacked reports whether dir is an unpacked release archive, which is no
-// place for the programs to stay.
+// place for the programs to stay unless they have been installed there.
 func Unpacked(dir string) bool {
-	data, err := os.ReadFile(filepath.Join(dir, NoteName))
-	return err == nil && string(data) == Note
+	return string(readSmall(filepath.Join(dir, NoteName))) == Note && !Beside(dir).Installed()
 }
 
 // Programs returns the name of every program. The two that uninstall come last,
@@ -51,25 +45,9 @@ func Programs() []string {
 func (m Marketplace) programNames() []string {
 	names := Programs()
 	for i, program := range names {
-		names[i] = filepath.Join(filepath.Base(m.Bin), program)
+		names[i] = filepath.Join(m.binName, program)
 	}
 	return names
-}
-
-// foreign reports whether file is there and is not one of our programs, of any
-// version. It is read, not run: nothing says what a stranger's tm would do.
-func foreign(file string) bool {
-	stat, err := os.Stat(file)
-	switch {
-	case err != nil:
-		return false
-	case !stat.Mode().IsRegular():
-		return true
-	case stat.Size() == 0: // what a power loss leaves
-		return false
-	}
-	info, err := buildinfo.ReadFile(file)
-	return err != nil || info.Main.Path != module
 }
 
 // CopyPrograms brings the programs from another folder into Bin. It touches
@@ -82,8 +60,8 @@ func (m Marketplace) CopyPrograms(from string) error {
 		if err := need(from, program); err != nil {
 			return err
 		}
-		if file := filepath.Join(m.Bin, program); foreign(file) {
-			return fail.Refused("%s exists and is not Time Machine's; nothing was changed", file).
+		if m.foreign(filepath.Join(m.binName, program)) {
+			return fail.Refused("%s exists and is not Time Machine's; nothing was changed", filepath.Join(m.Bin, program)).
 				Hint("move it out of the way, or %s", elsewhere)
 		}
 	}
@@ -94,23 +72,20 @@ func (m Marketplace) CopyPrograms(from string) error {
 // swapPrograms copies them all before it renames any, so that a full disk leaves
 // the old set whole, and a hook that starts meanwhile finds a whole program.
 func (m Marketplace) swapPrograms(from string) error {
-	staged := map[string]string{}
-	defer func() {
-		for _, temp := range staged {
-			_ = os.Remove(temp) // gone already, unless something failed
-		}
-	}()
 	for _, program := range Programs() {
+		file := filepath.Join(m.Bin, program)
+		defer os.Remove(staged(file)) // gone by then, unless something fails
 		data, err := os.ReadFile(filepath.Join(from, program))
 		if err != nil {
 			return err
 		}
-		if staged[program], err = stage(m.Bin, data, 0o755); err != nil {
+		if err := stage(file, data, 0o755); err != nil {
 			return err
 		}
 	}
 	for _, program := range Programs() {
-		if err := os.Rename(staged[program], filepath.Join(m.Bin, program)); err != nil {
+		file := filepath.Join(m.Bin, program)
+		if err := os.Rename(staged(file), file); err != nil {
 			return err
 		}
 	}
@@ -123,30 +98,4 @@ func need(dir, program string) error {
 			Hint(`unpack the whole archive again, or run "make install" in a clone`)
 	}
 	return nil
-}
-
-// replace writes file in one step.
-func replace(file string, data []byte, mode fs.FileMode) error {
-	temp, err := stage(filepath.Dir(file), data, mode)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp)
-	return os.Rename(temp, file)
-}
-
-// stage writes data under a temporary name in dir, which it makes if need be.
-func stage(dir string, data []byte, mode fs.FileMode) (string, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", err
-	}
-	temp, err := os.CreateTemp(dir, ".new-*")
-	if err != nil {
-		return "", err
-	}
-	_, err = temp.Write(data)
-	if err := errors.Join(err, temp.Chmod(mode), temp.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(temp.Name()))
-	}
-	return temp.Name(), nil
 }

@@ -7,43 +7,38 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 )
 
-// receipt lists the files that install wrote, by paths from the prefix. Nothing
-// else is ever deleted, since the folders are shared with other software and
-// the user may even keep the history in the marketplace's.
+const receiptName = "installed.json"
+
+// receipt lists the files that install wrote, by paths from the prefix. It tells
+// a later release which files it no longer has, and whether the programs were
+// copied by install or came by other means.
 type receipt struct {
+	Note     string   `json:"note"`
 	Programs []string `json:"programs"`
 	Plugin   []string `json:"plugin"`
 	Manual   []string `json:"manual"`
 }
 
-func (m Marketplace) receiptFile() string { return filepath.Join(m.Dir, "installed.json") }
+func (m Marketplace) receiptFile() string { return filepath.Join(m.Dir, receiptName) }
 
 // receipt returns the list on disk. An installation that has none, or a damaged
-// one, is taken to be the programs and the plugin as "make install" lays them out.
+// one, is taken to be as "make install" lays it out.
 func (m Marketplace) receipt() *receipt {
 	var r receipt
-	data, err := os.ReadFile(m.receiptFile())
-	if err == nil && json.Unmarshal(data, &r) == nil && !slices.ContainsFunc(r.all(), leavesPrefix) {
+	if json.Unmarshal(readSmall(m.receiptFile()), &r) == nil {
 		return &r
 	}
-	switch {
-	case !writtenByInstall(m.Dir):
-		return &receipt{}
-	case !m.usualBin():
-		return &receipt{Plugin: pluginNames()}
+	if m.written() && m.usualBin() {
+		return &receipt{Programs: m.programNames()}
 	}
-	return &receipt{Programs: m.programNames(), Plugin: pluginNames()}
+	return &receipt{}
 }
 
-func leavesPrefix(name string) bool { return !filepath.IsLocal(name) }
-
-func (r *receipt) all() []string { return slices.Concat(r.Manual, r.Plugin, r.Programs) }
-
 func (m Marketplace) save(r *receipt) error {
+	r.Note = signature
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
@@ -70,17 +65,17 @@ func (m Marketplace) renew(r *receipt, part *[]string, names []string, write fun
 	return m.save(r)
 }
 
-// remove deletes listed files and returns those that were there. A program that
-// has taken the name of one of ours stays.
+// remove deletes those of the named files that are ours, and returns those that were there.
 func (m Marketplace) remove(names []string) (removed []string, err error) {
 	for _, name := range names {
 		file := filepath.Join(m.Prefix(), name)
-		if !strings.HasPrefix(name, "share/") && foreign(file) {
+		if m.foreign(name) {
 			continue
 		}
+		_ = os.Remove(staged(file)) // there is one only if an install was cut off
 		if err := os.Remove(file); err == nil {
 			removed = append(removed, file)
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return removed, err
 		}
 		m.prune(filepath.Dir(file))
@@ -93,7 +88,7 @@ func (m Marketplace) prune(dir string) {
 	for {
 		rel, err := filepath.Rel(m.Dir, dir)
 		// Unlike os.Remove, this spares a link to a folder.
-		if err != nil || leavesPrefix(rel) || syscall.Rmdir(dir) != nil {
+		if err != nil || !filepath.IsLocal(rel) || syscall.Rmdir(dir) != nil {
 			return
 		}
 		dir = filepath.Dir(dir)

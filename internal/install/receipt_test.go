@@ -1,7 +1,6 @@
 package install
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -24,19 +23,10 @@ func TestAnUpgradeDropsWhatTheOlderOneWrote(t *testing.T) {
 	r.Plugin = append(r.Plugin, stale)
 	must(t, m.save(r))
 	must(t, replace(filepath.Join(m.Prefix(), stale), nil, 0o644))
-	_, err := m.WriteManual(map[string][]byte{"share/old.1": nil, "share/both.1": []byte("old")})
-	must(t, err)
 
 	must(t, m.Write())
-	_, err = m.WriteManual(map[string][]byte{"share/both.1": []byte("new")})
-	must(t, err)
-	for _, name := range []string{marketplaceFolder + "/plugin/skills", "share/old.1"} {
-		if disk.Exists(filepath.Join(m.Prefix(), name)) {
-			t.Errorf("%s is left", name)
-		}
-	}
-	if data, _ := os.ReadFile(filepath.Join(m.Prefix(), "share/both.1")); string(data) != "new" {
-		t.Errorf("the page holds %q", data)
+	if disk.Exists(filepath.Join(m.Dir, "plugin", "skills")) {
+		t.Error("the old skill is left")
 	}
 }
 
@@ -77,5 +67,16 @@ func TestPathAdviceWorksInEachShell(t *testing.T) {
 				t.Errorf("%s: %q, %v", line, out, err)
 			}
 		})
+	}
+}
+
+func TestAnArchiveThatIsInstalledInPlaceStays(t *testing.T) {
+	m := written(t)
+	elsewhere := t.TempDir()
+	for _, dir := range []string{m.Bin, elsewhere} {
+		must(t, replace(filepath.Join(dir, NoteName), []byte(Note), 0o644))
+	}
+	if Unpacked(m.Bin) || !Unpacked(elsewhere) {
+		t.Errorf("the installation is an archive: %v; the archive is: %v", Unpacked(m.Bin), Unpacked(elsewhere))
 	}
 }

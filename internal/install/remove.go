@@ -7,9 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"timemachine/internal/disk"
+	"timemachine/internal/manual"
 	"timemachine/internal/store"
 	"timemachine/internal/watch"
 )
@@ -21,7 +22,7 @@ func (m Marketplace) Installed() bool {
 	if m.usualBin() {
 		return m.written()
 	}
-	launcher, _ := os.ReadFile(filepath.Join(m.Dir, "plugin", launcherFile)) // if there is none, it starts nothing
+	launcher := readSmall(filepath.Join(m.Dir, "plugin", launcherFile))
 	return m.written() && strings.Contains(string(launcher), m.launcherSetting())
 }
 
@@ -31,9 +32,9 @@ func (m Marketplace) Remove() ([]string, error) {
 	if !m.Installed() {
 		return nil, nil
 	}
-	// An installation without a list is known by a file that is about to go.
+	// An installation without a sound list is known by a file that is about to go.
 	r := m.receipt()
-	if !disk.Exists(m.receiptFile()) {
+	if r.Note != signature {
 		if err := m.save(r); err != nil {
 			return nil, err
 		}
@@ -44,10 +45,11 @@ func (m Marketplace) Remove() ([]string, error) {
 			return nil, err
 		}
 	}
-	removed, err := m.remove(r.all())
+	removed, err := m.remove(slices.Concat(r.Manual, manual.Names(), r.Plugin, pluginNames(), r.Programs))
 	if err != nil {
 		return removed, err
 	}
+	_ = os.Remove(staged(m.receiptFile())) // there is one only if an install was cut off
 	if err := os.Remove(m.receiptFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return removed, err
 	}

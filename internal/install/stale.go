@@ -2,7 +2,6 @@ package install
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 
 	"timemachine/plugin"
@@ -15,11 +14,7 @@ func (m Marketplace) Stale(dir string) (stale []string) {
 		// Both are built in. A file that cannot be read equals neither.
 		source, _ := plugin.Files.ReadFile(file)
 		written, _ := m.content(file)
-		var got []byte
-		if info, err := os.Stat(filepath.Join(dir, file)); err == nil && info.Mode().IsRegular() {
-			got, _ = os.ReadFile(filepath.Join(dir, file))
-		}
-		if !bytes.Equal(got, source) && !bytes.Equal(got, written) {
+		if got := readSmall(filepath.Join(dir, file)); !bytes.Equal(got, source) && !bytes.Equal(got, written) {
 			stale = append(stale, file)
 		}
 	}

@@ -1,0 +1,51 @@
+package install
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Lock waits until no other install or uninstall is at work in the prefix. It
+// locks the folder itself, so that it leaves no file. Where that cannot be done,
+// as in a prefix that is missing or on NFS, the work goes on without it.
+func (m Marketplace) Lock() (unlock func()) {
+	dir, err := os.Open(m.Prefix())
+	if err != nil {
+		return func() {}
+	}
+	_ = syscall.Flock(int(dir.Fd()), syscall.LOCK_EX)
+	return func() { dir.Close() }
+}
+
+// staged is the name under which file is written. It is always the same, so that
+// the next install or uninstall finds what one that was cut off has left.
+func staged(file string) string {
+	return filepath.Join(filepath.Dir(file), "."+filepath.Base(file)+".tm-new")
+}
+
+// stage writes data under file's staged name, and makes its folder if need be.
+// Unlike the store's files, these are for other users too.
+func stage(file string, data []byte, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	_ = os.Remove(staged(file)) // if it stays, the next call says so
+	temp, err := os.OpenFile(staged(file), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	return errors.Join(err, temp.Chmod(mode), temp.Close())
+}
+
+// replace writes file in one step.
+func replace(file string, data []byte, mode fs.FileMode) error {
+	defer os.Remove(staged(file))
+	if err := stage(file, data, mode); err != nil {
+		return err
+	}
+	return os.Rename(staged(file), file)
+}
