@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"timemachine/internal/capture"
-	"timemachine/internal/snapshot"
 	"timemachine/internal/timeline"
 )
 
@@ -17,7 +16,7 @@ func (b *Book) Baseline(taken capture.Result, torn bool) error {
 	if !b.State.Baseline.IsZero() {
 		return nil
 	}
-	snap, err := snapshot.Load(b.store.DB, taken.Snapshot)
+	snap, err := b.load(taken.Snapshot)
 	if err != nil {
 		return err
 	}
@@ -26,7 +25,7 @@ func (b *Book) Baseline(taken capture.Result, torn bool) error {
 	if err := b.keep(snap.ID); err != nil {
 		return err
 	}
-	b.State.Looked = time.Now()
+	b.State.Looked = time.Now().UTC()
 	return b.Append(step)
 }
 
@@ -126,7 +125,7 @@ func (b *Book) noteUncovered(call timeline.Call, step *timeline.Step, taken capt
 		addSkip(step, call.File, Outside)
 		return nil
 	}
-	snap, err := snapshot.Load(b.store.DB, taken.Snapshot)
+	snap, err := b.load(taken.Snapshot)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (b *Book) Holds(file string) bool {
 	if b.store.Off != "" || !b.store.Settings.AutoSnapshot || b.store.Busy() {
 		return false
 	}
-	snap, err := snapshot.Load(b.store.DB, state.Settled)
+	snap, err := b.load(state.Settled)
 	if err != nil {
 		return false
 	}

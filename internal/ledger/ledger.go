@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"timemachine/internal/capture"
@@ -16,6 +17,7 @@ import (
 	"timemachine/internal/object"
 	"timemachine/internal/room"
 	"timemachine/internal/secret"
+	"timemachine/internal/snapshot"
 	"timemachine/internal/store"
 	"timemachine/internal/timeline"
 )
@@ -99,6 +101,18 @@ type Book struct {
 	*timeline.Writer
 	store *store.Store
 	kept  []object.ID
+	// loaded has the last few snapshots that were opened. Closing one call asks for the same ones again and again.
+	loaded []*snapshot.Snapshot
+}
+
+const maxLoaded = 4
+
+func (b *Book) load(id object.ID) (*snapshot.Snapshot, error) {
+	snap, err := snapshot.LoadBeside(b.store.DB, id, b.loaded)
+	if err == nil && !slices.Contains(b.loaded, snap) {
+		b.loaded = slices.Insert(b.loaded[:min(len(b.loaded), maxLoaded-1)], 0, snap)
+	}
+	return snap, err
 }
 
 // Write calls edit with the session locked, and saves its state afterwards.

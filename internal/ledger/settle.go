@@ -25,12 +25,12 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 	}
 	state := b.State
 	looked := state.Looked
-	state.Looked, state.Overrun = time.Now(), false
+	state.Looked, state.Overrun = time.Now().UTC(), false
 	if step == nil && taken.Snapshot == state.Settled {
 		state.Snapshot, state.SnapshotError, state.Head = taken.Snapshot, "", taken.Head
 		return nil
 	}
-	now, err := snapshot.Load(b.store.DB, taken.Snapshot)
+	now, err := b.load(taken.Snapshot)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 	}
 	settled := now
 	if state.Settled != now.ID {
-		if settled, err = snapshot.Load(b.store.DB, state.Settled); err != nil {
+		if settled, err = b.load(state.Settled); err != nil {
 			// Damage to an old snapshot must not stop new ones.
 			b.store.Report("changes before this point could not be listed: " + err.Error())
 			settled = now
@@ -182,11 +182,11 @@ func (b *Book) changed(from, to object.ID) (map[string]snapshot.File, error) {
 	if from.IsZero() {
 		from = b.State.Settled
 	}
-	old, err := snapshot.Load(b.store.DB, from)
+	old, err := b.load(from)
 	if err != nil {
 		return nil, err
 	}
-	now, err := snapshot.Load(b.store.DB, to)
+	now, err := b.load(to)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -73,7 +74,9 @@ func EncodeTree(entries []Entry) []byte {
 // ErrCorrupt, any tree that could steer a restore out of its folder or into a
 // .git: unsafe names, a name that occurs twice, and unknown modes.
 func DecodeTree(data []byte) ([]Entry, error) {
-	var entries []Entry
+	// Each entry has a NUL, and so have a few ids.
+	const shortest = len("40000 a\x00") + idSize
+	entries := slices.Grow([]Entry(nil), min(bytes.Count(data, []byte{0}), len(data)/shortest))
 	for rest := string(data); rest != ""; {
 		head, tail, _ := strings.Cut(rest, "\x00")
 		if len(tail) < idSize {

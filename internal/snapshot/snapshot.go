@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"timemachine/internal/object"
@@ -39,7 +40,14 @@ type Snapshot struct {
 }
 
 // Load opens a snapshot. The zero id is the project with no files.
-func Load(db *object.DB, id object.ID) (*Snapshot, error) {
+func Load(db *object.DB, id object.ID) (*Snapshot, error) { return LoadBeside(db, id, nil) }
+
+// LoadBeside is Load for a caller that has other snapshots open. It reads
+// nothing that one of them already has: the snapshot itself, or its manifest.
+func LoadBeside(db *object.DB, id object.ID, open []*Snapshot) (*Snapshot, error) {
+	if i := slices.IndexFunc(open, func(o *Snapshot) bool { return o.ID == id }); i >= 0 {
+		return open[i], nil
+	}
 	s := &Snapshot{ID: id, db: db}
 	if id.IsZero() {
 		s.manifest = &Manifest{}
@@ -50,7 +58,9 @@ func Load(db *object.DB, id object.ID) (*Snapshot, error) {
 		return nil, fmt.Errorf("read snapshot %s: %w", id.Short(), err)
 	}
 	s.Tree, s.manifestID = commit.Tree, commit.Parent
-	if s.manifest, err = readManifest(db, commit.Parent); err != nil {
+	if i := slices.IndexFunc(open, s.SameManifest); i >= 0 && !s.manifestID.IsZero() {
+		s.manifest = open[i].manifest
+	} else if s.manifest, err = readManifest(db, commit.Parent); err != nil {
 		return nil, fmt.Errorf("read the manifest of snapshot %s: %w", id.Short(), err)
 	}
 	return s, nil

@@ -3,6 +3,7 @@ package snapshot_test
 import (
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -28,6 +29,21 @@ func TestReadingAgreesWithTheDisk(t *testing.T) {
 		maps.DeleteFunc(want, func(path string, _ snapshot.File) bool { return !strings.HasPrefix(path+"/", "a/a/") })
 		if got := p.files(snap, "a/a"); !maps.Equal(got, want) {
 			p.Fatalf("walked %v in a/a\nwant %v", got, want)
+		}
+	})
+}
+
+func TestLoadBesideAgreesWithLoad(t *testing.T) {
+	eachPair(t, func(p *project, from, to *snapshot.Snapshot, _, disk contents) {
+		empty, err := snapshot.Load(p.db, object.ID{})
+		p.must(err)
+		beside, err := snapshot.LoadBeside(p.db, to.ID, []*snapshot.Snapshot{empty, from})
+		p.must(err)
+		if got := p.files(beside); !maps.Equal(got, disk.files) || !reflect.DeepEqual(beside.Manifest(), to.Manifest()) {
+			p.Fatalf("files %v with %+v\nwant  %v with %+v", got, beside.Manifest(), disk.files, to.Manifest())
+		}
+		if shared := beside.Manifest() == from.Manifest(); shared != from.SameManifest(to) {
+			p.Fatalf("manifest shared: %v", shared)
 		}
 	})
 }
