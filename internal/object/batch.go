@@ -21,7 +21,8 @@ var errFinished = errors.New("batch is already committed or aborted")
 // pack. They are certain to be readable only after Commit. It is safe for
 // concurrent use.
 type Batch struct {
-	db *DB
+	db       *DB
+	anyLoose func() bool // as of its first call
 
 	active sync.RWMutex // shared by writes; Commit and Abort wait for them
 
@@ -37,7 +38,7 @@ type Batch struct {
 // Refresh, so that nothing is left out on the word of a deleted pack.
 func (db *DB) NewBatch() *Batch {
 	db.Refresh()
-	return &Batch{db: db, seen: map[ID]struct{}{}}
+	return &Batch{db: db, anyLoose: sync.OnceValue(db.anyLoose), seen: map[ID]struct{}{}}
 }
 
 // Expect announces about how many new objects will come, so that a large
@@ -175,18 +176,21 @@ func (b *Batch) putLarge(pack *packWriter, r io.Reader, size int64) (ID, error) 
 // lookUp reports whether the database has a good copy of id, and whether it has
 // a damaged loose one.
 func (b *Batch) lookUp(id ID) (stored, damagedFile bool) {
-	if err := verifyCopy(looseCopy(b.db.LoosePath(id)), id); !errors.Is(err, fs.ErrNotExist) {
-		return err == nil, err != nil
-	}
-	// Packs were synced, so a large batch takes their word. A small one can
-	// afford to check, and so mends what has rotted since.
 	b.mu.Lock()
-	trust := len(b.seen) > looseLimit
+	large := len(b.seen) > looseLimit
 	b.mu.Unlock()
+	// In a new store, one listing answers for every object of a large batch.
+	if !large || b.anyLoose() {
+		if err := verifyCopy(looseCopy(b.db.LoosePath(id)), id); !errors.Is(err, fs.ErrNotExist) {
+			return err == nil, err != nil
+		}
+	}
 	packed, _ := b.db.packedCopies(id) // what cannot be opened is written again
 	defer releaseCopies(packed)
 	for _, c := range packed {
-		if trust || verifyCopy(c, id) == nil {
+		// Packs were synced, so a large batch takes their word. A small one can
+		// afford to check, and so mends what has rotted since.
+		if large || verifyCopy(c, id) == nil {
 			return true, false
 		}
 	}

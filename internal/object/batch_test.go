@@ -54,6 +54,21 @@ func TestConcurrentBatchTurnsToOnePack(t *testing.T) {
 	git(t, db, "", "verify-pack", idx)
 }
 
+func TestLargeBatchMendsALooseObject(t *testing.T) {
+	db := newDB(t)
+	data := noise(1, 100)
+	id := store(t, db, asLoose, data)
+	rewrite(t, db.LoosePath(id), flipMiddle)
+	b := db.NewBatch()
+	b.Expect(asPack)
+	for i := range 2 * looseLimit {
+		put(t, b, Blob, fmt.Append(nil, i))
+	}
+	put(t, b, Blob, data)
+	check(t, b.Commit())
+	check(t, verifyCopy(looseCopy(db.LoosePath(id)), id))
+}
+
 func TestAbortLeavesNothing(t *testing.T) {
 	db := newDB(t)
 	b := db.NewBatch()

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -33,6 +34,12 @@ func (db *DB) LooseIDs() (ids []ID, failure error) {
 		}
 	}
 	return ids, failure
+}
+
+// anyLoose is false only if it is certain that no object has a file of its own.
+func (db *DB) anyLoose() bool {
+	dirs, err := db.list("objects")
+	return err != nil || slices.ContainsFunc(dirs, func(dir string) bool { return len(dir) == 2 })
 }
 
 // looseCopy is the path of an object's own file.
