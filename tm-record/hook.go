@@ -29,6 +29,7 @@ const grace = 15 * time.Second
 
 // hook always returns, so that the process exits 0: status 2 would block the agent's call.
 func hook() {
+	growStack()
 	// What recover cannot catch, such as running out of memory, would exit 2.
 	// This ends it with a signal instead, and with no core file in the project.
 	debug.SetTraceback("crash")

@@ -22,3 +22,13 @@ func postponeCollection() {
 		debug.SetMemoryLimit(limit)
 	}, struct{}{})
 }
+
+// growStack gives the goroutine, in one move, the stack that an event needs.
+// Left to itself the runtime doubles it several times, deep inside encoding/json,
+// and each time pages in the tables that describe every frame on it.
+//
+//go:noinline
+func growStack() {
+	var frame [16 << 10]byte
+	runtime.KeepAlive(&frame)
+}
