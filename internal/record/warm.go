@@ -9,16 +9,22 @@ import (
 	"timemachine/internal/event"
 	"timemachine/internal/gitrepo"
 	"timemachine/internal/store"
+	"timemachine/internal/watch"
 )
 
-// warm gets the first snapshot under way while the user is still typing. Outside
-// git it waits for a call that needs one, since any folder at all may have been opened.
+// warm gets the first snapshot, or else the watcher, under way while the user is still typing.
+// Outside git it waits for a call that needs one, since any folder at all may have been opened.
 func (r *Recorder) warm(e *event.Event) {
 	st := r.Store
 	if e.Name != event.SessionStart || r.Warmer == nil || st.Off != "" || !st.Settings.AutoSnapshot {
 		return
 	}
-	if _, inGit := gitrepo.Find(st.Root, st.Settings.Home); !inGit || !capture.Cold(st) || capture.Refused(st) != nil {
+	if _, inGit := gitrepo.Find(st.Root, st.Settings.Home); !inGit || capture.Refused(st) != nil {
+		return
+	}
+	if !capture.Cold(st) {
+		// A scan here would hold the lock, and a prompt that met it would go without its snapshot.
+		watch.Summon(st)
 		return
 	}
 	if cmd := r.Warmer(r); startApart(cmd) == nil { // else the first call does the work
