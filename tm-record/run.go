@@ -62,7 +62,7 @@ func (Run) Run(env *cli.Env) error {
 	r := record.Recorder{Store: st, Session: session}
 	step, err := r.Command(context.Background(), cmd.Line, cwd, func() event.Outcome {
 		ran = cmd.Run(cwd, os.Stdin, stdout, os.Stderr)
-		return outcome(ran)
+		return record.OutcomeOf(ran)
 	})
 	if err != nil {
 		env.Warnf("the command ran, but recording it failed: %v", err)
@@ -76,16 +76,6 @@ func (Run) Run(env *cli.Env) error {
 		return fail.Status(ran.Exit)
 	}
 	return nil
-}
-
-func outcome(ran command.Result) event.Outcome {
-	o := event.Outcome{Status: timeline.OK, Exit: &ran.Exit, DurationMS: ran.Took.Milliseconds(), Text: ran.Output}
-	if ran.Interrupted {
-		o.Status = timeline.Interrupted
-	} else if ran.Exit != 0 {
-		o.Status = timeline.Error
-	}
-	return o
 }
 
 func announce(env *cli.Env, step *timeline.Step) error {

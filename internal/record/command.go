@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"timemachine/internal/command"
 	"timemachine/internal/event"
 	"timemachine/internal/ledger"
 	"timemachine/internal/store"
@@ -18,6 +19,17 @@ import (
 func (r *Recorder) Command(ctx context.Context, line, cwd string, run func() event.Outcome) (*timeline.Step, error) {
 	c := event.Call{Tool: event.Bash, ID: timeline.ShellCallPrefix + rand.Text(), Input: encode(map[string]string{"command": line})}
 	return r.around(ctx, c, store.Resolve(cwd), "", run)
+}
+
+// OutcomeOf is how a step tells of a command that we ran ourselves.
+func OutcomeOf(ran command.Result) event.Outcome {
+	o := event.Outcome{Status: timeline.OK, Exit: &ran.Exit, DurationMS: ran.Took.Milliseconds(), Text: ran.Output}
+	if ran.Interrupted {
+		o.Status = timeline.Interrupted
+	} else if ran.Exit != 0 {
+		o.Status = timeline.Error
+	}
+	return o
 }
 
 // around records a call that this process makes; of is the step that it repeats, if any.
