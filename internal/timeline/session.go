@@ -77,7 +77,7 @@ func (s *Session) lastTime() (t time.Time) {
 func (s *Session) path(name string) string { return filepath.Join(s.Dir, name) }
 
 // RefPrefix begins the name of each ref that keeps one of the session's snapshots.
-func (s *Session) RefPrefix() string { return "refs/tm/" + s.ID + "/" }
+func (s *Session) RefPrefix() string { return store.RefPrefix + s.ID + "/" }
 
 // Ref names the ref that keeps one of them.
 func (s *Session) Ref(snapshot object.ID) string { return s.RefPrefix() + snapshot.String() }

@@ -38,7 +38,8 @@ func (s *Session) distinct(field string, value func(Step) string) ([]string, err
 	err := disk.ReadLinesBackward(s.path(stepsName), func(line []byte) bool {
 		_, after, has := bytes.Cut(line, key)
 		seeming, _, _ := bytes.Cut(after, []byte(`"`))
-		if !has || slices.Contains(values, string(seeming)) {
+		// With an escape in it, the text is not the value.
+		if !has || !bytes.Contains(seeming, []byte(`\`)) && slices.Contains(values, string(seeming)) {
 			return true
 		}
 		if step, ok := parse(line); ok && value(step) != "" && !slices.Contains(values, value(step)) {
