@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 
@@ -44,7 +45,7 @@ func askHost(env *cli.Env, job *rerun.Job) error {
 func finishInHost(env *cli.Env) error {
 	var reply rerun.Reply
 	if err := json.NewDecoder(io.LimitReader(os.Stdin, event.MaxSize)).Decode(&reply); err != nil {
-		return fail.New("Claude Code's reply cannot be read: %w", err).Hint("see whether the call left a step with: /tm log")
+		return inDoubt(env, fail.New("Claude Code's reply cannot be read: %w", err))
 	}
 	h, err := env.Open()
 	if err != nil {
@@ -59,5 +60,12 @@ func finishInHost(env *cli.Env) error {
 		return err
 	}
 	report, err := job.Finish(context.Background(), host, &reply)
+	if errors.Is(err, rerun.ErrNotCompleted) {
+		return inDoubt(env, err)
+	}
 	return show(env, job, report, err)
+}
+
+func inDoubt(env *cli.Env, err error) error {
+	return fail.New("%w", err).Hint("see whether the call left a step with: %s", env.Command("log"))
 }

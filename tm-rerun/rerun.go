@@ -58,10 +58,10 @@ func (c *rerunCommand) Run(env *cli.Env) error {
 	switch step := job.Step; {
 	case step.Tool != event.Bash && c.Isolated:
 		return fail.New("step %d is a call of %s, and only a Bash step can run in isolation", step.N, step.Tool).
-			Hint("to run it on the project as it is now, type in Claude Code: /tm rerun %d", step.N)
+			Hint("to run it on the project as it is now, type in Claude Code: %s", inHost(env, h, job))
 	case step.Tool != event.Bash && !env.Slash:
 		return fail.New("step %d is a call of %s, and a shell can rerun only Bash steps", step.N, step.Tool).
-			Hint("type in Claude Code: /tm rerun %d", step.N)
+			Hint("type in Claude Code: %s", inHost(env, h, job))
 	case c.Isolated:
 		return c.isolated(env, h, job, name)
 	case job.Acts() && !c.Write:
@@ -117,4 +117,13 @@ func again(env *cli.Env, h *history.History, job *rerun.Job, flags ...string) st
 		words = append(words, "--session", job.Session.ID)
 	}
 	return env.Command(append(words, flags...)...)
+}
+
+// inHost is the command that has Claude Code make the call. From a shell it names
+// the session, since the same number is another step in any other.
+func inHost(env *cli.Env, h *history.History, job *rerun.Job) string {
+	if env.Slash {
+		return again(env, h, job)
+	}
+	return "/tm rerun " + history.Brief(h.Store, job.Step.Ref())
 }

@@ -65,7 +65,11 @@ func printReport(env *cli.Env, step *timeline.Step, r *rerun.Report) {
 	if r.IDs > 0 {
 		env.Printf("note: the id of a process, thread or object differs on %s, which does not count as a change\n", term.Count(r.IDs, "line"))
 	}
-	for _, note := range r.Notes {
+	notes := r.Notes
+	if r.Verdict == rerun.Uncompared {
+		notes = notes[1:] // the verdict's line has the first
+	}
+	for _, note := range notes {
 		env.Printf("note: %s\n", term.Escape(note))
 	}
 	if session, n, ok := strings.Cut(r.Step, ":"); ok {
@@ -90,7 +94,11 @@ func verdict(paint term.Palette, r *rerun.Report) string {
 	case rerun.Partial:
 		return paint.Yellow("no change in the "+term.Count(r.Compared, "line")+" that could be compared") + timings
 	case rerun.Uncompared:
-		return paint.Yellow("not compared") + "; the rerun ended with " + ending(r.Now)
+		line := paint.Yellow("not compared") + ": " + r.Notes[0]
+		if r.Now.Status == timeline.OK || r.Now.Status == timeline.Error {
+			line += "; the rerun ended with " + ending(r.Now)
+		}
+		return line
 	}
 	if r.Added+r.Removed == 0 {
 		return paint.Red("changed") + timings

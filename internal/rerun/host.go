@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -16,6 +17,9 @@ import (
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
+
+// ErrNotCompleted is a call that the host may or may not have begun.
+var ErrNotCompleted = errors.New("Claude Code did not complete the call") //nolint:staticcheck // it begins with a name
 
 // Ticket goes out with a Call and comes back with its Reply.
 type Ticket struct {
@@ -117,7 +121,7 @@ func (j *Job) Finish(ctx context.Context, host *timeline.Session, reply *Reply) 
 		return nil, fail.Refused("step %d needs approval and did not get it; nothing was run", j.Step.N).
 			Hint("in an interactive session, choose Run when asked; under claude -p, allow it with --allowedTools")
 	case reply.Failed != "":
-		return nil, fail.New("Claude Code did not complete the call: %s", secret.Mask(reply.Failed)).Hint("see whether it left a step with: /tm log")
+		return nil, fail.New("%w: %s", ErrNotCompleted, secret.Mask(reply.Failed))
 	}
 	now := reply.outcome(j.Step.Tool)
 	var step *timeline.Step

@@ -28,7 +28,7 @@ func (j *Job) Isolated(ctx context.Context, setup *isolate.Setup, found *snapsho
 	step, err := r.Isolated(j.Step, now)
 	report := j.report(now, step, errors.Join(leaked, err))
 	if ran.TimedOut {
-		report.Notes = append(report.Notes, "it ran out of time; allow more with --timeout")
+		report.Notes[0] = "the rerun ran out of time; allow more with --timeout"
 	}
 	if ran.Disturbed && setup.Mode == isolate.Copy {
 		report.Notes = append(report.Notes, "the real project changed during the run, perhaps because the command reached out of the copy; tm log has the change as an external step")

@@ -29,6 +29,17 @@ type Ending struct {
 	Status timeline.Status `json:"status"`
 	Exit   *int            `json:"exit,omitempty"`
 	Test   *timeline.Test  `json:"test,omitempty"`
+	// foreign marks a call of another agent, which need not give an exit status.
+	foreign bool
+}
+
+// exit is nil if unknown. Claude Code calls it a success, with no status, when
+// grep finds nothing or diff finds something.
+func (e Ending) exit() *int {
+	if e.Exit == nil && e.Status == timeline.OK && !e.foreign {
+		return new(1)
+	}
+	return e.Exit
 }
 
 // Report is a rerun beside its original. All its text is masked.
@@ -45,21 +56,15 @@ type Report struct {
 	NewlyFailing    []string `json:"newly_failing,omitempty"`
 	NoLongerFailing []string `json:"no_longer_failing,omitempty"`
 	// FilesChanged counts the project's files that the rerun changed.
-	FilesChanged int      `json:"files_changed,omitempty"`
-	Notes        []string `json:"notes,omitempty"`
+	FilesChanged int `json:"files_changed,omitempty"`
+	// Notes begin, for Uncompared, with the reason.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // EndedDifferently reports whether the status or the exit code changed.
 func (r *Report) EndedDifferently() bool {
-	if r.Was.Exit != nil && r.Now.Exit != nil {
-		return *r.Was.Exit != *r.Now.Exit
-	}
-	// The host calls it a success, with no code, when grep finds nothing or diff finds something.
-	if r.Was.Status == timeline.OK && r.Was.Exit == nil && r.Now.Exit != nil {
-		return *r.Now.Exit != 1
-	}
-	if r.Now.Status == timeline.OK && r.Now.Exit == nil && r.Was.Exit != nil {
-		return *r.Was.Exit != 1
+	if was, now := r.Was.exit(), r.Now.exit(); was != nil && now != nil {
+		return *was != *now
 	}
 	return r.Was.Status != r.Now.Status
 }
@@ -77,7 +82,7 @@ func (r *Report) TestsChanged() bool {
 // report compares an outcome with the step's. The rerun was recorded as step, or else not, because of failure.
 func (j *Job) report(now event.Outcome, step *timeline.Step, failure error) *Report {
 	was := j.Step
-	r := &Report{Of: was.Ref(), Was: Ending{was.Status, was.Exit, was.Test}, Now: Ending{now.Status, now.Exit, j.readTest(now)}}
+	r := &Report{Of: was.Ref(), Was: Ending{was.Status, was.Exit, was.Test, was.Host != ""}, Now: Ending{now.Status, now.Exit, j.readTest(now), false}}
 	if step != nil {
 		r.Step, r.FilesChanged = step.Ref(), step.FilesTotal
 		if step.SnapshotError != "" {
@@ -88,7 +93,7 @@ func (j *Job) report(now event.Outcome, step *timeline.Step, failure error) *Rep
 		r.Notes = append(r.Notes, "the call ran, but recording it failed: "+failure.Error())
 	}
 	if why := cmp.Or(unfinished("the rerun", now.Status), unfinished(fmt.Sprint("step ", was.N), was.Status)); why != "" {
-		r.Verdict, r.Notes = Uncompared, append(r.Notes, why)
+		r.Verdict, r.Notes = Uncompared, slices.Insert(r.Notes, 0, why)
 		r.Difference = compare(output{}, j.read(now), false)
 		return r
 	}
