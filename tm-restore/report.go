@@ -27,8 +27,10 @@ type report struct {
 	env   *cli.Env
 	store *store.Store
 	yes   bool
-	// session gets the step. It is the chosen one, unless that was a guess and ID:N named another.
-	session, chosen string
+	// session gets the step.
+	session string
+	// settled says that only ID:N made it clear which session is meant, so other commands must name it.
+	settled bool
 	// live is set if the session is a guess among several that are.
 	live []*timeline.Session
 	// words and flags are the command as typed, less --yes, --session and the paths.
@@ -41,7 +43,7 @@ type report struct {
 
 func newReport(env *cli.Env, h *history.History, yes bool) (*report, error) {
 	live, err := h.Ambiguous()
-	return &report{env: env, store: h.Store, session: h.Session.ID, chosen: h.Session.ID, yes: yes, live: live}, err
+	return &report{env: env, store: h.Store, session: h.Session.ID, yes: yes, live: live}, err
 }
 
 func (r *report) requireSession() error {
@@ -70,7 +72,7 @@ func (r *report) command(session string, excluded []string) string {
 
 // suggest is a command other than the typed one, for the same session.
 func (r *report) suggest(words ...string) string {
-	if len(r.live) > 0 || r.env.Session != "" || r.session != r.chosen {
+	if len(r.live) > 0 || r.env.Session != "" || r.settled {
 		paths := slices.Index(append(words, "--"), "--")
 		words = slices.Insert(words, paths, "--session", r.session)
 	}
@@ -123,7 +125,7 @@ func (r *report) undoCommand(session string) string {
 	if err != nil {
 		return r.env.Command(words...)
 	}
-	if live, _ := h.Ambiguous(); len(live) > 0 && !r.env.Slash || r.env.Session != "" || session != r.chosen {
+	if live, _ := h.Ambiguous(); len(live) > 0 && !r.env.Slash || r.env.Session != "" || r.settled || session != r.session {
 		words = append(words, "--session", session)
 	}
 	return r.env.Command(words...)

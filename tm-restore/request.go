@@ -56,6 +56,7 @@ func (r *report) find(h *history.History, arg string, o *restore.Options) (histo
 	}
 	point, err := h.Find(name)
 	if err == nil && h.Guessed && strings.Contains(name, ":") {
+		r.settled = len(r.live) > 0 || point.Session.ID != r.session
 		o.Session, r.session, r.live = point.Session, point.Session.ID, nil
 	}
 	return point, err

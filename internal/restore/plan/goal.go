@@ -3,6 +3,7 @@ package plan
 import (
 	"io/fs"
 
+	"timemachine/internal/restore/worktree"
 	"timemachine/internal/snapshot"
 )
 
@@ -44,6 +45,9 @@ func (t Target) wish(p *planner) error {
 		return err
 	}
 	t.noteSkipped(p)
+	if err := t.noteUncovered(p); err != nil {
+		return err
+	}
 	spare := t.sparing()
 	for _, c := range files {
 		if !p.selection.Match(c.Path) {
@@ -152,6 +156,29 @@ func (t Target) noteSkipped(p *planner) {
 			p.keep(path, then(reason))
 		}
 	}
+}
+
+// noteUncovered reports a path that was asked for by name and that the target
+// never looked at, which would otherwise pass for one that has not changed.
+func (t Target) noteUncovered(p *planner) error {
+	for _, path := range p.selection.Paths {
+		e, err := p.tree.Stat(path)
+		if err != nil || e.Kind == worktree.Absent || path == "" || !p.selection.Match(path) {
+			continue
+		}
+		isDir := e.Kind == worktree.Folder
+		if held, err := has(t.Snapshot, path, isDir); err != nil {
+			return err
+		} else if held {
+			continue
+		}
+		if gap, err := t.Snapshot.Coverage().Gap(path, isDir); err != nil {
+			return err
+		} else if gap != "" {
+			p.keep(path, then(gap))
+		}
+	}
+	return nil
 }
 
 // Replay is the goal of carrying out an earlier plan again, or its inverse. Only
