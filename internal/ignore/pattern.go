@@ -1,9 +1,7 @@
 package ignore
 
 import (
-	"encoding/binary"
 	"strings"
-	"unicode/utf16"
 
 	"timemachine/internal/gitrepo/wildmatch"
 )
@@ -37,7 +35,7 @@ func (p *pattern) matches(path, name string, isDir bool) bool {
 func parse(s Source, fold bool) []pattern {
 	text := s.Text
 	if s.Kind == Own {
-		text = fromUTF16(text)
+		text = clean(text)
 	}
 	var patterns []pattern
 	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), "\n") {
@@ -86,23 +84,3 @@ func trimSpaces(line string) string {
 }
 
 func lastName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
-
-// fromUTF16 decodes text if it starts with a UTF-16 byte order mark, as the
-// files that PowerShell writes do.
-func fromUTF16(text string) string {
-	var order binary.ByteOrder
-	switch {
-	case strings.HasPrefix(text, "\xff\xfe"):
-		order = binary.LittleEndian
-	case strings.HasPrefix(text, "\xfe\xff"):
-		order = binary.BigEndian
-	default:
-		return text
-	}
-	data := []byte(text)
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
-}

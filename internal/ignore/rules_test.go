@@ -40,16 +40,6 @@ func TestLastLineWinsInLongFile(t *testing.T) {
 	}
 }
 
-func TestUTF16OnlyInOwnFiles(t *testing.T) {
-	for _, text := range []string{"\xff\xfe\xe9\x00\r\x00\n\x00", "\xfe\xff\x00\xe9"} {
-		for kind, want := range map[Kind]Verdict{Own: ByOwn, Git: Covered} {
-			if got := New(Base{}).With(Source{kind, "", text}).Match("é", false); got != want {
-				t.Errorf("%s %q: got %d, want %d", kind, text, got, want)
-			}
-		}
-	}
-}
-
 // A matcher that backtracks freely would not finish these.
 func TestPathologicalPatterns(t *testing.T) {
 	for text, name := range map[string]string{
