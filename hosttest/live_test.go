@@ -67,6 +67,22 @@ func TestThePaneOpensInTheMiddleOfATurn(t *testing.T) {
 	}
 }
 
+func TestAnAnswerFitsBesideTheDockedPane(t *testing.T) {
+	t.Parallel()
+	h := New(t, nil)
+	h.Model.On("work", Bash("echo "+strings.Repeat("word ", 40)+"; exit 3"))
+	screen := h.Open(140)
+	screen.Submit("work")
+	screen.Await(Done)
+	screen.Submit("/tm-pane")
+	screen.Await("│ session ")
+	screen.Submit("/tm log --failed")
+	text := screen.Await("time-machine: /tm log --failed")
+	if !regexp.MustCompile(`(?m)^ +└─ 1 Bash  echo word[^│\n]*✗ exit 3 *│`).MatchString(text) {
+		t.Errorf("the step is not on one line beside the pane:\n%s", strings.TrimSpace(text))
+	}
+}
+
 func TestChronosRollsBackAtOnce(t *testing.T) {
 	t.Parallel()
 	h := New(t, map[string]string{"app.txt": "old\n"})

@@ -1,10 +1,13 @@
 // Glue between Claude Code and the programs, which do the work and the layout:
 // `tm slash` answers commands, `tm-log frame` draws the status line and the
 // pane, and `tm-record` hears of turns that end without a Stop.
-import type { PluginOptions, Register, TextProps, ToolCallArgs } from 'claude-code'
+import type { CommandSpec, PluginOptions, Register, TextProps, ToolCallArgs } from 'claude-code'
 
 /** Cells that the transcript takes for the margin beside a command's output. */
 const MARGIN = 6
+
+/** Cells between the transcript and a docked pane. */
+const DIVIDER = 1
 
 /** The longest that the host lets a program run; a large restore must not be cut off. */
 const TIMEOUT_MS = 600_000
@@ -17,11 +20,39 @@ const PANE = 'timeline'
 /** Rows that the pane asks for when it sits above the prompt. */
 const PANE_ROWS = 16
 
+/** The pane's room, and the cells that it takes from the transcript when it is docked beside it. */
+const CLOSED = { columns: 0, rows: 0, docked: 0 }
+
 /** The least time between two frames, so that a burst of calls starts few programs. */
 const FRAME_MS = 250
 
 /** How often an open pane looks for steps that were made elsewhere. */
 const PANE_POLL_MS = 1000
+
+/** The classic hook's command, which no other plugin or skill can take. */
+const LONG_NAME = 'time-machine:tm'
+
+/** The commands, each with what to do if its name is taken. */
+const COMMANDS: (CommandSpec & { instead: string })[] = [
+  {
+    name: 'tm',
+    description: 'Time Machine: see the recorded steps, compare them, put files back',
+    argumentHint: '[show N | diff N | restore N | help]',
+    instead: `type /${LONG_NAME}`,
+  },
+  {
+    name: 'chronos',
+    description: 'Time Machine: list checkpoints, compare them, roll back',
+    argumentHint: '[diff ID | rollback ID | help]',
+    instead: `type /${LONG_NAME} chronos`,
+  },
+  {
+    name: 'tm-pane',
+    description: 'Time Machine: open or close the live timeline',
+    immediate: true,
+    instead: 'run tm log --follow in a terminal',
+  },
+]
 
 /** What `tm-log frame` prints. */
 type Frame = { status: string; pane: (TextProps & { children: string })[][] }
@@ -46,22 +77,21 @@ function optionVariables(options: PluginOptions): Record<string, string> {
 
 export const register: Register = (on, options) => {
   let frame: Frame = { status: '', pane: [] }
-  let room = { columns: 0, rows: 0 } // of the pane; none while it is closed
+  let room = CLOSED
   let refresh = () => {}
   let failed: { tool_use_id?: string; tool_response?: string }[] = []
+  const taken = new Set<string>() // names of ours that the host gave to someone else
+  const slashName = () => `/${taken.has('tm') ? LONG_NAME : 'tm'}`
 
   on('session.start', async ($, e, next) => {
-    await $.command.register({
-      name: 'tm',
-      description: 'Time Machine: see the recorded steps, compare them, put files back',
-      argumentHint: '[show N | diff N | restore N | help]',
-    })
-    await $.command.register({
-      name: 'chronos',
-      description: 'Time Machine: list checkpoints, compare them, roll back',
-      argumentHint: '[diff ID | rollback ID | help]',
-    })
-    await $.command.register({ name: 'tm-pane', description: 'Time Machine: open or close the live timeline', immediate: true })
+    for (const { instead, ...command } of COMMANDS) {
+      try {
+        await $.command.register(command)
+      } catch {
+        taken.add(command.name)
+        $.ui.log(`/${command.name} belongs to another skill or command. For Time Machine's, ${instead}`)
+      }
+    }
 
     const draw = async () => {
       if ((await $.session.surfaces()).length === 0) return
@@ -76,7 +106,7 @@ export const register: Register = (on, options) => {
       for (;;) {
         const due = new Promise<void>(resolve => (refresh = resolve))
         const before = JSON.stringify(frame)
-        await draw().catch(() => (frame = { status: 'tm · no answer; try /tm status', pane: [] }))
+        await draw().catch(() => (frame = { status: `tm · no answer; try ${slashName()} status`, pane: [] }))
         if (JSON.stringify(frame) !== before) {
           $.ui.status(frame.status)
           $.ui.invalidate('ui.render')
@@ -113,13 +143,14 @@ export const register: Register = (on, options) => {
   })
 
   // It answers with no text, which the model would be sent in the middle of a turn.
-  on('command.run', { command: 'tm-pane' }, async $ => {
+  on('command.run', { command: 'tm-pane' }, async ($, e, next) => {
+    if (taken.has(e.command)) return next(e)
     if ((await $.session.surfaces()).length === 0) {
       return { text: 'There is no screen for a pane. In a terminal, run: tm log --follow', exitCode: 1, isTextDisplayOnly: true }
     }
     if ((await $.ui.panes()).some(pane => pane.id === PANE)) {
       await $.ui.close({ id: PANE })
-      room = { columns: 0, rows: 0 }
+      room = CLOSED
     } else {
       await $.ui.open({ id: PANE, title: 'Time Machine', rows: PANE_ROWS })
     }
@@ -127,32 +158,32 @@ export const register: Register = (on, options) => {
   })
 
   on('ui.close', { id: PANE }, ($, e, next) => {
-    room = { columns: 0, rows: 0 }
+    room = CLOSED
     return next(e)
   })
 
   on('ui.render', { component: 'Pane', requestId: PANE }, ($, e) => {
     const { Box, Text } = $.ui.resolve(e)
-    const paddingLeft = e.props.placement === 'dock' ? 1 : 0 // only the inline frame has its own
+    const isDocked = e.props.placement === 'dock'
+    const paddingLeft = isDocked ? 1 : 0 // only the inline frame has its own
     const columns = e.props.bodyColumns - paddingLeft
-    if (room.columns !== columns || room.rows !== e.props.scroll.bodyRows) {
-      room = { columns, rows: e.props.scroll.bodyRows }
-      refresh()
-    }
+    if (room.columns !== columns || room.rows !== e.props.scroll.bodyRows) refresh()
+    room = { columns, rows: e.props.scroll.bodyRows, docked: isDocked ? e.props.bodyColumns + DIVIDER : 0 }
     const lines = frame.pane.map(spans => Text({ wrap: 'truncate-end', children: spans.map(span => Text(span)) }))
     return Box({ flexDirection: 'column', paddingLeft, children: lines })
   })
 
   // The last is the classic hook's command, taken here because only a mod learns its origin.
-  on('command.run', { command: ['tm', 'chronos', 'time-machine:tm'] }, async ($, e) => {
+  on('command.run', { command: ['tm', 'chronos', LONG_NAME] }, async ($, e, next) => {
+    if (taken.has(e.command)) return next(e)
     try {
       const [surface = 'none'] = await $.session.surfaces()
-      const env = { ...(await $.process.hookEnv()), ...optionVariables(options) }
+      const env = { ...(await $.process.hookEnv()), ...optionVariables(options), TM_SLASH_NAME: slashName() }
       const slash = (flags: string[], stdin?: string) =>
         $.process.run(
           [
             `${$.plugin.root}/libexec/launch`, 'tm', 'slash',
-            '--columns', String(Math.max(e.presentation.columns - MARGIN, 1)),
+            '--columns', String(Math.max(e.presentation.columns - room.docked - MARGIN, 1)),
             '--command', e.command,
             '--origin', e.origin.kind,
             '--surface', surface,
