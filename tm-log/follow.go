@@ -16,7 +16,6 @@ import (
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
 	"timemachine/internal/logview"
-	"timemachine/internal/store"
 	"timemachine/internal/timeline"
 )
 
@@ -39,7 +38,7 @@ func (c *logCommand) follow(env *cli.Env, limit int) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	settings, root := env.Project()
+	settings, _ := env.Project()
 	show := (&stream{env: env, limit: limit, seen: map[string]bool{}}).show
 	if env.Tree && env.Terminal {
 		env.Printf(enterScreen)
@@ -48,18 +47,12 @@ func (c *logCommand) follow(env *cli.Env, limit int) error {
 		show = (&screen{env: env, limit: limit}).show
 	}
 	for {
-		var (
-			h      *history.History
-			filter logview.Filter
-		)
-		st, err := store.Open(settings, root)
-		if err == nil {
-			h, err = history.Open(st, env.SessionName())
-		}
-		if err == nil {
+		var filter logview.Filter
+		st, h, err := current(env, settings)
+		if err == nil && h != nil {
 			filter, err = c.filter(env, st)
 		}
-		if err != nil && !isBlank(env, err) {
+		if err != nil {
 			return err
 		}
 		if err := show(h, filter); err != nil {

@@ -4,10 +4,8 @@ import (
 	"strings"
 
 	"timemachine/internal/cli"
-	"timemachine/internal/history"
 	"timemachine/internal/logview"
 	"timemachine/internal/settings"
-	"timemachine/internal/store"
 	"timemachine/internal/term"
 )
 
@@ -37,13 +35,8 @@ func (c *frameCommand) Run(env *cli.Env) error {
 	}
 	f := frame{Status: status, Pane: [][]span{}}
 	if c.Rows > 0 {
-		s := settings.Load()
-		var h *history.History
-		st, err := store.Open(s, env.Root(s))
-		if err == nil {
-			h, err = history.Open(st, env.SessionName())
-		}
-		if err != nil && !isBlank(env, err) {
+		_, h, err := current(env, settings.Load())
+		if err != nil {
 			return err
 		}
 		lines, err := latest(h, logview.Filter{}, 0, c.Rows, logview.Style{Paint: term.NewPalette(true), Columns: env.Columns})

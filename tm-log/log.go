@@ -6,6 +6,7 @@ import (
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
 	"timemachine/internal/logview"
+	"timemachine/internal/shellline"
 	"timemachine/internal/store"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
@@ -74,7 +75,7 @@ func (c *logCommand) Run(env *cli.Env) error {
 	case len(window.Steps) == 0 && filter.IsZero():
 		return fail.New("session %s has no step that can be read", h.Session.ID).Hint("list the sessions with: %s", env.Command("sessions"))
 	case len(window.Steps) == 0:
-		return fail.New("no step of session %s matches %s", h.Session.ID, strings.Join(c.filterWords(env), " ")).
+		return fail.New("no step of session %s matches %s", h.Session.ID, shellline.Join(c.filterWords(env))).
 			Hint("see them all with: %s", showAll(env, nil))
 	case env.Tree:
 		if c.All || limit > treeLimit {
@@ -123,8 +124,10 @@ func (c *logCommand) filterWords(env *cli.Env) (words []string) {
 	if c.Failed {
 		words = append(words, "--failed")
 	}
-	if c.Search != nil {
-		words = append(words, "--search="+*c.Search)
+	if c.Search != nil && strings.HasPrefix(*c.Search, "-") {
+		words = append(words, "--search="+*c.Search) // on its own it would read as a flag
+	} else if c.Search != nil {
+		words = append(words, "-S", *c.Search)
 	}
 	if len(env.Rest) > 0 {
 		words = append(append(words, "--"), env.Rest...)

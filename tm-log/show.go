@@ -58,7 +58,7 @@ func (c *showCommand) Run(env *cli.Env) error {
 		return printRecord(env, db, step, changes)
 	}
 	env.Page()
-	printLines(env, logview.Detail(step, env.Paint))
+	printLines(env, logview.Detail(step, logview.Style{Paint: env.Paint, Columns: fitWidth(env)}))
 	if len(changes) == 0 {
 		return nil
 	}

@@ -103,7 +103,7 @@ func Check(p Project) (*Report, error) {
 		if len(c.Reasons) == 0 {
 			c.stop("no_store", "nothing has been recorded here yet",
 				"start Claude Code in this folder, or take a checkpoint with: "+c.command("snap"),
-				"if Claude Code has worked here already, register the plugin with: tm install")
+				"if Claude Code has worked here already, check the set-up with: "+c.command("doctor"))
 		}
 	case openErr != nil:
 		c.stop("bad_store", openErr.Error(), fail.Hints(openErr)...)

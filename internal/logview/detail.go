@@ -15,21 +15,28 @@ import (
 	"timemachine/internal/timeline"
 )
 
-// Detail lays out all that is known of one step. It cuts nothing to fit.
-func Detail(step *timeline.Step, paint term.Palette) []string {
-	title := line{text(bold, fmt.Sprintf("step %d", step.N)), gap(gutter), label(step), gap(gutter), subject(step)}
-	lines := []line{title, facts(step)}
+// Detail lays out all that is known of one step. It wraps, and cuts only the
+// title of a call, whose input follows in full.
+func Detail(step *timeline.Step, style Style) []string {
+	p := page{columns: style.Columns}
+	lead, target := line{text(bold, fmt.Sprintf("step %d", step.N)), gap(gutter), label(step), gap(gutter)}, subject(step)
+	if len(step.Input) > 0 && p.columns > 0 {
+		target.text = fitTarget(step, target.text, max(p.columns-lead.width(), minTarget))
+	}
+	p.prose(lead, target)
+	p.wrap(nil, facts(step), separator)
+	heading := func(name, remark string) {
+		if p.blank(); remark != "" {
+			remark = separator + remark
+		}
+		p.prose(nil, text(bold, name), text(dim, remark))
+	}
 	section := func(name, remark string, body []line) {
-		if len(body) == 0 {
-			return
+		if len(body) > 0 {
+			heading(name, remark)
 		}
-		heading := line{text(bold, name)}
-		if remark != "" {
-			heading = append(heading, text(dim, separator+remark))
-		}
-		lines = append(lines, nil, heading)
 		for _, l := range body {
-			lines = append(lines, append(line{gap(gutter)}, l...))
+			p.prose(line{gap(gutter)}, l...)
 		}
 	}
 	var masked, cut string
@@ -39,20 +46,29 @@ func Detail(step *timeline.Step, paint term.Palette) []string {
 	if step.ResultLen > len(step.Result) {
 		cut = "cut or masked, " + settings.FormatSize(int64(step.ResultLen)) + " in all"
 	}
-	section("Input", masked, inputLines(step.Input))
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(step.Input, &fields) != nil {
+		section("Input", masked, block(string(step.Input)))
+	} else if len(fields) > 0 {
+		heading("Input", masked)
+		p.inputFields(fields)
+	}
 	section("Result", cut, block(step.Result))
 	section("Tests", "", testLines(step.Test))
 	section("Changed", changedRemark(step), fileLines(step))
 	section("Not covered", "", skipLines(step))
 	section("Snapshot", "", snapshotLines(step))
-	return render(lines, paint, 0)
+	return render(p.lines, style.Paint, 0)
 }
 
 func facts(step *timeline.Step) line {
 	status := statusMark(step)
-	if status.text == "" {
+	switch {
+	case status.text == "" && failed(step):
+		status = text(red, "ok, but tests failed") // as when a pipe hides the exit status
+	case status.text == "":
 		status = text(green, string(timeline.OK))
-	} else if step.Status == timeline.Error && step.Exit != nil {
+	case step.Status == timeline.Error && step.Exit != nil:
 		status = text(red, fmt.Sprintf("✗ error, exit %d", *step.Exit))
 	}
 	all := []span{status, text(dim, step.Time.Local().Format(time.DateTime))}
@@ -83,12 +99,8 @@ func block(s string) []line {
 	return lines
 }
 
-// inputLines shows a field to a line, and text as text rather than as JSON.
-func inputLines(input json.RawMessage) []line {
-	var fields map[string]json.RawMessage
-	if json.Unmarshal(input, &fields) != nil {
-		return block(string(input))
-	}
+// inputFields shows a field to a line, and text as text rather than as JSON.
+func (p *page) inputFields(fields map[string]json.RawMessage) {
 	// What the call was about comes first, and an edit reads from old to new.
 	leading := []string{"command", "file_path", "notebook_path", "pattern", "description", "old_string", "new_string"}
 	rank := func(name string) uint { return uint(slices.Index(leading, name)) }
@@ -97,20 +109,18 @@ func inputLines(input json.RawMessage) []line {
 	for _, name := range names {
 		widest = max(widest, min(term.Width(term.Escape(name)), minTarget))
 	}
-	var lines []line
 	for _, name := range names {
 		key := text(dim, name)
 		body := block(fieldText(fields[name]))
 		if len(body) == 0 {
 			body = []line{{text(dim, "(empty)")}}
 		}
-		lead := line{key, gap(max(0, widest-term.Width(key.text)) + gutter)}
+		lead := line{gap(gutter), key, gap(max(0, widest-term.Width(key.text)) + gutter)}
 		for _, l := range body {
-			lines = append(lines, slices.Concat(lead, l))
-			lead = line{gap(widest + gutter)}
+			p.prose(lead, l...)
+			lead = line{gap(gutter + widest + gutter)}
 		}
 	}
-	return lines
 }
 
 func fieldText(value json.RawMessage) string {
@@ -169,10 +179,12 @@ func fileLines(step *timeline.Step) []line {
 func skipLines(step *timeline.Step) []line {
 	var lines []line
 	for _, skip := range step.Skipped {
-		lines = append(lines, line{text(nil, skip.Name()), text(dim, " ("+skip.Reason+")")})
+		lines = append(lines, skipLine(skip.Name(), skip.Reason))
 	}
 	return andMore(lines, step.SkippedTotal)
 }
+
+func skipLine(path, reason string) line { return line{text(nil, path), text(dim, " ("+reason+")")} }
 
 func andMore(lines []line, total int) []line {
 	if total > len(lines) {

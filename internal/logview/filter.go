@@ -81,7 +81,7 @@ func lineage(steps []timeline.Step, branch string) ([]timeline.Step, error) {
 
 func failed(step *timeline.Step) bool {
 	return step.Status == timeline.Error || step.Status == timeline.Denied || step.Status == timeline.Interrupted ||
-		step.Test != nil && step.Test.Verdict == verdictFail
+		step.Test != nil && step.Test.Verdict == timeline.Fail
 }
 
 func (f Filter) touches(st *store.Store, step *timeline.Step) (bool, error) {

@@ -1,5 +1,6 @@
-// Package logview selects steps and lays them out for a person: as a tree, or
-// one in full. It returns lines, escaped and coloured, and prints nothing.
+// Package logview selects steps and lays them out for a person: as a tree, one
+// in full, or summed up in a status. It returns lines, escaped and coloured, and
+// prints nothing.
 package logview
 
 import (
@@ -93,6 +94,17 @@ func ShortID(id string) string {
 		return id[:keep]
 	}
 	return id
+}
+
+// activity says whether a session is live, and if not, since when.
+func activity(live, ended bool, active time.Time) span {
+	switch {
+	case live:
+		return text(green, "live")
+	case ended:
+		return text(dim, "ended "+term.Ago(active))
+	}
+	return text(dim, "last active "+term.Ago(active))
 }
 
 // oneLine folds a prompt or a command onto one line.

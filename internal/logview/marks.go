@@ -9,12 +9,8 @@ import (
 	"timemachine/internal/timeline"
 )
 
-const (
-	verdictPass = "pass"
-	verdictFail = "fail"
-	// maxSkipNotes keeps a folder of large files from burying the steps.
-	maxSkipNotes = 3
-)
+// maxSkipNotes keeps a folder of large files from burying the steps.
+const maxSkipNotes = 3
 
 // label names the tool, or for a step that is no call, its kind.
 func label(step *timeline.Step) span {
@@ -60,6 +56,17 @@ func subject(step *timeline.Step) span {
 	return span{}
 }
 
+// fitTarget cuts a path at its start, and any other subject at its end.
+func fitTarget(step *timeline.Step, target string, width int) string {
+	if term.Width(target) <= width {
+		return target
+	}
+	if path := namedPath(step); path != "" && strings.HasSuffix(path, step.Target) {
+		return term.FitPath(target, width)
+	}
+	return term.Fit(target, width)
+}
+
 // stepName shortens ID:N as seen from a step.
 func stepName(from *timeline.Step, ref string) string {
 	id, n, ok := strings.Cut(ref, ":")
@@ -76,19 +83,19 @@ func stepName(from *timeline.Step, ref string) string {
 func marks(step *timeline.Step) []span {
 	var all []span
 	// Failing tests explain their own exit status.
-	if status := statusMark(step); status.text != "" && (step.Status != timeline.Error || step.Test == nil || step.Test.Verdict != verdictFail) {
+	if status := statusMark(step); status.text != "" && (step.Status != timeline.Error || step.Test == nil || step.Test.Verdict != timeline.Fail) {
 		all = append(all, status)
 	}
 	if step.Test != nil {
 		all = append(all, testMark(step.Test))
 	}
-	switch files := term.Count(step.FilesTotal, "file"); {
+	switch {
 	case step.SnapshotError != "":
 		all = append(all, text(yellow, "! no snapshot"))
 	case step.FilesTotal > 0 && step.Kind == timeline.Checkpoint:
-		all = append(all, text(cyan, "● "+files+" by hand"))
+		all = append(all, text(cyan, filesMark(step).text+" by hand"))
 	case step.FilesTotal > 0:
-		all = append(all, text(cyan, "● "+files))
+		all = append(all, filesMark(step))
 	case step.Kind != timeline.Tool && step.Kind != timeline.Rerun && !step.Snapshot.IsZero():
 		all = append(all, text(cyan, "● snapshot"))
 	}
@@ -101,10 +108,14 @@ func marks(step *timeline.Step) []span {
 	if step.Source != "" {
 		all = append(all, text(dim, "by session "+ShortID(step.Source)))
 	}
-	if step.Approximate {
+	if step.Approximate && step.FilesTotal > 0 { // the doubt is about its changes
 		all = append(all, text(dim, "≈ approximate"))
 	}
 	return all
+}
+
+func filesMark(step *timeline.Step) span {
+	return text(cyan, "● "+term.Count(step.FilesTotal, "file"))
 }
 
 func statusMark(step *timeline.Step) span {
@@ -136,9 +147,9 @@ func testMark(test *timeline.Test) span {
 	}
 	told := strings.Join(counts, ", ")
 	switch {
-	case test.Verdict == verdictPass:
+	case test.Verdict == timeline.Pass:
 		return text(green, "✓ "+cmp.Or(told, "tests passed"))
-	case test.Verdict != verdictFail:
+	case test.Verdict != timeline.Fail:
 		return text(yellow, "? tests: "+strings.Join(append([]string{test.Verdict}, counts...), ", "))
 	case test.Failed == nil || *test.Failed == 0:
 		told = strings.Join(append([]string{"tests failed"}, counts...), ", ")

@@ -1,6 +1,7 @@
 package logview
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type node struct {
 	moreSkips int
 	// fixes is the failing run that the step helped to put right, or 0.
 	fixes int
+	// newHead says that the project's git HEAD has moved since the step before.
+	newHead bool
 
 	parent   *node
 	children []*node
@@ -43,6 +46,7 @@ type group struct {
 func (w *Window) nodes() []*node {
 	var nodes []*node
 	var looked *timeline.Step
+	head := ""
 	fixes := why.FixingSteps(w.root, w.around)
 	at, next := stretch{branch: timeline.MainBranch}, 0
 	for i := range w.around {
@@ -52,10 +56,11 @@ func (w *Window) nodes() []*node {
 			at = stretch{branch: step.Branch, forked: i > 0 || *step.Parent != step.N-1, from: *step.Parent}
 		}
 		if next < len(w.Steps) && w.Steps[next].N == step.N {
-			n := &node{step: step, stretch: at, fixes: fixes[step.N]}
+			n := &node{step: step, stretch: at, fixes: fixes[step.N], newHead: head != "" && step.Head != "" && step.Head != head}
 			n.skips, n.moreSkips = newSkips(step, looked)
 			nodes, next = append(nodes, n), next+1
 		}
+		head = cmp.Or(step.Head, head)
 		if step.SnapshotMS > 0 {
 			looked = step
 		}

@@ -3,6 +3,8 @@ package logview
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,9 +24,9 @@ const (
 // Style says how to draw.
 type Style struct {
 	Paint term.Palette
-	// Columns is the width that no line exceeds.
+	// Columns is the width that no line exceeds. Detail and Status take 0 for no limit.
 	Columns int
-	// ShowAll is what to type to see the hidden steps.
+	// ShowAll is what to type to see what is left out.
 	ShowAll string
 }
 
@@ -75,14 +77,8 @@ func (w *Window) Tree(style Style) []string {
 }
 
 func (w *Window) title() line {
-	activity := text(dim, "last active "+term.Ago(w.State.Active))
-	if w.State.Live() {
-		activity = text(green, "live")
-	} else if w.State.Ended {
-		activity = text(dim, "ended "+term.Ago(w.State.Active))
-	}
 	return join([]span{
-		text(bold, "session "+ShortID(w.Session)), activity,
+		text(bold, "session "+ShortID(w.Session)), activity(w.State.Live(), w.State.Ended, w.State.Active),
 		text(dim, term.Count(w.State.Steps, "step")), text(dim, term.Count(w.State.Snapshots, "snapshot")),
 	}, text(dim, separator))
 }
@@ -134,6 +130,9 @@ func (w *Window) appendRows(rows []row, nodes []*node, indent string, joined boo
 		if n.fixes > 0 {
 			r.marks = append(r.marks, text(green, fmt.Sprintf("✓ fixes step %d", n.fixes)))
 		}
+		if n.newHead {
+			r.marks = append(r.marks, text(dim, fmt.Sprintf("HEAD now %.8s", n.step.Head)))
+		}
 		if len(n.children) > 0 {
 			r.trunk += "│"
 		}
@@ -176,6 +175,7 @@ func (l layout) draw(r row, notes []line) []line {
 	first = append(first, gap(max(gutter, l.target-first.width())))
 
 	room := l.columns - first.width()
+	r.marks = r.marksNamingFile(room)
 	needs := func(n int) int {
 		if n == 0 {
 			return 0
@@ -186,13 +186,7 @@ func (l layout) draw(r row, notes []line) []line {
 	for beside > 0 && room-needs(beside) < min(minTarget, term.Width(r.target.text)) {
 		beside--
 	}
-	if fit := max(room-needs(beside), 1); term.Width(r.target.text) > fit {
-		if path := namedPath(r.step); path != "" && strings.HasSuffix(path, r.step.Target) {
-			r.target.text = term.FitPath(r.target.text, fit)
-		} else {
-			r.target.text = term.Fit(r.target.text, fit)
-		}
-	}
+	r.target.text = fitTarget(r.step, r.target.text, max(room-needs(beside), 1))
 	first = append(first, r.target)
 	if beside > 0 {
 		first = append(first, gap(max(gutter, min(l.marks, l.columns-needs(beside)+gutter)-first.width())))
@@ -212,6 +206,23 @@ func (l layout) draw(r row, notes []line) []line {
 		lines = append(lines, append(line{text(dim, r.trunk), gap(l.indent(r) - term.Width(r.trunk))}, note...))
 	}
 	return lines
+}
+
+// marksNamingFile names the one file that a command changed, if what fits of the
+// command does not, and if the name leaves it enough of the room.
+func (r row) marksNamingFile(room int) []span {
+	i := slices.IndexFunc(r.marks, func(mark span) bool { return mark.text == filesMark(r.step).text })
+	if i < 0 || r.step.Kind != timeline.Tool || r.step.FilesTotal != 1 || len(r.step.Files) != 1 || namedPath(r.step) != "" {
+		return r.marks
+	}
+	name := term.Escape(path.Base(r.step.Files[0].Name()))
+	room -= gutter + join(r.marks, gap(gutter)).width()
+	if strings.Contains(term.Fit(r.target.text, room), name) || room-term.Width(": "+name) < minTarget {
+		return r.marks
+	}
+	named := slices.Clone(r.marks)
+	named[i].text += ": " + name
+	return named
 }
 
 // indent is where the lines below a row begin: under its target, or if room is short, its tool.

@@ -100,6 +100,22 @@ turn 2
 └─ 10 Edit      a.go       ⊘ denied`)
 }
 
+func TestACommandsRowTellsWhatItDid(t *testing.T) {
+	one := []timeline.File{timeline.NewFile("src/exit.go", "M", "")}
+	long := "sed -i 's/exitNotOk/exitFailure/g; s/exitOk/exitSuccess/g' src/exit.go"
+	wantTree(t, record(t, []step{
+		{Turn: 1, Tool: "Bash", Target: long, Files: one, FilesTotal: 1, Head: "aaaaaaaaaa"},
+		{Tool: "Bash", Target: "gofmt -w src/exit.go", Files: one, FilesTotal: 1, Approximate: true},
+		{Tool: "Bash", Target: "ls", Approximate: true, Head: "aaaaaaaaaa"},
+		{Tool: "Bash", Target: "git commit -a", Head: "bbbbbbbbbb"},
+	}), `
+turn 1
+├─ 1 Bash      sed -i 's/exitNotOk/exitFailure/g; s/exitOk/e…  ● 1 file: exit.go
+├─ 2 Bash      gofmt -w src/exit.go            ● 1 file  ≈ approximate
+├─ 3 Bash      ls
+└─ 4 Bash      git commit -a                   HEAD now bbbbbbbb`)
+}
+
 func TestSubagentsNestUnderTheirCall(t *testing.T) {
 	wantTree(t, record(t, []step{
 		{Turn: 1, Tool: "Read", Target: "inner", Agent: "b"},
@@ -173,9 +189,9 @@ func TestAnyTreeFitsIsHarmlessAndShowsEachStepOnce(t *testing.T) {
 		if slices.Sort(got); !slices.Equal(got, want) || w.Hidden != hidden {
 			t.Fatalf("shown %v with %d hidden, want %v with %d", got, w.Hidden, want, hidden)
 		}
-		for _, l := range Detail(&steps[0], term.Palette{}) {
-			if strings.ContainsFunc(l, term.IsControl) {
-				t.Fatalf("the detail has %q", l)
+		for _, l := range Detail(&steps[0], Style{Columns: columns + 3}) {
+			if term.Width(l) > columns+3 || strings.ContainsFunc(l, term.IsControl) {
+				t.Fatalf("at %d columns, the detail has %q", columns+3, l)
 			}
 		}
 	}

@@ -54,3 +54,31 @@ func TestAnyTextEscapesAndFits(t *testing.T) {
 		}
 	})
 }
+
+func TestWrapBreaksAtAMarkThenAWordThenAnywhere(t *testing.T) {
+	for _, c := range []struct{ text, mark, want string }{
+		{"one two three four", "", "one two |three four"},
+		{"run: tm gc --all", ": ", "run: |tm gc |--all"},
+		{"a · b c · d e", " · ", "a · b c · |d e"},
+		{"    abcdefghij", "", "    abcdef|ghij"},
+		{"日本語日本語", "", "日本語日本|語"},
+		{"", "", ""},
+	} {
+		if got := strings.Join(Wrap(c.text, 10, c.mark), "|"); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestWrapFitsAndLosesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := rapid.StringOf(rapid.SampledFrom([]rune("ab :日é"))).Draw(t, "text")
+		width := rapid.IntRange(2, 20).Draw(t, "width")
+		pieces := Wrap(s, width, ": ")
+		for _, piece := range pieces {
+			if Width(strings.TrimRight(piece, " ")) > width || strings.Join(pieces, "") != s {
+				t.Fatalf("%q became %q for %d cells", s, pieces, width)
+			}
+		}
+	})
+}

@@ -6,9 +6,7 @@ import (
 
 	"timemachine/internal/capture"
 	"timemachine/internal/cli"
-	"timemachine/internal/history"
 	"timemachine/internal/settings"
-	"timemachine/internal/store"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
@@ -16,23 +14,19 @@ import (
 // statusLine answers from the session's summary alone, since a status bar asks all the time.
 func statusLine(env *cli.Env) (string, error) {
 	s := settings.Load()
-	st, err := store.Open(s, env.Root(s))
-	var h *history.History
-	if err == nil {
-		h, err = history.Open(st, env.SessionName()) // after /clear, not the previous session
-	}
+	st, h, err := current(env, s)
 	state := &timeline.State{}
-	if err == nil {
+	if err == nil && h != nil {
 		state, err = h.Session.State()
 	}
-	if err != nil && !isBlank(env, err) {
+	if err != nil {
 		return "", err
 	}
 	lead := fmt.Sprintf("tm %d · ", state.Last)
 	switch {
 	case st.Off != "" || !s.AutoSnapshot:
 		return lead + "snapshots off", nil
-	case err != nil:
+	case h == nil:
 		return "tm · nothing recorded", nil
 	case st.Unfinished():
 		return lead + "restore unfinished", nil
