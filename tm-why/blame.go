@@ -14,6 +14,7 @@ import (
 	"timemachine/internal/blame"
 	"timemachine/internal/cli"
 	"timemachine/internal/history"
+	"timemachine/internal/logview"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
@@ -136,9 +137,9 @@ func printBlameTable(env *cli.Env, lines []blame.Line, session string) {
 		pad := func(i int) string { return strings.Repeat(" ", widths[i]-term.Width(label[i])) }
 		lead := pad(0) + label[0] + " " + label[1] + pad(1) + " " + label[2] + pad(2)
 		number := fmt.Sprintf(" %*d │", digits, line.Number)
-		text := strings.ReplaceAll(term.EscapeText(lineText(line)), "\t", "    ")
+		text := term.Escape(term.ExpandTabs(lineText(line)))
 		if len(lines) > 1 && text != "" { // a line asked for by itself is shown whole
-			text = term.Fit(text, max(env.Columns-term.Width(lead+number)-1, 10))
+			text = term.Fit(text, max(env.Columns-term.Width(lead+number)-1, minRoom))
 		}
 		paint := env.Paint.Cyan
 		switch line.Kind {
@@ -157,7 +158,7 @@ func lineStep(line blame.Line, session string) string {
 	case line.Step == nil:
 		return "-"
 	case line.Step.Session != session:
-		return term.Escape(fmt.Sprintf("%.8s:%d", line.Step.Session, line.Step.N))
+		return term.Escape(fmt.Sprintf("%s:%d", logview.ShortID(line.Step.Session), line.Step.N))
 	}
 	return strconv.Itoa(line.Step.N)
 }

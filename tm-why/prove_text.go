@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -64,13 +65,13 @@ func (e *experiment) preview(env *cli.Env, apply string) error {
 		env.Printf("in         %s\n", term.Escape(e.cwd))
 	}
 	env.Printf("against    %s, from step %d to %s\n", term.Count(snapshots, "snapshot"), e.Since, term.Escape(e.badName))
-	env.Printf("runs       up to %d to find the step if every state builds, then 3 or more to narrow and confirm it\n", runs)
+	say(env, "runs       ", "up to %d to find the step if every state builds, then 3 or more to narrow and confirm it", runs)
 	if len(e.Carry) > 0 {
-		env.Printf("carrying   %s back to earlier states, which may take more runs\n", term.Escape(strings.Join(e.Carry, ", ")))
+		say(env, "carrying   ", "%s back to earlier states, which may take more runs", strings.Join(e.Carry, ", "))
 	}
 	env.Printf("isolation  %s\n", e.setup.Mode)
 	for _, note := range e.setup.Notes {
-		env.Printf("  - %s\n", term.Escape(note))
+		say(env, "  - ", "%s", note)
 	}
 	env.Printf("\nNothing was run. To run it: %s\n", term.Escape(apply))
 	return nil
@@ -99,7 +100,7 @@ func (e *experiment) conclude(env *cli.Env, proof *prove.Proof, unproven *prove.
 }
 
 func printUnproven(env *cli.Env, u *prove.Unproven) {
-	env.Printf("%s %s.\n", env.Paint.Yellow("Unproven:"), term.Escape(u.Reason))
+	env.Printf("%s %s\n", env.Paint.Yellow("Unproven:"), wrapped(env, len("Unproven: "), u.Reason+"."))
 	if len(u.Range) > 0 {
 		env.Printf("The failure begins within %s.\n", stepList(u.Range))
 	}
@@ -108,30 +109,23 @@ func printUnproven(env *cli.Env, u *prove.Unproven) {
 		env.Printf("\nThat run's output ends:\n")
 	}
 	for _, line := range lines[max(0, len(lines)-shownOutputLines):] {
-		env.Printf("   %s %s\n", env.Paint.Dim("│"), fitted(env, 5, strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+		printQuoted(env, plain, strings.TrimRight(line, "\r\n"))
 	}
 }
 
 func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
-	step, subject := p.Culprit, "the check"
-	if len(p.Failing) > 0 {
-		subject = term.Escape(strings.Join(p.Failing[:min(len(p.Failing), shownTests)], ", "))
-	}
-	if len(p.Failing) > shownTests {
-		subject += " and " + term.Count(len(p.Failing)-shownTests, "more test")
-	}
-	env.Printf("%s step %d", env.Paint.Green("Proven:"), p.Step)
+	step, turn := p.Culprit, ""
 	if p.Turn > 0 {
-		env.Printf(", in turn %d,", p.Turn)
+		turn = fmt.Sprintf(", in turn %d,", p.Turn)
 	}
-	env.Printf(" broke %s.\n", subject)
+	env.Printf("%s %s\n", env.Paint.Green("Proven:"), wrapped(env, len("Proven: "), fmt.Sprintf("step %d%s broke %s.", p.Step, turn, e.broken(p))))
 	if step.Kind == timeline.External {
 		env.Printf("    changed outside the agent's calls\n")
 	} else {
 		env.Printf("    %s\n", fitted(env, 4, strings.TrimSpace(step.Tool+" "+step.Target)))
 	}
 	if step.Approximate {
-		env.Printf("    It overlapped another call, which may have made these changes.\n")
+		say(env, "    ", "It overlapped another call, which may have made these changes.")
 	}
 	switch {
 	case len(p.Files) == 0:
@@ -144,9 +138,9 @@ func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
 	printPatch(env, p.Patch)
 	env.Printf("\n")
 	if len(p.Carried) > 0 {
-		env.Printf("Every state was run with %s as the bad state has it.\n", term.Escape(strings.Join(p.Carried, ", ")))
+		say(env, "", "Every state was run with %s as the bad state has it.", strings.Join(p.Carried, ", "))
 	}
-	env.Printf("Taking step %d out of the bad state %s.\n", p.Step, map[prove.Removal]string{
+	say(env, "", "Taking step %d out of the bad state %s.", p.Step, map[prove.Removal]string{
 		prove.Passes:    "makes it pass",
 		prove.StillBad:  "is not enough: it still fails",
 		prove.Unclear:   "does not make it pass: it then fails in another way",
@@ -154,10 +148,10 @@ func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
 		prove.Gone:      "changes nothing: later steps replaced its changes, and none was seen to pass",
 	}[p.Without])
 	if p.Without != prove.Passes {
-		env.Printf("So the failure begins there, but a later step may be what keeps it failing.\n")
+		say(env, "", "So the failure begins there, but a later step may be what keeps it failing.")
 	}
 	if p.Unchecked > 0 {
-		env.Printf("%s could not be judged, so a later step may have repaired and broken it again.\n", term.Count(p.Unchecked, "later state"))
+		say(env, "", "%s could not be judged, so a later step may have repaired and broken it again.", term.Count(p.Unchecked, "later state"))
 	}
 	env.Printf("%s\n", env.Paint.Dim(term.Count(p.Runs, "run")+" over "+term.Count(p.Snapshots, "snapshot")+", isolated by "+e.setup.Mode+"."))
 	words := []string{"revert", e.name(p.Step)}
@@ -167,17 +161,25 @@ func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
 	env.Printf("\nTo take it out: %s\n", term.Escape(env.Command(words...)))
 }
 
+// broken names what the proof found broken.
+func (e *experiment) broken(p *prove.Proof) string {
+	switch {
+	case len(p.Failing) > shownTests:
+		return strings.Join(p.Failing[:shownTests], ", ") + " and " + term.Count(len(p.Failing)-shownTests, "more test")
+	case len(p.Failing) > 0:
+		return strings.Join(p.Failing, ", ")
+	case e.answer != nil:
+		return "the test run"
+	}
+	return "the check"
+}
+
 func printPatch(env *cli.Env, text string) {
 	lines := slices.Collect(strings.Lines(text))
 	for _, line := range lines[:min(len(lines), shownPatchLines)] {
-		paint := env.Paint.Dim
-		switch {
-		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
+		paint := diffPaint(env, line)
+		if strings.HasPrefix(line, "+++ ") || strings.HasPrefix(line, "--- ") {
 			paint = env.Paint.Bold
-		case line[0] == '+':
-			paint = env.Paint.Green
-		case line[0] == '-':
-			paint = env.Paint.Red
 		}
 		env.Printf("%s\n", paint(term.EscapeText(strings.TrimSuffix(line, "\n"))))
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"timemachine/internal/cli"
+	"timemachine/internal/linediff"
+	"timemachine/internal/object"
 	"timemachine/internal/suspect"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
@@ -18,36 +20,43 @@ const (
 	shownTests    = 3
 	shownSteps    = 8
 	shownEvidence = 4
+	shownErrors   = 3
 )
 
 // printAnswer names steps with their session if it is not the one that a bare number means.
-func printAnswer(env *cli.Env, a *why.Answer, otherSession bool) {
+func printAnswer(env *cli.Env, db *object.DB, a *why.Answer, otherSession bool) {
 	printRuns(env, a)
 	env.Printf("\n")
 	since := fmt.Sprintf("since step %d", a.Since.N)
 	if a.Displaced {
-		env.Printf("Step %d changed files after its tests ran, so they may have seen other files than these.\n", a.Failing.N)
+		say(env, "", "Step %d changed files after its tests ran, so they may have seen other files than these.", a.Failing.N)
 	}
 	switch {
 	case a.Changed == 0 && a.Displaced:
-		env.Printf("No file changed %s.\n", since)
+		say(env, "", "No file changed %s.", since)
 	case a.Changed == 0 && a.Passed:
-		env.Printf("No file changed %s.\nSuspect a flaky test, the environment, or a file that snapshots leave out.\n", since)
+		say(env, "", "No file changed %s.", since)
+		say(env, "", "Suspect a flaky test, the environment, or a file that snapshots leave out.")
 	case a.Changed == 0:
-		env.Printf("No file changed %s, so the tests may have been failing already.\n", since)
+		say(env, "", "No file changed %s, so the tests may have been failing already.", since)
 	case len(a.Suspects) == 0:
-		env.Printf("%s changed %s, but none by the steps given.\n", term.Count(a.Changed, "file"), since)
+		say(env, "", "%s changed %s, but none by the steps given.", term.Count(a.Changed, "file"), since)
 	default:
-		env.Printf("%s changed %s. This is a clue, not proof: nothing was run.\n", term.Count(a.Changed, "file"), since)
+		say(env, "", "%s changed %s. This is a clue, not proof: nothing was run.", term.Count(a.Changed, "file"), since)
 	}
 	for i, s := range a.Suspects[:min(len(a.Suspects), why.MaxSuspects)] {
 		printSuspect(env, a, i+1, s)
+		// Below the first, a change that something speaks against is not worth its lines.
+		if i == 0 || !slices.ContainsFunc(s.Evidence, isAgainst) {
+			printHunk(env, db, s)
+		}
 	}
 	switch {
 	case len(a.FixedBy) > 0:
 		env.Printf("\n%s by %s: the tests passed in step %d.\n", env.Paint.Green("Fixed"), stepList(a.FixedBy), a.Fixed.N)
 	case a.Fixed != nil:
-		env.Printf("\nThe tests passed in step %d with no file changed, so they may be flaky.\n", a.Fixed.N)
+		env.Printf("\n")
+		say(env, "", "The tests passed in step %d with no file changed, so they may be flaky.", a.Fixed.N)
 	}
 	if len(a.Suspects) > 0 {
 		name := strconv.Itoa
@@ -55,15 +64,8 @@ func printAnswer(env *cli.Env, a *why.Answer, otherSession bool) {
 			name = func(n int) string { return a.Failing.Session + ":" + strconv.Itoa(n) }
 		}
 		env.Printf("\n%s\n", env.Paint.Dim("See every change with: "+term.Escape(env.Command("diff", name(a.Since.N), name(a.Failing.N)))))
+		env.Printf("%s\n", env.Paint.Dim("Look for the proof with: "+term.Escape(env.Command("why", name(a.Failing.N), "--prove"))))
 	}
-}
-
-// fitted escapes recorded text and, for a person, cuts it to what is left of the line.
-func fitted(env *cli.Env, used int, text string) string {
-	if text = term.Escape(text); env.Tree {
-		return term.Fit(text, max(env.Columns-used, 10))
-	}
-	return text
 }
 
 func printRuns(env *cli.Env, a *why.Answer) {
@@ -79,13 +81,19 @@ func printRuns(env *cli.Env, a *why.Answer) {
 	if len(tests) > shownTests {
 		env.Printf("    and %d more\n", len(tests)-shownTests)
 	}
+	if len(tests) == 0 { // code that does not build names no test
+		lines := slices.Collect(strings.Lines(a.Failing.Test.Message))
+		for _, line := range lines[:min(len(lines), shownErrors)] {
+			env.Printf("    %s\n", fitted(env, 4, term.ExpandTabs(strings.TrimSpace(line))))
+		}
+	}
 	switch {
 	case a.Passed:
 		run(env.Paint.Green, "✓ step %d passed", a.Since)
 	case a.Since.Kind == timeline.Baseline:
-		env.Printf("No earlier run of these tests passed, so this compares with the baseline.\n")
+		say(env, "", "No earlier run of these tests passed, so this compares with the baseline.")
 	default:
-		env.Printf("No earlier run of these tests passed, so this compares with the first snapshot.\n")
+		say(env, "", "No earlier run of these tests passed, so this compares with the first snapshot.")
 	}
 }
 
@@ -107,38 +115,30 @@ func printSuspect(env *cli.Env, a *why.Answer, rank int, s suspect.Suspect) {
 	}
 	env.Printf("\n%d. %s  %s\n", rank, env.Paint.Bold(place), env.Paint.Cyan(strings.Join(notes, " · ")))
 	for i, words := range s.Evidence {
-		if i < shownEvidence || strings.HasPrefix(words, "but ") {
-			env.Printf("   - %s\n", fitted(env, 5, words))
+		if i < shownEvidence || isAgainst(words) {
+			say(env, "   - ", "%s", words)
 		}
-	}
-	for line := range strings.Lines(s.Hunk) {
-		paint := env.Paint.Dim
-		switch line[0] {
-		case '@':
-			continue
-		case '+':
-			paint = env.Paint.Green
-		case '-':
-			paint = env.Paint.Red
-		}
-		env.Printf("   %s %s\n", env.Paint.Dim("│"), paint(fitted(env, 5, strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))))
 	}
 }
 
-// stepList names the latest of some steps.
-func stepList(steps []int) string {
-	var words []string
-	for _, n := range steps[max(0, len(steps)-shownSteps):] {
-		words = append(words, strconv.Itoa(n))
+func isAgainst(evidence string) bool { return strings.HasPrefix(evidence, "but ") }
+
+// printHunk shows the likeliest change to a file, and says so if there are others.
+func printHunk(env *cli.Env, db *object.DB, s suspect.Suspect) {
+	if s.Hunk == "" {
+		return
 	}
-	switch list := strings.Join(words, ", "); {
-	case len(steps) == 0:
-		return "no recorded step"
-	case len(steps) == 1:
-		return "step " + list
-	case len(steps) > shownSteps:
-		return fmt.Sprintf("steps %s and %d earlier", list, len(steps)-shownSteps)
-	default:
-		return "steps " + list
+	for line := range strings.Lines(s.Hunk) {
+		if line[0] != '@' {
+			printQuoted(env, diffPaint(env, line), line)
+		}
+	}
+	if s.Old.IsZero() || s.New.IsZero() {
+		return
+	}
+	_, before, errBefore := db.Read(s.Old.ID)
+	_, after, errAfter := db.Read(s.New.ID)
+	if more := len(linediff.Edits(linediff.Lines(before), linediff.Lines(after))) - 1; errBefore == nil && errAfter == nil && more > 0 {
+		env.Printf("   %s\n", env.Paint.Dim("⋮ "+term.Count(more, "more change")+" in this file"))
 	}
 }
