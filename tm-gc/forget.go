@@ -52,7 +52,7 @@ func (c *forgetCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	result, err := c.plan(st, env.Session)
+	result, err := c.plan(env, st)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,8 @@ func (c *forgetCommand) Run(env *cli.Env) error {
 	return nil
 }
 
-func (c *forgetCommand) plan(st *store.Store, name string) (forgotten, error) {
+func (c *forgetCommand) plan(env *cli.Env, st *store.Store) (forgotten, error) {
+	name := env.Session
 	ids, err := gc.SessionIDs(st)
 	if err != nil || c.All {
 		return forgotten{Sessions: append([]string{}, ids...)}, err
@@ -81,7 +82,7 @@ func (c *forgetCommand) plan(st *store.Store, name string) (forgotten, error) {
 			return forgotten{}, err
 		}
 		if name = h.Session.ID; !slices.Contains(ids, name) {
-			return forgotten{}, fail.New("there is no session %q", name).Hint("list the sessions with: tm sessions")
+			return forgotten{}, fail.New("there is no session %q", name).Hint("list the sessions with: %s", env.Command("sessions"))
 		}
 	}
 	sharers, err := gc.Sharers(st, name)

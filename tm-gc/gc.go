@@ -4,15 +4,11 @@ import (
 	"context"
 	"errors"
 	"math"
-	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"timemachine/internal/cli"
-	"timemachine/internal/disk"
 	"timemachine/internal/fail"
 	"timemachine/internal/gc"
 	"timemachine/internal/quota"
@@ -153,34 +149,6 @@ func (c cleaned) print(env *cli.Env) error {
 	env.Printf("; the store takes %s\n", settings.FormatSize(c.Bytes))
 	for _, id := range c.Sessions {
 		env.Printf("  %s\n", term.Escape(id))
-	}
-	return nil
-}
-
-// backgroundCommand is the clean-up that other programs start. Its failures show in tm status.
-type backgroundCommand struct {
-	Store string `arg:""`
-	All   bool
-}
-
-func (c *backgroundCommand) Run(*cli.Env) error {
-	disk.CloseInherited()
-	// On Linux a priority is a thread's, and git inherits it from this one.
-	runtime.LockOSThread()
-	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 19) // it does the same work at any priority
-	s := settings.Load()
-	st, err := gc.Open(s, c.Store)
-	if err != nil {
-		return err
-	}
-	stores := []*store.Store{st}
-	if c.All {
-		stores, _ = gc.Projects(s, filepath.Dir(c.Store)) // a later release cleans its own
-	}
-	for _, st := range stores {
-		if _, _, err := clean(st, retention(s), false); err != nil {
-			st.Report("the clean-up failed: " + err.Error())
-		}
 	}
 	return nil
 }

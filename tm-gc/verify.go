@@ -59,8 +59,7 @@ func (c *verifyCommand) Run(env *cli.Env) error {
 
 func printVerified(env *cli.Env, r *verify.Report, done *verify.Repairs) {
 	if done != nil {
-		env.Printf("dropped the caches and %s; stored %s and %s again\n",
-			term.Count(done.TornTails, "torn tail"), term.Count(done.Objects, "object"), term.Count(done.Refs, "ref"))
+		printRepairs(env, done)
 	}
 	for i := 0; i < len(r.Faults); {
 		first, last := r.Faults[i], r.Faults[i]
@@ -83,6 +82,17 @@ func printVerified(env *cli.Env, r *verify.Report, done *verify.Repairs) {
 	}
 	if r.TornLines > 0 {
 		env.Printf("passed over: %s of a timeline\n", term.Count(r.TornLines, "torn line"))
+	}
+}
+
+func printRepairs(env *cli.Env, done *verify.Repairs) {
+	env.Printf("dropped the caches and %s; stored %s and %s again\n",
+		term.Count(done.TornTails, "torn tail"), term.Count(done.Objects, "object"), term.Count(done.Refs, "ref"))
+	if done.Packs > 0 {
+		env.Printf("mended or replaced %s\n", term.Count(done.Packs, "damaged pack"))
+	}
+	if done.SetAside != "" {
+		env.Printf("what could not be used is set aside in %s\n", term.Escape(done.SetAside))
 	}
 }
 

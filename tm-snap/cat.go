@@ -47,7 +47,7 @@ func (c *catCommand) Run(env *cli.Env) error {
 		return err
 	}
 	if file.IsZero() {
-		return absent(state, path)
+		return absent(env, state, path)
 	}
 	body, size, err := h.Store.DB.Stream(file.ID)
 	if err != nil {
@@ -119,7 +119,7 @@ func damaged(path string, err error) error {
 }
 
 // absent says why a snapshot has no file at path.
-func absent(state *history.State, path string) error {
+func absent(env *cli.Env, state *history.State, path string) error {
 	at := "at step " + state.Name
 	if state.Step == nil {
 		at = "now"
@@ -142,11 +142,11 @@ func absent(state *history.State, path string) error {
 	case reason == snapshot.TooLarge:
 		return fail.New("%q was skipped %s: %s", path, at, reason).Hint("raise maxFileSize to cover it from now on")
 	case reason != "":
-		return fail.New("%q was skipped %s: %s", path, at, reason).Hint("see what is not covered with: tm status")
+		return fail.New("%q was skipped %s: %s", path, at, reason).Hint("see what is not covered with: %s", env.Command("status"))
 	case dir.Exists && dir.Holds != snapshot.Files:
-		return fail.New("%q is a folder with no covered files %s", cmp.Or(path, "."), at).Hint("list the files with: tm ls %s", state.Name)
+		return fail.New("%q is a folder with no covered files %s", cmp.Or(path, "."), at).Hint("list the files with: %s", env.Command("ls", state.Name))
 	case dir.Exists:
-		return fail.New("%q is a folder %s", cmp.Or(path, "."), at).Hint("list the files with: tm ls %s", state.Name)
+		return fail.New("%q is a folder %s", cmp.Or(path, "."), at).Hint("list the files with: %s", env.Command("ls", state.Name))
 	}
-	return fail.New("there is no file %q %s", path, at).Hint("list the files with: tm ls %s", state.Name)
+	return fail.New("there is no file %q %s", path, at).Hint("list the files with: %s", env.Command("ls", state.Name))
 }
