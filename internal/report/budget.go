@@ -33,7 +33,7 @@ func pageLimits() limits {
 		diffs:    quota{step: 128 << 10, total: 6 << 20},
 		reads:    quota{step: 16 << 20, total: 256 << 20},
 		texts:    quota{step: 32 << 10, total: 6 << 20},
-		rankings: 300, rankingTime: 3 * time.Second,
+		rankings: 300, rankingTime: 8 * time.Second,
 	}
 }
 

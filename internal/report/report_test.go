@@ -1,13 +1,16 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"timemachine/internal/history"
 	"timemachine/internal/report/reporttest"
@@ -162,6 +165,14 @@ func TestScriptCannotEndItsElement(t *testing.T) {
 	}
 }
 
+func processorTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkPage builds and writes a page. Its baseline is reading the timeline, which tm log --all must do too.
 func BenchmarkPage(b *testing.B) {
 	manyFiles := func(b *testing.B) *reporttest.Session {
@@ -188,10 +199,13 @@ func BenchmarkPage(b *testing.B) {
 			})
 			b.Run("page", func(b *testing.B) {
 				var page []byte
+				began := processorTime(b)
 				for b.Loop() {
 					page = must(reportOf(b, s, pageLimits()).Page())
 				}
+				b.ReportMetric((processorTime(b)-began).Seconds()/float64(b.N), "cpu-s/op")
 				b.ReportMetric(float64(len(page))/1e6, "MB")
+				b.ReportMetric(float64(bytes.Count(page, []byte(`"unranked":"`))), "unranked")
 			})
 		})
 	}
