@@ -106,18 +106,8 @@ func (j *Job) Live(ctx context.Context, into *timeline.Session) (*Report, error)
 	step, err := r.Rerun(ctx, j.Step, j.input, j.Dir(), func() event.Outcome {
 		// One pipe for both streams keeps their order, as the host does.
 		ran := command.New([]string{command.Shell(), "-c", "exec 2>&1; " + j.Line}).Run(j.Dir(), nil, io.Discard, io.Discard)
-		now = outcome(ran)
+		now = record.OutcomeOf(ran)
 		return now
 	})
 	return j.report(now, step, err), nil
-}
-
-func outcome(ran command.Result) event.Outcome {
-	o := event.Outcome{Status: timeline.OK, Exit: &ran.Exit, DurationMS: ran.Took.Milliseconds(), Text: ran.Output}
-	if ran.Interrupted {
-		o.Status = timeline.Interrupted
-	} else if ran.Exit != 0 {
-		o.Status = timeline.Error
-	}
-	return o
 }
