@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags: [host, bench]
+  build-tags: [host, bench, browser]
 
 linters:
   default: standard
