@@ -2,13 +2,16 @@ PREFIX ?= ~/.local
 BIN = bin
 DIST = dist
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
-VERSION = $(shell git describe --tags --always --dirty 2>/dev/null)
-SOURCE_DATE_EPOCH ?= $(shell git log -1 --no-show-signature --format=%ct 2>/dev/null || date +%s)
+BUILT = .cache/dist
+# A copy without .git must not take the version of a repository around it, and a tag may hold quotes.
+VERSION = $(shell test -e .git && git describe --tags --always --dirty 2>/dev/null | LC_ALL=C tr -c 'A-Za-z0-9._+/\n' -)
+SOURCE_DATE_EPOCH ?= $(shell test -e .git && git log -1 --no-show-signature --format=%ct 2>/dev/null || date +%s)
 
 # Recipes read these from the environment, so that any folder name is safe in them.
-export PREFIX BIN DIST
+export PREFIX BIN BUILT DIST
 
-GO_BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)'
+# With -buildvcs, go fails in a clone that git will not read, such as another user's.
+GO_BUILD = CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)'
 
 .PHONY: bench bench-blame browser-test build demo dist install test host-test lint
 
@@ -21,12 +24,11 @@ install: build
 # For fewer archives: make dist PLATFORMS=linux-amd64
 dist:
 	@set -e; \
-	built=$$(mktemp -d); trap 'rm -rf "$$built"' EXIT; \
 	for platform in $(PLATFORMS); do \
 		echo "building $$platform"; \
-		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(GO_BUILD) -o "$$built/$$platform/" ./...; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(GO_BUILD) -o "$$BUILT/$$platform/" ./...; \
 	done; \
-	go run internal/dist/pack.go -version '$(VERSION)' -time '$(SOURCE_DATE_EPOCH)' -from "$$built" -to "$$DIST"
+	GOOS= GOARCH= go run internal/dist/pack.go -version '$(VERSION)' -time '$(SOURCE_DATE_EPOCH)' -from "$$BUILT" -to "$$DIST" $(PLATFORMS)
 
 demo: build
 	"$$BIN/tm" demo

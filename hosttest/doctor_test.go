@@ -13,10 +13,8 @@ import (
 func installedHost(t *testing.T) *Host {
 	h := New(t, nil)
 	bin := filepath.Join(h.Home, ".local", "bin")
-	h.Must("mkdir", "-p", bin)
-	h.Must("cp", "-R", binDir+"/.", bin)
 	h.Path, h.Plugin = []string{bin}, ""
-	h.Must("tm", "install")
+	h.Must(filepath.Join(binDir, "tm"), "install", "--prefix", filepath.Dir(bin))
 	return h
 }
 

@@ -25,6 +25,13 @@ func newcomer(t *testing.T) *Host {
 	return h
 }
 
+// prebuilt puts the suite's programs in dir, and returns the version under
+// which they are up to date. go then links only those whose source differs.
+func prebuilt(h *Host, dir string) (version string) {
+	h.check(os.CopyFS(dir, os.DirFS(binDir)))
+	return strings.TrimSpace(h.Must(filepath.Join(binDir, "tm-record"), "--version"))
+}
+
 // cloneSource clones the source as it is on disk, committed or not, from a git URL.
 func cloneSource(t *testing.T, h *Host) string {
 	origin, clone := t.TempDir(), filepath.Join(h.Home, "the source")
@@ -41,9 +48,9 @@ func TestMakeInstallAndUpgrade(t *testing.T) {
 	h := newcomer(t)
 	clone := cloneSource(t, h)
 	settings := filepath.Join(h.Home, ".claude/settings.json")
-	h.Write(settings, `{"env": {"MINE": "kept"}}`)
-	// Without a stamp from git, the upgrade links only the program that changed.
-	install := []string{"make", "-C", clone, "install", "VERSION=test", "GOFLAGS=-buildvcs=false"}
+	h.Write(settings, `{"env": {"MINE": "kept"}, "enabledPlugins": {"mine@other": false},
+		"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true my hook"}]}]}}`)
+	install := []string{"make", "-C", clone, "install", "VERSION=" + prebuilt(h, filepath.Join(clone, "bin"))}
 
 	// An older plugin, of the same version number, which is what the host caches by.
 	h.Must("sed", "-i", "s/There is no screen/The old mod has no screen/", filepath.Join(clone, "plugin/hooks/register.ts"))
@@ -58,7 +65,7 @@ func TestMakeInstallAndUpgrade(t *testing.T) {
 	h.check(os.RemoveAll(clone))
 	wantText(t, h.Prompt("/tm-pane").Stdout, "There is no screen")
 	wantNoText(t, h.Must("ls", filepath.Join(h.Home, ".local/share/time-machine/plugin/commands")), "old.md")
-	wantText(t, h.Must("cat", settings), `"MINE": "kept"`)
+	wantText(t, h.Must("cat", settings), `"MINE": "kept"`, `"mine@other": false`, "true my hook")
 
 	h.Model.On("make a file", Bash("echo 1 > one"))
 	h.Work("make a file")
@@ -70,8 +77,10 @@ func TestArchiveInstallAndUninstall(t *testing.T) {
 	t.Parallel()
 	h := newcomer(t)
 	downloads, platform := filepath.Join(h.Home, "down loads"), "linux-"+runtime.GOARCH
-	h.Must("make", "-C", repoDir, "dist", "PLATFORMS="+platform, "VERSION=test", "DIST="+downloads)
-	h.Must("sh", "-ec", `cd "$0"; sha256sum -c SHA256SUMS; tar -xzf "$1.tar.gz"; cd "$1"; ./tm install`, downloads, "time-machine-test-"+platform)
+	built := filepath.Join(downloads, "built")
+	version := prebuilt(h, filepath.Join(built, platform))
+	h.Must("make", "-C", repoDir, "dist", "PLATFORMS="+platform, "VERSION="+version, "BUILT="+built, "DIST="+downloads)
+	h.Must("sh", "-ec", `cd "$0"; rm -r built; sha256sum -c SHA256SUMS; tar -xzf time-machine-*-"$1".tar.gz; cd time-machine-*-"$1"; ./tm install`, downloads, platform)
 	h.check(os.RemoveAll(downloads))
 
 	// A plugin option reaches the hooks and /tm alike.
@@ -112,7 +121,7 @@ func TestRepositoryAsMarketplace(t *testing.T) {
 	// Its place is taken, so no call is recorded twice; and a second installation leaves the first's alone.
 	tm := filepath.Join(binDir, "tm")
 	h.Must(tm, "install", "--prefix", `~/a "b"`)
-	wantText(t, h.Exec(tm, "uninstall", "--prefix", "~/other").Stderr, "another installation")
+	wantText(t, h.Exec(tm, "uninstall", "--prefix", "~/other").Stderr, "another installation", `"b"/bin/tm' uninstall`)
 	h.Model.On("make a file", Bash("echo 1 > one"))
 	h.Work("make a file")
 	h.WantSteps("baseline", "Bash ok A:one")

@@ -26,7 +26,7 @@ files that install wrote. The history and the settings stay, and a later install
 picks them up.
 
 Examples:
-	tm uninstall                    remove the installation that this tm is part of
+	tm uninstall                    remove this installation
 	tm uninstall --prefix /opt/tm   remove another`
 }
 
@@ -81,12 +81,20 @@ func (c *uninstallCommand) Run(env *cli.Env) error {
 	}
 	if other != "" {
 		env.Warnf("Claude Code runs the plugin of another installation, which stays")
-		env.Warnf("hint: remove that with: %s", shellline.Join([]string{"tm", "uninstall", "--prefix", filepath.Dir(filepath.Dir(other))}))
+		env.Warnf("hint: remove that with: %s", uninstallLine(install.Marketplace{Dir: other}.Prefix()))
 	}
 	if len(removed) > 0 && disk.Exists(filepath.Join(market.Bin, "tm-record")) {
 		env.Warnf("the programs in %s stay, since tm install did not put them there", market.Bin)
 	}
 	return err
+}
+
+// uninstallLine prefers the prefix's own tm, since the one on PATH may have just gone.
+func uninstallLine(prefix string) string {
+	if tm := filepath.Join(prefix, "bin", "tm"); disk.Exists(tm) {
+		return shellline.Join([]string{tm, "uninstall"})
+	}
+	return shellline.Join([]string{"tm", "uninstall", "--prefix", prefix})
 }
 
 // target is the installation that this program is part of. One that is part of

@@ -7,7 +7,6 @@ import (
 	"archive/tar"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -15,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 
 	"timemachine/internal/install"
 )
@@ -24,31 +25,28 @@ const ChecksumsName = "SHA256SUMS"
 
 // Release is one version's set of archives.
 type Release struct {
-	Version string
-	Time    time.Time // given to every file
-	Source  string    // the folder of LICENSE and README.md
-	Built   string    // holds a folder of programs for each platform, such as linux-amd64
+	Version   string
+	Time      time.Time // given to every file
+	Source    string    // the folder of LICENSE and README.md
+	Built     string    // holds a folder of programs for each platform
+	Platforms []string  // such as linux-amd64
 }
 
 // Pack writes an archive for each platform and their checksums into dir, in
 // place of those of any earlier release, and returns the files.
 func (r Release) Pack(dir string) ([]string, error) {
-	platforms, err := os.ReadDir(r.Built)
-	if err != nil {
-		return nil, err
-	}
-	if len(platforms) == 0 {
-		return nil, errors.New("no platform was built")
+	if len(r.Platforms) == 0 {
+		return nil, errors.New("no platform is named")
 	}
 	if err := dropEarlier(dir); err != nil {
 		return nil, err
 	}
 	var files []string
 	var sums bytes.Buffer
-	for _, platform := range platforms {
+	for _, platform := range r.Platforms {
 		// A tag may hold a slash.
-		folder := prefix + strings.ReplaceAll(cmp.Or(r.Version, "devel"), "/", "-") + "-" + platform.Name()
-		data, err := r.archive(folder, filepath.Join(r.Built, platform.Name()))
+		folder := prefix + strings.ReplaceAll(cmp.Or(r.Version, "devel"), "/", "-") + "-" + platform
+		data, err := r.archive(folder, filepath.Join(r.Built, platform))
 		if err != nil {
 			return nil, err
 		}

@@ -20,7 +20,8 @@ func must(t *testing.T, err error) {
 
 func release(t *testing.T, version string) Release {
 	r := Release{Version: version, Time: time.Unix(1e9, 0), Source: "../..", Built: t.TempDir()}
-	for _, platform := range []string{"linux-arm64", "darwin-amd64"} {
+	r.Platforms = []string{"linux-arm64", "darwin-amd64"}
+	for _, platform := range append(r.Platforms, "left-from-an-earlier-run") {
 		must(t, os.Mkdir(filepath.Join(r.Built, platform), 0o755))
 		for _, program := range install.Programs() {
 			must(t, os.WriteFile(filepath.Join(r.Built, platform, program), []byte(platform), 0o600))

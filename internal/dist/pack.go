@@ -1,6 +1,6 @@
 //go:build ignore
 
-// Pack is the last part of "make dist".
+// Pack is the last part of "make dist". Its arguments are the platforms.
 package main
 
 import (
@@ -20,7 +20,7 @@ func main() {
 	seconds := flag.Int64("time", 0, "the files' time, in seconds since 1970")
 	dir := flag.String("to", "dist", "where to write")
 	flag.Parse()
-	release.Time = time.Unix(*seconds, 0)
+	release.Time, release.Platforms = time.Unix(*seconds, 0), flag.Args()
 	files, err := release.Pack(*dir)
 	if err != nil {
 		log.Fatal("dist: ", err)
