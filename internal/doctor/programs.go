@@ -45,6 +45,9 @@ func (s Setup) checkGit(ctx context.Context) Check {
 
 func (s Setup) checkPrograms(ctx context.Context) Check {
 	c := Check{Name: "programs", Summary: version.String() + " in " + s.Bin}
+	if version.String() == "devel" {
+		c.Summary += "; builds without a version cannot be told apart"
+	}
 	s.checkFolder(ctx, &c, s.Bin, verbs.Reinstall)
 
 	market := install.Beside(s.Bin)

@@ -25,7 +25,7 @@ import (
 // checkProject shares what tm status finds among three checks.
 func (s Setup) checkProject() (config, stored, watcher Check) {
 	config, stored = Check{Name: "settings", Summary: "no config.jsonc"}, Check{Name: "store"}
-	if file := filepath.Join(s.Settings.Dir, "config.jsonc"); disk.Exists(file) {
+	if file := filepath.Join(s.Settings.Dir, "config.jsonc"); s.Settings.Dir != "" && disk.Exists(file) {
 		config.Summary = file
 	}
 	report, _ := health.Check(health.Project{ // its only error would be from Session
@@ -33,6 +33,7 @@ func (s Setup) checkProject() (config, stored, watcher Check) {
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := history.Open(st, "")
 			if err == nil {
+				s.checkTimeline(&stored, h.Session)
 				return h.Session, nil
 			}
 			if !errors.Is(err, store.ErrNone) {
@@ -47,6 +48,16 @@ func (s Setup) checkProject() (config, stored, watcher Check) {
 	st := store.At(s.Settings, s.Root)
 	s.checkPlace(&stored, st, report.Sessions)
 	return config, stored, s.checkWatcher(st, report.Watcher)
+}
+
+// checkTimeline reads the latest session's steps, which tm status only counts.
+func (s Setup) checkTimeline(c *Check, session *timeline.Session) {
+	if lines, err := session.Unreadable(); err != nil {
+		c.add(Problem, "bad_store", "cannot read the timeline: "+err.Error(), "check the owner and permissions of "+session.Dir)
+	} else if lines > 0 {
+		c.add(Warning, "torn_timeline", "session "+session.ID+" has "+term.Count(lines, "torn line")+" in its timeline, which readers pass over",
+			"to see what can be restored, run: "+s.Command("verify"))
+	}
 }
 
 // place gives a finding its check and its weight, and a fix if it has none.
@@ -65,6 +76,8 @@ func (s Setup) place(f health.Finding, config, stored *Check) {
 		} else {
 			c, fix = config, "correct storeDir in TM_STORE_DIR, the plugin's options or "+filepath.Join(s.Settings.Dir, "config.jsonc")
 		}
+	case "damaged": // a new snapshot neither mends the older ones nor fits into a broken repository
+		f.Hints = slices.Concat([]string{"run: " + s.Command("verify", "--repair")}, f.Hints)
 	case "disk_full":
 		fix = "free some room, for example with: " + s.Command("gc", "--all")
 	case "trouble":
@@ -95,7 +108,7 @@ func (s Setup) checkPlace(c *Check, st *store.Store, sessions int) {
 	}
 	c.Summary = term.Count(sessions, "session") + " in " + st.Dir
 	// A closed folder guards all that is in it.
-	if perm := info.Mode().Perm(); perm&0o077 != 0 {
+	if perm := info.Mode().Perm(); info.IsDir() && perm&0o077 != 0 {
 		c.add(Warning, "store_open", fmt.Sprintf("the store holds copies of your files, and its mode %04o lets other users in", perm),
 			"run: "+line("chmod", "-R", "go-rwx", st.Dir))
 	}
