@@ -38,5 +38,6 @@ _tm() {
 if [[ $funcstack[1] == _tm ]]; then
 	_tm "$@"
 else
+	(($+functions[compdef])) || { autoload -Uz compinit && compinit -i }
 	compdef _tm tm
 fi
