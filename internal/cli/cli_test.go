@@ -114,7 +114,7 @@ func TestProgram(t *testing.T) {
 		{args: "try --version", stdout: version.String()},
 		{args: "--nope", stderr: "tm: hint: see tm list --help", code: 2},
 		{args: "try", stderr: "tm: hint: see tm try --help", code: 2},
-		{args: "1 2 --json", stdout: `{"error":"unexpected argument 2","hints":["see tm list --help"]}`, stderr: "unexpected", code: 2},
+		{args: "1 2 --json", stdout: `{"error":"unexpected argument 2","hints":["paths go after --, as in: tm list … -- PATH","see tm list --help"]}`, stderr: "unexpected", code: 2},
 
 		{args: "try look", stdout: "false 100 x"},
 		{env: "TM_FORMAT=Tree COLUMNS=70", args: "try look", stdout: "true 70 x"},

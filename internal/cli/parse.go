@@ -54,7 +54,8 @@ func parse(program string, target any, args []string, env *Env) (Command, error)
 	if node == nil {
 		node = parser.Model.DefaultCmd
 	}
-	if _, ok := node.Target.Addr().Interface().(RestTaker); ok && dashes >= 0 {
+	taker, takesRest := node.Target.Addr().Interface().(RestTaker)
+	if takesRest && dashes >= 0 {
 		args, env.Rest = head, args[dashes+1:]
 	}
 	if slices.Contains(head, "--version") {
@@ -71,7 +72,11 @@ func parse(program string, target any, args []string, env *Env) (Command, error)
 	}
 	if err != nil {
 		env.JSON = slices.Contains(head, "--json")
-		return nil, fail.Usage("%w", err).Hint("see %s", env.Command(node.Name, "--help"))
+		usage := fail.Usage("%w", err)
+		if takesRest && taker.TakesRest() == RestPaths && strings.HasPrefix(err.Error(), "unexpected argument") {
+			usage = usage.Hint("paths go after --, as in: %s … -- PATH", env.Command(node.Name))
+		}
+		return nil, usage.Hint("see %s", env.Command(node.Name, "--help"))
 	}
 	command, ok := ctx.Selected().Target.Addr().Interface().(Command)
 	if !ok {
