@@ -58,6 +58,7 @@ bench-blame: build
 
 # The linter's cache names files by path, so one shared with a deleted checkout reports false faults.
 lint:
+	.ci/lint-scripts
 	.ci/install-linter
 	GOLANGCI_LINT_CACHE="$$PWD/.cache/lint" .cache/bin/golangci-lint run ./...
 	GOOS=linux go vet -tags host,bench,browser ./...
