@@ -3,6 +3,7 @@ package history
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"timemachine/internal/fail"
@@ -95,20 +96,33 @@ func (h *History) Steps(session *timeline.Session) ([]timeline.Step, error) {
 	return steps, nil
 }
 
+// step returns a copy of step n, or nil. Unless the session's steps have been read, it parses only that one.
+func (h *History) step(session *timeline.Session, n int) (*timeline.Step, error) {
+	steps := h.steps[session.ID]
+	if i, ok := sort.Find(len(steps), func(i int) int { return n - steps[i].N }); ok {
+		return new(steps[i]), nil
+	}
+	return session.Step(n)
+}
+
 // Lineage returns the steps that lead to step n, by number and with n last.
 // Steps on other branches are not among them.
 func Lineage(steps []timeline.Step, n int) []timeline.Step {
-	var path []timeline.Step
-	for _, step := range slices.Backward(steps) {
+	// A step is large, so the path is found first and copied once.
+	var indexes []int
+	for i := len(steps) - 1; i >= 0; i-- {
 		// A parent lost to a power cut is bridged by the step before it.
-		if step.N > n {
+		if steps[i].N > n {
 			continue
 		}
-		if path = append(path, step); step.Parent == nil {
+		if indexes = append(indexes, i); steps[i].Parent == nil {
 			break
 		}
-		n = *step.Parent
+		n = *steps[i].Parent
 	}
-	slices.Reverse(path)
+	path := make([]timeline.Step, 0, len(indexes))
+	for _, i := range slices.Backward(indexes) {
+		path = append(path, steps[i])
+	}
 	return path
 }

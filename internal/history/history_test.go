@@ -168,3 +168,24 @@ func TestLineageLeavesOutOtherBranchesAndBridgesALostStep(t *testing.T) {
 		}
 	}
 }
+
+func TestFindUsesTheStepsThatWereReadAndSeesLaterOnes(t *testing.T) {
+	st := newStore(t)
+	add(t, st, "s", timeline.Step{Kind: timeline.Baseline}, timeline.Step{Kind: timeline.Tool, Target: "early"})
+	h := open(t, st, "s")
+	_, err := h.Steps(h.Session)
+	must(t, err)
+	add(t, st, "s", timeline.Step{Kind: timeline.Tool, Target: "late"})
+	want := func(name, target string) {
+		t.Helper()
+		p, err := h.Find(name)
+		if must(t, err); p.Step.Target != target {
+			t.Errorf("step %s is %q", name, p.Step.Target)
+		}
+		p.Step.Target = "changed by a caller"
+	}
+	want("2", "late")
+	want("1", "early")
+	must(t, os.RemoveAll(h.Session.Dir))
+	want("1", "early")
+}

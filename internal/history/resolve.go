@@ -16,6 +16,9 @@ import (
 // Now names the files on disk.
 const Now = "now"
 
+// SessionPrefix begins the name of a whole session, which only a comparison takes.
+const SessionPrefix = "session:"
+
 // Point is a moment in a session, or the present.
 type Point struct {
 	// Name is the point as typed, for messages.
@@ -39,6 +42,10 @@ func (h *History) Find(name string) (Point, error) {
 	if id, after, ok := strings.Cut(name, ":"); ok && id != "" {
 		var err error
 		if p.Session, err = FindSession(h.Store, id); err != nil {
+			if strings.HasPrefix(name, SessionPrefix) {
+				err = fail.Usage("%q is not a step", name).
+					Hint("name a step of another session as ID:3, or see: %s", fail.TM("compare", "--help"))
+			}
 			return p, err
 		}
 		rest = after
@@ -57,20 +64,20 @@ func (h *History) Find(name string) (Point, error) {
 		p.Turn = int(n)
 		return p, p.findTurn(steps)
 	}
-	switch p.Step, err = p.Session.Step(int(n)); {
+	switch p.Step, err = h.step(p.Session, int(n)); {
 	case p.Step != nil || err != nil:
 		return p, err
 	case n == 0:
-		return p, fail.New("session %s has no baseline yet", p.Session.ID).Hint("it is taken before the first call that can change files; see: tm status")
+		return p, fail.New("session %s has no baseline yet", p.Session.ID).Hint("it is taken before the first call that can change files; see: %s", fail.TM("status").In(p.Session.ID))
 	}
-	return p, fail.New("there is no step %d in session %s", n, p.Session.ID).Hint("list the steps with: tm log")
+	return p, fail.New("there is no step %d in session %s", n, p.Session.ID).Hint("list the steps with: %s", fail.TM("log").In(p.Session.ID))
 }
 
-// findTurn leaves out what happened between turns: the user's own edits, restores and checkpoints.
+// findTurn leaves out what happened between turns: the user's own edits, commands, restores and checkpoints.
 func (p *Point) findTurn(steps []timeline.Step) error {
 	for i := range steps {
 		step := &steps[i]
-		if step.Turn != p.Turn || step.Kind != timeline.Tool || p.Turn == 0 {
+		if step.OwnTurn() != p.Turn || p.Turn == 0 {
 			continue
 		}
 		// A call that only reads repeats the last snapshot, which lacks what the user has changed since.
@@ -79,7 +86,7 @@ func (p *Point) findTurn(steps []timeline.Step) error {
 		}
 	}
 	if p.Step == nil {
-		return fail.New("there is no turn %d with steps in session %s", p.Turn, p.Session.ID).Hint("list the turns with: tm log")
+		return fail.New("there is no turn %d with steps in session %s", p.Turn, p.Session.ID).Hint("list the turns with: %s", fail.TM("log").In(p.Session.ID))
 	}
 	return nil
 }
@@ -149,7 +156,7 @@ func (h *History) recorded(state *State) (object.ID, error) {
 		} else if h.Store.Off != "" {
 			why = h.Store.Off
 		}
-		return id, fail.New("step %s has no snapshot: %s", state.Name, why).Hint("pick another step; for the present state of things see: tm status")
+		return id, fail.New("step %s has no snapshot: %s", state.Name, why).Hint("pick another step; for the present state of things see: %s", fail.TM("status").In(state.Session.ID))
 	}
 	if step.Expired {
 		// One of the step's two states may have stayed for the sake of another step.
@@ -176,7 +183,7 @@ func (h *History) recorded(state *State) (object.ID, error) {
 
 // isTornBaseline reports whether id is a baseline that a call ran into, and still in doubt at step n.
 func (h *History) isTornBaseline(session *timeline.Session, id object.ID, n int) (bool, error) {
-	baseline, err := session.Step(0)
+	baseline, err := h.step(session, 0)
 	if err != nil || baseline != nil && (!baseline.Torn || baseline.Snapshot != id) {
 		return false, err
 	}
@@ -192,7 +199,7 @@ func (h *History) isTornBaseline(session *timeline.Session, id object.ID, n int)
 
 // atOrBefore returns step n or, if a power cut took it, the one before; nil if there is none.
 func (h *History) atOrBefore(session *timeline.Session, n int) (*timeline.Step, error) {
-	if step, err := session.Step(n); step != nil || err != nil {
+	if step, err := h.step(session, n); step != nil || err != nil {
 		return step, err
 	}
 	steps, err := h.Steps(session)
