@@ -61,6 +61,9 @@ func (s *scanner) separator(start, end int) (style, int) {
 		if quote, _ := s.quoteAt(i); quote >= 0 {
 			i, quotedName = quote+1, true
 		}
+		if s.has(i, "[]") { // char password[] = "x"
+			i++
+		}
 		if s.at(i) == ']' {
 			i++
 		}

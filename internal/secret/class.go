@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"encoding/base64"
+	"strings"
+)
 
 func isLower(c byte) bool  { return c-'a' < 26 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
@@ -63,4 +66,10 @@ func looksRandom(text string) bool {
 		}
 	}
 	return len(text) >= 20 && changes >= 3 && firstRun(text, 13, isAlnum) >= 0 && !strings.ContainsAny(text, " :")
+}
+
+// isEncodedLogin reports whether text is "user:password" in base64, as Docker keeps it.
+func isEncodedLogin(text string) bool {
+	login, err := base64.StdEncoding.DecodeString(text)
+	return err == nil && len(text) >= 8 && strings.Contains(string(login), ":") && all(string(login), func(c byte) bool { return ' ' <= c && c <= '~' })
 }

@@ -91,7 +91,7 @@ func (s *scanner) word(start, end int) {
 			s.namedValue(s.text[start:end], end)
 		}
 		return
-	case '=', '"', '\'', '\\', '>', ']', '\x1b':
+	case '=', '"', '\'', '\\', '>', '[', ']', '\x1b':
 	default:
 		return
 	}

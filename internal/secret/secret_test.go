@@ -45,6 +45,7 @@ var secrets = []string{
 	`os.environ["API_KEY"] = "«x»"`, `os.Setenv("API_KEY", "«x»")`, `connect(user="me", password="«x»")`, `{user: 'me', pass: '«xyz»'}`,
 	"CREATE USER me IDENTIFIED BY '«x»';", "ALTER ROLE me WITH PASSWORD '«x»';", "Your password: «hunter»", "using token: «a1b2c3d4» for login",
 	"my password is «hunter2», log in", `the API token is "«abc»"`, "${TOKEN:-«" + strings.Repeat("x", 300) + "»}",
+	`const char password[] = "«x»";`, `{"auths": {"r": {"auth": "«dXNlcjpwYXNzd29yZA==»"}}}`,
 	// Command lines.
 	"cli --token «abc» -v", "cli --password=«abc» -v", "cli --api-key '«a b»' x", "cli --password \\\n  «abc»", `["cli", "--token", "«abc»"]`,
 	"java -Ddb.password=«abc» -jar x", "keytool -storepass «changeit»", "mysql -u root -p«abc» db", "/usr/bin/mysqldump -p'«a b»' db",
@@ -77,6 +78,7 @@ var readable = []string{
 	"", "max_tokens=100", "key=len", "sorted(x, key=len)", "token_count: 12", "tokenizer=bert", "author: Me", "password_file=/x", "PRIMARY_KEY=id",
 	"token := lexer.Next()", "token := current", `password = os.Getenv("X")`, `password = os.environ["X"]`, "token = tokens[i]", "self.password = password",
 	"const token = await login();", "token = next_token", "apiKey: process.env.API_KEY,", "password: string;", "def f(password: str, token: Token):",
+	`tokens[] = x`, `token[0] = "a"`, `token[] = next()`, `auth: "Keycloak"`, `key = "defaultValue"`,
 	"credentials:\n  \"file\": x",
 	"Token: tok,", "f(token=token, password=pw)", "f(api_key=settings.KEY)", "if token == x {", "case token:", "token = None", "let token = Token::new(1);",
 	"def read(name, pwd=None):", "node_token = ast_node.type", "machine string\nlogin string\npassword string",

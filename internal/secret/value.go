@@ -103,7 +103,7 @@ func isSecretValue(k kind, value string) bool {
 		value == Marker, isReference(value), isConstant(value), isPath(value), strings.HasPrefix(value, pemBegin):
 		return false
 	case k == doubtful:
-		return looksRandom(value)
+		return looksRandom(value) || isEncodedLogin(value)
 	case k == short:
 		return !strings.HasPrefix(value, "/") && (len(value) >= 6 || !all(value, isDigit))
 	}
