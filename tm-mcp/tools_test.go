@@ -114,13 +114,15 @@ func TestDiffIsMaskedBeforeItIsCut(t *testing.T) {
 	key := func(middle string) string {
 		return "-----BEGIN PRIVATE KEY-----\n" + strings.Repeat(line, 8) + middle + line[8:] + strings.Repeat(line, 8) + "-----END PRIVATE KEY-----\n"
 	}
-	c.write("key.pem", key("AAAAAAAA")+"before\n")
-	c.write("app.env", "API_TOKEN=hunter2hunter2\nNAME=é")
+	c.write("key.txt", key("AAAAAAAA")+"before\n")
+	c.write("app.conf", "API_TOKEN=hunter2hunter2\nNAME=é")
 	c.ok("checkpoint", nil)
-	c.write("key.pem", key("BBBBBBBB")+"after\n")
-	c.write("app.env", "API_TOKEN=hunter3hunter3\nNAME=éé")
+	c.write(".env", "UPSTREAM=hunter4\n")
+	c.write("id_rsa", "hunter5\n")
+	c.write("key.txt", key("BBBBBBBB")+"after\n")
+	c.write("app.conf", "API_TOKEN=hunter3hunter3\nNAME=éé")
 	whole := c.ok("diff", args{"from_checkpoint": "latest"}).Diff
-	wantText(t, whole, "-API_TOKEN=[masked]\n", "+API_TOKEN=[masked]\n+NAME=éé\n\\ No newline", "-before\n+after\n")
+	wantText(t, whole, "-API_TOKEN=[masked]\n", "+API_TOKEN=[masked]\n+NAME=éé\n\\ No newline", "-before\n+after\n", "+UPSTREAM=[masked]\n")
 	if strings.Contains(whole, "hunter") || strings.Contains(whole, "MIIE") {
 		t.Errorf("a secret shows in:\n%s", whole)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
+	"timemachine/internal/mask"
 	"timemachine/internal/object"
 	"timemachine/internal/patch"
 	"timemachine/internal/snapshot"
@@ -174,8 +175,9 @@ func (d *Difference) summarise(db *object.DB, changes []snapshot.Change) error {
 // write masks before it cuts, and reads no file past the cut.
 func (d *Difference) write(db *object.DB, changes []snapshot.Change, room int) error {
 	var text strings.Builder
+	files := mask.NewReader(db)
 	for _, c := range changes {
-		part, err := maskedPatch(db, c)
+		part, err := maskedPatch(db, files, c)
 		if err != nil {
 			return err
 		}
@@ -190,4 +192,20 @@ func (d *Difference) write(db *object.DB, changes []snapshot.Change, room int) e
 	}
 	d.Diff = text.String()
 	return nil
+}
+
+func maskedPatch(db *object.DB, files *mask.Reader, c snapshot.Change) (string, error) {
+	var plain strings.Builder
+	if err := patch.Write(&plain, db, []snapshot.Change{c}, patch.Options{}); err != nil {
+		return "", err
+	}
+	// A binary file or a bare rename shows no line, so it is not read again.
+	if !strings.Contains(plain.String(), "\n@@ ") {
+		return plain.String(), nil
+	}
+	pair, err := files.Pair(c)
+	if err != nil {
+		return "", err
+	}
+	return pair.Patch(plain.String()), nil
 }

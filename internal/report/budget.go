@@ -1,7 +1,5 @@
 package report
 
-import "time"
-
 // Limits on one thing, whatever the size of the session.
 const (
 	minLineCost   = 16       // what the shortest line of a diff counts for, since each takes a browser as long to draw
@@ -19,10 +17,15 @@ type limits struct {
 	diffs quota // bytes of hunks
 	reads quota // bytes of files read to make them
 	texts quota // bytes of inputs, results and skipped paths
-	// A ranking reads the whole timeline and lists the whole project, so only so many are made.
-	rankings    int
-	rankingTime time.Duration
+	// Rankings stop at a number and at an amount of work. A clock would make the page depend on the machine's load.
+	rankings, rankingWork int
 }
+
+// A ranking's work is counted in bytes of code read.
+const (
+	workPerEntry     = 16      // going past a step or a path takes as long as reading so many
+	maxRankedContext = 2 << 20 // what a ranking reads at most of the files that did not change
+)
 
 // quota is how much one step may have, and all of them together.
 type quota struct{ step, total int }
@@ -33,7 +36,7 @@ func pageLimits() limits {
 		diffs:    quota{step: 128 << 10, total: 6 << 20},
 		reads:    quota{step: 16 << 20, total: 256 << 20},
 		texts:    quota{step: 32 << 10, total: 6 << 20},
-		rankings: 300, rankingTime: 8 * time.Second,
+		rankings: 300, rankingWork: 192 << 20,
 	}
 }
 

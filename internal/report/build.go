@@ -9,6 +9,8 @@ import (
 
 	"timemachine/internal/history"
 	"timemachine/internal/logview"
+	"timemachine/internal/mask"
+	"timemachine/internal/secret"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 	"timemachine/internal/why"
@@ -20,8 +22,7 @@ type builder struct {
 	limits  limits
 	steps   []timeline.Step
 	shown   []Step
-	files   *reader
-	secrets *secrets
+	files   *mask.Reader
 }
 
 // Build gathers what the page shows of the history's session. A snapshot that
@@ -39,8 +40,7 @@ func build(ctx context.Context, h *history.History, l limits) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{history: h, limits: l, steps: window.Steps, shown: make([]Step, len(window.Steps)), secrets: &secrets{}}
-	b.files = &reader{db: h.Store.DB, secrets: b.secrets}
+	b := &builder{history: h, limits: l, steps: window.Steps, shown: make([]Step, len(window.Steps)), files: mask.NewReader(h.Store.DB)}
 
 	// The files come first, since they tell which of the other text is secret.
 	b.rankFailures(ctx)
@@ -55,7 +55,7 @@ func build(ctx context.Context, h *history.History, l limits) (*Report, error) {
 	}
 	for i := range b.shown {
 		b.addFacts(&b.shown[i], &b.steps[i])
-		b.scrubDiffs(&b.shown[i])
+		b.finishFiles(&b.shown[i])
 		if b.shown[i].isCut() {
 			r.Cut++
 		}
@@ -98,11 +98,15 @@ func (b *builder) latestFirst(keep, urgent func(*timeline.Step) bool) []int {
 func (b *builder) sections(window *logview.Window) []Section {
 	sections := []Section{}
 	for _, s := range window.Sections() {
-		section := Section{Turn: s.Turn.N, Prompt: b.line(s.Turn.Prompt.Text), Branch: term.Escape(s.Branch), From: s.From}
+		section := Section{Turn: s.Turn.N, Prompt: b.line(s.Turn.Prompt.Text), Branch: b.line(s.Branch), From: s.From}
 		for _, r := range s.Rows {
-			row := Row{Depth: r.Depth, Label: r.Label, Subject: b.secrets.scrub(r.Subject), Marks: r.Marks}
+			row := Row{Depth: r.Depth, Label: r.Label, Subject: b.masked(r.Subject), Marks: r.Marks}
 			if r.Step != nil {
 				row.N = &r.Step.N
+			}
+			// The subject of a shell call is its line.
+			if namesSecretFile(r.Subject) {
+				row.Subject = maskSettings(row.Subject)
 			}
 			section.Rows = append(section.Rows, row)
 		}
@@ -114,28 +118,35 @@ func (b *builder) sections(window *logview.Window) []Section {
 func (b *builder) addFacts(s *Step, step *timeline.Step) {
 	s.N, s.Parent, s.Turn, s.Time, s.Exit, s.DurationMS = step.N, step.Parent, step.Turn, step.Time, step.Exit, step.DurationMS
 	s.Kind, s.Status = step.Kind, step.Status
-	s.Branch, s.Agent, s.Cwd = term.Escape(step.Branch), term.Escape(logview.ShortID(step.Agent)), term.Escape(step.Cwd)
+	s.Branch, s.Agent, s.Cwd = b.line(step.Branch), term.Escape(logview.ShortID(step.Agent)), b.line(step.Cwd)
 	s.Lossy, s.ResultLossy = step.Lossy, step.ResultLen > len(step.Result)
 	s.FilesTotal, s.SkippedTotal = step.FilesTotal, cmp.Or(step.SkippedTotal, len(step.Skipped))
-	s.Notes = logview.SnapshotNotes(step)
+	for _, note := range logview.SnapshotNotes(step) {
+		s.Notes = append(s.Notes, b.masked(note))
+	}
 }
 
-// scrubDiffs hides the secrets that a file read later gave away.
-func (b *builder) scrubDiffs(s *Step) {
+// finishFiles makes names and hunks fit to show. It comes last, to hide the secrets that a later file or call gave away.
+func (b *builder) finishFiles(s *Step) {
 	for i := range s.Files {
-		s.Files[i].Hunks = b.secrets.scrub(s.Files[i].Hunks)
+		f := &s.Files[i]
+		f.Path, f.From, f.Note, f.Hunks = b.line(f.Path), b.line(f.From), b.line(f.Note), b.files.Scrub(f.Hunks)
 	}
-	if s.Why == nil {
+	if s.Unranked = b.line(s.Unranked); s.Why == nil {
 		return
 	}
 	for i := range s.Why.Suspects {
 		suspect := &s.Why.Suspects[i]
-		suspect.Hunk = b.secrets.scrub(suspect.Hunk)
+		suspect.Path, suspect.Hunk = b.line(suspect.Path), term.EscapeText(b.files.Scrub(suspect.Hunk))
 		for j, words := range suspect.Evidence {
-			suspect.Evidence[j] = b.secrets.scrub(words)
+			suspect.Evidence[j] = b.line(words)
 		}
 	}
 }
+
+func (b *builder) masked(text string) string { return b.files.Scrub(secret.Mask(text)) }
+
+func (b *builder) line(recorded string) string { return term.Escape(b.masked(recorded)) }
 
 func (s *Step) isCut() bool {
 	return s.TextCut || len(s.Files) < s.FilesTotal || slices.ContainsFunc(s.Files, func(f File) bool { return f.Cut })

@@ -2,12 +2,9 @@ package report
 
 import (
 	"context"
-	"strings"
-	"time"
 
-	"timemachine/internal/secret"
-	"timemachine/internal/suspect"
-	"timemachine/internal/term"
+	"timemachine/internal/outline"
+	"timemachine/internal/snapshot"
 	"timemachine/internal/timeline"
 	"timemachine/internal/why"
 )
@@ -26,62 +23,71 @@ func (b *builder) rankFailures(ctx context.Context) {
 		}
 	}
 	urgent[last] = true
-	began := time.Now()
+	spent, overhead := 0, 0
 	for done, i := range b.latestFirst(why.Failed, func(s *timeline.Step) bool { return urgent[s.N] }) {
-		if done >= b.limits.rankings || time.Since(began) > b.limits.rankingTime {
+		if done >= b.limits.rankings || spent >= b.limits.rankingWork {
 			b.shown[i].Unranked = "left out to keep this page quick"
 			continue
 		}
-		var err error
-		if b.shown[i].Why, err = b.rank(ctx, &b.steps[i]); err != nil {
-			b.shown[i].Unranked = term.Escape(err.Error())
+		answer, err := why.Explain(ctx, b.history, why.Question{Run: b.steps[i].Ref()})
+		if err == nil {
+			if overhead == 0 {
+				overhead = b.rankingOverhead(answer.Bad)
+			}
+			spent += overhead + b.changedBytes(answer)
+			b.shown[i].Why, err = b.ranking(answer)
+		}
+		if err != nil {
+			b.shown[i].Unranked = err.Error()
 		}
 	}
 }
 
-func (b *builder) rank(ctx context.Context, run *timeline.Step) (*Why, error) {
-	a, err := why.Explain(ctx, b.history, why.Question{Run: run.Ref()})
-	if err != nil {
-		return nil, err
+// rankingOverhead is the most work that any ranking in this project does beside
+// reading the changes: it goes through the steps and the paths, and reads the code around the tests.
+func (b *builder) rankingOverhead(files *snapshot.Snapshot) int {
+	entries, code := len(b.steps), 0
+	_ = files.Walk(nil, func(path string, f snapshot.File) error { // what cannot be listed was not read either
+		if entries++; code < maxRankedContext && outline.LanguageOf(path).IsCode() {
+			code += b.size(f)
+		}
+		return nil
+	})
+	return entries*workPerEntry + min(code, maxRankedContext)
+}
+
+func (b *builder) changedBytes(a *why.Answer) (total int) {
+	for _, s := range a.Suspects {
+		if s.Hunk != "" { // it was read
+			total += b.size(s.Old) + b.size(s.New)
+		}
 	}
+	return total
+}
+
+func (b *builder) size(f snapshot.File) int {
+	if f.IsZero() {
+		return 0
+	}
+	size, _ := b.history.Store.DB.Size(f.ID) // a lost file costs nothing to read
+	return int(size)
+}
+
+func (b *builder) ranking(a *why.Answer) (*Why, error) {
 	w := &Why{Since: a.Since.N, Passed: a.Passed, Displaced: a.Displaced, Changed: a.Changed, Suspects: []Suspect{}, FixedBy: latest(a.FixedBy)}
 	if a.Fixed != nil {
 		w.FixedRun = a.Fixed.N
 	}
 	for _, s := range head(a.Suspects, why.MaxSuspects) {
-		shown, err := b.suspect(s)
+		s, err := b.files.Suspect(s)
 		if err != nil {
 			return nil, err
 		}
-		w.Suspects = append(w.Suspects, shown)
+		w.Suspects = append(w.Suspects, Suspect{
+			Path: s.Path, Line: s.Line, Steps: latest(s.Steps), StepsTotal: len(s.Steps), Evidence: s.Evidence, Hunk: s.Hunk,
+		})
 	}
 	return w, nil
-}
-
-// suspect draws the hunk again from the masked files, since the ranking's own is cut from the raw ones.
-func (b *builder) suspect(s suspect.Suspect) (shown Suspect, err error) {
-	shown = Suspect{Path: term.Escape(s.Path), Line: s.Line, Steps: latest(s.Steps), StepsTotal: len(s.Steps), Evidence: []string{}}
-	files := pair{&version{}, &version{}}
-	if s.Hunk != "" {
-		if files, err = b.files.pair(s.Change.Change); err != nil {
-			return shown, err
-		}
-		shown.Hunk = files.excerpt(s.Line)
-	}
-	for _, words := range s.Evidence {
-		shown.Evidence = append(shown.Evidence, term.Escape(maskQuotation(words, files)))
-	}
-	return shown, nil
-}
-
-// maskQuotation hides what evidence quotes from the change, if the file's masked lines do.
-func maskQuotation(words string, files pair) string {
-	open, end := strings.IndexByte(words, '"'), strings.LastIndexByte(words, '"')
-	if open < end && (strings.HasPrefix(words, "the change ") || strings.HasSuffix(words[:open], " share ")) &&
-		!files.shows(strings.TrimSuffix(words[open+1:end], "…")) {
-		words = words[:open+1] + secret.Marker + words[end:]
-	}
-	return secret.Mask(words)
 }
 
 func latest(steps []int) []int { return append([]int{}, steps[max(0, len(steps)-maxBlamed):]...) }

@@ -10,11 +10,8 @@ import (
 	"timemachine/internal/patch"
 	"timemachine/internal/settings"
 	"timemachine/internal/snapshot"
-	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
-
-const contextLines = 3
 
 // addFiles lists what each step changed, with the diffs that the budgets allow.
 // It looks up only the paths that the timeline lists, so a step that added
@@ -25,25 +22,25 @@ func (b *builder) addFiles(order []int) {
 	for _, i := range order {
 		listed := head(b.steps[i].Files, paths.next())
 		paths.spend(len(listed))
-		room, readBefore := diffs.next(), b.files.bytesRead
+		room, readBefore := diffs.next(), b.files.BytesRead
 		readUpTo := readBefore + reads.next()
 		lookup := b.lookup(&b.steps[i])
 		// The files of a step share its room as the steps share the page's.
 		shares := quota{step: maxHunksBytes, total: room}.among(len(listed))
 		for _, f := range listed {
-			file := File{Path: term.Escape(f.Name()), Change: f.Change, From: term.Escape(f.OldName())}
+			file := File{Path: f.Name(), Change: f.Change, From: f.OldName()}
 			change, err := lookup(f)
 			if share := shares.next(); err == nil {
-				file.Diff, err = b.diff(change, share, readUpTo-b.files.bytesRead)
+				file.Diff, err = b.diff(change, share, readUpTo-b.files.BytesRead)
 			}
 			if err != nil {
-				file.Note = "no diff: " + term.Escape(err.Error())
+				file.Note = "no diff: " + err.Error()
 			}
 			shares.spend(len(file.Hunks))
 			diffs.spend(len(file.Hunks))
 			b.shown[i].Files = append(b.shown[i].Files, file)
 		}
-		reads.spend(b.files.bytesRead - readBefore)
+		reads.spend(b.files.BytesRead - readBefore)
 	}
 }
 
@@ -72,7 +69,7 @@ func (b *builder) diff(c snapshot.Change, room, mayRead int) (Diff, error) {
 	if c.Old.ID == c.New.ID {
 		return Diff{Note: note}, nil
 	}
-	largest, unread, err := b.files.measure(c)
+	largest, unread, err := b.files.Measure(c)
 	switch {
 	case err != nil:
 		return Diff{}, err
@@ -81,14 +78,14 @@ func (b *builder) diff(c snapshot.Change, room, mayRead int) (Diff, error) {
 	case unread > mayRead:
 		return Diff{Cut: true, Note: note}, nil
 	}
-	pair, err := b.files.pair(c)
+	pair, err := b.files.Pair(c)
 	if err != nil {
 		return Diff{}, err
 	}
-	if pair.old.binary || pair.new.binary {
+	if pair.Old.Binary || pair.New.Binary {
 		return Diff{Note: "binary, " + settings.FormatSize(int64(largest))}, nil
 	}
-	d := pair.diff(pair.edits(), contextLines, room)
+	d := unified(pair, room)
 	if d.Note = note; note == "" && d.Added+d.Removed == 0 {
 		d.Note = "empty"
 	}

@@ -6,57 +6,32 @@ import (
 	"unicode/utf8"
 
 	"timemachine/internal/linediff"
+	"timemachine/internal/mask"
 	"timemachine/internal/term"
 )
 
-func (p pair) edits() []linediff.Edit { return linediff.Edits(p.old.raw, p.new.raw) }
+const contextLines = 3
 
-// diff writes edits as the hunks of a unified diff, from the masked lines, in about room bytes.
-func (p pair) diff(edits []linediff.Edit, context, room int) Diff {
-	w := hunkWriter{pair: p, room: room}
+// unified writes the hunks of a unified diff, from the masked lines, in about room bytes.
+func unified(p mask.Pair, room int) Diff {
+	w, edits := hunkWriter{Pair: p, room: room}, linediff.Edits(p.Old.Raw, p.New.Raw)
 	for _, e := range edits {
 		w.Removed += e.OldEnd - e.OldStart
 		w.Added += e.NewEnd - e.NewStart
 	}
 	for len(edits) > 0 && !w.full {
 		n := 1
-		for n < len(edits) && edits[n].OldStart-edits[n-1].OldEnd <= 2*context {
+		for n < len(edits) && edits[n].OldStart-edits[n-1].OldEnd <= 2*contextLines {
 			n++
 		}
-		first, last := edits[0], edits[n-1]
-		w.hunk(edits[:n], min(context, first.OldStart), min(context, len(p.old.raw)-last.OldEnd))
+		w.hunk(edits[:n])
 		edits = edits[n:]
 	}
 	return w.result()
 }
 
-// excerpt writes the edit at or after a line of the new version, with a little around it.
-func (p pair) excerpt(line int) string {
-	const context, room = 2, 1500
-	edits := p.edits()
-	for i, e := range edits {
-		if e.NewEnd < line && e.NewStart+1 < line && i+1 < len(edits) {
-			continue
-		}
-		floor, ceiling := 0, len(p.old.raw)
-		if i > 0 {
-			floor = edits[i-1].OldEnd
-		}
-		if i+1 < len(edits) {
-			ceiling = edits[i+1].OldStart
-		}
-		w := hunkWriter{pair: p, room: room}
-		w.hunk(edits[i:i+1], min(context, e.OldStart-floor), min(context, ceiling-e.OldEnd))
-		if w.full {
-			w.out.WriteString("\\ …\n")
-		}
-		return w.out.String()
-	}
-	return ""
-}
-
 type hunkWriter struct {
-	pair
+	mask.Pair
 	Diff
 	out  strings.Builder
 	room int // that is left
@@ -71,34 +46,30 @@ func (w *hunkWriter) result() Diff {
 	return w.Diff
 }
 
-func (w *hunkWriter) hunk(edits []linediff.Edit, lead, trail int) {
+func (w *hunkWriter) hunk(edits []linediff.Edit) {
 	first, last := edits[0], edits[len(edits)-1]
+	lead, trail := min(contextLines, first.OldStart), min(contextLines, len(w.Old.Raw)-last.OldEnd)
 	oldAt, newAt := first.OldStart-lead, first.NewStart-lead
 	w.write(fmt.Sprintf("@@ -%s +%s @@\n", span(oldAt, last.OldEnd+trail), span(newAt, last.NewEnd+trail)))
 	unchanged := func(upTo int) {
 		for ; oldAt < upTo && !w.full; oldAt, newAt = oldAt+1, newAt+1 {
-			// A line that both versions have can be part of a secret in one of them only.
-			if masked := w.old.masked[oldAt]; masked != string(w.old.raw[oldAt]) {
-				w.line(" ", masked)
-			} else {
-				w.line(" ", w.new.masked[newAt])
-			}
+			w.line(" ", w.Unchanged(oldAt, newAt))
 		}
 	}
 	for _, e := range edits {
 		unchanged(e.OldStart)
 		// A long removal leaves room to show what took its place.
-		mayCut := newAt < e.NewEnd && !w.fits(w.old.masked[oldAt:e.OldEnd], w.new.masked[newAt:e.NewEnd])
+		mayCut := newAt < e.NewEnd && !w.fits(w.Old.Masked[oldAt:e.OldEnd], w.New.Masked[newAt:e.NewEnd])
 		for half := w.room / 2; oldAt < e.OldEnd && !w.full; oldAt++ {
 			if mayCut && w.room < half {
 				w.write(fmt.Sprintf("\\ %d more removed\n", e.OldEnd-oldAt))
 				oldAt, w.Cut = e.OldEnd, true
 				break
 			}
-			w.line("-", w.old.masked[oldAt])
+			w.line("-", w.Old.Masked[oldAt])
 		}
 		for ; newAt < e.NewEnd && !w.full; newAt++ {
-			w.line("+", w.new.masked[newAt])
+			w.line("+", w.New.Masked[newAt])
 		}
 	}
 	unchanged(last.OldEnd + trail)
@@ -130,7 +101,7 @@ func (w *hunkWriter) line(sign, masked string) {
 		text, w.Cut = cut(text, maxLineBytes)+"…", true
 	}
 	// Where every line ends in CRLF, showing that would only be noise.
-	if !w.old.bareLF && !w.new.bareLF {
+	if !w.Old.BareLF && !w.New.BareLF {
 		text = strings.TrimSuffix(text, "\r")
 	}
 	if text = sign + term.EscapeText(text) + "\n"; !ended {

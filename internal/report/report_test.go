@@ -107,11 +107,14 @@ func TestRankingsGoToNewFailuresAndTheLast(t *testing.T) {
 	for range 5 {
 		s.Run("a.go:1: wrong")
 	}
-	l := pageLimits()
-	l.rankings = 2
-	for _, step := range reportOf(t, s, l).Steps[3:] {
-		if want := step.N == 3 || step.N == 7; want != (step.Why != nil) || want != (step.Unranked == "") {
-			t.Errorf("step %d: %+v, unranked %q", step.N, step.Why, step.Unranked)
+	byNumber, byWork := pageLimits(), pageLimits()
+	// A ranking passes 8 steps and a path, and reads the file once as context and twice as a change.
+	byNumber.rankings, byWork.rankingWork = 2, 2*(9*workPerEntry+3*len("package a\n"))
+	for _, l := range []limits{byNumber, byWork} {
+		for _, step := range reportOf(t, s, l).Steps[3:] {
+			if want := step.N == 3 || step.N == 7; want != (step.Why != nil) || want != (step.Unranked == "") {
+				t.Errorf("step %d: %+v, unranked %q", step.N, step.Why, step.Unranked)
+			}
 		}
 	}
 }

@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"timemachine/internal/report/reporttest"
+	"timemachine/internal/timeline"
 )
 
 // wantMasked requires that the report holds each text and nothing with "SECRET" in it.
@@ -65,13 +64,6 @@ func TestEvidenceIsMasked(t *testing.T) {
 	s.Change(files{"a.go": source("SECRETword", "goodbye")})
 	s.Run("--- FAIL: TestValue\n    a_test.go:5: got goodbye\n")
 	wantMasked(t, s, `adds \"goodbye\"`)
-
-	files := pair{&version{}, &version{raw: [][]byte{[]byte(`token = "a"b"`)}, masked: []string{`token = "[masked]"`}}}
-	for _, words := range []string{`the change adds "a"b", which is in the failure`, `Value and the failing test share "a"b…"`} {
-		if got := maskQuotation(words, files); !strings.Contains(got, `"[masked]"`) || strings.Contains(got, `a"b`) {
-			t.Errorf("%s became %s", words, got)
-		}
-	}
 }
 
 func TestCallsAreAsSecretAsTheirFiles(t *testing.T) {
@@ -90,18 +82,45 @@ func TestCallsAreAsSecretAsTheirFiles(t *testing.T) {
 	wantMasked(t, s, `1\tHOST=[masked]`, "2→PORT=[masked]", "NAME=[masked]", "all is well", "login [masked] refused", "+try [masked]")
 }
 
-// A file whose lines could not be matched would be hidden whole.
-func TestMaskingKeepsTheLines(t *testing.T) {
-	pieces := []string{
-		"\n", "\r\n", " ", "\t", "\\\n", `"`, `"""`, "'", "`", "=", ": ", "|", "#", "password", "API_KEY", "hunter2", "--token ", "https://u:p@h",
-		"Authorization: Bearer ", "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----", strings.Repeat("aB3", 9), "12", "→", "\xff",
+func TestEveryWayIntoAnIgnoredEnvFileIsMasked(t *testing.T) {
+	bash := func(line string) files { return files{"command": line} }
+	for name, c := range map[string]struct {
+		input        files
+		result, want string
+		status       timeline.Status
+	}{
+		"appended to":       {input: bash(`echo "A=SECRET" >> .env`), want: `echo \"A=[masked]\"`},
+		"printed into":      {input: bash(`printf 'A=SECRET\nB="x SECRET"\n' >.env.local`), want: "A=[masked]"},
+		"a here document":   {input: bash("cat > .env <<E\nA='a SECRET'\nE"), want: "A=[masked]"},
+		"printed after cd":  {input: bash("cd web && cat .env"), result: "a=SECRET\nSECRET\n", want: "a=[masked]"},
+		"then a failure":    {input: bash("cat .env; false"), result: "A=SECRET\n", status: timeline.Error, want: "A=[masked]"},
+		"cut to its values": {input: bash("cut -d= -f2 .env"), result: "SECRET\n", want: "[masked]"},
+		"compared":          {input: bash("diff .env .env.old"), result: "1c1\n< A=SECRET\n", want: `1c1\n\u003c A=[masked]`},
+		"found by grep":     {input: bash("grep -rn A ."), result: "./.env:2:A=SECRET\n.env-3-B=SECRET\n.pgpass:SECRET\na.go:1:A=shown\n", want: "A=shown"},
+		"found by Grep":     {input: files{"pattern": "A"}, result: "web/.env.local:A=SECRET", want: ".env.local:A=[masked]"},
+		"a failed edit":     {input: files{"file_path": "/p/.env", "old_string": "A=SECRET"}, result: "Not found: A=SECRET", status: timeline.Error, want: "Not found"},
+		"an edit's result":  {input: files{"file_path": "/p/.env", "old_string": "A=SECRET"}, result: "updated /p/.env", want: "updated /p/.env"},
+		"only a pattern":    {input: bash("grep -rn process.env src"), result: "src/a.js:1:use(process.env.A)\n", want: "use(process.env.A)"},
+		"a missing file":    {input: bash("ls .env"), result: ".env: No such file", status: timeline.Error, want: "No such file"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, step := newSession(t, nil), reporttest.Call("Tool", c.input["command"], c.input)
+			step.Result, step.Status = c.result, c.status
+			s.Add(step, nil)
+			wantMasked(t, s, c.want)
+		})
 	}
-	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 10, 40).Draw(t, "pieces"), "")
-		level := secrecy(rapid.IntRange(0, int(everything)).Draw(t, "secrecy"))
-		if masked := level.mask(text); strings.Count(masked, "\n") != strings.Count(text, "\n") {
-			t.Fatalf("%q became %q", text, masked)
-		}
-		(&secrets{}).maskFile(text, level)
-	})
+}
+
+func TestSecretsAreKnownWhereTheyRecur(t *testing.T) {
+	s := newSession(t, files{".env": "HOST=SECRETone\n", "a.yaml": "password: SECRETold\nport: 80\n"})
+	used := reporttest.Call("Bash", "login SECRET123", files{"command": "login SECRET123"})
+	s.Add(used, files{"SECRET123.log": "a\n", "ghp_SECRET" + strings.Repeat("aB3", 10): "a\n"})
+	read := reporttest.Call("Read", ".env.local", files{"file_path": "/p/.env.local"})
+	read.Result = "USER=SECRET123 # mine\n"
+	s.Add(read, nil)
+	s.Change(files{"backup": "HOST=SECRETone\n", ".env": "HOST=SECRETtwo\n"})
+	edit := files{"file_path": "/p/a.yaml", "old_string": "SECRETold\nport: 80", "new_string": "SECRETnew\nport: 81"}
+	s.Add(reporttest.Call("Edit", "a.yaml", edit), files{"a.yaml": "password: SECRETnew\nport: 81\n"})
+	wantMasked(t, s, "login [masked]", `"[masked].log"`, `@@\n+HOST=[masked]`, `"[masked]\nport: 81"`)
 }

@@ -1,24 +1,25 @@
 package report
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
+	"timemachine/internal/mask"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
 
 // addTexts gives each step as much of its input, result and lists as the budget allows.
 func (b *builder) addTexts(order []int) {
+	// Every call is masked before any is shown, since one may give away the secret of another.
+	calls := make([]call, len(b.steps))
+	for i := range b.steps {
+		calls[i] = maskCall(&b.files.Known, &b.steps[i])
+	}
 	texts := b.limits.texts.among(len(order))
 	for _, i := range order {
 		room := texts.next()
 		spent := b.addLists(&b.shown[i], &b.steps[i], room/2)
-		texts.spend(spent + b.addCall(&b.shown[i], &b.steps[i], max(0, room-spent)))
+		texts.spend(spent + b.addCall(&b.shown[i], calls[i], max(0, room-spent)))
 	}
 }
 
@@ -34,12 +35,12 @@ func (b *builder) addLists(s *Step, step *timeline.Step, room int) (spent int) {
 		}
 		// It is part of the result, so it is left out where room is short.
 		if spent+len(t.Message) <= room {
-			s.Test.Message = b.text(t.Message, ordinary)
+			s.Test.Message = b.text(mask.Ordinary.Mask(t.Message))
 			spent += len(s.Test.Message)
 		}
 	}
 	for _, skip := range head(step.Skipped, maxSkips) {
-		s.Skipped = append(s.Skipped, Skip{term.Escape(skip.Name()), term.Escape(skip.Reason)})
+		s.Skipped = append(s.Skipped, Skip{b.line(skip.Name()), b.line(skip.Reason)})
 		if spent += len(skip.Text) + len(skip.Reason); spent > room {
 			break
 		}
@@ -48,79 +49,23 @@ func (b *builder) addLists(s *Step, step *timeline.Step, room int) (spent int) {
 }
 
 // addCall shares the room among the fields of the input and the result.
-func (b *builder) addCall(s *Step, step *timeline.Step, room int) (spent int) {
-	s.Input = fields(step.Input)
-	shares := quota{step: room, total: room}.among(len(s.Input) + 1)
-	fit := func(text string, level secrecy) string {
-		text = b.text(text, level)
+func (b *builder) addCall(s *Step, c call, room int) (spent int) {
+	shares := quota{step: room, total: room}.among(len(c.input) + 1)
+	fit := func(masked string) string {
+		text := b.text(masked)
 		if share := shares.next(); len(text) > share {
 			text, s.TextCut = cut(text, share)+"…", true
 		}
 		shares.spend(len(text))
 		return text
 	}
-	// What a call wrote to a file or read from it is as secret as the file.
-	ofFile, ofResult := fileSecrecy(s.Input), ordinary
-	if step.Status == timeline.OK && step.FilesTotal == 0 {
-		ofResult = ofFile
+	for _, f := range c.input {
+		s.Input = append(s.Input, Field{b.line(f.Name), fit(f.Text)})
 	}
-	for i, f := range s.Input {
-		level := ordinary
-		if slices.Contains([]string{"content", "old_string", "new_string", "edits"}, f.Name) {
-			level = ofFile
-		}
-		s.Input[i] = Field{term.Escape(f.Name), fit(f.Text, level)}
-	}
-	s.Result = fit(step.Result, ofResult)
+	s.Result = fit(c.result)
 	return room - shares.total
 }
 
-func (b *builder) text(recorded string, level secrecy) string {
-	return term.EscapeText(strings.ReplaceAll(b.secrets.scrub(level.mask(recorded)), "\r\n", "\n"))
-}
-
-func (b *builder) line(recorded string) string { return term.Escape(b.secrets.scrub(recorded)) }
-
-// fileSecrecy is that of the file that a tool names, or that a shell line begins by printing.
-func fileSecrecy(input []Field) (level secrecy) {
-	for _, f := range input {
-		switch f.Name {
-		case "file_path", "path":
-			level = max(level, secrecyOf(f.Text))
-		case "command":
-			words := strings.Fields(f.Text)
-			if len(words) == 0 || !slices.Contains([]string{"cat", "head", "tail", "grep", "sed"}, words[0]) {
-				continue
-			}
-			for _, word := range words[1:] {
-				level = max(level, secrecyOf(strings.Trim(word, `"';`)))
-			}
-		}
-	}
-	return level
-}
-
-// fields splits an input, and shows text as text rather than as JSON.
-func fields(input json.RawMessage) (all []Field) {
-	var named map[string]json.RawMessage
-	if len(input) > 0 && json.Unmarshal(input, &named) != nil {
-		return []Field{{Text: fieldText(input)}}
-	}
-	// What the call was about comes first, and an edit reads from old to new.
-	leading := []string{"command", "file_path", "notebook_path", "pattern", "description", "old_string", "new_string"}
-	rank := func(name string) uint { return uint(slices.Index(leading, name)) }
-	for _, name := range slices.SortedFunc(maps.Keys(named), func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) }) {
-		all = append(all, Field{name, fieldText(named[name])})
-	}
-	return all
-}
-
-func fieldText(value json.RawMessage) string {
-	var text string
-	if bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil {
-		return text
-	}
-	var indented bytes.Buffer
-	_ = json.Indent(&indented, value, "", "  ") // it was parsed as part of the step
-	return indented.String()
+func (b *builder) text(masked string) string {
+	return term.EscapeText(strings.ReplaceAll(b.files.Scrub(masked), "\r\n", "\n"))
 }

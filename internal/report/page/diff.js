@@ -62,6 +62,7 @@ export function hunkLines(hunks) {
       if (i > 0) table.append(el("div", "gap", "⋯"));
     } else if (sign === "\\") {
       before += Number(/^ (\d+) more removed/.exec(text)?.[1] ?? 0);
+      after += Number(/^ (\d+) more added/.exec(text)?.[1] ?? 0);
       table.append(el("div", "gap", text.trim()));
     } else {
       table.append(

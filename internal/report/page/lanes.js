@@ -61,9 +61,10 @@ export function turnLane(axis, steps) {
     const name = [full, turn ? `turn ${turn}` : ""].find((text) => textWidth(text) < width) ?? String(turn);
     lane.append(svg("rect", { class: branch === "main" ? "band" : "band branched", x, y: 2, width: Math.max(1, width - 2), height: 16, rx: 3 }));
     // Where the bands are narrower than their numbers, only some are numbered.
-    if (textWidth(name) >= width && (x < freeFrom || x + textWidth(name) > axis.width)) continue;
+    const spills = textWidth(name) >= width;
+    if (x < freeFrom || (spills && (!turn || turn === steps[start - 1]?.turn || x + textWidth(name) > axis.width))) continue;
     labels.push(svg("text", { x: x + Math.min(5, width / 8), y: 14 }, name));
-    freeFrom = x + (textWidth(name) < width ? 0 : 3 * textWidth(name));
+    freeFrom = x + (spills ? 3 * textWidth(name) : 0);
   }
   lane.append(...labels);
   return lane;

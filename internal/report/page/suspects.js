@@ -53,7 +53,7 @@ function suspectCard({ path, line, steps, steps_total: total, evidence, hunk }, 
       el("span", "remark", ...by, total > steps.length && ` and ${total - steps.length} earlier`),
     ),
     evidence.length > 0 && el("ul", "evidence", ...evidence.map((words) => el("li", "", words))),
-    hunk && hunkLines(hunk),
+    hunk && hunkLines(hunk.replace(/^([-+])… (\d+) more$/gm, (_, sign, n) => `\\ ${n} more ${sign === "-" ? "removed" : "added"}`)),
   );
   card.open = index === 0;
   return card;
