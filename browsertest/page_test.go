@@ -87,6 +87,10 @@ func testFilter(p *tab) {
 	p.click("#only-failed")
 	p.click(`button.name[title^="tax.go"]`)
 	p.rows("8 12")
+	p.press(kb.Escape, "/", "file: tax.go ")
+	p.rows("8 12")
+	p.press(kb.Escape, "try again")
+	p.rows("13 14 15")
 
 	// A link to a step that the filter hides clears the filter.
 	p.goTo(3)
@@ -139,6 +143,11 @@ func testPhone(p *tab) {
 	p.equals(`document.querySelector(".line.added").getBoundingClientRect().bottom < innerHeight`, "true")
 	p.click(".pager button:last-child")
 	p.at(9)
+
+	// A link from elsewhere leads to the step itself, not to the top of the page.
+	p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(p.url+"#step-11"))
+	p.at(11)
+	p.equals(`Math.round(document.querySelector("#detail").getBoundingClientRect().top)`, "0")
 }
 
 // testPolicy also shows that a tab notices what the other tests require not to happen.

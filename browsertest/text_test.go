@@ -9,6 +9,9 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
+
+	"timemachine/internal/report/reporttest"
+	"timemachine/internal/testbin"
 )
 
 func TestRecordedTextStaysText(t *testing.T) {
@@ -59,6 +62,8 @@ func TestSecretsAreMasked(t *testing.T) {
 	a.edit("deploy.txt", body[6], strings.ToUpper(body[6][:40])+body[6][40:])
 	a.edit("app.yaml", "80", "81")
 	a.write(".env", "UPSTREAM=SECRETtwo\n")
+	a.edit("app.yaml", "SECRETone", "SECRETnew")
+	a.bash("echo MIRROR=SECRETthree >> .env && cp .env env.bak && grep -r UPSTREAM .")
 	file := a.report()
 
 	p := open(t, file, "#step-1")
@@ -72,4 +77,16 @@ func TestSecretsAreMasked(t *testing.T) {
 	if _, rest, found := strings.Cut(string(page), "SECRET"); found {
 		t.Errorf("the page holds SECRET%.40s", rest)
 	}
+}
+
+func TestASuspectsHunkNumbersItsLinesPastThoseLeftOut(t *testing.T) {
+	t.Parallel()
+	a := &agent{T: t, Scratch: testbin.New(t)}
+	s := reporttest.New(t, a.Home, a.Project, map[string]string{"a.txt": strings.Repeat("old\n", 20) + "end\n"})
+	s.Run("")
+	s.Change(map[string]string{"a.txt": strings.Repeat("new\n", 30) + "end\n"})
+	s.Run("a.txt: wrong")
+	p := open(t, a.report(), "")
+	p.shows(".suspect .hunks", "8 more removed", "18 more added")
+	p.equals(`[...document.querySelector(".suspect .line:last-child").children].map((e) => e.textContent)`, "21,31, ,end")
 }

@@ -23,8 +23,9 @@ type limits struct {
 
 // A ranking's work is counted in bytes of code read.
 const (
-	workPerEntry     = 16      // going past a step or a path takes as long as reading so many
-	maxRankedContext = 2 << 20 // what a ranking reads at most of the files that did not change
+	workPerEntry       = 16      // going past a step or a path takes as long as reading so many
+	workPerChangedByte = 3       // a change is also compared
+	maxRankedContext   = 2 << 20 // what a ranking reads at most of the files that did not change
 )
 
 // quota is how much one step may have, and all of them together.

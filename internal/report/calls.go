@@ -80,7 +80,7 @@ func printedSecrecy(line string) (secrecy mask.Secrecy) {
 			continue
 		}
 		switch path.Base(words[0]) {
-		case "cat", "head", "tail", "nl", "sort", "cut", "less", "more", "bat":
+		case "cat", "head", "tail", "nl", "sort", "cut", "less", "more", "bat", "diff":
 		case "grep", "rg", "sed", "awk":
 			words = words[1:] // a pattern such as process.env names no file
 		default:

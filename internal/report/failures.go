@@ -34,7 +34,7 @@ func (b *builder) rankFailures(ctx context.Context) {
 			if overhead == 0 {
 				overhead = b.rankingOverhead(answer.Bad)
 			}
-			spent += overhead + b.changedBytes(answer)
+			spent += overhead + workPerChangedByte*b.changedBytes(answer)
 			b.shown[i].Why, err = b.ranking(answer)
 		}
 		if err != nil {

@@ -109,7 +109,7 @@ func TestRankingsGoToNewFailuresAndTheLast(t *testing.T) {
 	}
 	byNumber, byWork := pageLimits(), pageLimits()
 	// A ranking passes 8 steps and a path, and reads the file once as context and twice as a change.
-	byNumber.rankings, byWork.rankingWork = 2, 2*(9*workPerEntry+3*len("package a\n"))
+	byNumber.rankings, byWork.rankingWork = 2, 2*(9*workPerEntry+(1+2*workPerChangedByte)*len("package a\n"))
 	for _, l := range []limits{byNumber, byWork} {
 		for _, step := range reportOf(t, s, l).Steps[3:] {
 			if want := step.N == 3 || step.N == 7; want != (step.Why != nil) || want != (step.Unranked == "") {

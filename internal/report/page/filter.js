@@ -14,7 +14,7 @@ export class Filter {
   onlyFailed = false;
   onlyChanges = false;
 
-  /** "file:" takes the rest of the line as a path, exactly.
+  /** "file:" takes the rest of the line as a path.
    * @param {string} text */
   parse(text) {
     const [, words, path] = /^(.*?)(?:(?:^|\s)file:(.*))?$/s.exec(text) ?? [];
@@ -30,7 +30,9 @@ export class Filter {
   passes(entry) {
     const { step } = entry;
     if ((this.onlyFailed && !hasFailed(step)) || (this.onlyChanges && !step.files_total)) return false;
-    if (this.path && !step.files?.some((file) => file.path === this.path || file.from === this.path)) return false;
+    // Spaces around a path are a slip, unless the file's name has them.
+    const names = [this.path, this.path.trim()];
+    if (this.path.trim() && !step.files?.some((file) => names.includes(file.path) || names.includes(file.from ?? ""))) return false;
     return this.words.every((word) => this.#text(entry).includes(word));
   }
 
@@ -38,9 +40,9 @@ export class Filter {
   #text(entry) {
     let text = this.#texts.get(entry);
     if (text === undefined) {
-      const { step, row } = entry;
+      const { step, row, section } = entry;
       text = [
-        row.label, row.subject, row.marks, step.status, step.branch, step.agent, step.result, step.test?.failing,
+        section.prompt, row.label, row.subject, row.marks, step.status, step.branch, step.agent, step.result, step.test?.failing,
         step.input?.map((field) => field.text),
         step.files?.flatMap((file) => [file.path, file.from, file.hunks]),
       ].flat().join("\n").toLowerCase();

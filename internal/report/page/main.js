@@ -34,10 +34,7 @@ class Viewer {
   }
 
   listen() {
-    addEventListener("hashchange", () => {
-      this.followAddress();
-      if (matchMedia("(max-width: 800px)").matches) this.#detail.scrollIntoView();
-    });
+    addEventListener("hashchange", () => this.followAddress());
     this.#input.addEventListener("input", () => this.#applyFilter());
     for (const [id, option] of /** @type {const} */ ([["only-failed", "onlyFailed"], ["only-changes", "onlyChanges"]])) {
       byId(id).addEventListener("click", () => {
@@ -61,6 +58,8 @@ class Viewer {
     const entry = this.session.entries.get(n ?? -1);
     if (entry && !this.#filter.passes(entry)) this.#clearFilter();
     this.#select(n ?? -1);
+    // On a phone the step lies below the first screen.
+    if (named && matchMedia("(max-width: 800px)").matches) this.#detail.scrollIntoView();
   }
 
   /** @param {number} n */
