@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"timemachine/internal/cli"
-	"timemachine/internal/compare"
 	"timemachine/internal/diffview"
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
@@ -62,11 +61,7 @@ func resolve(env *cli.Env, h *history.History, arg string) (*history.State, erro
 		return nil, err
 	}
 	state, err := h.Resolve(context.Background(), name)
-	if err != nil && strings.HasPrefix(name, compare.SessionPrefix) {
-		return nil, fail.Usage("%q is not a step", name).
-			Hint("name a step of another session as ID:3, or see: %s", env.Command("compare", "--help"))
-	}
-	if fail.Code(err) == fail.CodeUsage {
+	if fail.Code(err) == fail.CodeUsage && !strings.HasPrefix(name, history.SessionPrefix) {
 		return nil, fail.Usage("%w", err).Hint("paths go after --, as in: %s", env.Command("diff", "3", "--", "src"))
 	}
 	return state, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"path/filepath"
 	"runtime"
 	"syscall"
@@ -33,7 +34,9 @@ func (c *backgroundCommand) Run(*cli.Env) error {
 		stores, _ = gc.Projects(s, filepath.Dir(c.Store)) // a later release cleans its own
 	}
 	for _, st := range stores {
-		if _, _, err := clean(st, retention(s), false); err != nil {
+		if _, _, err := clean(st, retention(s), false); errors.Is(err, gc.ErrDamaged) {
+			st.Report("the clean-up failed: "+err.Error(), store.Repair().Words...)
+		} else if err != nil {
 			st.Report("the clean-up failed: " + err.Error())
 		}
 	}

@@ -94,9 +94,9 @@ func (u usage) print(env *cli.Env) {
 		if note != "" {
 			note = "  " + env.Paint.Dim(term.Escape(note))
 		}
-		env.Printf("%11s  %s%s\n", settings.FormatSize(bytes), term.Escape(text), note)
+		env.Printf("%11s  %s%s\n", term.Size(bytes), term.Escape(text), note)
 	}
-	env.Printf("%s (limit %s each)\n", env.Paint.Bold("Projects"), settings.FormatSize(u.Limit))
+	env.Printf("%s (limit %s each)\n", env.Paint.Bold("Projects"), term.Size(u.Limit))
 	for _, p := range u.Projects {
 		var notes []string
 		if p.Root == u.Root {

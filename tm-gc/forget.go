@@ -10,7 +10,6 @@ import (
 	"timemachine/internal/gc"
 	"timemachine/internal/history"
 	"timemachine/internal/room"
-	"timemachine/internal/settings"
 	"timemachine/internal/store"
 	"timemachine/internal/term"
 )
@@ -92,7 +91,7 @@ func (c *forgetCommand) plan(env *cli.Env, st *store.Store) (forgotten, error) {
 func (c *forgetCommand) print(env *cli.Env, result forgotten) {
 	count := term.Count(len(result.Sessions), "session")
 	if result.Applied {
-		env.Printf("forgot %s, freed %s\n", count, settings.FormatSize(result.Freed))
+		env.Printf("forgot %s, freed %s\n", count, term.Size(result.Freed))
 	} else {
 		env.Printf("would forget %s, for good\n", count)
 	}

@@ -144,9 +144,9 @@ func (c cleaned) print(env *cli.Env) error {
 		env.Printf(", expired %s", term.Count(c.Expired, "step"))
 	}
 	if !c.DryRun {
-		env.Printf(", freed %s", settings.FormatSize(c.Freed))
+		env.Printf(", freed %s", term.Size(c.Freed))
 	}
-	env.Printf("; the store takes %s\n", settings.FormatSize(c.Bytes))
+	env.Printf("; the store takes %s\n", term.Size(c.Bytes))
 	for _, id := range c.Sessions {
 		env.Printf("  %s\n", term.Escape(id))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
+	"timemachine/internal/store"
 	"timemachine/internal/term"
 	"timemachine/internal/verify"
 )
@@ -54,7 +55,7 @@ func (c *verifyCommand) Run(env *cli.Env) error {
 	if c.Repair {
 		return failure.Hint("what they lack is not among the project's files; the other steps are whole")
 	}
-	return failure.Hint("run %q to store again what is still on disk", env.Command("verify", "--repair"))
+	return failure.Hint("run %q to store again what is still on disk", env.Spell(store.Repair()))
 }
 
 func printVerified(env *cli.Env, r *verify.Report, done *verify.Repairs) {

@@ -136,9 +136,5 @@ func (c *logCommand) filterWords(env *cli.Env) (words []string) {
 }
 
 func showAll(env *cli.Env, filter []string) string {
-	args := []string{"log", "--all"}
-	if env.Session != "" {
-		args = append(args, "--session", env.Session)
-	}
-	return env.Command(append(args, filter...)...)
+	return env.Spell(fail.TM(append([]string{"log", "--all"}, filter...)...).In(env.Session))
 }

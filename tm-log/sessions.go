@@ -10,7 +10,6 @@ import (
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
-	"timemachine/internal/logview"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
@@ -82,13 +81,13 @@ func (*sessionsCommand) Run(env *cli.Env) error {
 func printSessionTable(env *cli.Env, records []sessionRecord) {
 	sharing := map[string]int{}
 	for _, r := range records {
-		sharing[logview.ShortID(r.Session)]++
+		sharing[timeline.ShortID(r.Session)]++
 	}
 	var table strings.Builder
 	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(columns, "session\tstate\tlast step\tsteps\tturns\tsnapshots\tbranch")
 	for _, r := range records {
-		id := logview.ShortID(r.Session)
+		id := timeline.ShortID(r.Session)
 		if sharing[id] > 1 {
 			id = r.Session
 		}

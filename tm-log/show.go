@@ -39,7 +39,7 @@ func (c *showCommand) Run(env *cli.Env) error {
 		return err
 	}
 	if point.Step == nil || point.Before {
-		return fail.Usage("%q names a state of the files, not a step", name).Hint("give a step's number, or compare states with: %s", env.Command("diff", "A", "B"))
+		return fail.Usage("%q names a state of the files, not a step", name).Hint("give a step's number, or compare states with: %s", fail.TM("diff", "A", "B").In(env.Session))
 	}
 	step, db := point.Step, h.Store.DB
 	if err := logview.Complete(db, step); err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"timemachine/internal/cli"
+	"timemachine/internal/fail"
 	"timemachine/internal/health"
 	"timemachine/internal/logview"
 	"timemachine/internal/settings"
@@ -35,7 +36,7 @@ func (c *statusCommand) Run(env *cli.Env) error {
 	}
 	s := settings.Load()
 	report, err := health.Check(health.Project{
-		Settings: s, Root: env.Root(s), Command: env.Command,
+		Settings: s, Root: env.Root(s), Spell: env.Spell,
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := env.History(st)
 			if err == nil {
@@ -53,6 +54,6 @@ func (c *statusCommand) Run(env *cli.Env) error {
 	if env.JSON {
 		return env.PrintJSON(report)
 	}
-	printLines(env, logview.Status(report, logview.Style{Paint: env.Paint, Columns: fitWidth(env), ShowAll: env.Command("status", "--json")}))
+	printLines(env, logview.Status(report, logview.Style{Paint: env.Paint, Columns: fitWidth(env), ShowAll: env.Spell(fail.TM("status", "--json").In(env.Session))}))
 	return nil
 }

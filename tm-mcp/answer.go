@@ -16,12 +16,12 @@ func succeeded(result any) (json.RawMessage, error) {
 	return append([]byte(`{"status":"ok",`), fields[1:]...), nil
 }
 
-func failed(cause error) (json.RawMessage, error) {
+func failed(cause error, spell fail.Speller) (json.RawMessage, error) {
 	return encode(struct {
 		Status string   `json:"status"`
 		Error  string   `json:"error"`
 		Hints  []string `json:"hints,omitempty"`
-	}{"error", cause.Error(), fail.Hints(cause)})
+	}{"error", cause.Error(), fail.Hints(cause, spell)})
 }
 
 // encode leaves <, > and & as they are, since a model reads the text.

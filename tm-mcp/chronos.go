@@ -85,7 +85,7 @@ func (c *chronosCommand) Run(env *cli.Env) error {
 	if cause == nil || !env.JSON {
 		return cause
 	}
-	answer, err := failed(cause)
+	answer, err := failed(cause, env.Spell)
 	if err == nil {
 		err = env.PrintJSON(answer)
 	}

@@ -93,7 +93,7 @@ func (s *server) handler(t tool) mcp.ToolHandler {
 		var err error
 		result, failure := s.call(ctx, t, request.Params)
 		if failure != nil {
-			answer, err = failed(failure)
+			answer, err = failed(failure, s.env.Spell)
 		} else {
 			answer, err = succeeded(result)
 		}

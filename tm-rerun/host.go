@@ -67,5 +67,5 @@ func finishInHost(env *cli.Env) error {
 }
 
 func inDoubt(env *cli.Env, err error) error {
-	return fail.New("%w", err).Hint("see whether the call left a step with: %s", env.Command("log"))
+	return fail.New("%w", err).Hint("see whether the call left a step with: %s", fail.TM("log").In(env.Session))
 }

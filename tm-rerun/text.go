@@ -6,7 +6,6 @@ import (
 
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
-	"timemachine/internal/logview"
 	"timemachine/internal/rerun"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
@@ -74,7 +73,7 @@ func printReport(env *cli.Env, step *timeline.Step, r *rerun.Report) {
 	}
 	if session, n, ok := strings.Cut(r.Step, ":"); ok {
 		if session != step.Session {
-			n = logview.ShortID(session) + ":" + n
+			n = timeline.ShortID(session) + ":" + n
 		}
 		if r.FilesChanged > 0 {
 			n += ", which changed " + term.Count(r.FilesChanged, "file")

@@ -42,10 +42,10 @@ func (c *branchCommand) check(env *cli.Env) error {
 	case c.Switch != "" && c.Step != "":
 		return fail.Usage("--switch takes no step").Hint("it goes on from that branch's last one")
 	case c.Switch == "" && c.Step == "" && (c.Yes || c.NoClean || len(c.Exclude) > 0):
-		return fail.Usage("name the step to begin from, or use --switch NAME").Hint("list the steps with: %s", env.Command("log"))
+		return fail.Usage("name the step to begin from, or use --switch NAME").Hint("list the steps with: %s", fail.TM("log").In(env.Session))
 	case c.Name != nil && slices.Contains(os.Args, "--") && disk.Exists(*c.Name):
 		// It would otherwise name the branch, and every file would change.
-		return fail.Usage("a branch takes all the files, so it takes no paths").Hint("for some paths, see: %s", env.Command("restore", c.Step, "--", *c.Name))
+		return fail.Usage("a branch takes all the files, so it takes no paths").Hint("for some paths, see: %s", fail.TM("restore", c.Step, "--", *c.Name).In(env.Session))
 	case c.Name != nil:
 		return branch.CheckName(*c.Name)
 	}
@@ -83,7 +83,7 @@ func (c *branchCommand) fork(h *history.History, o restore.Options, out *report)
 	case err != nil:
 		return err
 	case point.Step == nil:
-		return fail.Usage("a branch begins from a step").Hint("make one of the present files with: %s", out.env.Command("snap"))
+		return fail.Usage("a branch begins from a step").Hint("make one of the present files with: %s", out.suggest("snap"))
 	case point.Session.ID != o.Session.ID:
 		return fail.Usage("a branch begins from a step of its own session").Hint("to bring those files here, see: %s", out.suggest("restore", point.Name))
 	}
@@ -157,7 +157,15 @@ func (c *branchCommand) move(h *history.History, point history.Point, step timel
 	result, err := restore.Run(ctx, r)
 	if result != nil {
 		// The user's edits are not dropped: they stay with the branch that is left.
-		result.Dropped = slices.DeleteFunc(result.Dropped, func(w restore.Work) bool { return w.Owner != restore.OtherSession })
+		all := result.Dropped
+		result.Dropped = nil
+		for _, work := range all {
+			if work.Owner == restore.OtherSession {
+				result.Dropped = append(result.Dropped, work)
+			} else {
+				out.setAside = append(out.setAside, work)
+			}
+		}
 	}
 	return out.show(result, err)
 }

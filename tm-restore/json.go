@@ -23,6 +23,7 @@ type outcomeJSON struct {
 	Kept        []timeline.Skip `json:"kept,omitempty"`
 	Obstacles   []timeline.Skip `json:"obstacles,omitempty"`
 	Dropped     []workJSON      `json:"dropped,omitempty"`
+	SetAside    []workJSON      `json:"set_aside,omitempty"`
 	Approximate []string        `json:"approximate,omitempty"`
 	Head        *headJSON       `json:"head_moved,omitempty"`
 	Rescued     []timeline.Path `json:"rescued,omitempty"`
@@ -62,6 +63,7 @@ func (r *report) printJSON(result *restore.Result, failure error) error {
 		Session: result.Step.Session, To: result.Step.Restore.To, Files: []fileJSON{},
 		Branch: result.Step.Branch, Reverts: result.Step.Restore.Reverts,
 		Kept: notesJSON(result.Kept), Obstacles: notesJSON(result.Obstacles),
+		Dropped: worksJSON(result.Dropped), SetAside: worksJSON(r.setAside),
 		Approximate: r.approximate(result), Rescued: pathsJSON(result.Rescued), Leftovers: pathsJSON(result.Leftovers),
 	}
 	switch _, incomplete := errors.AsType[*restore.IncompleteError](failure); {
@@ -84,13 +86,18 @@ func (r *report) printJSON(result *restore.Result, failure error) error {
 			out.Folders = append(out.Folders, folderJSON{timeline.NewPath(string(f.Path)), letter, snapshot.Perm(f.New.Perm)})
 		}
 	}
-	for _, work := range result.Dropped {
-		out.Dropped = append(out.Dropped, workJSON{work.Owner, work.Session, work.Steps, pathsJSON(work.Paths)})
-	}
 	if result.HeadMoved() {
 		out.Head = &headJSON{result.HeadThen, result.HeadNow}
 	}
 	return r.env.PrintJSON(out)
+}
+
+func worksJSON(works []restore.Work) []workJSON {
+	var list []workJSON
+	for _, work := range works {
+		list = append(list, workJSON{work.Owner, work.Session, work.Steps, pathsJSON(work.Paths)})
+	}
+	return list
 }
 
 func notesJSON(notes []plan.Note) []timeline.Skip {

@@ -37,6 +37,8 @@ type report struct {
 	words, flags []string
 	// point is the step that was asked for, if any.
 	point *timeline.Step
+	// setAside is the user's work that leaves the files but stays on a branch.
+	setAside []restore.Work
 	// remark is a line of the verb's own, shown after the files.
 	remark string
 }
@@ -73,8 +75,7 @@ func (r *report) command(session string, excluded []string) string {
 // suggest is a command other than the typed one, for the same session.
 func (r *report) suggest(words ...string) string {
 	if len(r.live) > 0 || r.env.Session != "" || r.settled {
-		paths := slices.Index(append(words, "--"), "--")
-		words = slices.Insert(words, paths, "--session", r.session)
+		return r.env.Command(cli.WithSession(words, r.session)...)
 	}
 	return r.env.Command(words...)
 }
@@ -208,7 +209,7 @@ func (r *report) explain(result *restore.Result, err error) error {
 		return fail.Refused("interrupted; no files were touched")
 	case errors.Is(err, object.ErrCorrupt), errors.Is(err, object.ErrMissing):
 		return fail.Refused("%w", err).Hint("pick another step, or leave that file out with --exclude PATH")
-	case len(fail.Hints(err)) == 0:
+	case len(fail.Hints(err, r.env.Spell)) == 0:
 		return fail.Refused("%w", err).Hint("check the free space and permissions of the project and of %s, then try again", r.store.Dir)
 	}
 	return err

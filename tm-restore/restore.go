@@ -37,7 +37,7 @@ func (c *restoreCommand) check(env *cli.Env) error {
 	case replays && (c.Step != "" || c.NoClean):
 		return fail.Usage("--undo and --continue take neither a step nor --no-clean").Hint("they act on the last restore; paths go after --")
 	case !replays && c.Step == "":
-		return fail.Usage("name the step to go back to").Hint("list the steps with: %s", env.Command("log"))
+		return fail.Usage("name the step to go back to").Hint("list the steps with: %s", fail.TM("log").In(env.Session))
 	}
 	return nil
 }

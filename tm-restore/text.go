@@ -161,23 +161,15 @@ func (r *report) printNotes(heading string, notes []plan.Note) {
 
 func (r *report) printWarnings(result *restore.Result) {
 	var lines []string
-	drops := "This drops"
+	drops, setsAside := "This drops", "This sets aside"
 	if result.Recorded {
-		drops = "This dropped"
+		drops, setsAside = "This dropped", "This set aside"
 	}
 	for _, work := range result.Dropped {
-		whose := "your own edits (" + r.steps(work.Steps) + ")"
-		switch work.Owner {
-		case restore.Unrecorded:
-			whose = "your own edits that were not yet recorded"
-		case restore.OtherSession:
-			whose = "the work of session " + history.Brief(r.store, work.Session) + " (" + r.steps(work.Steps) + ")"
-			if work.Session == r.session {
-				whose = "this session's later work (" + r.steps(work.Steps) + ")"
-			}
-		case restore.User:
-		}
-		lines = append(lines, fmt.Sprintf("%s %s: %s", drops, whose, inline(work.Paths)))
+		lines = append(lines, drops+" "+r.describe(work))
+	}
+	for _, work := range r.setAside {
+		lines = append(lines, setsAside+" "+r.describe(work))
 	}
 	if steps := r.approximate(result); len(steps) > 0 {
 		lines = append(lines, "Approximate: "+r.steps(steps)+" overlapped other work or closed late, and may hold changes made by others.")
@@ -191,6 +183,22 @@ func (r *report) printWarnings(result *restore.Result) {
 	for _, line := range lines {
 		r.env.Printf("%s\n", r.env.Paint.Yellow(term.Escape(line)))
 	}
+}
+
+// describe says whose some work is, and in which files.
+func (r *report) describe(work restore.Work) string {
+	whose := "your own edits (" + r.steps(work.Steps) + ")"
+	switch work.Owner {
+	case restore.Unrecorded:
+		whose = "your own edits that were not yet recorded"
+	case restore.OtherSession:
+		whose = "the work of session " + history.Brief(r.store, work.Session) + " (" + r.steps(work.Steps) + ")"
+		if work.Session == r.session {
+			whose = "this session's later work (" + r.steps(work.Steps) + ")"
+		}
+	case restore.User:
+	}
+	return whose + ": " + inline(work.Paths)
 }
 
 // approximate adds the step that was asked for, whose own snapshot may hold more than its work.

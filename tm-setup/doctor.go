@@ -37,7 +37,7 @@ func (c *doctorCommand) Run(env *cli.Env) error {
 		return err
 	}
 	s := settings.Load()
-	setup := doctor.Setup{Settings: s, Root: env.Root(s), Bin: bin, Managed: doctor.ManagedFolder(), Patience: c.Timeout, Command: env.Command}
+	setup := doctor.Setup{Settings: s, Root: env.Root(s), Bin: bin, Managed: doctor.ManagedFolder(), Patience: c.Timeout, Spell: env.Spell}
 	if env.Slash {
 		setup.Loaded = os.Getenv("CLAUDE_PLUGIN_ROOT")
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"timemachine/internal/cli"
@@ -47,7 +48,7 @@ func (c *catCommand) Run(env *cli.Env) error {
 		return err
 	}
 	if file.IsZero() {
-		return absent(env, state, path)
+		return absent(state, path)
 	}
 	body, size, err := h.Store.DB.Stream(file.ID)
 	if err != nil {
@@ -119,10 +120,13 @@ func damaged(path string, err error) error {
 }
 
 // absent says why a snapshot has no file at path.
-func absent(env *cli.Env, state *history.State, path string) error {
-	at := "at step " + state.Name
-	if state.Step == nil {
-		at = "now"
+func absent(state *history.State, path string) error {
+	at, list := "now", fail.TM("ls", state.Name)
+	if state.Step != nil {
+		at = "at step " + state.Name
+	}
+	if state.Step != nil && !strings.Contains(state.Name, ":") {
+		list = list.In(state.Session.ID)
 	}
 	dir, err := state.Folder(path)
 	if err != nil {
@@ -142,11 +146,11 @@ func absent(env *cli.Env, state *history.State, path string) error {
 	case reason == snapshot.TooLarge:
 		return fail.New("%q was skipped %s: %s", path, at, reason).Hint("raise maxFileSize to cover it from now on")
 	case reason != "":
-		return fail.New("%q was skipped %s: %s", path, at, reason).Hint("see what is not covered with: %s", env.Command("status"))
+		return fail.New("%q was skipped %s: %s", path, at, reason).Hint("see what is not covered with: %s", fail.TM("status"))
 	case dir.Exists && dir.Holds != snapshot.Files:
-		return fail.New("%q is a folder with no covered files %s", cmp.Or(path, "."), at).Hint("list the files with: %s", env.Command("ls", state.Name))
+		return fail.New("%q is a folder with no covered files %s", cmp.Or(path, "."), at).Hint("list the files with: %s", list)
 	case dir.Exists:
-		return fail.New("%q is a folder %s", cmp.Or(path, "."), at).Hint("list the files with: %s", env.Command("ls", state.Name))
+		return fail.New("%q is a folder %s", cmp.Or(path, "."), at).Hint("list the files with: %s", list)
 	}
-	return fail.New("there is no file %q %s", path, at).Hint("list the files with: %s", env.Command("ls", state.Name))
+	return fail.New("there is no file %q %s", path, at).Hint("list the files with: %s", list)
 }

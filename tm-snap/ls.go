@@ -63,7 +63,7 @@ func (c *lsCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	return checkListed(env, state, paths)
+	return checkListed(state, paths)
 }
 
 func (c *lsCommand) print(env *cli.Env, db *object.DB, path string, f snapshot.File) error {
@@ -83,7 +83,7 @@ func (c *lsCommand) print(env *cli.Env, db *object.DB, path string, f snapshot.F
 }
 
 // checkListed fails if a path that was asked for matched no file.
-func checkListed(env *cli.Env, state *history.State, paths snapshot.Paths) error {
+func checkListed(state *history.State, paths snapshot.Paths) error {
 	found := errors.New("found")
 	for _, path := range paths {
 		if path == "" {
@@ -91,7 +91,7 @@ func checkListed(env *cli.Env, state *history.State, paths snapshot.Paths) error
 		}
 		switch err := state.Walk(snapshot.Paths{path}, func(string, snapshot.File) error { return found }); {
 		case err == nil:
-			return absent(env, state, path)
+			return absent(state, path)
 		case !errors.Is(err, found):
 			return err
 		}

@@ -14,7 +14,6 @@ import (
 	"timemachine/internal/blame"
 	"timemachine/internal/cli"
 	"timemachine/internal/history"
-	"timemachine/internal/logview"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
@@ -69,7 +68,7 @@ func (c *blameCommand) Run(env *cli.Env) error {
 		return printBlameRecords(env, lines, paths[0])
 	case env.Tree:
 		env.Page()
-		printBlameTable(env, lines, h.Session.ID)
+		printBlameTable(env, lines, h)
 	default:
 		for _, line := range lines {
 			ref, turn := "-", "-"
@@ -119,12 +118,12 @@ func printBlameRecords(env *cli.Env, lines []blame.Line, path string) error {
 	return nil
 }
 
-func printBlameTable(env *cli.Env, lines []blame.Line, session string) {
+func printBlameTable(env *cli.Env, lines []blame.Line, h *history.History) {
 	labels := map[*blame.Origin][3]string{}
 	var widths [3]int
 	for _, line := range lines {
 		if _, ok := labels[line.Origin]; !ok {
-			label := [3]string{lineStep(line, session), term.Fit(lineAuthor(line), maxAuthorWidth), lineTurn(line)}
+			label := [3]string{lineStep(line, h), term.Fit(lineAuthor(line), maxAuthorWidth), lineTurn(line)}
 			for i, cell := range label {
 				widths[i] = max(widths[i], term.Width(cell))
 			}
@@ -153,12 +152,12 @@ func printBlameTable(env *cli.Env, lines []blame.Line, session string) {
 }
 
 // lineStep names a line's step as the other verbs take it.
-func lineStep(line blame.Line, session string) string {
+func lineStep(line blame.Line, h *history.History) string {
 	switch {
 	case line.Step == nil:
 		return "-"
-	case line.Step.Session != session:
-		return term.Escape(fmt.Sprintf("%s:%d", logview.ShortID(line.Step.Session), line.Step.N))
+	case line.Step.Session != h.Session.ID:
+		return term.Escape(history.Brief(h.Store, line.Step.Ref()))
 	}
 	return strconv.Itoa(line.Step.N)
 }
@@ -170,9 +169,9 @@ func lineAuthor(line blame.Line) string {
 	return string(line.Kind)
 }
 
-// lineTurn is "" unless a call in a turn wrote the line.
+// lineTurn is "" unless an agent's call in a turn wrote the line.
 func lineTurn(line blame.Line) string {
-	if line.Kind != timeline.Tool || line.Step.Turn == 0 {
+	if line.Kind != timeline.Tool || line.Step.OwnTurn() == 0 {
 		return ""
 	}
 	return "t" + strconv.Itoa(line.Step.Turn)

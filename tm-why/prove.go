@@ -37,7 +37,7 @@ const defaultTimeout = 10 * time.Minute
 func (f *proveFlags) asked() (bool, error) {
 	switch {
 	case f.Check != nil && strings.TrimSpace(*f.Check) == "":
-		return false, fail.Usage("--run needs a command").Hint("for example: tm why --run 'make check'")
+		return false, fail.Usage("--run needs a command").Hint("for example: %s", fail.TM("why", "--run", "make check"))
 	case f.Timeout < 0:
 		return false, fail.Usage("--timeout must be above zero")
 	case f.Prove || f.Check != nil || f.Stop:

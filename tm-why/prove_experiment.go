@@ -62,7 +62,7 @@ func (c *whyCommand) ofRun(env *cli.Env) (*experiment, error) {
 	}
 	input, err := transcript.Input(timeline.At(h.Store, a.Failing.Session), a.Failing)
 	if err != nil {
-		return nil, fail.Refused("%w", err).Hint("or give the check yourself: %s", env.Command("why", fmt.Sprint(a.Failing.N), "--run", "COMMAND"))
+		return nil, fail.Refused("%w", err).Hint("or give the check yourself: %s", fail.TM("why", fmt.Sprint(a.Failing.N), "--run", "COMMAND").In(a.Failing.Session))
 	}
 	var fields struct{ Command string }
 	if json.Unmarshal(input, &fields) != nil || fields.Command == "" {
@@ -122,7 +122,7 @@ func (e *experiment) check(ctx context.Context, state *snapshot.Snapshot, record
 		}
 		return o, &prove.Unproven{Reason: "cannot run here: " + err.Error()}
 	case result.Disturbed && e.setup.Mode == isolate.Copy:
-		return o, &prove.Unproven{Reason: "the real project kept changing during the runs, perhaps because the command reaches out of the copy; see tm log"}
+		return o, &prove.Unproven{Reason: "the real project kept changing during the runs, perhaps because the command reaches out of the copy; the timeline shows what changed"}
 	case result.Disturbed:
 		return o, &prove.Unproven{Reason: "the project's files kept changing during the runs; wait until they rest"}
 	case result.TimedOut:

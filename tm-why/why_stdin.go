@@ -23,8 +23,12 @@ const (
 	patience = 2 * time.Second
 	// maxPipedLine is far more than the longest record of one step.
 	maxPipedLine = 16 << 20
-	pipeHint     = `pipe in lines of "tm log" or "tm log --json"`
 )
+
+// badPipe reports stdin that holds no steps, and says what it should hold.
+func badPipe(format string, a ...any) error {
+	return fail.Usage(format, a...).Hint(`pipe in lines of "%s" or "%s"`, fail.TM("log").Piped(), fail.TM("log", "--json").Piped())
+}
 
 // piped is the steps on stdin; it is zero if there are none.
 type piped struct {
@@ -39,7 +43,7 @@ func readPiped(env *cli.Env, wait bool) (piped, error) {
 		return piped{}, nil
 	}
 	if info.Mode()&fs.ModeCharDevice != 0 {
-		return piped{}, fail.Usage(`"-" stands for steps on stdin, but nothing is piped in`).Hint(pipeHint)
+		return piped{}, badPipe(`"-" stands for steps on stdin, but nothing is piped in`)
 	}
 	in := bufio.NewReader(os.Stdin)
 	if !wait && !speaks(in) {
@@ -92,7 +96,7 @@ func (p *piped) readJSON(in io.Reader) error {
 		if err := decoder.Decode(&record); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil || record.N == nil {
-			return fail.Usage("stdin holds JSON that is not a step").Hint(pipeHint)
+			return badPipe("stdin holds JSON that is not a step")
 		}
 		if err := p.add(record.Session, *record.N); err != nil {
 			return err
@@ -115,14 +119,14 @@ func (p *piped) readLines(in io.Reader) error {
 		}
 		n, err := strconv.Atoi(number)
 		if err != nil || n < 0 {
-			return fail.Usage("stdin does not hold a step: %q", term.Fit(line, 60)).Hint(pipeHint)
+			return badPipe("stdin does not hold a step: %q", term.Fit(line, 60))
 		}
 		if err := p.add(session, n); err != nil {
 			return err
 		}
 	}
 	if err := lines.Err(); err != nil {
-		return fail.Usage("read the steps on stdin: %w", err).Hint(pipeHint)
+		return badPipe("read the steps on stdin: %w", err)
 	}
 	return nil
 }

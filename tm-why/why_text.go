@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"timemachine/internal/cli"
+	"timemachine/internal/fail"
 	"timemachine/internal/linediff"
 	"timemachine/internal/object"
 	"timemachine/internal/suspect"
@@ -59,12 +60,13 @@ func printAnswer(env *cli.Env, db *object.DB, a *why.Answer, otherSession bool) 
 		say(env, "", "The tests passed in step %d with no file changed, so they may be flaky.", a.Fixed.N)
 	}
 	if len(a.Suspects) > 0 {
-		name := strconv.Itoa
+		name, session := strconv.Itoa, env.Session
 		if otherSession {
 			name = func(n int) string { return a.Failing.Session + ":" + strconv.Itoa(n) }
+			session = ""
 		}
-		env.Printf("\n%s\n", env.Paint.Dim("See every change with: "+term.Escape(env.Command("diff", name(a.Since.N), name(a.Failing.N)))))
-		env.Printf("%s\n", env.Paint.Dim("Look for the proof with: "+term.Escape(env.Command("why", name(a.Failing.N), "--prove"))))
+		env.Printf("\n%s\n", env.Paint.Dim("See every change with: "+term.Escape(env.Spell(fail.TM("diff", name(a.Since.N), name(a.Failing.N)).In(session)))))
+		env.Printf("%s\n", env.Paint.Dim("Look for the proof with: "+term.Escape(env.Spell(fail.TM("why", name(a.Failing.N), "--prove").In(session)))))
 	}
 }
 

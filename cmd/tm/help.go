@@ -68,7 +68,7 @@ func list() error {
 		width = max(width, len(verb.Name+" "+verb.Args))
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n\nUsage: %s [VERB] [FLAGS]\n", verbs.Purpose, typedAs())
+	fmt.Fprintf(&text, "%s\n\nUsage: %s [VERB] [FLAGS]\n", verbs.Purpose, verbs.TypedAs())
 	for _, group := range verbs.Groups() {
 		fmt.Fprintf(&text, "\n%s:\n", group.Title)
 		for _, verb := range group.Verbs {
@@ -76,7 +76,7 @@ func list() error {
 		}
 	}
 	text.WriteString(helpFooter)
-	fmt.Fprintf(&text, "\nFor a verb's flags and examples: %s help VERB\n", typedAs())
+	fmt.Fprintf(&text, "\nFor a verb's flags and examples: %s help VERB\n", verbs.TypedAs())
 	_, err := fmt.Print(text.String())
 	return err
 }

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,17 +27,17 @@ func main() {
 		err = nil
 	}
 	if err != nil && !fail.Silent(err) && verbs.Parse(os.Args[1:]).Has("--json") {
-		_ = printJSON(map[string]any{"error": err.Error(), "hints": append([]string{}, fail.Hints(err)...)}) // stderr says it too
+		_ = printJSON(map[string]any{"error": err.Error(), "hints": append([]string{}, fail.Hints(err, spell)...)}) // stderr says it too
 	}
 	fmt.Fprint(os.Stderr, explain(err))
 	os.Exit(fail.Code(err))
 }
 
 func run(args []string) error {
-	if len(args) > 0 && args[0] == "slash" && !inSlash() {
+	if len(args) > 0 && args[0] == "slash" && !verbs.InSlash() {
 		return slash(args[1:])
 	}
-	if len(args) == 1 && args[0] == "expansion" && !inSlash() {
+	if len(args) == 1 && args[0] == "expansion" && !verbs.InSlash() {
 		return expansion(os.Stdin)
 	}
 	line := verbs.Parse(args)
@@ -60,21 +59,14 @@ func explain(err error) string {
 		return ""
 	}
 	text := "tm: " + term.Escape(err.Error()) + "\n"
-	for _, hint := range fail.Hints(err) {
+	for _, hint := range fail.Hints(err, spell) {
 		text += "tm: hint: " + term.Escape(hint) + "\n"
 	}
 	return text
 }
 
-func inSlash() bool { return os.Getenv("TM_SLASH") == "1" }
-
-// typedAs is how the user starts tm where they are now.
-func typedAs() string {
-	if inSlash() {
-		return cmp.Or(os.Getenv("TM_SLASH_NAME"), "/tm")
-	}
-	return "tm"
-}
+// spell knows no project and no session, since the dispatcher opens none.
+func spell(c fail.Command) string { return verbs.TypedAs() + " " + c.String() }
 
 // find looks a verb up, and guesses what was meant by a word that is none.
 func find(word string) (verbs.Verb, error) {
@@ -83,11 +75,11 @@ func find(word string) (verbs.Verb, error) {
 	}
 	err := fail.Usage("unknown verb %q", word)
 	if regexp.MustCompile(`^(\S+:)?t?\d+\^?$`).MatchString(word) {
-		err = err.Hint(`did you mean "%s show %s"?`, typedAs(), word)
+		err = err.Hint(`did you mean "%s"?`, fail.TM("show", word))
 	} else if near := spelling.Nearest(word, verbs.Names()); near != "" {
-		err = err.Hint(`did you mean "%s %s"?`, typedAs(), near)
+		err = err.Hint(`did you mean "%s"?`, fail.TM(near))
 	}
-	return verbs.Verb{}, err.Hint(`"%s help" lists the verbs`, typedAs())
+	return verbs.Verb{}, err.Hint(`"%s" lists the verbs`, fail.TM("help"))
 }
 
 // become replaces this process with the verb's program, which so gets the

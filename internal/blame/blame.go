@@ -45,7 +45,7 @@ type Line struct {
 
 // Lines blames the lines of a file that fall in span, as the snapshot now holds it.
 func Lines(h *history.History, now *snapshot.Snapshot, path string, span Span) ([]Line, error) {
-	file, err := open(h.Store.DB, now, path)
+	file, err := open(h, now, path)
 	if err != nil {
 		return nil, err
 	}
@@ -65,35 +65,35 @@ func Lines(h *history.History, now *snapshot.Snapshot, path string, span Span) (
 		start.claims[i] = claim{at: int32(first + i - 1), line: int32(i)}
 	}
 	if err := w.run(start); err != nil {
-		return nil, fail.New("cannot follow %q back: %w", path, err).Hint("the store is damaged; list the steps that changed the file with: tm log -- PATH")
+		return nil, fail.New("cannot follow %q back: %w", path, err).Hint("the store is damaged; list the steps that changed the file with: %s", fail.TM("log", "--", "PATH").In(h.Session.ID))
 	}
 	return w.lines, nil
 }
 
 // open reads the file, or says why it has no lines to blame.
-func open(db *object.DB, now *snapshot.Snapshot, path string) (*version, error) {
+func open(h *history.History, now *snapshot.Snapshot, path string) (*version, error) {
 	file, err := now.Lookup(path)
 	if err != nil {
 		return nil, err
 	}
 	if file.IsZero() {
-		return nil, absent(now, path)
+		return nil, absent(now, path, h.Session.ID)
 	}
-	v, err := readVersion(db, address{now.ID, path})
+	v, err := readVersion(h.Store.DB, address{now.ID, path})
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("read %q: %w", path, err)
 	case file.Mode == object.Symlink:
 		return nil, fail.New("%q is a symlink to %q", path, v.data).Hint("blame the file that it leads to")
 	case linediff.IsBinary(v.data):
-		return nil, fail.New("%q is binary, so it has no lines", path).Hint("list the steps that changed it with: tm log -- PATH")
+		return nil, fail.New("%q is binary, so it has no lines", path).Hint("list the steps that changed it with: %s", fail.TM("log", "--", "PATH").In(h.Session.ID))
 	case bytes.Count(v.data, newline) > maxLines:
-		return nil, fail.New("%q has more than %d lines", path, maxLines).Hint("find the steps that added some text with: tm log -S TEXT")
+		return nil, fail.New("%q has more than %d lines", path, maxLines).Hint("find the steps that added some text with: %s", fail.TM("log", "-S", "TEXT").In(h.Session.ID))
 	}
 	return v, nil
 }
 
-func absent(now *snapshot.Snapshot, path string) error {
+func absent(now *snapshot.Snapshot, path, session string) error {
 	dir, err := now.Folder(path)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func absent(now *snapshot.Snapshot, path string) error {
 	case reason == snapshot.Ignored:
 		return fail.New("%q is ignored, so no snapshot holds it", path).Hint("see .gitignore, .tmignore and the ignored setting")
 	case reason != "":
-		return fail.New("%q is skipped: %s", path, reason).Hint("see what is not covered with: tm status")
+		return fail.New("%q is skipped: %s", path, reason).Hint("see what is not covered with: %s", fail.TM("status").In(session))
 	}
-	return fail.New("there is no file %q", path).Hint("if it was deleted or renamed, find the step with: tm log -- PATH")
+	return fail.New("there is no file %q", path).Hint("if it was deleted or renamed, find the step with: %s", fail.TM("log", "--", "PATH").In(session))
 }

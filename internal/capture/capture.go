@@ -48,6 +48,9 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	if st.Off != "" {
 		return Result{}, fail.New("snapshots are off: %s", st.Off)
 	}
+	if err := st.CheckRepository(); err != nil {
+		return Result{}, err
+	}
 	start := time.Now()
 	var maxNewSize int64
 	if _, tight := room.Tight(st); tight && !o.Safety {

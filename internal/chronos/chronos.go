@@ -207,5 +207,5 @@ func explainTimeout(h *history.History, err error) error {
 		return err
 	}
 	return fail.New("the snapshot took longer than timeoutSeconds (%v)", h.Store.Settings.Timeout).
-		Hint("raise timeoutSeconds, or take a first snapshot with: tm snap")
+		Hint("raise timeoutSeconds, or take a first snapshot with: %s", fail.TM("snap"))
 }

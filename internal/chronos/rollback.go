@@ -32,7 +32,7 @@ type RolledBack struct {
 // Files created since are deleted only if both clean and cleanUntracked say so.
 func Rollback(ctx context.Context, h *history.History, id string, clean bool) (*RolledBack, error) {
 	if !disk.Exists(h.Store.Root) {
-		return nil, fail.Refused("the project %s is gone; no files were touched", h.Store.Root).Hint("bring a step back with: tm export")
+		return nil, fail.Refused("the project %s is gone; no files were touched", h.Store.Root).Hint("bring a step back with: %s", fail.TM("export"))
 	}
 	point, err := find(h, id)
 	if err != nil {
@@ -121,10 +121,10 @@ func explainRefusal(err error, id string) error {
 		if incomplete {
 			hinted = fail.New("%w", err)
 		}
-		return hinted.Hint("a person can finish it with: tm restore --continue --yes").Hint("or take it back with: tm restore --undo --yes")
+		return hinted.Hint("a person can finish it with: %s", fail.TM("restore", "--continue", "--yes")).Hint("or take it back with: %s", fail.TM("restore", "--undo", "--yes"))
 	}
 	if _, blocked := errors.AsType[*restore.BlockedError](err); blocked {
-		return fail.Refused("%w", err).Hint("a person can restore the rest with: tm restore %s --exclude PATH", id)
+		return fail.Refused("%w", err).Hint("a person can restore the rest with: %s", fail.TM("restore", id, "--exclude", "PATH"))
 	}
 	return err
 }

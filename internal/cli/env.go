@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"timemachine/internal/fail"
 	"timemachine/internal/shellline"
 	"timemachine/internal/term"
+	"timemachine/internal/verbs"
 )
 
 // Env is what a command is given: the global flags and where to print.
@@ -33,6 +35,8 @@ type Env struct {
 	pager  *pager
 
 	progress *progress
+	// implied is the session that a command reaches without --session, once that is known.
+	implied string
 }
 
 // sink lies under the buffer, so that the pager can take the place of stdout
@@ -59,7 +63,7 @@ func newEnv() *Env {
 		Out:      buffer,
 		Err:      os.Stderr,
 		Terminal: isTerminal(os.Stdout),
-		Slash:    os.Getenv("TM_SLASH") == "1",
+		Slash:    verbs.InSlash(),
 		buffer:   buffer,
 		sink:     stdout,
 	}
@@ -113,15 +117,31 @@ func (e *Env) PrintJSON(v any) error {
 
 // Command is the line that the user would type, where they are now, to run tm
 // with these arguments on the same project.
-func (e *Env) Command(args ...string) string {
-	words := []string{"tm"}
-	if e.Slash {
-		words[0] = cmp.Or(os.Getenv("TM_SLASH_NAME"), "/tm")
+func (e *Env) Command(args ...string) string { return e.Spell(fail.TM(args...)) }
+
+// Spell is the fail.Speller for where the user is now. It names the session
+// only if the command would otherwise reach another.
+func (e *Env) Spell(c fail.Command) string {
+	words := []string{verbs.TypedAs()}
+	if c.Shell {
+		words[0] = verbs.Dispatcher
 	}
-	if e.Dir != "" {
-		words = append(words, "-C", e.Dir)
+	if dir := cmp.Or(c.Dir, e.Dir); dir != "" {
+		words = append(words, "-C", dir)
 	}
-	return shellline.Join(append(words, args...))
+	if c.Session != "" && c.Session != e.implied {
+		c.Words = WithSession(c.Words, c.Session)
+	}
+	return shellline.Join(append(words, c.Words...))
+}
+
+// WithSession adds --session to the words of a command, ahead of any "--".
+func WithSession(words []string, session string) []string {
+	rest := slices.Index(words, "--")
+	if rest < 0 {
+		rest = len(words)
+	}
+	return slices.Concat(words[:rest], []string{"--session", session}, words[rest:])
 }
 
 // RequirePerson refuses when the command seems to come from the agent rather

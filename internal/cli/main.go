@@ -60,7 +60,7 @@ func (e *Env) finish(err error) int {
 		_ = e.PrintJSON(struct { // a failed write is kept in e.sink.err
 			Error string   `json:"error"`
 			Hints []string `json:"hints"`
-		}{err.Error(), append([]string{}, fail.Hints(err)...)})
+		}{err.Error(), append([]string{}, fail.Hints(err, e.Spell)...)})
 		e.Flush()
 	}
 	e.waitForPager()
@@ -73,7 +73,7 @@ func (e *Env) finish(err error) int {
 	}
 	if err != nil && !fail.Silent(err) {
 		e.Warnf("%s", err)
-		for _, hint := range fail.Hints(err) {
+		for _, hint := range fail.Hints(err, e.Spell) {
 			e.Warnf("hint: %s", hint)
 		}
 	}

@@ -75,6 +75,9 @@ func (e *Env) History(st *store.Store) (*history.History, error) {
 			e.Warnf("this session has no steps yet; using the previous one, %s", h.Session.ID)
 		}
 	}
+	if err == nil && e.Session == "" {
+		e.implied = h.Session.ID
+	}
 	return h, err
 }
 

@@ -22,9 +22,11 @@ func (e *Env) Step(arg string) (string, error) {
 	if arg != "-" {
 		return arg, nil
 	}
-	const hint = `pipe in one line of "tm log", as in: tm log | tail -1 | tm show -`
+	explain := func(err *fail.Error) error {
+		return err.Hint("pipe in one line of the log, as in: %s | tail -1 | %s", fail.TM("log").Piped(), fail.TM("show", "-").Piped())
+	}
 	if isTerminal(os.Stdin) {
-		return "", fail.Usage(`"-" stands for the step on stdin, but stdin is a terminal`).Hint(hint)
+		return "", explain(fail.Usage(`"-" stands for the step on stdin, but stdin is a terminal`))
 	}
 	input, err := io.ReadAll(io.LimitReader(os.Stdin, maxPipedStep))
 	if err != nil {
@@ -32,7 +34,7 @@ func (e *Env) Step(arg string) (string, error) {
 	}
 	step, bad := pipedStep(input)
 	if bad != nil {
-		return "", bad.Hint(hint)
+		return "", explain(bad)
 	}
 	return step, nil
 }

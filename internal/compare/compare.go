@@ -11,9 +11,6 @@ import (
 	"timemachine/internal/timeline"
 )
 
-// SessionPrefix begins the name of a side in another session.
-const SessionPrefix = "session:"
-
 // Side is one branch of one session.
 type Side struct {
 	// Point is the branch's last step, under the name that was typed.
@@ -25,7 +22,7 @@ type Side struct {
 // Find reads BRANCH, session:ID and session:ID/BRANCH. A session alone means the branch that it is on.
 func Find(h *history.History, name string) (*Side, error) {
 	session, branch := h.Session, name
-	rest, other := strings.CutPrefix(name, SessionPrefix)
+	rest, other := strings.CutPrefix(name, history.SessionPrefix)
 	if rest == "" || rest[0] == '/' {
 		return nil, fail.Usage("%q names no branch or session", name).Hint("use a branch's name, session:ID or session:ID/BRANCH")
 	}
@@ -53,7 +50,7 @@ func Find(h *history.History, name string) (*Side, error) {
 	slices.Sort(known)
 	return nil, fail.New("there is no branch %q in session %s", branch, session.ID).
 		Hint("its branches are: %s", strings.Join(known, ", ")).
-		Hint("name another session as session:ID; for two steps use tm diff")
+		Hint("name another session as session:ID; for two steps use %s", fail.TM("diff"))
 }
 
 // LastTest returns the latest test run on the path, or nil.

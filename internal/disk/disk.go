@@ -17,6 +17,9 @@ const (
 // TempPrefix begins the name of every file that is not yet published.
 const TempPrefix = ".tmp-"
 
+// TempPrefixOf begins the names under which a file is written before it is published.
+func TempPrefixOf(name string) string { return TempPrefix + filepath.Base(name) + "-" }
+
 // Publish replaces name so that a reader sees the old bytes or the new, never a mix.
 func Publish(name string, data []byte) error {
 	return publish(name, data, false)
@@ -31,7 +34,7 @@ func PublishDurably(name string, data []byte) error {
 }
 
 func publish(name string, data []byte, durable bool) error {
-	f, err := os.CreateTemp(filepath.Dir(name), TempPrefix)
+	f, err := os.CreateTemp(filepath.Dir(name), TempPrefixOf(name))
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"timemachine/internal/fail"
 	"timemachine/internal/health"
 	"timemachine/internal/settings"
 	"timemachine/internal/shellline"
@@ -64,8 +65,8 @@ type Setup struct {
 	Managed string
 	// Patience bounds the wait for each other program.
 	Patience time.Duration
-	// Command spells a tm command as the user would type it.
-	Command func(args ...string) string
+	// Spell writes the commands in hints.
+	Spell fail.Speller
 }
 
 // Examine runs every check.
@@ -93,5 +94,7 @@ func Examine(ctx context.Context, s Setup) *Report {
 
 // reinstall names these programs by path, since PATH may lead to others.
 func (s Setup) reinstall() string { return line(filepath.Join(s.Bin, "tm"), "install") }
+
+func (s Setup) command(words ...string) string { return s.Spell(fail.TM(words...)) }
 
 func line(words ...string) string { return shellline.Join(words) }

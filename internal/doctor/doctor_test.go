@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"timemachine/internal/fail"
 	"timemachine/internal/install"
 	"timemachine/internal/settings"
 	"timemachine/internal/store"
@@ -28,7 +29,7 @@ func machine(t *testing.T, files map[string]string) (Setup, host) {
 	}
 	s := Setup{
 		Settings: settings.Settings{Dir: dir + "/home/.claude/time-machine", Watch: true},
-		Root:     dir + "/project", Managed: dir + "/managed", Command: line,
+		Root:     dir + "/project", Managed: dir + "/managed", Spell: func(c fail.Command) string { return line(c.Words...) },
 	}
 	return s, host{plugins: []listed{{ID: install.PluginID, Enabled: true}, {ID: "rival@m", Enabled: true, InstallPath: dir + "/rival"}}}
 }

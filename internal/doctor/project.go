@@ -29,7 +29,7 @@ func (s Setup) checkProject() (config, stored, watcher Check) {
 		config.Summary = file
 	}
 	report, _ := health.Check(health.Project{ // its only error would be from Session
-		Settings: s.Settings, Root: s.Root, Command: s.Command,
+		Settings: s.Settings, Root: s.Root, Spell: s.Spell,
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := history.Open(st, "")
 			if err == nil {
@@ -37,7 +37,7 @@ func (s Setup) checkProject() (config, stored, watcher Check) {
 				return h.Session, nil
 			}
 			if !errors.Is(err, store.ErrNone) {
-				stored.add(Problem, "bad_store", err.Error(), append(fail.Hints(err), "run: "+s.Command("verify", "--repair"))...)
+				stored.add(Problem, "bad_store", err.Error(), append(fail.Hints(err, s.Spell), "run: "+s.Spell(store.Repair()))...)
 			}
 			return nil, nil
 		},
@@ -56,13 +56,13 @@ func (s Setup) checkTimeline(c *Check, session *timeline.Session) {
 		c.add(Problem, "bad_store", "cannot read the timeline: "+err.Error(), "check the owner and permissions of "+session.Dir)
 	} else if lines > 0 {
 		c.add(Warning, "torn_timeline", "session "+session.ID+" has "+term.Count(lines, "torn line")+" in its timeline, which readers pass over",
-			"to see what can be restored, run: "+s.Command("verify"))
+			"to see what can be restored, run: "+s.command("verify"))
 	}
 }
 
 // place gives a finding its check and its weight, and a fix if it has none.
 func (s Setup) place(f health.Finding, config, stored *Check) {
-	c, status, fix := stored, Problem, "run: "+s.Command("verify")
+	c, status, fix := stored, Problem, "run: "+s.command("verify")
 	switch f.Code {
 	case "no_store", "no_snapshot", "torn_baseline": // nothing in the set-up is wrong
 		return
@@ -76,12 +76,10 @@ func (s Setup) place(f health.Finding, config, stored *Check) {
 		} else {
 			c, fix = config, "correct storeDir in TM_STORE_DIR, the plugin's options or "+filepath.Join(s.Settings.Dir, "config.jsonc")
 		}
-	case "damaged": // a new snapshot neither mends the older ones nor fits into a broken repository
-		f.Hints = slices.Concat([]string{"run: " + s.Command("verify", "--repair")}, f.Hints)
 	case "disk_full":
-		fix = "free some room, for example with: " + s.Command("gc", "--all")
+		fix = "free some room, for example with: " + s.command("gc", "--all")
 	case "trouble":
-		status, fix = Warning, "if it is no longer happening, check the history with: "+s.Command("verify")
+		status, fix = Warning, "if it is no longer happening, check the history with: "+s.command("verify")
 	case "snapshot_running", "store_full":
 		status = Warning
 	}
@@ -117,7 +115,7 @@ func (s Setup) checkPlace(c *Check, st *store.Store, sessions int) {
 // checkWatcher finds no problems, only warnings: without a watcher, snapshots are slower but the same.
 func (s Setup) checkWatcher(st *store.Store, state *watch.State) Check {
 	c := Check{Name: "watcher"}
-	restart := "run: " + s.Command("watch", "--stop")
+	restart := "run: " + s.command("watch", "--stop")
 	if why := watch.Barred(st); why != "" {
 		c.Summary = "not used: " + why
 		return c
@@ -132,7 +130,7 @@ func (s Setup) checkWatcher(st *store.Store, state *watch.State) Check {
 	case state.Running && state.Reason != "":
 		c.add(Warning, "watcher_scans", state.String(), "to have a new one started, "+restart, "or set watch to false, and every snapshot scans")
 	case strings.HasPrefix(state.Reason, "the watcher could not start"):
-		c.add(Warning, "watcher_failed", state.Reason, "to try again, run: "+s.Command("watch"))
+		c.add(Warning, "watcher_failed", state.Reason, "to try again, run: "+s.command("watch"))
 	case state.Running:
 		c.Summary = state.String()
 	default:

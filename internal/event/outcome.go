@@ -22,6 +22,9 @@ type Outcome struct {
 	Spawned string
 }
 
+// launched is the status of a subagent that goes on in the background.
+const launched = "async_launched"
+
 // response is the fields that we read from any tool's response.
 type response struct {
 	Stdout         *string         `json:"stdout"`
@@ -32,6 +35,8 @@ type response struct {
 	Interpretation string          `json:"returnCodeInterpretation"`
 	Status         string          `json:"status"`
 	AgentID        string          `json:"agentId"`
+	Message        string          `json:"message"`
+	WorktreePath   string          `json:"worktreePath"`
 	Content        json.RawMessage `json:"content"`
 	Filenames      []string        `json:"filenames"`
 	Type           string          `json:"type"`
@@ -73,7 +78,7 @@ func (e *Event) Outcome() Outcome {
 	switch {
 	case r.Interrupted:
 		o.Status = timeline.Interrupted
-	case r.BackgroundTask != "" || r.Status == "async_launched":
+	case r.BackgroundTask != "" || r.Status == launched:
 		o.Status = timeline.Background
 	case e.Tool == Bash && r.Interpretation == "":
 		// With an interpretation, as for a grep that finds nothing, the code was not 0.
@@ -90,6 +95,9 @@ func (r *response) text(tool string, raw json.RawMessage) string {
 		return string(raw)
 	}
 	switch path := cmp.Or(r.FilePath, r.NotebookPath); {
+	case r.Status == launched:
+		// The rest of the response repeats the input, or is the host's own business.
+		return "the subagent goes on in the background"
 	case r.Stdout != nil && r.Stderr == "":
 		return *r.Stdout
 	case r.Stdout != nil:
@@ -109,6 +117,9 @@ func (r *response) text(tool string, raw json.RawMessage) string {
 	}
 	if r.Filenames != nil {
 		return strings.Join(r.Filenames, "\n")
+	}
+	if r.Message != "" && r.WorktreePath != "" {
+		return r.Message
 	}
 	return string(raw)
 }

@@ -18,7 +18,7 @@ func claim(st *store.Store, dir string) (created bool, err error) {
 	case inside(dir, filepath.Dir(st.Dir)):
 		return false, fail.Refused("%q is inside Time Machine's store; nothing was written", dir).Hint(hint)
 	case inside(dir, st.Root):
-		return false, fail.Refused("%q is inside the project; nothing was written", dir).Hint(hint + ", or use tm restore")
+		return false, fail.Refused("%q is inside the project; nothing was written", dir).Hint(hint+", or use %s", fail.TM("restore"))
 	}
 	if err = os.MkdirAll(filepath.Dir(dir), 0o777); err == nil {
 		err = os.Mkdir(dir, 0o700)

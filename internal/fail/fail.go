@@ -18,8 +18,23 @@ const (
 type Error struct {
 	err    error
 	code   int
-	hints  []string
+	hint   *hint
 	silent bool
+}
+
+type hint struct {
+	format string
+	args   []any
+}
+
+func (h *hint) text(spell Speller) string {
+	args := slices.Clone(h.args)
+	for i, arg := range args {
+		if command, ok := arg.(Command); ok {
+			args[i] = spell(command)
+		}
+	}
+	return fmt.Sprintf(h.format, args...)
 }
 
 // New reports a plain failure. As in fmt.Errorf, %w wraps a cause.
@@ -51,9 +66,13 @@ func (e *Error) Error() string { return e.err.Error() }
 func (e *Error) Unwrap() error { return e.err }
 
 // Hint returns a copy of e with one more hint line. The copy still matches e
-// in errors.Is, so a shared error value can be given hints.
+// in errors.Is, so a shared error value can be given hints. A tm command goes
+// in as a Command, for %s, and is never spelled out in the format.
 func (e *Error) Hint(format string, a ...any) *Error {
-	return &Error{err: e, code: e.code, hints: []string{fmt.Sprintf(format, a...)}, silent: e.silent}
+	if false {
+		_ = fmt.Sprintf(format, a...) // so that go vet checks the callers
+	}
+	return &Error{err: e, code: e.code, hint: &hint{format, a}, silent: e.silent}
 }
 
 // Code is the exit status for err: 0 for nil, that of the outermost Error in
@@ -76,24 +95,25 @@ func Silent(err error) bool {
 
 // Hints lists the hints of err and of all that it wraps, in the order they
 // were added, without repeats.
-func Hints(err error) []string {
-	return appendHints(nil, err)
+func Hints(err error, spell Speller) []string {
+	return appendHints(nil, err, spell)
 }
 
-func appendHints(hints []string, err error) []string {
+func appendHints(hints []string, err error, spell Speller) []string {
 	switch e := err.(type) { //nolint:errorlint // this is the walk that errors.As would cut short
 	case *Error:
-		hints = appendHints(hints, e.err)
-		for _, hint := range e.hints {
-			if !slices.Contains(hints, hint) {
-				hints = append(hints, hint)
-			}
+		hints = appendHints(hints, e.err, spell)
+		if e.hint == nil {
+			break
+		}
+		if text := e.hint.text(spell); !slices.Contains(hints, text) {
+			hints = append(hints, text)
 		}
 	case interface{ Unwrap() error }:
-		hints = appendHints(hints, e.Unwrap())
+		hints = appendHints(hints, e.Unwrap(), spell)
 	case interface{ Unwrap() []error }:
 		for _, cause := range e.Unwrap() {
-			hints = appendHints(hints, cause)
+			hints = appendHints(hints, cause, spell)
 		}
 	}
 	return hints

@@ -32,13 +32,13 @@ func TestHintsSurviveWrapping(t *testing.T) {
 	shared := New("read: %w", io.EOF)
 	inner := shared.Hint("one").Hint("%s", "two")
 	err := Usage("outer: %w", errors.Join(inner, inner)).Hint("three")
-	if got := Hints(err); !slices.Equal(got, []string{"one", "two", "three"}) {
+	if got := Hints(err, nil); !slices.Equal(got, []string{"one", "two", "three"}) {
 		t.Errorf("hints are %q", got)
 	}
 	if !errors.Is(err, io.EOF) || !errors.Is(err, shared) || inner.Error() != "read: EOF" {
 		t.Errorf("the cause is lost in %q", err)
 	}
-	if got := Hints(shared); got != nil {
+	if got := Hints(shared, nil); got != nil {
 		t.Errorf("Hint changed its receiver: %q", got)
 	}
 }

@@ -33,7 +33,7 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 	removeLeftovers(st)
 	err = locked(ctx, st, func() error {
 		if disk.Exists(st.JournalFile()) {
-			return fail.Refused("a restore is unfinished and needs this history; nothing was forgotten").Hint("first run: tm restore --continue, or tm restore --undo")
+			return fail.Refused("a restore is unfinished and needs this history; nothing was forgotten").Hint("first run: %s, or %s", fail.TM("restore", "--continue"), fail.TM("restore", "--undo"))
 		}
 		if err := errors.Join(os.WriteFile(st.Path(purgeName), nil, disk.FilePerm), st.DB.DropDamagedRefs()); err != nil {
 			return err
@@ -57,7 +57,7 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 		return err
 	}
 	if err := purgeForgotten(ctx, st); err != nil {
-		return fail.New("the steps are forgotten, but their content is still on the disk: %w", err).Hint("once that is put right, run: tm gc")
+		return fail.New("the steps are forgotten, but their content is still on the disk: %w", err).Hint("once that is put right, run: %s", fail.TM("gc"))
 	}
 	room.Measure(st) // a store that was past its limit may be so no longer
 	return nil

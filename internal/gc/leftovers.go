@@ -8,6 +8,7 @@ import (
 
 	"timemachine/internal/disk"
 	"timemachine/internal/isolate"
+	"timemachine/internal/settings"
 	"timemachine/internal/store"
 )
 
@@ -22,6 +23,10 @@ func removeLeftovers(st *store.Store) {
 	removeIf(st.DB.PackDir(), func(name string, stale bool) bool { return stale && unfinishedPack(st, name) })
 	removeStale(st.DB.Dir(), "packed-refs.") // git's own
 	removeStale(filepath.Dir(st.Dir), store.NewPrefix)
+	// Other tools may write beside the settings, so only these names are ours.
+	for _, name := range []string{settings.MirrorFile, settings.KeptOptionsFile} {
+		removeStale(st.Settings.Dir, disk.TempPrefixOf(name))
+	}
 	folders := []string{st.Dir, st.Path("cache"), st.DB.Dir()}
 	sessions, _ := SessionIDs(st)
 	for _, id := range sessions {

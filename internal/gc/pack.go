@@ -92,7 +92,9 @@ func findDamage(st *store.Store, objects []found) error {
 	return err
 }
 
-// damaged has the next step in its text, since tm status shows that alone.
+// ErrDamaged means that the store needs a repair before it can be compacted.
+var ErrDamaged = errors.New("damaged")
+
 func damaged(what string) error {
-	return fail.New("%s is damaged, so nothing was compacted; run: tm verify --repair", what)
+	return fail.New("%s is %w, so nothing was compacted", what, ErrDamaged).Hint("run: %s", store.Repair())
 }

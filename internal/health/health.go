@@ -80,22 +80,24 @@ type Project struct {
 	Root     string
 	// Session chooses the session to report on, or returns nil if none has steps.
 	Session func(*store.Store) (*timeline.Session, error)
-	// Command spells a tm command as the user would type it.
-	Command func(args ...string) string
+	// Spell writes the commands in hints.
+	Spell fail.Speller
 }
 
 // checkup is a report in the making.
 type checkup struct {
 	Report
-	store   *store.Store
-	command func(args ...string) string
+	store *store.Store
+	spell fail.Speller
 }
+
+func (c *checkup) command(words ...string) string { return c.spell(fail.TM(words...)) }
 
 // Check examines the project. Whatever is wrong with it is in the report; the
 // only error is that of choosing a session.
 func Check(p Project) (*Report, error) {
 	st, openErr := store.Open(p.Settings, p.Root)
-	c := &checkup{Report: Report{Root: p.Root, Store: st.Dir}, store: st, command: p.Command}
+	c := &checkup{Report: Report{Root: p.Root, Store: st.Dir}, store: st, spell: p.Spell}
 	c.checkSettings()
 	switch {
 	case errors.Is(openErr, store.ErrNone):
@@ -106,7 +108,7 @@ func Check(p Project) (*Report, error) {
 				"if Claude Code has worked here already, check the set-up with: "+c.command("doctor"))
 		}
 	case openErr != nil:
-		c.stop("bad_store", openErr.Error(), fail.Hints(openErr)...)
+		c.stop("bad_store", openErr.Error(), fail.Hints(openErr, c.spell)...)
 	default:
 		c.checkStore()
 		if err := c.checkSessions(p.Session); err != nil {
@@ -130,7 +132,9 @@ func (c *checkup) checkSettings() {
 	if info, err := os.Stat(c.Root); err != nil || !info.IsDir() {
 		c.stop("no_project", c.Root+" is not a folder", "check the path")
 	}
-	if c.store.Off != "" {
+	// A store with no folder cannot be opened, and that one finding covers its causes.
+	homeless := c.store.Dir == ""
+	if c.store.Off != "" && !homeless {
 		c.stop("snapshots_off", "snapshots are off: "+c.store.Off)
 	}
 	if !s.AutoSnapshot {
@@ -139,7 +143,9 @@ func (c *checkup) checkSettings() {
 			"or take checkpoints yourself with: "+c.command("snap"))
 	}
 	for _, problem := range s.Problems {
-		c.warn("setting", problem.String())
+		if !homeless || problem.Source != "HOME" {
+			c.warn("setting", problem.String())
+		}
 	}
 }
 
@@ -149,6 +155,9 @@ func (c *checkup) checkStore() {
 		c.Watcher = new(watch.Ask(context.Background(), st))
 	}
 	c.checkWritable(st.Dir, st.Path("lock"), st.Path("sessions"), st.Path("shadow.git", "objects"), st.Path("shadow.git", "refs"))
+	if err := st.CheckRepository(); err != nil {
+		c.stop("damaged", err.Error(), fail.Hints(err, c.spell)...)
+	}
 	if err := capture.Refused(st); err != nil {
 		c.stop("over_limit", err.Error(), "list what need not be kept in .tmignore, then run: "+c.command("snap"))
 	}
@@ -163,7 +172,11 @@ func (c *checkup) checkStore() {
 		c.warn("trouble", "cannot read the recorder's failures: "+err.Error())
 	}
 	for _, t := range troubles {
-		c.warn("trouble", fmt.Sprintf("recording failed %s: %s", term.Ago(t.Time), t.Message))
+		var hints []string
+		if len(t.Fix) > 0 {
+			hints = append(hints, "run: "+c.command(t.Fix...))
+		}
+		c.warn("trouble", fmt.Sprintf("recording failed %s: %s", term.Ago(t.Time), t.Message), hints...)
 	}
 }
 
@@ -177,10 +190,10 @@ func (c *checkup) checkRoom() {
 	}
 	var hints []string
 	for _, f := range quota.LastHeaviest(c.store) {
-		hints = append(hints, fmt.Sprintf("%q takes %s; to stop it, add to .tmignore: %s", f.Name(), settings.FormatSize(f.Bytes), f.Ignore))
+		hints = append(hints, fmt.Sprintf("%q takes %s; to stop it, add to .tmignore: %s", f.Name(), term.Size(f.Bytes), f.Ignore))
 	}
 	c.warn("store_full", fmt.Sprintf("the store takes %s, past the maxStoreSize of %s, so new and changed files over %s are skipped",
-		settings.FormatSize(size), settings.FormatSize(c.store.Settings.MaxStoreSize), settings.FormatSize(room.TightFileSize)),
+		term.Size(size), term.Size(c.store.Settings.MaxStoreSize), term.Size(room.TightFileSize)),
 		append(hints, "raise maxStoreSize, or see what takes the room with: "+c.command("du"))...)
 }
 

@@ -2,10 +2,10 @@ package health
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
+	"timemachine/internal/fail"
 	"timemachine/internal/object"
 	"timemachine/internal/settings"
 	"timemachine/internal/store"
@@ -42,7 +42,7 @@ func TestSessionStates(t *testing.T) {
 			report, err := Check(Project{
 				Settings: s, Root: root,
 				Session: func(*store.Store) (*timeline.Session, error) { return nil, nil },
-				Command: func(args ...string) string { return strings.Join(args, " ") },
+				Spell:   fail.Command.String,
 			})
 			must(t, err)
 			var got []string

@@ -48,7 +48,7 @@ func (c *checkup) checkSessions(choose func(*store.Store) (*timeline.Session, er
 }
 
 func (c *checkup) unreadable(err error) {
-	c.stop("bad_store", "cannot read the timeline: "+err.Error(), append(fail.Hints(err), "check the owner and permissions of "+c.Store)...)
+	c.stop("bad_store", "cannot read the timeline: "+err.Error(), append(fail.Hints(err, c.spell), "check the owner and permissions of "+c.Store)...)
 }
 
 // startedSession finds the latest session that has begun but has no step yet.
@@ -89,12 +89,13 @@ func (c *checkup) checkSnapshots(state *timeline.State, sessions []*timeline.Ses
 		// A live session needs none yet: it takes its baseline before the first call that can change files.
 		c.stop("no_snapshot", "no snapshot has been taken yet", retry)
 	}
-	if latest.IsZero() {
+	if latest.IsZero() || c.store.CheckRepository() != nil {
 		return
 	}
 	snap, err := snapshot.Load(c.store.DB, latest)
 	if err != nil {
-		c.stop("damaged", "the latest snapshot is damaged or gone: "+err.Error(), retry)
+		// A new snapshot neither mends the older ones nor fits into a broken repository.
+		c.stop("damaged", "the latest snapshot is damaged or gone: "+err.Error(), "run: "+c.spell(store.Repair()), retry)
 		return
 	}
 	c.Snapshot = latest.String()

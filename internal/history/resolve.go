@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"timemachine/internal/fail"
 	"timemachine/internal/object"
 	"timemachine/internal/snapshot"
+	"timemachine/internal/store"
 	"timemachine/internal/timeline"
 )
 
@@ -42,7 +44,7 @@ func (h *History) Find(name string) (Point, error) {
 	if id, after, ok := strings.Cut(name, ":"); ok && id != "" {
 		var err error
 		if p.Session, err = FindSession(h.Store, id); err != nil {
-			if strings.HasPrefix(name, SessionPrefix) {
+			if errors.Is(err, store.ErrNone) && strings.HasPrefix(name, SessionPrefix) {
 				err = fail.Usage("%q is not a step", name).
 					Hint("name a step of another session as ID:3, or see: %s", fail.TM("compare", "--help"))
 			}

@@ -17,11 +17,6 @@ import (
 	"timemachine/internal/settings"
 )
 
-// Claude Code forgets a plugin's options when it is uninstalled. Without its
-// storeDir a later installation would not find the history, and without its
-// retentionDays it would delete some. So they wait in this file, beside config.jsonc.
-const keptOptionsName = "uninstalled-options.json"
-
 // keepOptions copies the plugin's options out of Claude Code's settings.
 func keepOptions(s settings.Settings) error {
 	if s.Dir == "" {
@@ -44,7 +39,7 @@ func keepOptions(s settings.Settings) error {
 	if err := os.MkdirAll(s.Dir, disk.FolderPerm); err != nil {
 		return err
 	}
-	return disk.Publish(filepath.Join(s.Dir, keptOptionsName), append(data, '\n'))
+	return disk.Publish(filepath.Join(s.Dir, settings.KeptOptionsFile), append(data, '\n'))
 }
 
 // withKeptOptions calls install with the flags that set the kept options, and
@@ -53,7 +48,7 @@ func withKeptOptions(s settings.Settings, install func(flags []string) error) er
 	if s.Dir == "" {
 		return install(nil)
 	}
-	file := filepath.Join(s.Dir, keptOptionsName)
+	file := filepath.Join(s.Dir, settings.KeptOptionsFile)
 	var options map[string]any
 	if err := readJSON(file, &options); err != nil {
 		return err

@@ -76,7 +76,7 @@ func Plan(st *store.Store, o Options, command string) (*Setup, error) {
 		return nil, fail.Usage("the timeout %s is negative", o.Timeout).Hint("give one such as 90s or 10m")
 	}
 	if _, err := os.Stat(st.Root); err != nil {
-		return nil, fail.New("the project is gone: %w", err).Hint("bring it back with tm export")
+		return nil, fail.New("the project is gone: %w", err).Hint("bring it back with %s", fail.TM("export"))
 	}
 	s := &Setup{store: st, options: o, rewritten: map[string]bool{}}
 	if err := s.readLinks(); err != nil {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/settings"
 	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
@@ -44,7 +43,7 @@ func Detail(step *timeline.Step, style Style) []string {
 		masked = "masked or cut"
 	}
 	if step.ResultLen > len(step.Result) {
-		cut = "cut or masked, " + settings.FormatSize(int64(step.ResultLen)) + " in all"
+		cut = "cut or masked, " + term.Size(int64(step.ResultLen)) + " in all"
 	}
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(step.Input, &fields) != nil {
@@ -78,14 +77,14 @@ func facts(step *timeline.Step) line {
 		}
 	}
 	add(step.DurationMS > 0, "took %v", time.Duration(step.DurationMS)*time.Millisecond)
-	add(true, "session %s", ShortID(step.Session))
-	add(step.Turn > 0, "turn %d", step.Turn)
+	add(true, "session %s", timeline.ShortID(step.Session))
+	add(step.OwnTurn() > 0, "turn %d", step.Turn)
 	add(step.Branch != timeline.MainBranch, "branch %s", step.Branch)
 	if step.Parent != nil {
 		add(*step.Parent != step.N-1, "from step %d", *step.Parent)
 	}
-	add(step.Agent != "", "by subagent %s", ShortID(step.Agent))
-	add(step.Spawned != "", "started subagent %s", ShortID(step.Spawned))
+	add(step.Agent != "", "by subagent %s", timeline.ShortID(step.Agent))
+	add(step.Spawned != "", "started subagent %s", timeline.ShortID(step.Spawned))
 	add(step.Cwd != "", "in %s", step.Cwd)
 	return join(all, text(dim, separator))
 }

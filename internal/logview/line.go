@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"timemachine/internal/term"
+	"timemachine/internal/timeline"
 )
 
 const separator = " · "
@@ -86,15 +87,8 @@ func join(spans []span, with span) (l line) {
 	return l
 }
 
-// ShortID cuts a long id, such as a UUID, to a prefix that --session accepts.
-// A name that a person chose stays whole.
-func ShortID(id string) string {
-	const keep = 8
-	if len(id) > 2*keep && strings.Trim(id, "0123456789abcdef-") == "" {
-		return id[:keep]
-	}
-	return id
-}
+// ShortID is timeline.ShortID.
+func ShortID(id string) string { return timeline.ShortID(id) }
 
 // activity says whether a session is live, and if not, since when.
 func activity(live, ended bool, active time.Time) span {

@@ -76,7 +76,7 @@ func stepName(from *timeline.Step, ref string) string {
 	case id == from.Session:
 		return "step " + n
 	}
-	return ShortID(id) + ":" + n
+	return timeline.ShortID(id) + ":" + n
 }
 
 // marks are the few words beside a step, the weightiest first.
@@ -106,7 +106,7 @@ func marks(step *timeline.Step) []span {
 		all = append(all, text(yellow, "! torn"))
 	}
 	if step.Source != "" {
-		all = append(all, text(dim, "by session "+ShortID(step.Source)))
+		all = append(all, text(dim, "by session "+timeline.ShortID(step.Source)))
 	}
 	if step.Approximate && step.FilesTotal > 0 { // the doubt is about its changes
 		all = append(all, text(dim, "≈ approximate"))

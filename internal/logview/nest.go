@@ -3,7 +3,6 @@ package logview
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"timemachine/internal/snapshot"
 	"timemachine/internal/timeline"
@@ -114,7 +113,7 @@ func (w *Window) nest(nodes []*node) (roots []*node) {
 		if parent == nil || parent.within(n) {
 			at := place{agent, n.step.Turn}
 			if parent = standIns[at]; parent == nil {
-				step := &timeline.Step{Kind: timeline.Tool, Tool: "subagent", Target: ShortID(agent), Turn: at.turn}
+				step := &timeline.Step{Kind: timeline.Tool, Tool: "subagent", Target: timeline.ShortID(agent), Turn: at.turn}
 				parent = &node{step: step, standIn: true, stretch: n.stretch}
 				standIns[at], roots = parent, append(roots, parent)
 			}
@@ -182,7 +181,7 @@ func groups(roots []*node) []group {
 	turns := make([]int, len(roots))
 	turn := 0
 	for i, n := range slices.Backward(roots) {
-		if n.step.Kind == timeline.Tool && !strings.HasPrefix(n.step.CallID, timeline.ShellCallPrefix) {
+		if n.step.ByAgent() {
 			turn = n.step.Turn
 		}
 		if n.step.Turn == turn {

@@ -24,7 +24,7 @@ const (
 // Style says how to draw.
 type Style struct {
 	Paint term.Palette
-	// Columns is the width that no line exceeds. Detail and Status take 0 for no limit.
+	// Columns is the width that no line exceeds. All but Tree take 0 for no limit.
 	Columns int
 	// ShowAll is what to type to see what is left out.
 	ShowAll string
@@ -39,6 +39,12 @@ type row struct {
 	branch, trunk string
 	label, target span
 	marks         []span
+}
+
+func newRow(n *node, branch, trunk string) row {
+	r := row{node: n, branch: branch, trunk: trunk, label: label(n.step), target: subject(n.step)}
+	r.label.text = term.Fit(r.label.text, maxLabel)
+	return r
 }
 
 // Tree draws the window, grouped by turn.
@@ -78,7 +84,7 @@ func (w *Window) Tree(style Style) []string {
 
 func (w *Window) title() line {
 	return join([]span{
-		text(bold, "session "+ShortID(w.Session)), activity(w.State.Live(), w.State.Ended, w.State.Active),
+		text(bold, "session "+timeline.ShortID(w.Session)), activity(w.State.Live(), w.State.Ended, w.State.Active),
 		text(dim, term.Count(w.State.Steps, "step")), text(dim, term.Count(w.State.Snapshots, "snapshot")),
 	}, text(dim, separator))
 }
@@ -115,8 +121,7 @@ func (w *Window) appendRows(rows []row, nodes []*node, indent string, joined boo
 		} else if i == len(nodes)-1 {
 			branch, trunk = "└─ ", "   "
 		}
-		r := row{node: n, branch: indent + branch, trunk: indent + trunk, label: label(n.step), target: subject(n.step)}
-		r.label.text = term.Fit(r.label.text, maxLabel)
+		r := newRow(n, indent+branch, indent+trunk)
 		switch {
 		case n.standIn:
 			r.label.tone, r.target.tone = dim, dim

@@ -97,7 +97,7 @@ func OfCommand(h *history.History, bad *history.State, command, cwd string) (*Ca
 		if err != nil {
 			return nil, err
 		} else if len(steps) == 0 {
-			return nil, fail.New("session %s has no steps", h.Session.ID).Hint("list the others with: tm sessions")
+			return nil, fail.New("session %s has no steps", h.Session.ID).Hint("list the others with: %s", fail.TM("sessions"))
 		}
 		last = &steps[len(steps)-1]
 	}

@@ -182,7 +182,7 @@ func (p *prover) pinDown(ctx context.Context, b boundary) (*Proof, error) {
 	if err := patch.Write(&text, p.DB, changes, patch.Options{Binary: true}); err != nil {
 		return nil, err
 	}
-	proof := &Proof{Step: b.step.N, Turn: b.step.Turn, Culprit: b.step, Files: []string{}, Patch: text.String(), Minimal: minimal, Failing: p.seen[least.ID].Failing}
+	proof := &Proof{Step: b.step.N, Turn: b.step.OwnTurn(), Culprit: b.step, Files: []string{}, Patch: text.String(), Minimal: minimal, Failing: p.seen[least.ID].Failing}
 	for _, c := range changes {
 		proof.Files = append(proof.Files, c.Path)
 	}

@@ -31,7 +31,7 @@ func (j *Job) Isolated(ctx context.Context, setup *isolate.Setup, found *snapsho
 		report.Notes[0] = "the rerun ran out of time; allow more with --timeout"
 	}
 	if ran.Disturbed && setup.Mode == isolate.Copy {
-		report.Notes = append(report.Notes, "the real project changed during the run, perhaps because the command reached out of the copy; tm log has the change as an external step")
+		report.Notes = append(report.Notes, "the real project changed during the run, perhaps because the command reached out of the copy; the timeline has the change as an external step")
 	} else if ran.Disturbed {
 		report.Notes = append(report.Notes, "the project changed during the run, so the command may have seen files that are not the step's")
 	}

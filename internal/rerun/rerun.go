@@ -39,7 +39,7 @@ func Find(h *history.History, name string) (*Job, error) {
 		return nil, err
 	}
 	if p.Step == nil || p.Before || p.Turn > 0 {
-		return nil, fail.Usage("%q names a state of the files, not a call", name).Hint("give a step's number; list them with: tm log")
+		return nil, fail.Usage("%q names a state of the files, not a call", name).Hint("give a step's number; list them with: %s", fail.TM("log").In(h.Session.ID))
 	}
 	if p.Step.Of != "" {
 		if p, err = h.Find(p.Step.Of); err != nil {
@@ -48,11 +48,11 @@ func Find(h *history.History, name string) (*Job, error) {
 	}
 	step := p.Step
 	if step.Kind != timeline.Tool {
-		return nil, fail.New("step %d is of kind %s, not a call, so there is nothing to run", step.N, step.Kind).Hint("list the steps with: tm log")
+		return nil, fail.New("step %d is of kind %s, not a call, so there is nothing to run", step.N, step.Kind).Hint("list the steps with: %s", fail.TM("log").In(p.Session.ID))
 	}
 	if step.Worktree != "" {
 		return nil, fail.New("step %d ran in a worktree, which has a timeline of its own", step.N).
-			Hint("find its number there with: %s", shellline.Join([]string{"tm", "-C", step.Worktree, "log"}))
+			Hint("find its number there with: %s", fail.Command{Dir: step.Worktree, Words: []string{"log"}})
 	}
 	j := &Job{Store: h.Store, Session: p.Session, Step: step}
 	if j.input, err = transcript.Input(p.Session, step); err != nil {

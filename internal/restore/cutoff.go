@@ -49,7 +49,7 @@ func (j *job) findCutOff() error {
 	}
 	if err != nil {
 		return fail.Refused("a restore is unfinished, and %w", err).
-			Hint("delete that file, list the temporary files that are left with tm restore --continue, then restore a step")
+			Hint("delete that file, list the temporary files that are left with %s, then restore a step", fail.TM("restore", "--continue"))
 	}
 	session := timeline.At(j.Store, journal.Step.Session)
 	last, err := lastRestore(session)

@@ -29,7 +29,7 @@ func Undo(ctx context.Context, o Options) (*Result, error) {
 			return nil, fail.New("%w in session %s", ErrNoUndo, j.Session.ID)
 		}
 		if undone, err = apply.ReadJournal(j.Session.JournalFile(last.Restore.Journal)); err != nil {
-			return nil, fail.New("cannot tell what step %d touched: %w", last.N, err).Hint("put back all the files as it found them with: tm restore %s^", last.Ref())
+			return nil, fail.New("cannot tell what step %d touched: %w", last.N, err).Hint("put back all the files as it found them with: %s", fail.TM("restore", last.Ref()+"^"))
 		}
 		undone.Step = *last
 		step.Target, step.Restore.To = fmt.Sprintf("undo the %s at step %d", noun(last.Restore.Verb), last.N), last.Ref()+"^"

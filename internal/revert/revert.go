@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
@@ -83,7 +82,7 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 	for i := range slices.Backward(v.steps) {
 		step := &v.steps[i]
 		changed := step.Before != step.Snapshot || step.SnapshotError != "" || len(Uncovered(step)) > 0
-		if step.Kind != timeline.Tool || !changed || v.out[step.N] > 0 || tried[step.Turn] || hasTurns && !byAgent(step) {
+		if step.Kind != timeline.Tool || !changed || v.out[step.N] > 0 || tried[step.Turn] || hasTurns && !step.ByAgent() {
 			continue
 		}
 		var o *Outcome
@@ -111,14 +110,10 @@ func Uncovered(step *timeline.Step) (notes []plan.Note) {
 	return notes
 }
 
-func byAgent(step *timeline.Step) bool {
-	return step.Kind == timeline.Tool && !strings.HasPrefix(step.CallID, timeline.ShellCallPrefix)
-}
-
 func (v *view) turn(ctx context.Context, turn int, now *snapshot.Snapshot) (*Outcome, error) {
 	var steps []*timeline.Step
 	for i := range v.steps {
-		if step := &v.steps[i]; step.Turn == turn && byAgent(step) {
+		if step := &v.steps[i]; step.Turn == turn && step.ByAgent() {
 			steps = append(steps, step)
 		}
 	}

@@ -15,6 +15,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
+
+	"timemachine/internal/term"
 )
 
 const (
@@ -53,7 +55,7 @@ func readSmall(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, errors.New("not a regular file")
 	case info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("%d bytes is over the limit of %s", info.Size(), FormatSize(maxFileBytes))
+		return nil, fmt.Errorf("%d bytes is over the limit of %s", info.Size(), term.Size(maxFileBytes))
 	}
 	return io.ReadAll(io.LimitReader(file, maxFileBytes))
 }

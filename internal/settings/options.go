@@ -14,9 +14,16 @@ import (
 	"timemachine/internal/disk"
 )
 
+const optionPrefix = "CLAUDE_PLUGIN_OPTION_"
+
+// The files of plugin options that are written beside config.jsonc.
 const (
-	optionPrefix = "CLAUDE_PLUGIN_OPTION_"
-	mirrorFile   = "plugin-options.json"
+	// MirrorFile is the copy that programs started from a shell read.
+	MirrorFile = "plugin-options.json"
+	// KeptOptionsFile holds them from an uninstall, at which Claude Code forgets them, to the
+	// next install. Without its storeDir that would not find the history, and without
+	// its retentionDays it would delete some.
+	KeptOptionsFile = "uninstalled-options.json"
 )
 
 // readOptions applies the plugin options that Claude Code gives to hooks.
@@ -49,7 +56,7 @@ func (s Settings) MirrorOptions() error {
 	if !s.inHook || s.Dir == "" {
 		return nil
 	}
-	if err := mirror(filepath.Join(s.Dir, mirrorFile), s.options); err != nil {
+	if err := mirror(filepath.Join(s.Dir, MirrorFile), s.options); err != nil {
 		return fmt.Errorf("save the plugin options for the shell: %w", err)
 	}
 	return nil

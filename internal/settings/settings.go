@@ -83,7 +83,7 @@ func Load() Settings {
 	if s.Dir != "" {
 		s.readFile(filepath.Join(s.Dir, configFile))
 		if !s.inHook {
-			s.readFile(filepath.Join(s.Dir, mirrorFile))
+			s.readFile(filepath.Join(s.Dir, MirrorFile))
 		}
 	}
 	s.readOptions()

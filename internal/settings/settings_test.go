@@ -191,7 +191,7 @@ func TestMirror(t *testing.T) {
 		must(t, err)
 		return info
 	}
-	path := filepath.Join(dir, mirrorFile)
+	path := filepath.Join(dir, MirrorFile)
 	t.Setenv("CLAUDE_PLUGIN_ROOT", "/plugin")
 	t.Setenv("CLAUDE_PLUGIN_OPTION_RETENTIONDAYS", "2")
 	must(t, Load().MirrorOptions())
@@ -210,12 +210,6 @@ func TestMirror(t *testing.T) {
 	must(t, Load().MirrorOptions())
 	t.Setenv("CLAUDE_PLUGIN_ROOT", "")
 	same(t, "in a shell, once unset", Load().RetentionDays, 1)
-}
-
-func TestFormatSize(t *testing.T) {
-	for size, want := range map[int64]string{0: "0 B", 1023: "1023 B", 1024: "1 KiB", 3 << 19: "1.5 MiB", 1<<20 - 1: "1 MiB", -2048: "-2 KiB", 1<<63 - 1: "8 EiB"} {
-		same(t, want, FormatSize(size), want)
-	}
 }
 
 func TestDocsListEveryKeyAndDefault(t *testing.T) {

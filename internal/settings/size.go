@@ -3,9 +3,10 @@ package settings
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"timemachine/internal/term"
 )
 
 func (v value) size(to *int64) error {
@@ -36,14 +37,5 @@ func unit(name string) float64 {
 	return 0
 }
 
-// FormatSize writes a number of bytes for people: "512 B", "1.5 MiB", "5 GiB".
-func FormatSize(size int64) string {
-	if -1024 < size && size < 1024 {
-		return strconv.FormatInt(size, 10) + " B"
-	}
-	n, power := float64(size)/1024, 0
-	for math.Abs(n) >= 1023.95 { // what would round to 1024 is 1 of the next unit
-		n, power = n/1024, power+1
-	}
-	return strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0") + " " + "KMGTPE"[power:power+1] + "iB"
-}
+// FormatSize is term.Size.
+func FormatSize(size int64) string { return term.Size(size) }

@@ -71,10 +71,12 @@ func At(s settings.Settings, root string) *Store {
 		st.Off = "the home folder and / are not snapshotted; work in a project's own folder"
 	case s.StoreDirProblem != "":
 		st.Off = s.StoreDirProblem
+	case parent == "":
+		st.Off = "HOME is not set, so the store has no folder"
 	case inside(Resolve(parent), root):
 		st.Off = "the store " + parent + " is inside the project; set storeDir to a folder outside it"
 		// Recording writes nothing in the project, so the timeline goes to the usual place.
-		if parent = s.Dir; inside(Resolve(parent), root) {
+		if parent = s.Dir; parent != "" && inside(Resolve(parent), root) {
 			parent = ""
 		}
 	}
@@ -142,16 +144,34 @@ func (st *Store) create() error {
 
 func (st *Store) check() error {
 	if st.Dir == "" {
-		return fail.New("there is no folder outside %s to keep its history in", st.Root).Hint("set HOME, or set TM_STORE_DIR to an absolute path outside the project")
+		hint := "set TM_STORE_DIR to an absolute path outside the project"
+		if st.Settings.Home == "" {
+			hint = "set HOME, or " + hint
+		}
+		return fail.New("there is no folder outside %s to keep its history in", st.Root).Hint("%s", hint)
 	}
 	if !disk.Exists(st.Dir) {
-		return fail.New("%w for %s", ErrNone, st.Root).Hint("start Claude Code there, or take a checkpoint with: tm snap")
+		return fail.New("%w for %s", ErrNone, st.Root).Hint("start Claude Code there, or take a checkpoint with: %s", fail.TM("snap"))
 	}
 	root, err := RootOf(st.Dir)
 	if err == nil && root != st.Root {
 		return fail.Refused("%s holds the history of %s, not of %s", st.Dir, root, st.Root).Hint("set storeDir to another folder")
 	}
 	return err
+}
+
+// Repair is the command that mends a damaged store.
+func Repair() fail.Command { return fail.TM("verify", "--repair") }
+
+// CheckRepository fails if the folders that hold the snapshots were deleted.
+// Only a repair makes them again, since the caches still vouch for what they held.
+func (st *Store) CheckRepository() error {
+	objects := filepath.Join(st.DB.Dir(), "objects")
+	if _, err := os.Lstat(objects); errors.Is(err, fs.ErrNotExist) {
+		return fail.New("the store's snapshots are gone: there is no %s", objects).
+			Hint("run: %s", Repair()).Hint("or, if that folder was only moved, put it back")
+	}
+	return nil
 }
 
 // RootOf returns the project whose store is dir, if dir is one that this release may use.

@@ -18,15 +18,17 @@ const (
 type Trouble struct {
 	Time    time.Time `json:"time"`
 	Message string    `json:"message"`
+	// Fix is the words of the tm command that puts it right, if one does.
+	Fix []string `json:"fix,omitempty"`
 }
 
 // Report keeps a failure for tm status. It is the last resort, so it has none of its own.
-func (st *Store) Report(message string) {
+func (st *Store) Report(message string, fix ...string) {
 	name := st.Path(troubleName)
 	if info, err := os.Stat(name); err == nil && info.Size() > maxTroubleSize {
 		_ = os.Remove(name)
 	}
-	if line, err := json.Marshal(Trouble{time.Now().UTC(), message[:min(len(message), maxMessage)]}); err == nil {
+	if line, err := json.Marshal(Trouble{time.Now().UTC(), message[:min(len(message), maxMessage)], fix}); err == nil {
 		_, _ = disk.AppendLine(name, line)
 	}
 }

@@ -82,3 +82,11 @@ func TestWrapFitsAndLosesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestSize(t *testing.T) {
+	for size, want := range map[int64]string{0: "0 B", 1023: "1023 B", 1024: "1 KiB", 3 << 19: "1.5 MiB", 1<<20 - 1: "1 MiB", -2048: "-2 KiB", 1<<63 - 1: "8 EiB"} {
+		if got := Size(size); got != want {
+			t.Errorf("Size(%d) = %q, want %q", size, got, want)
+		}
+	}
+}

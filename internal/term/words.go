@@ -1,6 +1,7 @@
 package term
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -42,4 +43,16 @@ func Ago(t time.Time) string {
 	default:
 		return Count(int(d/day), "day") + " ago"
 	}
+}
+
+// Size writes a number of bytes for people: "512 B", "1.5 MiB", "5 GiB".
+func Size(size int64) string {
+	if -1024 < size && size < 1024 {
+		return strconv.FormatInt(size, 10) + " B"
+	}
+	n, power := float64(size)/1024, 0
+	for math.Abs(n) >= 1023.95 { // what would round to 1024 is 1 of the next unit
+		n, power = n/1024, power+1
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0") + " " + "KMGTPE"[power:power+1] + "iB"
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -114,6 +115,18 @@ type Step struct {
 
 // Ref returns the step as ID:N.
 func (s *Step) Ref() string { return s.Session + ":" + strconv.Itoa(s.N) }
+
+// ByAgent reports whether the step is an agent's call, and not a person's doing.
+func (s *Step) ByAgent() bool { return s.Kind == Tool && !strings.HasPrefix(s.CallID, ShellCallPrefix) }
+
+// OwnTurn is the turn whose work the step is, or 0. Turn alone does not say so:
+// any other step carries the number of the last turn to have begun.
+func (s *Step) OwnTurn() int {
+	if !s.ByAgent() {
+		return 0
+	}
+	return s.Turn
+}
 
 // Path is a path in a record. JSON cannot hold one that is not UTF-8, so that
 // also goes in base64.

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"time"
 
 	"timemachine/internal/disk"
@@ -58,7 +57,7 @@ func (w *Writer) Append(step *Step) error {
 		step.N, step.Parent = last+1, cmp.Or(step.Parent, &last)
 		step.Branch, step.Turn = cmp.Or(step.Branch, w.State.Branch), cmp.Or(step.Turn, w.State.Turn)
 	}
-	if step.Kind == Tool && !strings.HasPrefix(step.CallID, ShellCallPrefix) {
+	if step.ByAgent() {
 		step.Host = w.State.Host
 	}
 	var line bytes.Buffer

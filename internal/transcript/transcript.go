@@ -56,7 +56,7 @@ func Input(session *timeline.Session, step *timeline.Step) (json.RawMessage, err
 		why = err.Error()
 	}
 	return nil, fail.Refused("the input of step %d was masked or cut when it was recorded, and %s; nothing was run", step.N, why).
-		Hint("type the command again in full; tm run -- CMD records it")
+		Hint("type the command again in full; %s records it", fail.TM("run", "--", "CMD"))
 }
 
 // verified returns the input that has the step's hash, or nil. Hooks see

@@ -2,6 +2,11 @@
 // where the verb stands on a command line.
 package verbs
 
+import (
+	"cmp"
+	"os"
+)
+
 // Verb is one thing that tm can be asked to do.
 type Verb struct {
 	Name    string `json:"verb"`
@@ -122,4 +127,15 @@ func Find(name string) (Verb, bool) {
 		}
 	}
 	return Verb{}, false
+}
+
+// InSlash reports whether this process answers /tm inside Claude Code.
+func InSlash() bool { return os.Getenv("TM_SLASH") == "1" }
+
+// TypedAs is how the user starts tm where they are now.
+func TypedAs() string {
+	if InSlash() {
+		return cmp.Or(os.Getenv("TM_SLASH_NAME"), "/tm")
+	}
+	return Dispatcher
 }

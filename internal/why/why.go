@@ -51,7 +51,7 @@ func Explain(ctx context.Context, h *history.History, q Question) (*Answer, erro
 		return nil, err
 	}
 	if a.Since == nil {
-		return nil, fail.New("no step up to %d has a snapshot to compare", failing.N).Hint("see why with: tm status")
+		return nil, fail.New("no step up to %d has a snapshot to compare", failing.N).Hint("see why with: %s", fail.TM("status").In(failing.Session))
 	}
 	good, err := h.Resolve(ctx, a.Since.Ref())
 	if err != nil {
@@ -91,9 +91,9 @@ func choose(h *history.History, q Question) ([]timeline.Step, *timeline.Step, er
 		case point.Step == nil || point.Before || point.Turn > 0:
 			return nil, nil, fail.Usage("%q does not name a test run", q.Run).Hint("give a step's number, or none for the last failing run")
 		case point.Step.Test == nil:
-			return nil, nil, fail.New("step %d is not a test run", point.Step.N).Hint("list the failures with: tm log --failed")
+			return nil, nil, fail.New("step %d is not a test run", point.Step.N).Hint("list the failures with: %s", fail.TM("log", "--failed").In(point.Session.ID))
 		case !Failed(point.Step):
-			return nil, nil, fail.New("no test failed in step %d", point.Step.N).Hint("list the failures with: tm log --failed")
+			return nil, nil, fail.New("no test failed in step %d", point.Step.N).Hint("list the failures with: %s", fail.TM("log", "--failed").In(point.Session.ID))
 		}
 		steps, err := h.Steps(point.Session)
 		return steps, point.Step, err
@@ -108,9 +108,9 @@ func choose(h *history.History, q Question) ([]timeline.Step, *timeline.Step, er
 		}
 	}
 	if q.Among != nil {
-		return nil, nil, fail.New("no failing test run is among the steps given").Hint("include one, or name it: tm why N")
+		return nil, nil, fail.New("no failing test run is among the steps given").Hint("include one, or name it: %s", fail.TM("why", "N").In(h.Session.ID))
 	}
-	return nil, nil, fail.New("no failing test run in session %s", h.Session.ID).Hint("record one with: tm run -- COMMAND")
+	return nil, nil, fail.New("no failing test run in session %s", h.Session.ID).Hint("record one with: %s", fail.TM("run", "--", "COMMAND").In(h.Session.ID))
 }
 
 func failureOf(step *timeline.Step) suspect.Failure {
