@@ -11,7 +11,6 @@ import (
 	"timemachine/internal/cli"
 	"timemachine/internal/fail"
 	"timemachine/internal/report"
-	"timemachine/internal/settings"
 	"timemachine/internal/snapshot"
 	"timemachine/internal/term"
 )
@@ -103,7 +102,7 @@ func printSaved(env *cli.Env, r *report.Report, path string, size int, inProject
 		}{path, size, r.Session, len(r.Steps), r.Cut})
 	}
 	env.Printf("Wrote the report of session %s (%s). Open it in a browser:\n%s\n",
-		r.ShortID, settings.FormatSize(int64(size)), &url.URL{Scheme: "file", Path: path})
+		r.ShortID, term.Size(int64(size)), &url.URL{Scheme: "file", Path: path})
 	if r.Cut > 0 {
 		env.Printf("%s\n", env.Paint.Dim("The page cuts "+term.Count(r.Cut, "large step")+" short, and says how to see the rest."))
 	}

@@ -76,6 +76,11 @@ func parse(program string, target any, args []string, env *Env) (Command, error)
 		if takesRest && taker.TakesRest() == RestPaths && strings.HasPrefix(err.Error(), "unexpected argument") {
 			usage = usage.Hint("paths go after --, as in: %s … -- PATH", env.Command(node.Name))
 		}
+		for _, arg := range node.Positional {
+			if strings.HasPrefix(err.Error(), `expected "`+arg.Summary()) && arg.Help != "" {
+				usage = usage.Hint("%s: %s", arg.Summary(), arg.Help)
+			}
+		}
 		return nil, usage.Hint("see %s", env.Command(node.Name, "--help"))
 	}
 	command, ok := ctx.Selected().Target.Addr().Interface().(Command)

@@ -68,7 +68,7 @@ func (s *Stage) Play(ctx context.Context, screen Screen) (step int, err error) {
 	if err := show("Take out that one step, and keep every edit made since.", "tm", "revert", strconv.Itoa(step), "--yes"); err != nil {
 		return 0, err
 	}
-	return step, show("The tests pass again.", strings.Fields(testLine)...)
+	return step, show("The tests pass again.", append([]string{"tm", "run", "--"}, strings.Fields(testLine)...)...)
 }
 
 // provenStep asks for the proof again, as JSON. Most of its runs are remembered.

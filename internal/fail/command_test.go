@@ -31,7 +31,7 @@ func TestNoHintSpellsOutACommand(t *testing.T) {
 	}
 	hints := 0
 	for _, file := range files {
-		if test, _ := filepath.Match("*_test.go", filepath.Base(file)); test || file == "../../internal/history/history.go" {
+		if test, _ := filepath.Match("*_test.go", filepath.Base(file)); test {
 			continue
 		}
 		tree, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.SkipObjectResolution)

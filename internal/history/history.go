@@ -45,9 +45,9 @@ func FindSession(st *store.Store, name string) (*timeline.Session, error) {
 	sessions = slices.DeleteFunc(sessions, func(s *timeline.Session) bool { return !strings.HasPrefix(s.ID, name) })
 	switch {
 	case len(sessions) == 0 && name == "":
-		return nil, fail.New("%w for %s", store.ErrNone, st.Root).Hint("let Claude Code work there, or take a checkpoint with: tm snap")
+		return nil, fail.New("%w for %s", store.ErrNone, st.Root).Hint("let Claude Code work there, or take a checkpoint with: %s", fail.TM("snap"))
 	case len(sessions) == 0:
-		return nil, fail.New("%w in a session %q of %s", store.ErrNone, name, st.Root).Hint("list the sessions with: tm sessions")
+		return nil, fail.New("%w in a session %q of %s", store.ErrNone, name, st.Root).Hint("list the sessions with: %s", fail.TM("sessions"))
 	case len(sessions) > 1 && name != "":
 		return nil, fail.Usage("%q begins %d sessions, such as %s and %s", name, len(sessions), sessions[0].ID, sessions[1].ID).Hint("give more of the id")
 	}

@@ -1,12 +1,7 @@
 package logview
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -45,9 +40,8 @@ func Detail(step *timeline.Step, style Style) []string {
 	if step.ResultLen > len(step.Result) {
 		cut = "cut or masked, " + term.Size(int64(step.ResultLen)) + " in all"
 	}
-	var fields map[string]json.RawMessage
-	if json.Unmarshal(step.Input, &fields) != nil {
-		section("Input", masked, block(string(step.Input)))
+	if fields := InputFields(step.Input); len(fields) == 1 && fields[0].Name == "" {
+		section("Input", masked, block(fields[0].Text))
 	} else if len(fields) > 0 {
 		heading("Input", masked)
 		p.inputFields(fields)
@@ -99,18 +93,14 @@ func block(s string) []line {
 }
 
 // inputFields shows a field to a line, and text as text rather than as JSON.
-func (p *page) inputFields(fields map[string]json.RawMessage) {
-	// What the call was about comes first, and an edit reads from old to new.
-	leading := []string{"command", "file_path", "notebook_path", "pattern", "description", "old_string", "new_string"}
-	rank := func(name string) uint { return uint(slices.Index(leading, name)) }
-	names := slices.SortedFunc(maps.Keys(fields), func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) })
+func (p *page) inputFields(fields []Field) {
 	widest := 0
-	for _, name := range names {
-		widest = max(widest, min(term.Width(term.Escape(name)), minTarget))
+	for _, field := range fields {
+		widest = max(widest, min(term.Width(term.Escape(field.Name)), minTarget))
 	}
-	for _, name := range names {
-		key := text(dim, name)
-		body := block(fieldText(fields[name]))
+	for _, field := range fields {
+		key := text(dim, field.Name)
+		body := block(field.Text)
 		if len(body) == 0 {
 			body = []line{{text(dim, "(empty)")}}
 		}
@@ -120,16 +110,6 @@ func (p *page) inputFields(fields map[string]json.RawMessage) {
 			lead = line{gap(gutter + widest + gutter)}
 		}
 	}
-}
-
-func fieldText(value json.RawMessage) string {
-	var s string
-	if bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &s) == nil {
-		return s
-	}
-	var indented bytes.Buffer
-	_ = json.Indent(&indented, value, "", "  ") // it was parsed as part of the input
-	return indented.String()
 }
 
 func testLines(test *timeline.Test) []line {

@@ -1,6 +1,7 @@
 package logview
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -23,4 +24,14 @@ func InputFields(input json.RawMessage) (all []Field) {
 		all = append(all, Field{name, fieldText(named[name])})
 	}
 	return all
+}
+
+func fieldText(value json.RawMessage) string {
+	var s string
+	if bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &s) == nil {
+		return s
+	}
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, value, "", "  ") // it was parsed as part of the input
+	return indented.String()
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"timemachine/internal/term"
-	"timemachine/internal/timeline"
 )
 
 const separator = " · "
@@ -86,9 +85,6 @@ func join(spans []span, with span) (l line) {
 	}
 	return l
 }
-
-// ShortID is timeline.ShortID.
-func ShortID(id string) string { return timeline.ShortID(id) }
 
 // activity says whether a session is live, and if not, since when.
 func activity(live, ended bool, active time.Time) span {

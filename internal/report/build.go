@@ -49,7 +49,7 @@ func build(ctx context.Context, h *history.History, l limits) (*Report, error) {
 	b.addTexts(order)
 
 	r := &Report{
-		Project: term.Escape(filepath.Base(h.Store.Root)), Session: h.Session.ID, ShortID: logview.ShortID(h.Session.ID),
+		Project: term.Escape(filepath.Base(h.Store.Root)), Session: h.Session.ID, ShortID: timeline.ShortID(h.Session.ID),
 		Written: time.Now().UTC().Truncate(time.Second), Live: window.State.Live(), Unreadable: unreadable,
 		Sections: b.sections(window), Steps: b.shown,
 	}
@@ -116,9 +116,9 @@ func (b *builder) sections(window *logview.Window) []Section {
 }
 
 func (b *builder) addFacts(s *Step, step *timeline.Step) {
-	s.N, s.Parent, s.Turn, s.Time, s.Exit, s.DurationMS = step.N, step.Parent, step.Turn, step.Time, step.Exit, step.DurationMS
+	s.N, s.Parent, s.Turn, s.Time, s.Exit, s.DurationMS = step.N, step.Parent, step.OwnTurn(), step.Time, step.Exit, step.DurationMS
 	s.Kind, s.Status = step.Kind, step.Status
-	s.Branch, s.Agent, s.Cwd = b.line(step.Branch), term.Escape(logview.ShortID(step.Agent)), b.line(step.Cwd)
+	s.Branch, s.Agent, s.Cwd = b.line(step.Branch), term.Escape(timeline.ShortID(step.Agent)), b.line(step.Cwd)
 	s.Lossy, s.ResultLossy = step.Lossy, step.ResultLen > len(step.Result)
 	s.FilesTotal, s.SkippedTotal = step.FilesTotal, cmp.Or(step.SkippedTotal, len(step.Skipped))
 	for _, note := range logview.SnapshotNotes(step) {

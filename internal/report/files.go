@@ -8,8 +8,8 @@ import (
 
 	"timemachine/internal/object"
 	"timemachine/internal/patch"
-	"timemachine/internal/settings"
 	"timemachine/internal/snapshot"
+	"timemachine/internal/term"
 	"timemachine/internal/timeline"
 )
 
@@ -74,7 +74,7 @@ func (b *builder) diff(c snapshot.Change, room, mayRead int) (Diff, error) {
 	case err != nil:
 		return Diff{}, err
 	case largest > maxFileBytes:
-		return Diff{Cut: true, Note: "too large for this page: " + settings.FormatSize(int64(largest))}, nil
+		return Diff{Cut: true, Note: "too large for this page: " + term.Size(int64(largest))}, nil
 	case unread > mayRead:
 		return Diff{Cut: true, Note: note}, nil
 	}
@@ -83,7 +83,7 @@ func (b *builder) diff(c snapshot.Change, room, mayRead int) (Diff, error) {
 		return Diff{}, err
 	}
 	if pair.Old.Binary || pair.New.Binary {
-		return Diff{Note: "binary, " + settings.FormatSize(int64(largest))}, nil
+		return Diff{Note: "binary, " + term.Size(int64(largest))}, nil
 	}
 	d := unified(pair, room)
 	if d.Note = note; note == "" && d.Added+d.Removed == 0 {

@@ -5,8 +5,6 @@ import (
 	"math"
 	"strings"
 	"unicode"
-
-	"timemachine/internal/term"
 )
 
 func (v value) size(to *int64) error {
@@ -36,6 +34,3 @@ func unit(name string) float64 {
 	}
 	return 0
 }
-
-// FormatSize is term.Size.
-func FormatSize(size int64) string { return term.Size(size) }

@@ -60,7 +60,7 @@ func (n *notifier) Watch(fd int) int {
 		n.folders = len(n.ids)
 	}
 	if errors.Is(err, unix.ENOSPC) || n.folders > n.limit {
-		n.giveUp("the project has too many folders to watch; raise fs.inotify.max_user_watches, then restart the watcher with watch --stop")
+		n.giveUp("the project has too many folders to watch; raise fs.inotify.max_user_watches, then stop the watcher, so that a new one starts")
 	}
 	if err != nil || n.fd < 0 {
 		return 0
