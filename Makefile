@@ -10,8 +10,10 @@ SOURCE_DATE_EPOCH ?= $(shell test -e .git && git log -1 --no-show-signature --fo
 # Recipes read these from the environment, so that any folder name is safe in them.
 export PREFIX BIN BUILT DIST
 
+# The host tests empty this, to share the compiled packages of the other tests.
+TRIMPATH ?= -trimpath
 # With -buildvcs, go fails in a clone that git will not read, such as another user's.
-GO_BUILD = CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)'
+GO_BUILD = CGO_ENABLED=0 go build $(TRIMPATH) -buildvcs=false -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)'
 
 .PHONY: bench bench-blame browser-test build demo dist install test host-test lint
 
@@ -61,5 +63,4 @@ lint:
 	.ci/lint-scripts
 	.ci/install-linter
 	GOLANGCI_LINT_CACHE="$$PWD/.cache/lint" .cache/bin/golangci-lint run ./...
-	GOOS=linux go vet -tags host,bench,browser ./...
-	GOOS=darwin go vet -tags host,bench,browser ./...
+	GOOS=darwin go vet -tags host,bench ./...

@@ -16,6 +16,7 @@ func newcomer(t *testing.T) *Host {
 	h := New(t, nil)
 	h.Path, h.Plugin = nil, ""
 	h.Lend("go", "make")
+	h.Env = append(h.Env, "TRIMPATH=")
 	// With the real caches, the build is quick and needs no network.
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		dir, err := exec.Command("go", "env", name).Output()

@@ -73,7 +73,7 @@ func buildAndIsolate() error {
 		return err
 	}
 	defer os.RemoveAll(bin)
-	if out, err := exec.Command("make", "-C", repoDir, "build", "BIN="+bin).CombinedOutput(); err != nil {
+	if out, err := exec.Command("make", "-C", repoDir, "build", "BIN="+bin, "TRIMPATH=").CombinedOutput(); err != nil {
 		return fmt.Errorf("make build: %w\n%s", err, out)
 	}
 
