@@ -126,9 +126,9 @@ func TestAsAnotherUser(t *testing.T) {
 	cmd := exec.Command(program, "-test.v")
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir}
 	if required {
-		cmd.Env = append(cmd.Env, "REQUIRE_ISOLATION=1")
+		cmd.Env = append(cmd.Env, "REQUIRE_ISOLATION=1", "GOCACHE="+lendGoCache(t, dir, nobody))
 	} else {
-		// This user's Go cache is cold, and the others are slow.
+		// These are slow.
 		cmd.Args = append(cmd.Args, "-test.skip=^Test(Go|Pytest.*|TheWholeTreeEnds)$")
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
@@ -138,4 +138,22 @@ func TestAsAnotherUser(t *testing.T) {
 	}
 	t.Logf("%s", out)
 	check(t, err)
+}
+
+// lendGoCache gives another user a Go cache in dir that starts with hard links
+// to what is compiled already. Where links fail, it starts cold.
+func lendGoCache(t *testing.T, dir string, user int) string {
+	lent := filepath.Join(dir, "gocache")
+	check(t, errors.Join(os.Mkdir(lent, 0o755), os.Chown(lent, user, user)))
+	folders, err := filepath.Glob(filepath.Join(goCache, "??"))
+	check(t, err)
+	for _, folder := range folders {
+		to := filepath.Join(lent, filepath.Base(folder))
+		check(t, errors.Join(os.Mkdir(to, 0o755), os.Chown(to, user, user)))
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			_ = os.Link(filepath.Join(folder, entry.Name()), filepath.Join(to, entry.Name()))
+		}
+	}
+	return lent
 }
