@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"timemachine/internal/disk"
 	"timemachine/internal/gitcmd"
@@ -91,7 +92,8 @@ func retire(st *store.Store, objects *checker, anyPacks bool) (string, error) {
 	if !disk.Exists(aside) {
 		return "", nil
 	}
-	return aside, nil
+	// A clean-up goes by the folder's time, which more orphans do not change.
+	return aside, os.Chtimes(aside, time.Time{}, time.Now())
 }
 
 func movePacks(st *store.Store, to string) error {
