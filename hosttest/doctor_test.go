@@ -45,10 +45,12 @@ func diagnose(h *Host, codes ...string) (fix string) {
 	return fix
 }
 
+func unwrapped(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 func TestDoctorFindsRivals(t *testing.T) {
 	t.Parallel()
 	h := installedHost(t)
-	wantText(t, h.Prompt("/tm doctor --timeout 1m").Stdout, "time-machine@time-machine in ~/", "No problems.")
+	wantText(t, unwrapped(h.Prompt("/tm doctor --timeout 1m").Stdout), "time-machine@time-machine in ~/", "No problems.")
 
 	market := filepath.Join(h.Home, "market")
 	h.Write(market+"/.claude-plugin/marketplace.json", `{"name": "other", "owner": {"name": "Other"},
@@ -60,7 +62,7 @@ func TestDoctorFindsRivals(t *testing.T) {
 	h.Must("claude", "plugin", "install", "tmux@other")
 	// The rival really has /tm, which now goes to the model, and the long name still works.
 	wantText(t, h.Prompt("/tm version").Stdout, Done)
-	wantText(t, h.Prompt("/time-machine:tm doctor --timeout 1m").Stdout, "the plugin tmux@other also registers /tm")
+	wantText(t, unwrapped(h.Prompt("/time-machine:tm doctor --timeout 1m").Stdout), "the plugin tmux@other also registers /tm")
 	h.Must("sh", "-c", diagnose(h, "slash_taken"))
 
 	h.Must("claude", "plugin", "install", "time-machine@other", "--scope", "project")

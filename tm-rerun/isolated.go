@@ -69,7 +69,7 @@ func (c *rerunCommand) preview(env *cli.Env, h *history.History, job *rerun.Job,
 	}
 	env.Printf("Would run step %d on the files as it found them, in %s:\n\n  %s\n\nMode: %s\n", job.Step.N, term.Escape(job.Dir()), term.EscapeText(line), setup.Mode)
 	for _, note := range setup.Notes {
-		env.Printf("  %s\n", term.Escape(note))
+		env.Printf("  - %s\n", env.Wrap(4, note))
 	}
 	env.Printf("\nNothing was run. To run it: %s\n", env.Paint.Bold(term.Escape(next)))
 	return nil

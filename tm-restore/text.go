@@ -40,7 +40,7 @@ func (r *report) printText(result *restore.Result) {
 	r.printNotes(env.Paint.Red("In the way:"), result.Obstacles)
 	r.printWarnings(result)
 	if r.remark != "" {
-		env.Printf("\n%s\n", term.Escape(r.remark))
+		env.Printf("\n%s\n", env.WrapHint(0, r.remark))
 	}
 	switch {
 	case result.Recorded:
@@ -181,7 +181,7 @@ func (r *report) printWarnings(result *restore.Result) {
 		r.env.Printf("\n")
 	}
 	for _, line := range lines {
-		r.env.Printf("%s\n", r.env.Paint.Yellow(term.Escape(line)))
+		r.env.Printf("%s\n", r.env.Paint.Yellow(r.env.Wrap(0, line)))
 	}
 }
 

@@ -64,25 +64,26 @@ func (c *doctorCommand) Run(env *cli.Env) error {
 
 // printCheck puts the first thing that there is to say beside the name, and the rest under it.
 func printCheck(env *cli.Env, check doctor.Check, home string) {
+	const indent = len("x isolation  ")
 	lead := fmt.Sprintf("%s %-9s  ", statusSign(env, check.Status), check.Name)
 	say := func(text string) {
 		env.Printf("%s%s\n", lead, text)
-		lead = strings.Repeat(" ", len("x isolation  "))
+		lead = strings.Repeat(" ", indent)
 	}
 	if summary := check.Summary; summary != "" {
 		if len(home) > 1 {
 			summary = strings.ReplaceAll(" "+summary, " "+home+"/", " ~/")[1:]
 		}
-		say(term.Escape(summary))
+		say(env.Wrap(indent, summary))
 	}
 	for _, f := range check.Findings {
-		label := string(f.Status)
+		label := string(f.Status) + ":"
 		if f.Status == doctor.Unchecked {
-			label = "not checked"
+			label = "not checked:"
 		}
-		say(statusColour(env, f.Status)(label+":") + " " + term.Escape(f.Message))
+		say(strings.Replace(env.Wrap(indent, label+" "+f.Message), label, statusColour(env, f.Status)(label), 1))
 		for _, hint := range f.Hints {
-			say(env.Paint.Dim("→") + " " + term.Escape(hint))
+			say(env.Paint.Dim("→") + " " + env.WrapHint(indent+2, hint))
 		}
 	}
 }

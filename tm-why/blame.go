@@ -138,7 +138,7 @@ func printBlameTable(env *cli.Env, lines []blame.Line, h *history.History) {
 		number := fmt.Sprintf(" %*d │", digits, line.Number)
 		text := term.Escape(term.ExpandTabs(lineText(line)))
 		if len(lines) > 1 && text != "" { // a line asked for by itself is shown whole
-			text = term.Fit(text, max(env.Columns-term.Width(lead+number)-1, minRoom))
+			text = term.Fit(text, env.Room(term.Width(lead+number)+1))
 		}
 		paint := env.Paint.Cyan
 		switch line.Kind {

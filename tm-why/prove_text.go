@@ -100,7 +100,7 @@ func (e *experiment) conclude(env *cli.Env, proof *prove.Proof, unproven *prove.
 }
 
 func printUnproven(env *cli.Env, u *prove.Unproven) {
-	env.Printf("%s %s\n", env.Paint.Yellow("Unproven:"), wrapped(env, len("Unproven: "), u.Reason+"."))
+	env.Printf("%s %s\n", env.Paint.Yellow("Unproven:"), env.Wrap(len("Unproven: "), u.Reason+"."))
 	if len(u.Range) > 0 {
 		env.Printf("The failure begins within %s.\n", stepList(u.Range))
 	}
@@ -118,7 +118,7 @@ func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
 	if p.Turn > 0 {
 		turn = fmt.Sprintf(", in turn %d,", p.Turn)
 	}
-	env.Printf("%s %s\n", env.Paint.Green("Proven:"), wrapped(env, len("Proven: "), fmt.Sprintf("step %d%s broke %s.", p.Step, turn, e.broken(p))))
+	env.Printf("%s %s\n", env.Paint.Green("Proven:"), env.Wrap(len("Proven: "), fmt.Sprintf("step %d%s broke %s.", p.Step, turn, e.broken(p))))
 	if step.Kind == timeline.External {
 		env.Printf("    changed outside the agent's calls\n")
 	} else {

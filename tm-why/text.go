@@ -9,32 +9,17 @@ import (
 	"timemachine/internal/term"
 )
 
-// minRoom keeps some of a text in sight however narrow the terminal.
-const minRoom = 10
-
 // fitted escapes recorded text and, for a person, cuts it to what is left of the line.
 func fitted(env *cli.Env, used int, text string) string {
 	if text = term.Escape(text); env.Tree {
-		return term.Fit(text, max(env.Columns-used, minRoom))
+		return term.Fit(text, env.Room(used))
 	}
 	return text
 }
 
-// wrapped escapes text and, for a person, goes on in the same column where a line is full.
-func wrapped(env *cli.Env, used int, text string) string {
-	if text = term.Escape(text); !env.Tree {
-		return text
-	}
-	pieces := term.Wrap(text, max(env.Columns-used, minRoom), "")
-	for i, piece := range pieces {
-		pieces[i] = strings.TrimRight(piece, " ")
-	}
-	return strings.Join(pieces, "\n"+strings.Repeat(" ", used))
-}
-
 // say prints a sentence after lead, which is plain text.
 func say(env *cli.Env, lead, format string, a ...any) {
-	env.Printf("%s%s\n", lead, wrapped(env, term.Width(lead), fmt.Sprintf(format, a...)))
+	env.Printf("%s%s\n", lead, env.Wrap(term.Width(lead), fmt.Sprintf(format, a...)))
 }
 
 // printQuoted prints one line of a file or of a command's output.
