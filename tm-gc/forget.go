@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"timemachine/internal/cli"
+	"timemachine/internal/disk"
 	"timemachine/internal/fail"
 	"timemachine/internal/gc"
 	"timemachine/internal/history"
@@ -61,6 +62,8 @@ func (c *forgetCommand) Run(env *cli.Env) error {
 			return err
 		}
 		result.Applied, result.Freed = true, max(0, before-room.Size(st))
+	} else if disk.Exists(st.Path(store.DamagedName)) {
+		warnOfSetAside(env, st)
 	}
 	if env.JSON {
 		return env.PrintJSON(result)

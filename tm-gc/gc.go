@@ -70,6 +70,9 @@ func (c *gcCommand) Run(env *cli.Env) error {
 		before := room.Size(st)
 		if c.DryRun {
 			result.Sessions, err = gc.Old(st, age)
+			if gc.SetAsideIsOld(st, age) {
+				warnOfSetAside(env, st)
+			}
 		} else {
 			result.Sessions, result.Expired, err = clean(st, age, true)
 		}
@@ -81,6 +84,11 @@ func (c *gcCommand) Run(env *cli.Env) error {
 		failures = errors.Join(failures, err)
 	}
 	return failures
+}
+
+// warnOfSetAside completes a preview: that folder may hold the only copy of a file.
+func warnOfSetAside(env *cli.Env, st *store.Store) {
+	env.Warnf("this would also delete what a repair set aside in %s", st.Path(store.DamagedName))
 }
 
 func (c *gcCommand) age(env *cli.Env, s settings.Settings) (time.Duration, error) {

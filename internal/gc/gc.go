@@ -76,7 +76,7 @@ func Clean(ctx context.Context, st *store.Store, age time.Duration, always bool)
 	}
 	defer upkeep.Close()
 	removeLeftovers(st)
-	if info, err := os.Lstat(st.Path(store.DamagedName)); err == nil && age > 0 && time.Since(info.ModTime()) > age {
+	if SetAsideIsOld(st, age) {
 		_ = os.RemoveAll(st.Path(store.DamagedName)) // else next time
 	}
 	deleted, err := deleteOld(ctx, st, age)
@@ -107,4 +107,10 @@ func remove(name string) error {
 		return err
 	}
 	return nil
+}
+
+// SetAsideIsOld reports whether Clean would delete what repairs have set aside.
+func SetAsideIsOld(st *store.Store, age time.Duration) bool {
+	info, err := os.Lstat(st.Path(store.DamagedName))
+	return err == nil && age > 0 && time.Since(info.ModTime()) > age
 }
