@@ -38,7 +38,7 @@ func main() {
 
 func run() (err error) {
 	b := &bench{}
-	only := flag.String("only", "", "one set (tuning or report) or one project")
+	only := flag.String("only", "", "one set (tuning or held-out) or one project")
 	verbose := flag.Bool("v", false, "list each case, with its culprit's place")
 	prepare := flag.Bool("prepare", false, "find and record the cases, but do not score them")
 	proofs := flag.Int("prove", 0, "instead of ranking, prove this many cases of each project with tm why --prove")

@@ -45,12 +45,12 @@ var projects = []project{
 	{set: "tuning", language: javascript, name: "pino-pretty", version: "13.1.1", command: "node --test all.test.js",
 		sources: `^lib/.*\.js$`, needs: []string{"pino@9.7.0", "@jsumners/assert-match@1.0.0"}, add: inOneProcess("lib", "build-safe-sonic-boom")},
 
-	{set: "report", language: golang, name: "github.com/spf13/pflag", version: "v1.0.5", command: "go test ./...", sources: `\.go$`},
-	{set: "report", language: javascript, name: "jsonpath", version: "1.1.1", command: "node_modules/.bin/mocha -u tdd test",
+	{set: "held-out", language: golang, name: "github.com/spf13/pflag", version: "v1.0.5", command: "go test ./...", sources: `\.go$`},
+	{set: "held-out", language: javascript, name: "jsonpath", version: "1.1.1", command: "node_modules/.bin/mocha -u tdd test",
 		sources: `^lib/.*\.js$`, needs: []string{"mocha@10.8.2"}},
-	{set: "report", language: golang, name: "github.com/hashicorp/hcl", version: "v1.0.0", command: "go test . ./hcl/parser ./hcl/scanner ./hcl/strconv ./json/...",
+	{set: "held-out", language: golang, name: "github.com/hashicorp/hcl", version: "v1.0.0", command: "go test . ./hcl/parser ./hcl/scanner ./hcl/strconv ./json/...",
 		sources: `^(\w+|hcl/(ast|parser|scanner|strconv|token)/\w+|json/.*)\.go$`},
-	{set: "report", language: javascript, name: "find-my-way", version: "9.3.0", command: "node --test all.test.js",
+	{set: "held-out", language: javascript, name: "find-my-way", version: "9.3.0", command: "node --test all.test.js",
 		sources: `^(index|lib/.*)\.js$`, needs: []string{"proxyquire@2.1.3", "rfdc@1.4.1"}, add: inOneProcess("test", "server|for-in-loop")},
 }
 
@@ -71,7 +71,7 @@ func (p project) random(stage string) *rand.Rand {
 }
 
 func choose(only string) (chosen []project, err error) {
-	known := []string{"tuning", "report"}
+	known := []string{"tuning", "held-out"}
 	for _, p := range projects {
 		if known = append(known, p.short()); only == "" || only == p.set || only == p.short() {
 			chosen = append(chosen, p)

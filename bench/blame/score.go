@@ -80,7 +80,7 @@ func mentions(file, output string) (points float64) {
 func table(scores []score) string {
 	var out strings.Builder
 	out.WriteString("| Set | Language | Cases | First: `tm why` | baseline | chance | Top three: `tm why` | baseline | chance |\n|---|---|---|---|---|---|---|---|---|\n")
-	for _, set := range []string{"report", "tuning"} {
+	for _, set := range []string{"held-out", "tuning"} {
 		for _, language := range []string{golang, javascript, "both"} {
 			rows := slices.DeleteFunc(slices.Clone(scores), func(s score) bool {
 				return s.project.set != set || language != "both" && s.project.language != language
