@@ -54,8 +54,9 @@ func (*mcpCommand) Run(env *cli.Env) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	err := s.mcp.Run(ctx, newTransport(os.Stdin, os.Stdout, config.Timeout))
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+	client := newWire(os.Stdout)
+	err := client.cause(s.mcp.Run(ctx, client.transport(os.Stdin, config.Timeout)))
+	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) {
 		return nil
 	}
 	return err

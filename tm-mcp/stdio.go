@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -20,14 +21,16 @@ const maxLine = 16 << 20
 // wire stands between the SDK and the client. Left alone, the SDK ends at the
 // first line that it cannot read, and drops the answers still due when the input ends.
 type wire struct {
-	mu  sync.Mutex
-	out io.Writer
-	due map[jsonrpc.ID]bool
+	mu   sync.Mutex
+	out  io.Writer
+	due  map[jsonrpc.ID]bool
+	lost error // of the first write that failed
 }
 
-// newTransport reports the end of in once all answers are out, or patience is.
-func newTransport(in io.Reader, out io.Writer, patience time.Duration) mcp.Transport {
-	w := &wire{out: out, due: map[jsonrpc.ID]bool{}}
+func newWire(out io.Writer) *wire { return &wire{out: out, due: map[jsonrpc.ID]bool{}} }
+
+// transport reports the end of in once all answers are out, or patience is.
+func (w *wire) transport(in io.Reader, patience time.Duration) mcp.Transport {
 	reader, passed := io.Pipe()
 	go func() {
 		err := w.pass(in, passed)
@@ -93,7 +96,17 @@ func (w *wire) Write(line []byte) (int, error) {
 	if response, ok := message.(*jsonrpc.Response); ok {
 		delete(w.due, response.ID)
 	}
-	return w.out.Write(line)
+	n, err := w.out.Write(line)
+	w.lost = cmp.Or(w.lost, err)
+	return n, err
+}
+
+// cause is why the server ended. After a failed write the SDK closes its input,
+// and may report that in place of the write.
+func (w *wire) cause(reported error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return cmp.Or(w.lost, reported)
 }
 
 // Close leaves stdout to the process.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -21,4 +23,39 @@ func TestBadLinesAndAnEarlyEndLoseNoAnswer(t *testing.T) {
 		t.Errorf("the server ended with %v", err)
 	}
 	wantText(t, string(out), `"id":1`, `"code":-32700`, `"code":-32600`, `"id":"last"`, `\"status\":\"ok\"`)
+}
+
+// The input stays open, so only the failed write can end the server.
+func TestAnAnswerThatCannotBeWrittenEndsTheServer(t *testing.T) {
+	t.Parallel()
+	serve := func(out *os.File) (string, error) {
+		defer out.Close()
+		var stderr strings.Builder
+		cmd := testbin.New(t).Command("tm", "mcp")
+		cmd.Stdout, cmd.Stderr = out, &stderr
+		in, err := cmd.StdinPipe()
+		if err == nil {
+			_, err = io.WriteString(in, `{"jsonrpc":"2.0","id":1,"method":"ping"}`+"\n")
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = cmd.Run()
+		return stderr.String(), err
+	}
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = reader.Close()
+	if said, err := serve(writer); err != nil || said != "" {
+		t.Errorf("once its client had gone: %v: %s", err, said)
+	}
+	readOnly, err := os.Open(os.DevNull)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if said, err := serve(readOnly); err == nil || !strings.Contains(said, "bad file descriptor") {
+		t.Errorf("with an output that takes nothing: %v: %s", err, said)
+	}
 }
