@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"timemachine/internal/term"
 	"timemachine/internal/verbs"
 )
 
@@ -108,18 +109,9 @@ func (c Command) exampleTable() string {
 
 // wrap fills lines with text, which begins after head and stays in that column.
 func wrap(head, text string) string {
-	var done strings.Builder
-	line := head
-	for word := range strings.FieldsSeq(text) {
-		switch {
-		case len(line) == len(head):
-		case len(line)+1+len(word) > Columns:
-			done.WriteString(line + "\n")
-			line = strings.Repeat(" ", len(head))
-		default:
-			line += " "
-		}
-		line += word
+	lines := term.Wrap(strings.Join(strings.Fields(text), " "), Columns-len(head), "")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
 	}
-	return done.String() + line + "\n"
+	return head + strings.Join(lines, "\n"+strings.Repeat(" ", len(head))) + "\n"
 }
