@@ -14,6 +14,7 @@ import (
 	"timemachine/internal/fail"
 	"timemachine/internal/history"
 	"timemachine/internal/spelling"
+	"timemachine/internal/verbs"
 )
 
 const usage = `Actions:
@@ -116,7 +117,7 @@ func (c *chronosCommand) run(env *cli.Env) error {
 		return err
 	}
 	env.WarnUnfinished(st)
-	h, err := chooseSession(env, st, hostSession())
+	h, err := chooseSession(env, st, verbs.HostSession())
 	if err != nil {
 		return err
 	}

@@ -46,5 +46,3 @@ func chooseSession(env *cli.Env, st *store.Store, host string) (*history.History
 	}
 	return &history.History{Store: st, Session: timeline.At(st, id), Guessed: name == ""}, nil
 }
-
-func hostSession() string { return os.Getenv("CLAUDE_CODE_SESSION_ID") }

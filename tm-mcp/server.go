@@ -20,6 +20,7 @@ import (
 	"timemachine/internal/settings"
 	"timemachine/internal/store"
 	"timemachine/internal/timeline"
+	"timemachine/internal/verbs"
 	"timemachine/internal/version"
 )
 
@@ -145,7 +146,7 @@ func (s *server) open(config settings.Settings, t tool, callID string) (h *histo
 		return &history.History{Store: st, Session: timeline.At(st, session.ID)}, true, nil
 	}
 	// The id in the environment is that of the session which started the server.
-	host := hostSession()
+	host := verbs.HostSession()
 	if timeline.CheckID(host) == nil {
 		if state, err := timeline.At(st, host).State(); err == nil && state.Ended {
 			host = ""

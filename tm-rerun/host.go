@@ -21,7 +21,7 @@ func hostSession(env *cli.Env, job *rerun.Job) (*timeline.Session, error) {
 	if dir := os.Getenv("CLAUDE_PROJECT_DIR"); env.Dir != "" && store.HookRoot(job.Store.Settings, dir, ".") != job.Store.Root {
 		return nil, fail.Refused("Claude Code is working in another project; nothing was run").Hint("run it from a terminal, or add --isolated")
 	}
-	id := os.Getenv("CLAUDE_CODE_SESSION_ID")
+	id := verbs.HostSession()
 	return timeline.At(job.Store, id), timeline.CheckID(id)
 }
 

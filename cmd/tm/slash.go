@@ -171,7 +171,7 @@ func (r request) answer() (string, error) {
 // endTurn has the recorder close the calls that Esc left open, so that the verb
 // sees their changes as theirs. The host runs /tm only between turns.
 func endTurn() {
-	session := os.Getenv("CLAUDE_CODE_SESSION_ID")
+	session := verbs.HostSession()
 	recorder, err := locate("tm-record")
 	if session == "" || err != nil {
 		return
@@ -211,7 +211,7 @@ func (r request) session(self string) string {
 	cmd.Stdout = first
 	var step struct{ Session string }
 	if cmd.Run() != nil || json.Unmarshal([]byte(first.text()), &step) != nil {
-		return os.Getenv("CLAUDE_CODE_SESSION_ID")
+		return verbs.HostSession()
 	}
 	return step.Session
 }

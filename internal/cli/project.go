@@ -12,6 +12,7 @@ import (
 	"timemachine/internal/snapshot"
 	"timemachine/internal/store"
 	"timemachine/internal/timeline"
+	"timemachine/internal/verbs"
 )
 
 // shellSession is where tm snap and tm run record in a project that has no session.
@@ -68,8 +69,8 @@ func (e *Env) Open() (*history.History, error) {
 // History chooses the session in an open store.
 func (e *Env) History(st *store.Store) (*history.History, error) {
 	named := e.namedSession()
-	h, err := history.Open(st, cmp.Or(named, hostSession()))
-	if errors.Is(err, store.ErrNone) && named == "" && hostSession() != "" {
+	h, err := history.Open(st, cmp.Or(named, verbs.HostSession()))
+	if errors.Is(err, store.ErrNone) && named == "" && verbs.HostSession() != "" {
 		// The host's session is new, as after /clear.
 		if h, err = history.Open(st, ""); err == nil {
 			e.Warnf("this session has no steps yet; using the previous one, %s", h.Session.ID)
@@ -88,7 +89,7 @@ func (e *Env) Start() (*store.Store, *timeline.Session, error) {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return nil, nil, fail.New("the project %s is not a folder", root).Hint("check the path after -C")
 	}
-	name := cmp.Or(e.namedSession(), hostSession())
+	name := cmp.Or(e.namedSession(), verbs.HostSession())
 	id := cmp.Or(name, shellSession)
 	if err := timeline.CheckID(id); err != nil {
 		return nil, nil, err
@@ -107,11 +108,9 @@ func (e *Env) Start() (*store.Store, *timeline.Session, error) {
 }
 
 // SessionName is the session that the user or the host has named, if any.
-func (e *Env) SessionName() string { return cmp.Or(e.namedSession(), hostSession()) }
+func (e *Env) SessionName() string { return cmp.Or(e.namedSession(), verbs.HostSession()) }
 
 func (e *Env) namedSession() string { return cmp.Or(e.Session, os.Getenv("TM_SESSION")) }
-
-func hostSession() string { return os.Getenv("CLAUDE_CODE_SESSION_ID") }
 
 // Paths turns paths as typed into paths from the project's root. They are
 // relative to the current folder, or to the root when -C leads elsewhere.
