@@ -13,7 +13,7 @@ export PREFIX BIN BUILT DIST
 # The host tests empty this, to share the compiled packages of the other tests.
 TRIMPATH ?= -trimpath
 # With -buildvcs, go fails in a clone that git will not read, such as another user's.
-GO_BUILD = CGO_ENABLED=0 go build $(TRIMPATH) -buildvcs=false -ldflags '-s -w -X timemachine/internal/version.stamp=$(VERSION)'
+GO_BUILD = CGO_ENABLED=0 go build $(TRIMPATH) -buildvcs=false -ldflags '-s -w -X timemachine/internal/base/version.stamp=$(VERSION)'
 
 .PHONY: bench bench-blame browser-test build demo dist install test host-test lint
 
@@ -30,7 +30,7 @@ dist:
 		echo "building $$platform"; \
 		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(GO_BUILD) -o "$$BUILT/$$platform/" ./...; \
 	done; \
-	GOOS= GOARCH= go run internal/dist/pack.go -version '$(VERSION)' -time '$(SOURCE_DATE_EPOCH)' -from "$$BUILT" -to "$$DIST" $(PLATFORMS)
+	GOOS= GOARCH= go run internal/setup/dist/pack.go -version '$(VERSION)' -time '$(SOURCE_DATE_EPOCH)' -from "$$BUILT" -to "$$DIST" $(PLATFORMS)
 
 demo: build
 	"$$BIN/tm" demo

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"timemachine/bench/try"
-	"timemachine/internal/testbin"
-	"timemachine/internal/timeline"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/testkit/testbin"
 )
 
 // project is a tree with a scratch home folder, and so a store, of its own.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/testbin"
 )
 
 const session = "7c41e9b2-5d0a-4f6e-9a13-0b8f2c6d4e71"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"timemachine/internal/report/reporttest"
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/reporttest"
+	"timemachine/internal/testkit/testbin"
 )
 
 const chosenRowIsInSight = `((row) => row.contains(document.elementFromPoint(100, row.getBoundingClientRect().y + 12)))(document.querySelector("[aria-current]"))`

@@ -9,8 +9,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"timemachine/internal/report/reporttest"
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/reporttest"
+	"timemachine/internal/testkit/testbin"
 )
 
 const allRows = "0 1 2 3 4 7 5 6 8 9 10 11 12 13 14 15"

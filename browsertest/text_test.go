@@ -10,8 +10,8 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"timemachine/internal/report/reporttest"
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/reporttest"
+	"timemachine/internal/testkit/testbin"
 )
 
 func TestRecordedTextStaysText(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/testbin"
 )
 
 func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }

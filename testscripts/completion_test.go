@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"timemachine/internal/manual"
-	"timemachine/internal/testbin"
+	"timemachine/internal/setup/manual"
+	"timemachine/internal/testkit/testbin"
 )
 
 // oddFile and oddBranch would each make a file named "ran" if a shell expanded them.

@@ -12,12 +12,12 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"timemachine/internal/grammar"
-	"timemachine/internal/manual"
-	"timemachine/internal/shellline"
-	"timemachine/internal/term"
-	"timemachine/internal/testbin"
-	"timemachine/internal/verbs"
+	"timemachine/internal/base/shellline"
+	"timemachine/internal/setup/manual"
+	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/ui/grammar"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/ui/verbs"
 )
 
 func wholeGrammar(t *testing.T) grammar.Grammar {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/testbin"
 )
 
 func readme(t *testing.T) string {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/testbin"
 )
 
 // recipeCheck is what a recipe must print in the demo's project.

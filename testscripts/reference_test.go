@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/grammar"
-	"timemachine/internal/verbs"
+	"timemachine/internal/ui/grammar"
+	"timemachine/internal/ui/verbs"
 )
 
 const referencePath = "../docs/commands.md"

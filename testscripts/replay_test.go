@@ -16,8 +16,8 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"timemachine/internal/testbin"
-	"timemachine/internal/timeline"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/testkit/testbin"
 )
 
 // What the streams' commands did to the files, without their waiting.

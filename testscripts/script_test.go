@@ -70,7 +70,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/testbin"
 )
 
 func TestMain(m *testing.M) {

@@ -4,12 +4,12 @@ import (
 	"maps"
 	"slices"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/history"
-	"timemachine/internal/object"
-	"timemachine/internal/patch"
-	"timemachine/internal/snapshot"
-	"timemachine/internal/term"
+	"timemachine/internal/engine/patch"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // comparison is what differs between two states.

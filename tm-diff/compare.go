@@ -3,10 +3,10 @@ package main
 import (
 	"context"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/compare"
-	"timemachine/internal/history"
-	"timemachine/internal/timeline"
+	"timemachine/internal/session/compare"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
 )
 
 type compareCommand struct {

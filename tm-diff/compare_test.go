@@ -3,11 +3,11 @@ package main
 import (
 	"testing"
 
-	"timemachine/internal/compare"
-	"timemachine/internal/history"
-	"timemachine/internal/logview"
-	"timemachine/internal/object"
-	"timemachine/internal/timeline"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/compare"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/logview"
 )
 
 func TestASideReportsItsLastTestRun(t *testing.T) {

@@ -3,10 +3,10 @@ package main
 import (
 	"cmp"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/logview"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/logview"
+	"timemachine/internal/ui/term"
 )
 
 // maxStepsShown bounds each side's list on a screen; a pipe gets every step.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/diffview"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/patch"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/patch"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/diffview"
 )
 
 type diffCommand struct {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"timemachine/internal/object"
-	"timemachine/internal/patch"
-	"timemachine/internal/snapshot"
-	"timemachine/internal/timeline"
+	"timemachine/internal/engine/patch"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/timeline"
 )
 
 // record is the answer to --json.

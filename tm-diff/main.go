@@ -1,7 +1,7 @@
 // Command tm-diff sets two states of a project side by side.
 package main
 
-import "timemachine/internal/cli"
+import "timemachine/internal/ui/cli"
 
 func main() {
 	cli.Main("tm-diff", &struct {

@@ -6,11 +6,11 @@ import (
 	"runtime"
 	"syscall"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/disk"
-	"timemachine/internal/gc"
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/upkeep/gc"
 )
 
 // backgroundCommand is the clean-up that other programs start. Its failures show in tm status.

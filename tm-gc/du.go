@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/quota"
-	"timemachine/internal/room"
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/room"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/upkeep/quota"
 )
 
 const shownFiles = 10

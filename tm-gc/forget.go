@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/disk"
-	"timemachine/internal/fail"
-	"timemachine/internal/gc"
-	"timemachine/internal/history"
-	"timemachine/internal/room"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/room"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/upkeep/gc"
 )
 
 type forgetCommand struct {

@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/gc"
-	"timemachine/internal/quota"
-	"timemachine/internal/room"
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/room"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/upkeep/gc"
+	"timemachine/internal/upkeep/quota"
 )
 
 const day = 24 * time.Hour

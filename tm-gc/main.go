@@ -1,7 +1,7 @@
 // Tm-gc keeps the store small and sound.
 package main
 
-import "timemachine/internal/cli"
+import "timemachine/internal/ui/cli"
 
 func main() {
 	var grammar struct {

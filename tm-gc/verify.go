@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
-	"timemachine/internal/verify"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/upkeep/verify"
 )
 
 type verifyCommand struct {

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"os"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/history"
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
 )
 
 // current opens the session for a view that stays on the screen. Unlike env.Open

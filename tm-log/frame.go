@@ -3,10 +3,10 @@ package main
 import (
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/logview"
-	"timemachine/internal/settings"
-	"timemachine/internal/term"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/logview"
+	"timemachine/internal/ui/term"
 )
 
 // frameCommand gives the plugin's mod all that it keeps on the screen.

@@ -3,13 +3,13 @@ package main
 import (
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/logview"
-	"timemachine/internal/shellline"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shellline"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/logview"
+	"timemachine/internal/ui/term"
 )
 
 // treeLimit is how many steps a tree shows unless told otherwise.

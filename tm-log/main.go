@@ -1,7 +1,7 @@
 // Command tm-log reads a project's timeline. It writes nothing in the store.
 package main
 
-import "timemachine/internal/cli"
+import "timemachine/internal/ui/cli"
 
 func main() {
 	cli.Main("tm-log", &struct {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/term"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // printFields writes one tab-separated line. No field is empty, since the

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/report"
-	"timemachine/internal/snapshot"
-	"timemachine/internal/term"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/report"
+	"timemachine/internal/ui/term"
 )
 
 type reportCommand struct {

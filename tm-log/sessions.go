@@ -7,11 +7,11 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 type sessionsCommand struct{}

@@ -4,14 +4,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/diffview"
-	"timemachine/internal/fail"
-	"timemachine/internal/logview"
-	"timemachine/internal/object"
-	"timemachine/internal/patch"
-	"timemachine/internal/snapshot"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/patch"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/diffview"
+	"timemachine/internal/ui/logview"
 )
 
 type showCommand struct {

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/health"
-	"timemachine/internal/logview"
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/logview"
+	"timemachine/internal/upkeep/health"
 )
 
 type statusCommand struct {

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"math"
 
-	"timemachine/internal/capture"
-	"timemachine/internal/cli"
-	"timemachine/internal/settings"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // statusLine answers from the session's summary alone, since a status bar asks all the time.

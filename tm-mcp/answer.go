@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"timemachine/internal/fail"
+	"timemachine/internal/base/fail"
 )
 
 // succeeded puts the status ahead of the fields of result, which has at least one.

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"syscall"
 
-	"timemachine/internal/chronos"
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/spelling"
-	"timemachine/internal/verbs"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/spelling"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/verbs"
+	"timemachine/internal/undo/chronos"
 )
 
 const usage = `Actions:

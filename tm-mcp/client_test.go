@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/testbin"
 )
 
 func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }

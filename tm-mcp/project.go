@@ -5,12 +5,12 @@ import (
 	"errors"
 	"os"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
 )
 
 // firstSession is where checkpoints go in a project that has no session, as tm snap's do.

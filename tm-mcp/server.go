@@ -13,15 +13,15 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"timemachine/internal/chronos"
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
-	"timemachine/internal/timeline"
-	"timemachine/internal/verbs"
-	"timemachine/internal/version"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/version"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/verbs"
+	"timemachine/internal/undo/chronos"
 )
 
 const (

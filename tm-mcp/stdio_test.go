@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/testbin"
 )
 
 func TestBadLinesAndAnEarlyEndLoseNoAnswer(t *testing.T) {

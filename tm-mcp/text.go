@@ -4,13 +4,13 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/chronos"
-	"timemachine/internal/cli"
-	"timemachine/internal/diffview"
-	"timemachine/internal/history"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/diffview"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/undo/chronos"
 )
 
 const (

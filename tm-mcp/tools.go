@@ -10,9 +10,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"timemachine/internal/chronos"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/session/history"
+	"timemachine/internal/undo/chronos"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
 )
 
 const withRollback = `"modelTools": "rollback",`

@@ -12,15 +12,15 @@ import (
 	"syscall"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/disk"
-	"timemachine/internal/event"
-	"timemachine/internal/gc/launch"
-	"timemachine/internal/record"
-	"timemachine/internal/secret"
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/secret"
+	"timemachine/internal/engine/launch"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/event"
+	"timemachine/internal/session/record"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
 )
 
 // grace is how long past timeoutSeconds a hook may take before it gives up

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"timemachine/internal/cli"
+	"timemachine/internal/ui/cli"
 )
 
 type grammar struct {

@@ -6,15 +6,15 @@ import (
 	"os"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/command"
-	"timemachine/internal/event"
-	"timemachine/internal/fail"
-	"timemachine/internal/gc/launch"
-	"timemachine/internal/record"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/command"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/launch"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/event"
+	"timemachine/internal/session/record"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // Run is tm run.

@@ -5,10 +5,10 @@ import (
 	"os"
 	"os/exec"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/disk"
-	"timemachine/internal/record"
-	"timemachine/internal/store"
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/record"
+	"timemachine/internal/ui/cli"
 )
 
 func warmer(r *record.Recorder) *exec.Cmd {

@@ -7,13 +7,13 @@ import (
 	"io"
 	"os"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/event"
-	"timemachine/internal/fail"
-	"timemachine/internal/rerun"
-	"timemachine/internal/store"
-	"timemachine/internal/timeline"
-	"timemachine/internal/verbs"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/cause/rerun"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/event"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/verbs"
 )
 
 // hostSession is where the host's hooks will record the call, whichever session holds the step.

@@ -6,12 +6,12 @@ import (
 	"syscall"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/history"
-	"timemachine/internal/isolate"
-	"timemachine/internal/rerun"
-	"timemachine/internal/secret"
-	"timemachine/internal/term"
+	"timemachine/internal/base/secret"
+	"timemachine/internal/cause/isolate"
+	"timemachine/internal/cause/rerun"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // slashLimit ends a command while /tm can still report it: the host allows ten minutes.

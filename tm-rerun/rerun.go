@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/event"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/rerun"
-	"timemachine/internal/term"
-	"timemachine/internal/verbs"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/cause/rerun"
+	"timemachine/internal/session/event"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/ui/verbs"
 )
 
 type rerunCommand struct {

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/rerun"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/cause/rerun"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // maxLineWidth keeps one minified line from filling the screen.

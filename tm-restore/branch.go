@@ -8,15 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/branch"
-	"timemachine/internal/cli"
-	"timemachine/internal/disk"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/restore"
-	"timemachine/internal/restore/plan"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/session/branch"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/undo/plan"
+	"timemachine/internal/undo/restore"
 )
 
 type branchCommand struct {

@@ -3,11 +3,11 @@ package main
 import (
 	"errors"
 
-	"timemachine/internal/fail"
-	"timemachine/internal/merge"
-	"timemachine/internal/revert"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/merge"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/undo/revert"
 )
 
 type conflictJSON struct {

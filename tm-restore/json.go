@@ -3,10 +3,10 @@ package main
 import (
 	"errors"
 
-	"timemachine/internal/restore"
-	"timemachine/internal/restore/plan"
-	"timemachine/internal/snapshot"
-	"timemachine/internal/timeline"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/undo/plan"
+	"timemachine/internal/undo/restore"
 )
 
 type outcomeJSON struct {

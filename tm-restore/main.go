@@ -2,7 +2,7 @@
 // program that writes into the project.
 package main
 
-import "timemachine/internal/cli"
+import "timemachine/internal/ui/cli"
 
 func main() {
 	var grammar struct {

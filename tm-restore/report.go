@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/object"
-	"timemachine/internal/patch"
-	"timemachine/internal/restore"
-	"timemachine/internal/restore/plan"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/patch"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/undo/plan"
+	"timemachine/internal/undo/restore"
 )
 
 // maxExcludes bounds the --exclude flags in a command that is offered.

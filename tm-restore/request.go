@@ -7,12 +7,12 @@ import (
 	"strings"
 	"syscall"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/disk"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/restore"
-	"timemachine/internal/store"
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/undo/restore"
 )
 
 // open begins every verb: it lets only a person act, then finds the session and the paths.

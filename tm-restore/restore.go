@@ -3,10 +3,10 @@ package main
 import (
 	"context"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/restore"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/undo/restore"
 )
 
 type restoreCommand struct {

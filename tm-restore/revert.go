@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"strconv"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/restore"
-	"timemachine/internal/revert"
-	"timemachine/internal/snapshot"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/undo/restore"
+	"timemachine/internal/undo/revert"
 )
 
 type revertCommand struct {

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/history"
-	"timemachine/internal/patch"
-	"timemachine/internal/restore"
-	"timemachine/internal/restore/plan"
-	"timemachine/internal/snapshot"
-	"timemachine/internal/term"
+	"timemachine/internal/engine/patch"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/undo/plan"
+	"timemachine/internal/undo/restore"
 )
 
 // The lengths at which lists are cut. A pipe gets every row.

@@ -5,13 +5,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/complete"
-	"timemachine/internal/fail"
-	"timemachine/internal/grammar"
-	"timemachine/internal/settings"
-	"timemachine/internal/store"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/setup/complete"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/grammar"
 )
 
 type completionCommand struct {

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"syscall"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/demo"
-	"timemachine/internal/fail"
-	"timemachine/internal/shellline"
-	"timemachine/internal/term"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shellline"
+	"timemachine/internal/setup/demo"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // demoColumns keeps the timeline's columns near the narration on a wide terminal.

@@ -9,11 +9,11 @@ import (
 	"syscall"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/doctor"
-	"timemachine/internal/fail"
-	"timemachine/internal/settings"
-	"timemachine/internal/term"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/setup/doctor"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 type doctorCommand struct {

@@ -7,12 +7,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/install"
-	"timemachine/internal/manual"
-	"timemachine/internal/shellline"
-	"timemachine/internal/term"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shellline"
+	"timemachine/internal/setup/install"
+	"timemachine/internal/setup/manual"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 type installCommand struct {

@@ -5,10 +5,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/isolate"
-	"timemachine/internal/store"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/cause/isolate"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/ui/cli"
 )
 
 func main() {

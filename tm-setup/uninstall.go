@@ -5,15 +5,15 @@ import (
 	"errors"
 	"path/filepath"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/disk"
-	"timemachine/internal/fail"
-	"timemachine/internal/gc"
-	"timemachine/internal/install"
-	"timemachine/internal/settings"
-	"timemachine/internal/shellline"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shellline"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/setup/install"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/upkeep/gc"
 )
 
 type uninstallCommand struct {

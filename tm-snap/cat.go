@@ -8,12 +8,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/object"
-	"timemachine/internal/snapshot"
-	"timemachine/internal/term"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 type catCommand struct {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"timemachine/internal/term"
+	"timemachine/internal/ui/term"
 )
 
 func TestEscapingDoesNotDependOnWhereReadsEnd(t *testing.T) {

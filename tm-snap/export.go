@@ -4,11 +4,11 @@ import (
 	"maps"
 	"slices"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/export"
-	"timemachine/internal/fail"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/export"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // maxSkipsShown bounds the skipped paths in the text; --json has them all.

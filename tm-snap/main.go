@@ -4,8 +4,8 @@ package main
 import (
 	"context"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/history"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
 )
 
 func main() {

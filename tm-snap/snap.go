@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/gc/launch"
-	"timemachine/internal/ledger"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/engine/launch"
+	"timemachine/internal/session/ledger"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // maxShown keeps the answer to a screen; tm show has the rest.

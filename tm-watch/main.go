@@ -9,10 +9,10 @@ import (
 	"syscall"
 	"time"
 
-	"timemachine/internal/capture"
-	"timemachine/internal/cli"
-	"timemachine/internal/disk"
-	"timemachine/internal/watch"
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/watch"
+	"timemachine/internal/ui/cli"
 )
 
 // gcPercent trades a little time in a full scan for a heap near the index's own size.

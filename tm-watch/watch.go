@@ -3,12 +3,12 @@ package main
 import (
 	"context"
 
-	"timemachine/internal/capture"
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/store"
-	"timemachine/internal/term"
-	"timemachine/internal/watch"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/engine/watch"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 type watchCommand struct {

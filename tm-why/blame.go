@@ -11,11 +11,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"timemachine/internal/blame"
-	"timemachine/internal/cli"
-	"timemachine/internal/history"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/cause/blame"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // maxAuthorWidth keeps a long MCP tool name from crowding out the text.

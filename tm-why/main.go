@@ -2,8 +2,8 @@
 package main
 
 import (
-	"timemachine/internal/cli"
-	"timemachine/internal/isolate"
+	"timemachine/internal/cause/isolate"
+	"timemachine/internal/ui/cli"
 )
 
 func main() {

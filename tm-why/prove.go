@@ -9,13 +9,13 @@ import (
 	"syscall"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/history"
-	"timemachine/internal/prove"
-	"timemachine/internal/snapshot"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/cause/prove"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 type proveFlags struct {

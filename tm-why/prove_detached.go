@@ -10,10 +10,10 @@ import (
 	"syscall"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/prove"
-	"timemachine/internal/term"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/cause/prove"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 const (

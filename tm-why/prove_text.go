@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/prove"
-	"timemachine/internal/secret"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
-	"timemachine/internal/why"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/secret"
+	"timemachine/internal/cause/prove"
+	"timemachine/internal/cause/why"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // How much is shown; --json has the whole patch.

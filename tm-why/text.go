@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/term"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // fitted escapes recorded text and, for a person, cuts it to what is left of the line.

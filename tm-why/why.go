@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/history"
-	"timemachine/internal/why"
+	"timemachine/internal/cause/why"
+	"timemachine/internal/session/history"
+	"timemachine/internal/ui/cli"
 )
 
 type whyCommand struct {

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/term"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 const (

@@ -6,14 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	"timemachine/internal/cli"
-	"timemachine/internal/fail"
-	"timemachine/internal/linediff"
-	"timemachine/internal/object"
-	"timemachine/internal/suspect"
-	"timemachine/internal/term"
-	"timemachine/internal/timeline"
-	"timemachine/internal/why"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/linediff"
+	"timemachine/internal/cause/suspect"
+	"timemachine/internal/cause/why"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // How much of each list is shown; --json has the rest.

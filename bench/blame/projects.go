@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"timemachine/bench/try"
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/testbin"
 )
 
 const (

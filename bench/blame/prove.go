@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"timemachine/bench/try"
-	"timemachine/internal/prove"
-	"timemachine/internal/testbin"
+	"timemachine/internal/cause/prove"
+	"timemachine/internal/testkit/testbin"
 )
 
 // proveAll takes the projects in turn, a case at a time, so that a run that is cut short has covered each.

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"timemachine/bench/try"
-	"timemachine/internal/testbin"
-	"timemachine/internal/timeline"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/testkit/testbin"
 )
 
 const session = "planted"

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"timemachine/bench/try"
-	"timemachine/internal/testbin"
+	"timemachine/internal/testkit/testbin"
 )
 
 // score holds the places at which a case's culprit was ranked, from 1. 0 is unranked.

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"timemachine/internal/term"
+	"timemachine/internal/ui/term"
 )
 
 const (

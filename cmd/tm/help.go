@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/fail"
-	"timemachine/internal/grammar"
-	"timemachine/internal/verbs"
-	"timemachine/internal/version"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/version"
+	"timemachine/internal/ui/grammar"
+	"timemachine/internal/ui/verbs"
 )
 
 const helpFooter = "\n" + verbs.StepNames + `

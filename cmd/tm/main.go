@@ -13,10 +13,10 @@ import (
 	"regexp"
 	"syscall"
 
-	"timemachine/internal/fail"
-	"timemachine/internal/spelling"
-	"timemachine/internal/term"
-	"timemachine/internal/verbs"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/spelling"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/ui/verbs"
 )
 
 func main() {

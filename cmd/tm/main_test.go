@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/verbs"
+	"timemachine/internal/ui/verbs"
 )
 
 // built is the real tm, which the tests surround with scripts for programs.
@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	built = filepath.Join(dir, "tm")
-	build := exec.Command("go", "build", "-o", built, "-ldflags", "-X timemachine/internal/version.stamp=v9.9", ".")
+	build := exec.Command("go", "build", "-o", built, "-ldflags", "-X timemachine/internal/base/version.stamp=v9.9", ".")
 	if out, err := build.CombinedOutput(); err != nil {
 		log.Panicf("%v\n%s", err, out)
 	}

@@ -14,10 +14,10 @@ import (
 	"strconv"
 	"time"
 
-	"timemachine/internal/fail"
-	"timemachine/internal/shellline"
-	"timemachine/internal/term"
-	"timemachine/internal/verbs"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shellline"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/ui/verbs"
 )
 
 // request is one use of /tm, as the plugin's mod describes it.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/verbs"
+	"timemachine/internal/ui/verbs"
 )
 
 func (s *site) slash(exit int, origin, text string) string {

@@ -1,0 +1,113 @@
+// Package blame finds the step that wrote each line of a file.
+//
+// It walks back from the present, handing each line to the earlier version that
+// also has it. A restore hands its lines to the state that they came from, which
+// is also how the walk keeps to the present branch.
+package blame
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/linediff"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+)
+
+// maxLines is the longest file that is blamed, as it is the longest that is diffed.
+const maxLines = 2_000_000
+
+// Unknown is the Kind of a line whose author no snapshot shows: the file was not
+// covered when it was written, or the snapshots of that time are gone.
+const Unknown timeline.Kind = "unknown"
+
+// Origin says who wrote a line.
+type Origin struct {
+	// Kind is the step's, except that a checkpoint only finds changes, so its lines are External.
+	Kind timeline.Kind
+	// Step is nil for Unknown, and for an External change that no step has recorded.
+	Step *timeline.Step
+	// Path is what the file was called then.
+	Path string
+}
+
+// Line is one line of the file.
+type Line struct {
+	Number int
+	// Text includes the line's ending.
+	Text []byte
+	*Origin
+}
+
+// Lines blames the lines of a file that fall in span, as the snapshot now holds it.
+func Lines(h *history.History, now *snapshot.Snapshot, path string, span Span) ([]Line, error) {
+	file, err := open(h, now, path)
+	if err != nil {
+		return nil, err
+	}
+	texts := linediff.Lines(file.data)
+	first, last := cmp.Or(span.First, 1), min(cmp.Or(span.Last, len(texts)), len(texts))
+	if span.First > len(texts) {
+		return nil, fail.New("%q has no line %d; it has %d", path, span.First, len(texts)).Hint("leave out the number to see every line")
+	}
+	steps, err := h.Steps(h.Session)
+	if err != nil {
+		return nil, err
+	}
+	w := walk{h: h, versions: versions{db: h.Store.DB}, lines: make([]Line, last-first+1)}
+	start := &trail{place: place{steps, len(steps) - 1}, version: file, fresh: true, claims: make([]claim, len(w.lines))}
+	for i := range w.lines {
+		w.lines[i] = Line{Number: first + i, Text: texts[first+i-1]}
+		start.claims[i] = claim{at: int32(first + i - 1), line: int32(i)}
+	}
+	if err := w.run(start); err != nil {
+		return nil, fail.New("cannot follow %q back: %w", path, err).Hint("the store is damaged; list the steps that changed the file with: %s", fail.TM("log", "--", "PATH").In(h.Session.ID))
+	}
+	return w.lines, nil
+}
+
+// open reads the file, or says why it has no lines to blame.
+func open(h *history.History, now *snapshot.Snapshot, path string) (*version, error) {
+	file, err := now.Lookup(path)
+	if err != nil {
+		return nil, err
+	}
+	if file.IsZero() {
+		return nil, absent(now, path, h.Session.ID)
+	}
+	v, err := readVersion(h.Store.DB, address{now.ID, path})
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("read %q: %w", path, err)
+	case file.Mode == object.Symlink:
+		return nil, fail.New("%q is a symlink to %q", path, v.data).Hint("blame the file that it leads to")
+	case linediff.IsBinary(v.data):
+		return nil, fail.New("%q is binary, so it has no lines", path).Hint("list the steps that changed it with: %s", fail.TM("log", "--", "PATH").In(h.Session.ID))
+	case bytes.Count(v.data, newline) > maxLines:
+		return nil, fail.New("%q has more than %d lines", path, maxLines).Hint("find the steps that added some text with: %s", fail.TM("log", "-S", "TEXT").In(h.Session.ID))
+	}
+	return v, nil
+}
+
+func absent(now *snapshot.Snapshot, path, session string) error {
+	dir, err := now.Folder(path)
+	if err != nil {
+		return err
+	}
+	if dir.Exists || path == "" {
+		return fail.New("%q is a folder", cmp.Or(path, ".")).Hint("name a file in it")
+	}
+	switch reason, err := now.Coverage().Gap(path, false); {
+	case err != nil:
+		return err
+	case reason == snapshot.Ignored:
+		return fail.New("%q is ignored, so no snapshot holds it", path).Hint("see .gitignore, .tmignore and the ignored setting")
+	case reason != "":
+		return fail.New("%q is skipped: %s", path, reason).Hint("see what is not covered with: %s", fail.TM("status").In(session))
+	}
+	return fail.New("there is no file %q", path).Hint("if it was deleted or renamed, find the step with: %s", fail.TM("log", "--", "PATH").In(session))
+}

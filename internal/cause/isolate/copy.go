@@ -1,0 +1,76 @@
+package isolate
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/store"
+)
+
+// runCopy brings the copy to the snapshot, and runs the job with its paths moved there.
+func (s *Setup) runCopy(ctx context.Context, d *difference, j job) (Result, error) {
+	if err := s.checkLine(j.Line); err != nil {
+		return Result{}, err
+	}
+	rel, inside := s.store.Rel(j.Dir)
+	if !inside {
+		return Result{}, fail.Refused("the command's folder %q is outside the project, so it would not use the copy", j.Dir).
+			Hint("give a command that runs in the project")
+	}
+	if s.mirror == nil {
+		// The folder keeps its name, which tools such as Docker Compose go by.
+		s.mirror = newMirror(move{from: s.store.Root, to: filepath.Join(s.scratch.dir, "copy", filepath.Base(s.store.Root))}, s.links)
+	}
+	m := s.mirror
+	if err := m.update(ctx, d); err != nil {
+		return Result{}, fail.New("cannot copy the project: %w", err).Hint("share a large or unreadable dependency with --link PATH")
+	}
+	j.Dir = filepath.Join(m.to, rel)
+	j.Env = without(j.Env, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+	for i, entry := range j.Env {
+		j.Env[i] = m.text(entry)
+	}
+	j.Env = append(j.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(m.to))
+	result, err := launch(ctx, j, s.scratch, s.options.Timeout)
+	result.Output = m.back(result.Output)
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("%s", m.back(err.Error()))
+	}
+	return result, err
+}
+
+// move translates paths from the project to its copy.
+type move struct{ from, to string }
+
+// text moves the paths in s, also those that reach the project through a symlink.
+func (m move) text(s string) string {
+	s = replacePath(s, m.from, m.to)
+	for _, path := range absolutePaths(s) {
+		if resolved := store.Resolve(path); within(resolved, m.from) {
+			s = replacePath(s, path, m.to+resolved[len(m.from):])
+		}
+	}
+	return s
+}
+
+func (m move) back(s string) string { return strings.ReplaceAll(s, m.to, m.from) }
+
+// link returns the target for the copy of the symlink at path. One that leads
+// into the project leads into the copy; one that leads out arrives where it did.
+func (m move) link(path, target string) string {
+	if !filepath.IsAbs(target) {
+		if filepath.IsLocal(filepath.Join(filepath.Dir(path), target)) {
+			return target
+		}
+		target = filepath.Join(m.from, filepath.Dir(path), target)
+	}
+	for _, spelling := range []string{target, store.Resolve(target)} {
+		if within(spelling, m.from) {
+			return m.to + spelling[len(m.from):]
+		}
+	}
+	return target
+}

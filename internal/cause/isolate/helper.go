@@ -1,0 +1,100 @@
+package isolate
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+
+	"timemachine/internal/base/command"
+)
+
+// helperName is the name under which a program is started as the helper.
+const helperName = "tm-isolated"
+
+// The descriptors that launch passes.
+const (
+	ordersFD = 3 + iota
+	complaintFD
+	lockFD
+)
+
+// The statuses that a shell gives for a signal.
+const (
+	exitSignal = 128
+	exitKilled = exitSignal + int(syscall.SIGKILL)
+)
+
+// entered guards against starting, as the helper, a program that would not know its part.
+var entered bool
+
+// Enter must be the first line of main in a program that isolates commands.
+// In the process that was started to supervise one, it does not return.
+func Enter() {
+	entered = true
+	if len(os.Args) != 1 || os.Args[0] != helperName {
+		return
+	}
+	runtime.LockOSThread() // privileges are dropped by thread
+	for fd := ordersFD; fd <= lockFD; fd++ {
+		syscall.CloseOnExec(fd)
+	}
+	status, err := supervise(os.NewFile(ordersFD, "orders"))
+	if err != nil {
+		fmt.Fprint(os.NewFile(complaintFD, "complaint"), err)
+	}
+	os.Exit(status)
+}
+
+func supervise(orders *os.File) (int, error) {
+	var j job
+	if err := gob.NewDecoder(orders).Decode(&j); err != nil {
+		return 1, fmt.Errorf("the isolated process got no command: %w", err)
+	}
+	if err := confine(j.Mounts); err != nil {
+		return 1, err
+	}
+	if err := os.Chdir(j.Dir); err != nil {
+		return 1, fmt.Errorf("the command's folder cannot be entered in that snapshot: %w", err)
+	}
+	if j.Line == "" {
+		return 0, nil
+	}
+	shell := exec.Command(command.Shell(), "-c", j.Line)
+	shell.Env, shell.Stdout, shell.Stderr = append(j.Env, "PWD="+j.Dir), os.Stdout, os.Stderr
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := shell.Start(); err != nil {
+		return 1, fmt.Errorf("cannot start the shell: %w", err)
+	}
+	pid := shell.Process.Pid
+	go func() {
+		_, _ = io.Copy(io.Discard, orders) // until the other end closes, for whatever reason
+		_ = shell.Process.Kill()
+	}()
+	status, err := reap(pid)
+	_ = syscall.Kill(-pid, syscall.SIGKILL) // the group may be empty
+	if j.Mounts == nil {
+		endStrays() // a pid namespace ends with us
+	}
+	return status, err
+}
+
+// reap waits for pid, and meanwhile for the orphans that fall to us.
+func reap(pid int) (int, error) {
+	for {
+		var status syscall.WaitStatus
+		switch ended, err := syscall.Wait4(-1, &status, 0, nil); {
+		case errors.Is(err, syscall.EINTR):
+		case err != nil:
+			return 1, fmt.Errorf("lost track of the command: %w", err)
+		case ended == pid && status.Signaled():
+			return exitSignal + int(status.Signal()), nil
+		case ended == pid:
+			return status.ExitStatus(), nil
+		}
+	}
+}

@@ -1,0 +1,213 @@
+package isolate
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+)
+
+const permBits = 0o7777
+
+// mirror keeps a copy of the project. A file is copied once, and again only
+// after it has changed on either side.
+type mirror struct {
+	move
+	links  []string
+	copied map[string][2]stamp // the original and its copy, as they were then
+
+	// These last for one update.
+	diff    *difference
+	covered map[string]bool
+	modes   map[string]fs.FileMode
+	fresh   time.Time
+}
+
+// stamp changes whenever a file does.
+type stamp struct {
+	inode        uint64
+	size         int64
+	mtime, ctime unix.Timespec
+}
+
+func stampOf(st *unix.Stat_t) stamp { return stamp{st.Ino, st.Size, st.Mtim, st.Ctim} }
+
+func newMirror(m move, links []string) *mirror {
+	return &mirror{move: m, links: links, copied: map[string][2]stamp{}}
+}
+
+// update makes the copy the project with a difference applied, whatever an earlier run did to it.
+func (m *mirror) update(ctx context.Context, d *difference) error {
+	m.diff, m.covered, m.modes, m.fresh = d, map[string]bool{}, map[string]fs.FileMode{}, time.Now()
+	err := d.now.Walk(nil, func(path string, _ snapshot.File) error {
+		m.covered[path] = true
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(m.to), 0o700); err != nil {
+		return err
+	}
+	if err := m.folder(ctx, ""); err != nil {
+		return err
+	}
+	if err := d.write(m.to); err != nil {
+		return err
+	}
+	for path, f := range d.files {
+		if f.Mode == object.Symlink {
+			if err := m.symlink(path, filepath.Join(m.to, path)); err != nil {
+				return err
+			}
+		}
+	}
+	maps.Copy(m.modes, d.folders)
+	return setModes(m.to, m.modes)
+}
+
+func (m *mirror) folder(ctx context.Context, dir string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	to := filepath.Join(m.to, dir)
+	if err := makeFolder(to); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(filepath.Join(m.from, dir))
+	if err != nil && !outOfReach(err) {
+		return err
+	}
+	kept := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		if kept[entry.Name()], err = m.entry(ctx, snapshot.Join(dir, entry.Name())); err != nil {
+			return err
+		}
+	}
+	present, err := os.ReadDir(to)
+	if err != nil {
+		return err
+	}
+	for _, entry := range present {
+		if !kept[entry.Name()] {
+			if err := removeAll(filepath.Join(to, entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// outOfReach is the error for a path that the command could not have read either.
+func outOfReach(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+}
+
+// makeFolder leaves a real, writable folder at path.
+func makeFolder(path string) error {
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		return os.Chmod(path, 0o700)
+	}
+	if err := removeAll(path); err != nil {
+		return err
+	}
+	return os.Mkdir(path, 0o700)
+}
+
+// entry copies one path, and reports whether it belongs in the copy.
+func (m *mirror) entry(ctx context.Context, path string) (bool, error) {
+	from, to := filepath.Join(m.from, path), filepath.Join(m.to, path)
+	var st unix.Stat_t
+	if snapshot.Base(path) == ".git" || m.diff.displaced(path) || unix.Lstat(from, &st) != nil {
+		return false, nil
+	}
+	_, wantsFolder := m.diff.folders[path]
+	switch kind := st.Mode & unix.S_IFMT; {
+	case wantsFolder && kind != unix.S_IFDIR:
+		return false, nil
+	case slices.Contains(m.links, path) && !wantsFolder:
+		return true, errors.Join(removeAll(to), os.Symlink(from, to))
+	case kind == unix.S_IFDIR:
+		if m.diff.now.Manifest().Skipped[snapshot.Name(path)] == snapshot.Worktree {
+			return false, nil
+		}
+		m.modes[path] = fs.FileMode(st.Mode & permBits)
+		return true, m.folder(ctx, path)
+	case kind == unix.S_IFLNK:
+		return true, m.symlink(path, from)
+	case kind == unix.S_IFREG:
+		err := m.file(path, &st)
+		if outOfReach(err) {
+			return false, nil
+		}
+		return true, err
+	}
+	return false, nil
+}
+
+// symlink gives the copy's path the target of the link at source, moved.
+func (m *mirror) symlink(path, source string) error {
+	target, err := os.Readlink(source)
+	if err != nil {
+		return err
+	}
+	to := filepath.Join(m.to, path)
+	return errors.Join(removeAll(to), os.Symlink(m.link(path, target), to))
+}
+
+func (m *mirror) file(path string, original *unix.Stat_t) error {
+	from, to := filepath.Join(m.from, path), filepath.Join(m.to, path)
+	var st unix.Stat_t
+	current := unix.Lstat(to, &st) == nil && m.copied[path] == [2]stamp{stampOf(original), stampOf(&st)}
+	if current && !m.covered[path] {
+		return nil
+	}
+	if !current {
+		if err := removeAll(to); err != nil {
+			return err
+		}
+		if err := cloneFile(from, to); err != nil {
+			return err
+		}
+		if !m.covered[path] && holdsPaths(m.from, path) {
+			if err := m.redirect(to); err != nil {
+				return err
+			}
+		}
+		if err := os.Chmod(to, fs.FileMode(original.Mode).Perm()); err != nil {
+			return err
+		}
+	}
+	// What was built in the project may have its path compiled in, so every source is newer.
+	mtime := m.fresh
+	if !m.covered[path] {
+		mtime = time.Unix(original.Mtim.Unix())
+	}
+	if err := errors.Join(os.Chtimes(to, mtime, mtime), unix.Lstat(to, &st)); err != nil {
+		return err
+	}
+	m.copied[path] = [2]stamp{stampOf(original), stampOf(&st)}
+	return nil
+}
+
+func copyFile(from, to string, fill func(dst, src *os.File) error) error {
+	src, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(dst, src), dst.Close())
+}

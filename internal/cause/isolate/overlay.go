@@ -1,0 +1,93 @@
+package isolate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"timemachine/internal/git/gitrepo"
+)
+
+const probeTimeout = 20 * time.Second
+
+// mounts is what the helper sets up in its namespaces.
+type mounts struct {
+	Root, Upper, Work string
+	ReadOnly          []string
+	Network           bool
+}
+
+// probe goes through all the steps of a run, but for the command.
+func (s *Setup) probe() error {
+	if err := overlayObstacle(s.store.Root); err != nil {
+		return err
+	}
+	held, err := newScratch(s.store)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = held.remove() }() // else the next sweep will
+	m, err := s.mountsIn(held.dir)
+	if err != nil {
+		return err
+	}
+	if err := whiteout(filepath.Join(m.Upper, "probe")); err != nil {
+		return err
+	}
+	result, err := launch(context.Background(), job{Mounts: m, Dir: s.store.Root}, held, probeTimeout)
+	if err == nil && result.TimedOut {
+		return errors.New("mounting one takes too long")
+	}
+	return err
+}
+
+func (s *Setup) mountsIn(dir string) (*mounts, error) {
+	m := &mounts{Root: s.store.Root, Upper: filepath.Join(dir, "upper"), Work: filepath.Join(dir, "work"), Network: s.options.Network}
+	// The overlay does not cover the repository of a linked worktree, or one above the project.
+	if repo, ok := gitrepo.Find(s.store.Root, s.store.Settings.Home); ok {
+		for _, gitDir := range []string{repo.CommonDir, repo.GitDir} {
+			if _, inside := s.store.Rel(gitDir); !inside {
+				m.ReadOnly = append(m.ReadOnly, gitDir)
+			}
+		}
+	}
+	return m, errors.Join(os.Mkdir(m.Upper, 0o700), os.Mkdir(m.Work, 0o700))
+}
+
+// runOverlay lays the difference over the project, as the layer that also takes the command's writes.
+func (s *Setup) runOverlay(ctx context.Context, d *difference, j job, dir string) (Result, error) {
+	var err error
+	if j.Mounts, err = s.mountsIn(dir); err == nil {
+		err = fillLayer(j.Mounts.Upper, d)
+	}
+	if err != nil {
+		return Result{}, fmt.Errorf("cannot lay out the snapshot: %w", err)
+	}
+	return launch(ctx, j, s.scratch, s.options.Timeout)
+}
+
+func fillLayer(upper string, d *difference) error {
+	if err := d.write(upper); err != nil {
+		return err
+	}
+	for path := range d.hidden {
+		if err := whiteout(filepath.Join(upper, path)); err != nil {
+			return err
+		}
+	}
+	return setModes(upper, d.folders)
+}
+
+// whiteout makes the one device node that takes no privilege: it hides a name in the layer below.
+func whiteout(path string) error {
+	if err := unix.Mknod(path, unix.S_IFCHR, 0); err != nil {
+		return &fs.PathError{Op: "make a whiteout at", Path: path, Err: err}
+	}
+	return nil
+}

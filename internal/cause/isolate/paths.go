@@ -1,0 +1,53 @@
+package isolate
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"timemachine/internal/engine/store"
+)
+
+func within(path, dir string) bool { return path == dir || strings.HasPrefix(path, dir+"/") }
+
+// replacePath replaces from where it is a whole path or begins one: /src/app is
+// neither in /src/app2 nor in /usr/src/app.
+func replacePath(s, from, to string) string {
+	var out strings.Builder
+	for at := 0; ; {
+		i := strings.Index(s[at:], from)
+		if i < 0 {
+			return out.String() + s[at:]
+		}
+		start, end := at+i, at+i+len(from)
+		out.WriteString(s[at:start])
+		after, _ := utf8.DecodeRuneInString(s[end:])
+		// An option may stand right before a path, as in -I/src/app.
+		word := s[len(strings.TrimRightFunc(s[:start], func(r rune) bool { return inName(r) || r == '/' })):start]
+		option := strings.HasPrefix(word, "-") && !strings.Contains(word, "/")
+		if !inName(after) && (strings.Trim(word, "/") == "" || option) {
+			out.WriteString(to)
+		} else {
+			out.WriteString(from)
+		}
+		at = end
+	}
+}
+
+func inName(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._-", r)
+}
+
+// absolutePaths lists the words of s that look like one.
+func absolutePaths(s string) []string {
+	words := strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`=:;,&|<>(){}!", r) })
+	return slices.DeleteFunc(words, func(word string) bool { return !filepath.IsAbs(word) })
+}
+
+// names reports whether s holds a path at or below root, by any spelling.
+func names(s, root string) bool {
+	return replacePath(s, root, "") != s ||
+		slices.ContainsFunc(absolutePaths(s), func(path string) bool { return within(store.Resolve(path), root) })
+}

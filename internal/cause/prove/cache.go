@@ -1,0 +1,76 @@
+package prove
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/git/object"
+)
+
+// cacheLife is short because results also depend on what no snapshot holds, such as installed packages.
+const cacheLife = time.Hour
+
+const cachePrefix = "proof-results-"
+
+// Cache keeps one check's results by snapshot. It is disposable, so it has no
+// errors, and a nil one keeps nothing.
+type Cache struct {
+	file    string
+	results map[object.ID]cachedResult
+}
+
+type cachedResult struct {
+	Outcome
+	Time time.Time `json:"time"`
+}
+
+// OpenCache opens the results of the check that key describes in full, and removes those that have expired.
+func OpenCache(st *store.Store, key ...any) *Cache {
+	words, _ := json.Marshal(key)
+	c := &Cache{file: st.CacheFile(fmt.Sprintf("%s%x", cachePrefix, sha256.Sum256(words)))}
+	dir := filepath.Dir(c.file)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		ours, _ := filepath.Match(cachePrefix+"*", entry.Name())
+		if info, err := entry.Info(); ours && err == nil && time.Since(info.ModTime()) > cacheLife {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+	if data, err := os.ReadFile(c.file); err != nil || json.Unmarshal(data, &c.results) != nil || c.results == nil {
+		c.results = map[object.ID]cachedResult{}
+	}
+	return c
+}
+
+// Forget drops every result.
+func (c *Cache) Forget() {
+	if c != nil {
+		clear(c.results)
+		_ = os.Remove(c.file)
+	}
+}
+
+func (c *Cache) get(id object.ID) (Outcome, bool) {
+	if c == nil {
+		return Outcome{}, false
+	}
+	r := c.results[id]
+	return r.Outcome, time.Since(r.Time).Abs() < cacheLife && (r.Verdict == Pass || r.Verdict == Fail)
+}
+
+// put leaves skips out, since a timeout or a missing tool need not happen again.
+func (c *Cache) put(id object.ID, o Outcome) {
+	if c == nil || o.Verdict == Skip {
+		return
+	}
+	c.results[id] = cachedResult{Outcome{Verdict: o.Verdict, Failing: o.Failing}, time.Now()}
+	if data, err := json.Marshal(c.results); err == nil {
+		_ = disk.Publish(c.file, data)
+	}
+}

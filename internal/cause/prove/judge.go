@@ -1,0 +1,90 @@
+package prove
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"timemachine/internal/session/timeline"
+)
+
+// JudgeExit reads an exit status as git bisect run does.
+func JudgeExit(exit int) (Outcome, error) {
+	const cannotTest, signalled = 125, 128
+	switch {
+	case exit == 0:
+		return Outcome{Verdict: Pass}, nil
+	case exit == cannotTest:
+		return Outcome{Verdict: Skip, Why: "exit status 125"}, nil
+	case exit > 0 && exit < signalled:
+		return Outcome{Verdict: Fail}, nil
+	}
+	return Outcome{}, &Unproven{Reason: fmt.Sprintf("the command ended with status %d, which stops the search; have it exit with 1 if that is the symptom", exit)}
+}
+
+// JudgeTests says whether a run shows the recorded failure. Any other failure is a skip.
+func JudgeTests(recorded, run *timeline.Test) Outcome {
+	switch {
+	case run == nil || run.Verdict == timeline.NoVerdict:
+		return Outcome{Verdict: Skip, Why: "no test result"}
+	case run.Verdict == timeline.Pass:
+		return Outcome{Verdict: Pass}
+	case run.Broken && !recorded.Broken:
+		return Outcome{Verdict: Skip, Why: "it does not build or load"}
+	}
+	same := slices.DeleteFunc(slices.Clone(run.Failing), func(name string) bool { return !slices.Contains(recorded.Failing, name) })
+	named := len(recorded.Failing) > 0
+	if run.Broken != recorded.Broken || named && len(same) == 0 || (recorded.Broken || !named) && !sameError(recorded.Message, run.Message) {
+		return Outcome{Verdict: Skip, Why: "a different failure"}
+	}
+	// Where nothing is compiled, half-finished code fails inside the very same tests.
+	was, kinds := errorKinds(recorded.Message), errorKinds(run.Message)
+	if len(kinds) > 0 && recorded.Message != "" && !slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(was, kind) }) {
+		if i := slices.IndexFunc(kinds, func(kind string) bool { return len(was) > 0 || !strings.HasPrefix(kind, "Assertion") }); i >= 0 {
+			return Outcome{Verdict: Skip, Why: "a different failure: " + kinds[i]}
+		}
+	}
+	return Outcome{Verdict: Fail, Failing: same}
+}
+
+// errorKinds lists the exceptions, such as ReferenceError, and the panics that a message names.
+// A failed assertion need not name one.
+func errorKinds(message string) (kinds []string) {
+	for line := range strings.Lines(message) {
+		if strings.HasPrefix(line, "panic: ") {
+			kinds = append(kinds, "panic")
+		}
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			exception := strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception")
+			if exception && word != "Error" && unicode.IsUpper(rune(word[0])) && !strings.HasPrefix(word, "Test") {
+				kinds = append(kinds, word)
+			}
+		}
+	}
+	return kinds
+}
+
+// sameError reports whether a run repeats the recorded error: its first line
+// that says "error" or "panic", else its first that is no heading.
+func sameError(recorded, run string) bool {
+	lines := gist(recorded)
+	if len(lines) == 0 {
+		return len(gist(run)) == 0
+	}
+	i := slices.IndexFunc(lines, func(line string) bool {
+		return strings.Contains(strings.ToLower(line), "error") || strings.HasPrefix(line, "panic")
+	})
+	return slices.Contains(gist(run), lines[max(i, 0)])
+}
+
+// gist returns a message's lines without the words that hold positions, times and addresses.
+func gist(message string) (lines []string) {
+	for line := range strings.Lines(message) {
+		words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
+		if len(words) > 0 && words[0] != "#" && words[0] != "FAIL" {
+			lines = append(lines, strings.Join(words, " "))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,155 @@
+package rerun
+
+import (
+	"bytes"
+	"slices"
+
+	"timemachine/internal/base/linediff"
+	"timemachine/internal/base/secret"
+)
+
+// The bounds on the lines in a report.
+const (
+	maxListed      = 200
+	maxTimingLines = 10
+)
+
+// Difference is how two results differ.
+type Difference struct {
+	// Lines are the first of those that changed, each after "-" or "+".
+	Lines   []string `json:"lines,omitempty"`
+	Added   int      `json:"added"`
+	Removed int      `json:"removed"`
+	// Compared counts the lines of the original that were compared, and Timings
+	// those of them that differ in a timing alone.
+	Compared int `json:"compared"`
+	Timings  int `json:"timings,omitempty"`
+	// TimingLines are the first of those, in pairs as Lines has them.
+	TimingLines []string `json:"timing_lines,omitempty"`
+	// IDs counts the lines that differ in the id of a process, thread or object.
+	IDs int `json:"ids,omitempty"`
+	// Hidden says that all that changed is masked.
+	Hidden bool `json:"hidden,omitempty"`
+}
+
+// compare lists masked lines, but also notices a change under the masks.
+func compare(was, now output, timed bool) Difference {
+	shownWas, shownNow := was.hide(), now.hide()
+	d := differ(shownWas, shownNow, timed)
+	if d.Added+d.Removed == 0 && !was.masked && (shownWas != was || shownNow != now) {
+		bare := differ(was, now, timed)
+		d.Hidden = bare.Added+bare.Removed > 0
+	}
+	return d
+}
+
+func (o output) hide() output {
+	if !o.masked {
+		o.head, o.tail = secret.Mask(o.head), secret.Mask(o.tail)
+	}
+	return o
+}
+
+func differ(was, now output, timed bool) Difference {
+	var d Difference
+	a, b := split(was.head), split(now.head)
+	usedA, usedB := d.add(a, b, was.cut, now.cut, timed, false)
+	if !was.cut && !now.cut {
+		return d
+	}
+	// The ends are compared from the last line up. A whole output's end is what its head left over.
+	if a = a[usedA:]; was.cut {
+		a = split(was.tail)
+	}
+	if b = b[usedB:]; now.cut {
+		b = split(now.tail)
+	}
+	if len(a) > 0 && len(b) > 0 {
+		slices.Reverse(a)
+		slices.Reverse(b)
+		d.add(a, b, true, true, timed, true)
+	}
+	return d
+}
+
+// add compares two runs of lines and returns how many of each it accounted for.
+// Lines that lie beyond the cut in the other run are no change.
+func (d *Difference) add(a, b [][]byte, cutA, cutB, timed, reversed bool) (usedA, usedB int) {
+	if cutA {
+		b = b[:min(len(b), 2*len(a))]
+	}
+	if cutB {
+		a = a[:min(len(a), 2*len(b))]
+	}
+	keysA, keysB := a, b
+	if timed && !slices.EqualFunc(a, b, bytes.Equal) {
+		keysA, keysB = allSteady(a), allSteady(b)
+	}
+	edits := linediff.Edits(keysA, keysB)
+	usedA, usedB = len(a), len(b)
+	if n := len(edits); n > 0 && edits[n-1].OldEnd == len(a) && edits[n-1].NewEnd == len(b) {
+		last := &edits[n-1]
+		paired := min(last.OldEnd-last.OldStart, last.NewEnd-last.NewStart)
+		if cutA {
+			last.NewEnd = last.NewStart + paired
+		}
+		if cutB {
+			last.OldEnd = last.OldStart + paired
+		}
+		usedA, usedB = last.OldEnd, last.NewEnd
+	}
+	d.Compared += usedA
+	i, j := 0, 0
+	for _, e := range append(edits, linediff.Edit{OldStart: usedA}) {
+		for ; i < e.OldStart; i, j = i+1, j+1 {
+			if !bytes.Equal(a[i], b[j]) {
+				d.excuse(a[i], b[j])
+			}
+		}
+		i, j = e.OldEnd, e.NewEnd
+	}
+	if reversed {
+		slices.Reverse(edits)
+	}
+	for _, e := range edits {
+		d.Removed += d.list("-", a[e.OldStart:e.OldEnd], reversed)
+		d.Added += d.list("+", b[e.NewStart:e.NewEnd], reversed)
+	}
+	return usedA, usedB
+}
+
+// excuse counts two lines that differ, but not in a way that is a change.
+func (d *Difference) excuse(a, b []byte) {
+	if !bytes.Equal(untimed(a), untimed(b)) {
+		d.IDs++
+		return
+	}
+	if d.Timings++; len(d.TimingLines) < maxTimingLines {
+		d.TimingLines = append(d.TimingLines, "-"+string(a), "+"+string(b))
+	}
+}
+
+func (d *Difference) list(sign string, lines [][]byte, reversed bool) int {
+	for i := range min(len(lines), maxListed-len(d.Lines)) {
+		if reversed {
+			i = len(lines) - 1 - i
+		}
+		d.Lines = append(d.Lines, sign+string(lines[i]))
+	}
+	return len(lines)
+}
+
+func split(text string) [][]byte {
+	if text == "" {
+		return nil
+	}
+	return bytes.Split(bytes.TrimSuffix([]byte(text), []byte("\n")), []byte("\n"))
+}
+
+func allSteady(lines [][]byte) [][]byte {
+	keys := make([][]byte, len(lines))
+	for i, line := range lines {
+		keys[i] = steady(line)
+	}
+	return keys
+}

@@ -1,0 +1,113 @@
+// Package rerun runs a recorded step again and sets the two results side by side.
+package rerun
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"timemachine/internal/agent/transcript"
+	"timemachine/internal/base/command"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shellline"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/event"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/record"
+	"timemachine/internal/session/timeline"
+)
+
+// Job is a step that can be run again.
+type Job struct {
+	Store *store.Store
+	// Step is the call to repeat, and Session the one that holds it.
+	Session *timeline.Session
+	Step    *timeline.Step
+	// Line is the true shell line of a Bash step. It may hold secrets.
+	Line string
+
+	input json.RawMessage
+}
+
+// Find looks a step up and recovers its true input. A rerun stands for the step that it repeated.
+func Find(h *history.History, name string) (*Job, error) {
+	p, err := h.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	if p.Step == nil || p.Before || p.Turn > 0 {
+		return nil, fail.Usage("%q names a state of the files, not a call", name).Hint("give a step's number; list them with: %s", fail.TM("log").In(h.Session.ID))
+	}
+	if p.Step.Of != "" {
+		if p, err = h.Find(p.Step.Of); err != nil {
+			return nil, err
+		}
+	}
+	step := p.Step
+	if step.Kind != timeline.Tool {
+		return nil, fail.New("step %d is of kind %s, not a call, so there is nothing to run", step.N, step.Kind).Hint("list the steps with: %s", fail.TM("log").In(p.Session.ID))
+	}
+	if step.Worktree != "" {
+		return nil, fail.New("step %d ran in a worktree, which has a timeline of its own", step.N).
+			Hint("find its number there with: %s", fail.Command{Dir: step.Worktree, Words: []string{"log"}})
+	}
+	j := &Job{Store: h.Store, Session: p.Session, Step: step}
+	if j.input, err = transcript.Input(p.Session, step); err != nil {
+		return nil, err
+	}
+	if step.Tool == event.Bash {
+		var fields struct{ Command string }
+		if json.Unmarshal(j.input, &fields) != nil || strings.TrimSpace(fields.Command) == "" {
+			return nil, fail.New("step %d has no command to run", step.N)
+		}
+		j.Line = fields.Command
+	}
+	return j, nil
+}
+
+// Acts reports whether the call can change files or anything else. A tool not known here can.
+func (j *Job) Acts() bool {
+	switch j.Step.Tool {
+	case event.Bash:
+		return !shellline.OnlyReads(j.Line)
+	case "Read", "Grep", "Glob", "LS", "NotebookRead", "LSP", "WebFetch", "WebSearch", "ToolSearch",
+		"ListMcpResourcesTool", "ReadMcpResourceTool", "TodoRead", "TaskGet", "TaskList", "CronList":
+		return false
+	}
+	return true
+}
+
+// Dir is the folder in which the step began.
+func (j *Job) Dir() string {
+	if filepath.IsAbs(j.Step.Cwd) {
+		return j.Step.Cwd
+	}
+	return filepath.Join(j.Store.Root, j.Step.Cwd)
+}
+
+func (j *Job) checkDir() error {
+	if info, err := os.Stat(j.Dir()); err != nil || !info.IsDir() {
+		return fail.New("step %d ran in %s, which is no longer a folder; nothing was run", j.Step.N, j.Dir()).
+			Hint("add --isolated to run it against the files as they were")
+	}
+	return nil
+}
+
+// Live runs a Bash step in the project as it is now, and records that in a session.
+func (j *Job) Live(ctx context.Context, into *timeline.Session) (*Report, error) {
+	if err := j.checkDir(); err != nil {
+		return nil, err
+	}
+	var now event.Outcome
+	r := record.Recorder{Store: j.Store, Session: into}
+	step, err := r.Rerun(ctx, j.Step, j.input, j.Dir(), func() event.Outcome {
+		// One pipe for both streams keeps their order, as the host does.
+		ran := command.New([]string{command.Shell(), "-c", "exec 2>&1; " + j.Line}).Run(j.Dir(), nil, io.Discard, io.Discard)
+		now = record.OutcomeOf(ran)
+		return now
+	})
+	return j.report(now, step, err), nil
+}

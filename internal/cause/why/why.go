@@ -1,0 +1,196 @@
+package why
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"timemachine/internal/base/fail"
+	"timemachine/internal/cause/outline"
+	"timemachine/internal/cause/suspect"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+)
+
+// MaxSuspects is how many suspects are worth showing.
+const MaxSuspects = 5
+
+// Question says which failure to explain.
+type Question struct {
+	// Run names a step as history.Find reads it. Without one it is the last failing run.
+	Run string
+	// Among limits the choice of run to these steps and, if any of them are
+	// edits, the suspects too. Nil means the whole session.
+	Among map[int]bool
+}
+
+// Answer is what is known of a failure without running anything.
+type Answer struct {
+	Runs
+	// Good and Bad are the files of Since and of Failing.
+	Good, Bad *snapshot.Snapshot
+	// Changed counts the files that differ between them.
+	Changed int
+	// Suspects is all of those that Among allows, the likeliest first.
+	Suspects []suspect.Suspect
+	// FixedBy is those of Fixes whose changes lasted until Fixed.
+	FixedBy []int
+}
+
+// Explain finds the failing run and ranks what changed before it.
+func Explain(ctx context.Context, h *history.History, q Question) (*Answer, error) {
+	steps, failing, err := choose(h, q)
+	if err != nil {
+		return nil, err
+	}
+	a, db := &Answer{Runs: FindRuns(h.Store.Root, steps, failing)}, h.Store.DB
+	bad, err := h.Resolve(ctx, failing.Ref())
+	if err != nil {
+		return nil, err
+	}
+	if a.Since == nil {
+		return nil, fail.New("no step up to %d has a snapshot to compare", failing.N).Hint("see why with: %s", fail.TM("status").In(failing.Session))
+	}
+	good, err := h.Resolve(ctx, a.Since.Ref())
+	if err != nil {
+		return nil, err
+	}
+	a.Good, a.Bad = good.Snapshot, bad.Snapshot
+	known := newScopes(h.Store.Root)
+	changes, err := known.attribute(db, a.Good, a.Bad, a.Between)
+	if err != nil {
+		return nil, err
+	}
+	a.Changed = len(changes)
+	if slices.ContainsFunc(steps, func(s timeline.Step) bool { return q.Among[s.N] && isEdit(&s) }) {
+		for i := range changes {
+			changes[i].Steps = slices.DeleteFunc(changes[i].Steps, func(n int) bool { return !q.Among[n] })
+		}
+		changes = slices.DeleteFunc(changes, func(c suspect.Change) bool { return len(c.Steps) == 0 })
+	}
+	if a.Suspects, err = suspect.Rank(db, a.Bad, changes, failureOf(failing)); err != nil {
+		return nil, err
+	}
+	a.FixedBy, err = a.lastingFixes(db, known)
+	return a, err
+}
+
+func isEdit(step *timeline.Step) bool {
+	return step.FilesTotal > 0 && step.Test == nil && step.Kind != timeline.Baseline
+}
+
+// choose returns the failing run that is asked about, and its session's steps.
+func choose(h *history.History, q Question) ([]timeline.Step, *timeline.Step, error) {
+	if q.Run != "" {
+		point, err := h.Find(q.Run)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case point.Step == nil || point.Before || point.Turn > 0:
+			return nil, nil, fail.Usage("%q does not name a test run", q.Run).Hint("give a step's number, or none for the last failing run")
+		case point.Step.Test == nil:
+			return nil, nil, fail.New("step %d is not a test run", point.Step.N).Hint("list the failures with: %s", fail.TM("log", "--failed").In(point.Session.ID))
+		case !Failed(point.Step):
+			return nil, nil, fail.New("no test failed in step %d", point.Step.N).Hint("list the failures with: %s", fail.TM("log", "--failed").In(point.Session.ID))
+		}
+		steps, err := h.Steps(point.Session)
+		return steps, point.Step, err
+	}
+	steps, err := h.Steps(h.Session)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := len(steps) - 1; i >= 0; i-- {
+		if Failed(&steps[i]) && (q.Among == nil || q.Among[steps[i].N]) {
+			return steps, &steps[i], nil
+		}
+	}
+	if q.Among != nil {
+		return nil, nil, fail.New("no failing test run is among the steps given").Hint("include one, or name it: %s", fail.TM("why", "N").In(h.Session.ID))
+	}
+	return nil, nil, fail.New("no failing test run in session %s", h.Session.ID).Hint("record one with: %s", fail.TM("run", "--", "COMMAND").In(h.Session.ID))
+}
+
+func failureOf(step *timeline.Step) suspect.Failure {
+	test := step.Test
+	f := suspect.Failure{Tests: test.Failing, Output: test.Message + "\n" + step.Result, Broken: test.Broken, Command: Command(step), Cwd: step.Cwd}
+	for _, at := range test.Locations {
+		f.Frames = append(f.Frames, suspect.Frame{Path: at.Path, Line: at.Line})
+	}
+	for _, file := range test.Files {
+		f.Frames = append(f.Frames, suspect.Frame{Path: file})
+	}
+	return f
+}
+
+func (a *Answer) lastingFixes(db *object.DB, known scopes) ([]int, error) {
+	if a.Fixed == nil {
+		return nil, nil
+	}
+	var steps []int
+	fixed, err := snapshot.Load(db, a.Fixed.Snapshot)
+	if err != nil || a.Fixed.Snapshot.IsZero() {
+		// Without its files, every change on the way counts.
+		for _, step := range a.Fixes {
+			steps = append(steps, step.N)
+		}
+		return steps, nil
+	}
+	changes, err := known.attribute(db, a.Bad, fixed, a.Fixes)
+	for _, c := range changes {
+		if !isByProduct(c) {
+			steps = append(steps, c.Steps...)
+		}
+	}
+	slices.Sort(steps)
+	return slices.Compact(steps), err
+}
+
+func isByProduct(c suspect.Change) bool { return c.ByRun && !outline.LanguageOf(c.Path).IsCode() }
+
+// attribute lists the net changes between two snapshots, each with those of the steps that touched its file.
+func (known scopes) attribute(db *object.DB, from, to *snapshot.Snapshot, steps []timeline.Step) ([]suspect.Change, error) {
+	net, err := snapshot.Changes(from, to)
+	if err != nil {
+		return nil, fmt.Errorf("compare the runs' files: %w", err)
+	}
+	touched, edited := map[string][]int{}, map[string]bool{}
+	for i := range steps {
+		own := steps[i].Test == nil || known.edits(&steps[i])
+		for _, path := range pathsOf(db, &steps[i]) {
+			touched[path] = append(touched[path], steps[i].N)
+			edited[path] = edited[path] || own
+		}
+	}
+	changes := make([]suspect.Change, len(net))
+	for i, c := range net {
+		numbers := append(slices.Clone(touched[c.Path]), touched[c.From]...)
+		slices.Sort(numbers)
+		changes[i] = suspect.Change{Change: c, Steps: slices.Compact(numbers), ByRun: len(numbers) > 0 && !edited[c.Path]}
+	}
+	return changes, nil
+}
+
+// pathsOf lists what a step changed. Its own list may be cut, and is all there is once its snapshots have expired.
+func pathsOf(db *object.DB, step *timeline.Step) (paths []string) {
+	if step.FilesTotal > len(step.Files) {
+		before, errBefore := snapshot.Load(db, step.Before)
+		after, errAfter := snapshot.Load(db, step.Snapshot)
+		if errBefore == nil && errAfter == nil {
+			if changes, _, err := snapshot.Compare(before, after); err == nil {
+				for _, c := range changes {
+					paths = append(paths, c.Path)
+				}
+				return paths
+			}
+		}
+	}
+	for _, f := range step.Files {
+		if paths = append(paths, f.Name()); f.From != "" {
+			paths = append(paths, f.OldName())
+		}
+	}
+	return paths
+}

@@ -1,0 +1,143 @@
+// Package capture takes a snapshot of a project into its store, the quickest
+// way that is sure to be right.
+package capture
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/room"
+	"timemachine/internal/engine/scan"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/engine/watch"
+	"timemachine/internal/git/object"
+)
+
+// IndexName is the scan's file in the store's cache folder.
+const IndexName = "index"
+
+// Options says how far a snapshot may trust what earlier ones saw.
+type Options struct {
+	// Thorough lists every folder afresh. Safety snapshots and the end of a turn do.
+	Thorough bool
+	// Rehash names files to read again whatever the cache says.
+	Rehash []string
+	// Summon starts a watcher for later snapshots if there is none. Only the recorder does.
+	Summon bool
+	// Safety takes in large files even when the store is past its limit.
+	Safety bool
+}
+
+// Result is a snapshot that is stored, though no ref keeps it yet.
+type Result struct {
+	Snapshot object.ID
+	Head     string
+	Took     time.Duration
+}
+
+// Take snapshots the project. The caller holds the store's lock, and keeps
+// holding it until a ref names the snapshot, so nothing can prune its objects.
+func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
+	if st.Off != "" {
+		return Result{}, fail.New("snapshots are off: %s", st.Off)
+	}
+	if err := st.CheckRepository(); err != nil {
+		return Result{}, err
+	}
+	start := time.Now()
+	var maxNewSize int64
+	if _, tight := room.Tight(st); tight && !o.Safety {
+		maxNewSize = room.TightFileSize
+	}
+	taken, err := quickest(ctx, st, o.Summon, scan.Options{
+		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize,
+		Thorough: o.Thorough, Rehash: o.Rehash, Progress: st.Progress, MaxNewSize: maxNewSize,
+	})
+	if limit := (*scan.LimitError)(nil); errors.As(err, &limit) {
+		rememberRefusal(st, err)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	forgetRefusal(st)
+	if taken.Read > 0 {
+		room.Charge(st, taken.Bytes)
+	}
+	return Result{Snapshot: taken.Snapshot, Head: taken.Head, Took: time.Since(start)}, nil
+}
+
+// quickest asks the watcher, and scans if that gives no snapshot for any reason.
+// A first snapshot is always taken here, so that the memory it needs is returned.
+func quickest(ctx context.Context, st *store.Store, summon bool, o scan.Options) (scan.Result, error) {
+	if watch.Barred(st) == "" && !Cold(st) {
+		if taken, err := watch.Take(ctx, st, o); err == nil {
+			st.DB.Refresh() // the watcher may have written a pack
+			return taken, nil
+		} else if ctx.Err() != nil {
+			return scan.Result{}, context.Cause(ctx)
+		}
+	}
+	index := scan.Load(st.DB, st.CacheFile(IndexName))
+	taken, err := index.Take(ctx, o)
+	if err != nil {
+		return taken, err
+	}
+	_ = index.Save() // the snapshot is whole without it; the next one just reads more
+	if summon {
+		watch.Summon(st)
+	}
+	return taken, nil
+}
+
+// Now snapshots the project for a command that only looks at it.
+func Now(ctx context.Context, st *store.Store) (Result, error) {
+	lock, err := Lock(ctx, st)
+	if err != nil {
+		return Result{}, err
+	}
+	defer lock.Close()
+	return Take(ctx, st, Options{Thorough: true})
+}
+
+// Lock takes the store's lock, waiting no longer than timeoutSeconds.
+func Lock(ctx context.Context, st *store.Store) (*os.File, error) {
+	ctx, cancel := context.WithTimeout(ctx, st.Settings.Timeout)
+	defer cancel()
+	lock, err := st.Lock(ctx)
+	if errors.Is(err, disk.ErrBusy) {
+		return nil, fail.New("another snapshot or restore of this project is still running: %w", err).Hint("try again when it has finished, or raise timeoutSeconds")
+	}
+	return lock, err
+}
+
+// Cold reports whether the next snapshot has to read every file.
+func Cold(st *store.Store) bool {
+	return scan.CachedSnapshot(st.Path("cache", IndexName)).IsZero()
+}
+
+// DropCaches makes the next snapshot read every file. It stops the watcher, which
+// would write its own cache again, and deletes every cache whose name has none of
+// the spared prefixes. The caller holds the store's lock.
+func DropCaches(ctx context.Context, st *store.Store, spared ...string) error {
+	if _, err := watch.Stop(ctx, st); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(st.Path("cache"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, e := range entries {
+		// A lock may be held, and one that is deleted excludes nobody.
+		if !strings.HasSuffix(e.Name(), ".lock") && !slices.ContainsFunc(spared, func(p string) bool { return strings.HasPrefix(e.Name(), p) }) {
+			err = errors.Join(err, os.RemoveAll(st.Path("cache", e.Name())))
+		}
+	}
+	return err
+}

@@ -1,0 +1,181 @@
+// Package export writes a snapshot into a folder of its own.
+package export
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/git/object"
+)
+
+// markerPrefix begins the name of the file that stands in the folder until the export is whole.
+const markerPrefix = ".tm-export-unfinished-"
+
+// Result is what an export wrote.
+type Result struct {
+	// Dir is the folder, with symlinks resolved.
+	Dir   string
+	Files int
+	Bytes int64
+}
+
+type exporter struct {
+	db    *object.DB
+	root  *os.Root
+	bytes atomic.Int64
+}
+
+// Write fills dir, which must be new or empty, with the snapshot's files. It
+// replaces nothing. A file that cannot be written whole is left out, and the
+// error names it; the others are still written, since this may be a rescue.
+func Write(st *store.Store, snap *snapshot.Snapshot, dir string) (Result, error) {
+	result := Result{Dir: store.Resolve(dir)}
+	nothing, err := snapshot.Load(st.DB, object.ID{})
+	if err != nil {
+		return result, err
+	}
+	files, folders, err := snapshot.Compare(nothing, snap)
+	if err != nil {
+		return result, err
+	}
+	top, err := snap.Folder("")
+	if err != nil {
+		return result, err
+	}
+	created, err := claim(st, result.Dir)
+	if err != nil {
+		return result, err
+	}
+	root, err := os.OpenRoot(result.Dir)
+	if err != nil {
+		return result, err
+	}
+	defer root.Close()
+	marker := markerPrefix + rand.Text()[:8]
+	if err := root.WriteFile(marker, nil, 0o600); err != nil {
+		return result, fail.New("cannot write in %q: %w", result.Dir, err).Hint("name another folder")
+	}
+	x := &exporter{db: st.DB, root: root}
+	err = x.fill(files, slices.DeleteFunc(folders, func(d snapshot.DirChange) bool { return d.Path == "" }))
+	if err == nil {
+		err = root.Remove(marker)
+	}
+	if err == nil && created {
+		err = x.setFolderMode(".", top.Perm)
+	}
+	if err != nil {
+		return result, fail.New("the export in %q is incomplete: %w", result.Dir, err).
+			Hint("the files there are whole; try again into another folder, or from another step")
+	}
+	result.Files, result.Bytes = len(files), x.bytes.Load()
+	return result, nil
+}
+
+// fill makes the symlinks after all else, so that nothing is written through
+// one, even where two names differ only in case.
+func (x *exporter) fill(changes []snapshot.Change, folders []snapshot.DirChange) error {
+	slices.SortFunc(folders, func(a, b snapshot.DirChange) int { return len(a.Path) - len(b.Path) })
+	for _, folder := range folders {
+		if err := x.root.Mkdir(folder.Path, 0o700); err != nil {
+			return err
+		}
+	}
+	var files, links []snapshot.Change
+	for _, c := range changes {
+		if c.New.Mode == object.Symlink {
+			links = append(links, c)
+		} else {
+			files = append(files, c)
+		}
+	}
+	failed := slices.Concat(each(files, x.writeFile), each(links, x.writeLink))
+	// Children first, since a folder's mode may shut us out of it.
+	for _, folder := range slices.Backward(folders) {
+		if err := x.setFolderMode(folder.Path, folder.New.Perm); err != nil {
+			failed = append(failed, err)
+		}
+	}
+	switch len(failed) {
+	case 0:
+		return nil
+	case 1:
+		return failed[0]
+	}
+	return fmt.Errorf("%w; %d more failed", failed[0], len(failed)-1)
+}
+
+// each writes on all cores and returns the failures in the order of the files.
+func each(files []snapshot.Change, write func(string, snapshot.File) error) []error {
+	errs := make([]error, len(files))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(files)); i = next.Add(1) - 1 {
+				if err := write(files[i].Path, files[i].New); err != nil {
+					errs[i] = fmt.Errorf("%q is missing: %w", files[i].Path, err)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+}
+
+func (x *exporter) writeFile(path string, f snapshot.File) error {
+	body, _, err := x.db.Stream(f.ID)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	out, err := x.root.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	n, err := io.Copy(out, body) // the stream checks the hash at its end
+	if err == nil {
+		err = chmod(out, f.Perm)
+	}
+	if err = errors.Join(err, out.Close()); err != nil {
+		return errors.Join(err, x.root.Remove(path))
+	}
+	x.bytes.Add(n)
+	return nil
+}
+
+func (x *exporter) writeLink(path string, f snapshot.File) error {
+	_, target, err := x.db.Read(f.ID)
+	if err != nil {
+		return err
+	}
+	return x.root.Symlink(string(target), path)
+}
+
+func (x *exporter) setFolderMode(path string, perm fs.FileMode) error {
+	folder, err := x.root.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return chmod(folder, perm)
+}
+
+// chmod takes the twelve bits as the system spells them, which File.Chmod does not.
+func chmod(f *os.File, perm fs.FileMode) error {
+	if err := syscall.Fchmod(int(f.Fd()), uint32(perm)); err != nil {
+		return &fs.PathError{Op: "chmod", Path: f.Name(), Err: err}
+	}
+	return nil
+}

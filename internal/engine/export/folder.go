@@ -1,0 +1,61 @@
+package export
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/store"
+)
+
+// claim makes dir, or checks that it is an empty folder.
+func claim(st *store.Store, dir string) (created bool, err error) {
+	const hint = "name a new or empty folder outside the project"
+	switch {
+	case inside(dir, filepath.Dir(st.Dir)):
+		return false, fail.Refused("%q is inside Time Machine's store; nothing was written", dir).Hint(hint)
+	case inside(dir, st.Root):
+		return false, fail.Refused("%q is inside the project; nothing was written", dir).Hint(hint+", or use %s", fail.TM("restore"))
+	}
+	if err = os.MkdirAll(filepath.Dir(dir), 0o777); err == nil {
+		err = os.Mkdir(dir, 0o700)
+	}
+	if err == nil {
+		return true, nil
+	}
+	if !errors.Is(err, fs.ErrExist) {
+		return false, fail.New("cannot make the folder: %w", err).Hint(hint)
+	}
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return false, fail.Refused("%q exists and is not a folder; nothing was written", dir).Hint(hint)
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return false, fail.Refused("cannot tell whether the folder is empty: %w", err).Hint(hint)
+	}
+	defer folder.Close()
+	if _, err := folder.Readdirnames(1); !errors.Is(err, io.EOF) {
+		return false, fail.Refused("%q is not empty; nothing was written", dir).Hint(hint)
+	}
+	return false, nil
+}
+
+// inside goes by identity, so another spelling of outer is no way in. Nothing
+// is inside a folder that is gone, which lets a deleted project be put back in its place.
+func inside(dir, outer string) bool {
+	want, err := os.Stat(outer)
+	if err != nil {
+		return false
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, want) {
+			return true
+		}
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+}

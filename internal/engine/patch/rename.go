@@ -1,0 +1,164 @@
+package patch
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+)
+
+const (
+	// minSimilarity is git's own threshold for a rename, in percent.
+	minSimilarity = 50
+	// sideBudget is about how many bytes of deleted files are compared, and as
+	// many of added ones; fileBudget is the most that one file may take.
+	sideBudget = 32 << 20
+	fileBudget = 8 << 20
+	// commonPiece is the number of files past which a line suggests none of them.
+	commonPiece = 16
+	// shortlistLength is how many deleted files an added one is measured against.
+	shortlistLength = 4
+)
+
+// candidate is an added or deleted file; change is its index among the changes.
+type candidate struct {
+	change int
+	sketch
+}
+
+// pairing is a possible rename, as two indexes among the changes.
+type pairing struct{ from, to, score int }
+
+// FindRenames turns a deletion and an addition that are at least half alike
+// into one rename, in the addition's place. Files past a fixed amount of
+// reading stay as they are, which makes the patch longer but no less right.
+func FindRenames(db *object.DB, changes []snapshot.Change) ([]snapshot.Change, error) {
+	var deleted, added []int
+	for i, c := range changes {
+		switch {
+		case isRegular(c.Old) && c.New.IsZero():
+			deleted = append(deleted, i)
+		case isRegular(c.New) && c.Old.IsZero():
+			added = append(added, i)
+		}
+	}
+	if len(deleted) == 0 || len(added) == 0 {
+		return changes, nil
+	}
+	sources, err := readCandidates(db, changes, deleted)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := readCandidates(db, changes, added)
+	if err != nil {
+		return nil, err
+	}
+
+	result := slices.Clone(changes)
+	taken := make([]bool, len(changes))
+	for _, p := range rankPairings(changes, sources, targets) {
+		if !taken[p.from] && !taken[p.to] {
+			taken[p.from], taken[p.to] = true, true
+			result[p.to].From, result[p.to].Old = changes[p.from].Path, changes[p.from].Old
+			result[p.from] = snapshot.Change{}
+		}
+	}
+	return slices.DeleteFunc(result, func(c snapshot.Change) bool { return c.Path == "" }), nil
+}
+
+func readCandidates(db *object.DB, changes []snapshot.Change, indexes []int) ([]candidate, error) {
+	var candidates []candidate
+	budget := int64(sideBudget)
+	for _, i := range indexes {
+		if budget <= 0 {
+			break
+		}
+		id := cmp.Or(changes[i].Old.ID, changes[i].New.ID)
+		size, err := db.Size(id)
+		if err != nil {
+			return nil, fmt.Errorf("read %q: %w", changes[i].Path, err)
+		}
+		if size > fileBudget {
+			continue
+		}
+		_, data, err := db.Read(id)
+		if err != nil {
+			return nil, fmt.Errorf("read %q: %w", changes[i].Path, err)
+		}
+		s := newSketch(data)
+		candidates = append(candidates, candidate{change: i, sketch: s})
+		// Short lines and tiny files cost more than their bytes.
+		budget -= max(size, 32*int64(len(s.pieces)), 1<<10)
+	}
+	return candidates, nil
+}
+
+// rankPairings lists the pairs that are alike enough, best first. Among equals,
+// a file that kept its name wins.
+func rankPairings(changes []snapshot.Change, sources, targets []candidate) []pairing {
+	holders := indexPieces(sources)
+	byName := make(map[string][]int)
+	for i, source := range sources {
+		name := path.Base(changes[source.change].Path)
+		byName[name] = append(byName[name], i)
+	}
+	var pairings []pairing
+	for _, target := range targets {
+		namesakes := byName[path.Base(changes[target.change].Path)]
+		namesakes = namesakes[:min(len(namesakes), shortlistLength)]
+		for _, i := range slices.Concat(namesakes, shortlist(holders, target.sketch)) {
+			source := sources[i]
+			if 100*min(source.size, target.size) < minSimilarity*max(source.size, target.size) {
+				continue
+			}
+			if score := similarity(source.sketch, target.sketch); score >= minSimilarity {
+				score *= 2
+				if slices.Contains(namesakes, i) {
+					score++
+				}
+				pairings = append(pairings, pairing{source.change, target.change, score})
+			}
+		}
+	}
+	slices.SortStableFunc(pairings, func(a, b pairing) int { return b.score - a.score })
+	return pairings
+}
+
+// holder says that a source has a piece.
+type holder struct {
+	piece
+	source int32
+}
+
+func indexPieces(sources []candidate) []holder {
+	var holders []holder
+	for i, source := range sources {
+		for _, p := range source.pieces {
+			holders = append(holders, holder{p, int32(i)})
+		}
+	}
+	slices.SortFunc(holders, func(a, b holder) int { return cmp.Compare(a.hash, b.hash) })
+	return holders
+}
+
+// shortlist names the sources that share the most uncommon lines with target,
+// which saves measuring every pair.
+func shortlist(holders []holder, target sketch) []int {
+	shared := make(map[int]int32)
+	for _, p := range target.pieces {
+		start, _ := slices.BinarySearchFunc(holders, p.hash, func(h holder, hash uint32) int { return cmp.Compare(h.hash, hash) })
+		same := holders[start:]
+		if len(same) > commonPiece && same[commonPiece].hash == p.hash {
+			continue
+		}
+		for ; len(same) > 0 && same[0].hash == p.hash; same = same[1:] {
+			shared[int(same[0].source)] += min(same[0].size, p.size)
+		}
+	}
+	best := slices.SortedFunc(maps.Keys(shared), func(a, b int) int { return cmp.Or(cmp.Compare(shared[b], shared[a]), a-b) })
+	return best[:min(len(best), shortlistLength)]
+}

@@ -1,0 +1,180 @@
+package scan
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"timemachine/internal/engine/snapshot"
+)
+
+// Notifier is the system's means of reporting changes in a folder.
+type Notifier interface {
+	// Watch returns the id under which changes in an open folder are reported
+	// from now on, or 0 if they are not. The id stays the same for as long as the
+	// same inode is watched without a break. Calls come one at a time.
+	Watch(fd int) int
+	// Unwatch ends the reports.
+	Unwatch(id int)
+}
+
+// Follower scans only where it has been told of a change, and where no report
+// can be relied on. It is not safe for concurrent use.
+type Follower struct {
+	index    *Index
+	notifier Notifier
+
+	everything  bool // the next scan passes nothing over
+	maxFileSize int64
+	maxNewSize  int64
+
+	mu      sync.Mutex        // during a walk
+	folders map[int][]*folder // by id; one that was moved or bound elsewhere has several
+	newLink bool
+}
+
+// Follow makes a Follower, through which all later scans of x must go.
+func Follow(x *Index, n Notifier) *Follower {
+	return &Follower{index: x, notifier: n, everything: true, folders: map[int][]*folder{}}
+}
+
+// Notice takes the report that name has changed in the folder watched as id.
+// The name "" stands for the folder itself.
+func (w *Follower) Notice(id int, name string) {
+	for _, f := range w.folders[id] {
+		f.notice(name)
+	}
+}
+
+// NoticeEnd takes the report that a watch has ended.
+func (w *Follower) NoticeEnd(id int) {
+	w.Notice(id, "")
+	delete(w.folders, id)
+}
+
+// NoticePath makes the next scan look at a path below the root.
+func (w *Follower) NoticePath(path string) {
+	f := w.index.top
+	for name := range strings.SplitSeq(path, "/") {
+		if f == nil || f.trail == nil {
+			return
+		}
+		f.notice(name)
+		e := f.find(name)
+		if e == nil {
+			return
+		}
+		f = e.sub
+	}
+}
+
+// NoticeEverything takes the news that reports were lost.
+func (w *Follower) NoticeEverything() { w.everything = true }
+
+// Unwatched counts the folders whose changes are not reported, so that every scan visits them.
+func (w *Follower) Unwatched() int {
+	if top := w.index.top; top != nil && top.trail != nil {
+		return top.trail.unwatched
+	}
+	return 0
+}
+
+// Take is Index.Take. Every report made before the call must have been passed
+// on. After an error the Follower is of no further use.
+func (w *Follower) Take(ctx context.Context, o Options) (Result, error) {
+	w.everything = w.everything || o.Thorough || len(o.Rehash) > 0 || o.MaxFileSize != w.maxFileSize || o.MaxNewSize != w.maxNewSize
+	w.maxFileSize, w.maxNewSize, w.newLink, o.follower = o.MaxFileSize, o.MaxNewSize, false, w
+	result, err := w.index.Take(ctx, o)
+	if err != nil {
+		return result, err
+	}
+	w.index.top.review()
+	if w.newLink && !w.everything {
+		// The file's other name may be anywhere, and nothing was reported there.
+		w.everything = true
+		return w.Take(ctx, o)
+	}
+	if w.everything {
+		w.dropStrayWatches()
+	}
+	w.everything = false
+	return result, nil
+}
+
+// dropStrayWatches lets go of the folders that have left the project or become ignored.
+func (w *Follower) dropStrayWatches() {
+	kept := make(map[int][]*folder, len(w.folders))
+	for todo := []*folder{w.index.top}; len(todo) > 0; {
+		f := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		if id := f.trail.id; id != 0 {
+			kept[id] = append(kept[id], f)
+		}
+		for i := range f.entries {
+			if sub := f.entries[i].sub; sub != nil {
+				todo = append(todo, sub)
+			}
+		}
+	}
+	for id := range w.folders {
+		if kept[id] == nil {
+			w.notifier.Unwatch(id)
+		}
+	}
+	w.folders = kept
+}
+
+// follow is visit for a Follower: it returns only the folders that may have changed.
+func (s *scan) follow(ctx context.Context, p place) ([]place, error) {
+	if p.trail == nil {
+		p.trail = &trail{all: true}
+	}
+	t := p.trail
+	t.visited, t.all = true, t.all || s.follower.everything
+	t.rules, t.tracked = p.scope.rulesDigest, p.scope.trackedDigest
+	t.wasLinked, t.linked = t.linked, nil
+	below, err := s.visit(ctx, p)
+	return slices.DeleteFunc(below, func(c place) bool {
+		if t.names(snapshot.Base(c.path)) || !c.trail.quiet(c.scope) {
+			return false
+		}
+		s.files.Add(c.trail.files)
+		s.captured.Add(c.trail.captured)
+		return true
+	}), err
+}
+
+// watch comes before a folder is listed, so that a change is either seen or reported.
+// It is repeated at each visit, because another inode may have taken the path.
+func (s *scan) watch(f *folder, fd int) {
+	w := s.follower
+	if w == nil {
+		return
+	}
+	reports := s.reportsChanges(fd)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	id := 0
+	if reports {
+		id = w.notifier.Watch(fd)
+	}
+	if id == 0 || id != f.trail.id {
+		f.trail.id, f.trail.all = id, true
+	}
+	if id != 0 && !slices.Contains(w.folders[id], f) {
+		w.folders[id] = append(w.folders[id], f)
+	}
+}
+
+// noteLinked remembers a file with several names. A write is reported only
+// under the name that it went through, so such a file is looked at every time.
+func (s *scan) noteLinked(t *trail, name string, inode uint64) {
+	s.follower.mu.Lock()
+	defer s.follower.mu.Unlock()
+	if t.linked == nil {
+		t.linked = map[string]uint64{}
+	}
+	t.linked[name] = inode
+	s.follower.newLink = s.follower.newLink || t.wasLinked[name] != inode
+}

@@ -1,0 +1,173 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/gitrepo"
+	"timemachine/internal/git/ignore"
+	"timemachine/internal/git/object"
+)
+
+var errWorktree = errors.New("a linked worktree is a project of its own")
+
+// scope is all that decides which of a folder's entries are covered.
+type scope struct {
+	rules       *ignore.Rules
+	rulesDigest digest
+	// ignored is set inside a folder that was entered only for its tracked files.
+	ignored bool
+
+	repos         *enclosing
+	trackedDigest digest // of the stamps of their indexes, so none is parsed to compare it
+}
+
+// enclosing is a repository around a folder, linked to the next one out.
+type enclosing struct {
+	dir     string // its top level, from the project's root, if it lies inside
+	prefix  string // the project's root, from its top level, if it lies outside
+	tracked func() (*gitrepo.Tracked, error)
+	outer   *enclosing
+}
+
+func (s *scan) rootScope(ctx context.Context) scope {
+	in := scope{rules: ignore.New(s.base), rulesDigest: emptyDigest.number(s.base.Digest()), trackedDigest: emptyDigest}
+	if s.repo != nil {
+		in.enter(ctx, s.repo, "", s.base.Prefix)
+	}
+	return in
+}
+
+func (in *scope) enter(ctx context.Context, repo *gitrepo.Repo, dir, prefix string) {
+	tracked := sync.OnceValues(func() (*gitrepo.Tracked, error) { return repo.Tracked(ctx) })
+	in.repos = &enclosing{dir, prefix, tracked, in.repos}
+	in.trackedDigest = in.trackedDigest.text(dir).text(repo.IndexStamp())
+}
+
+// tracks reports whether any of the repositories tracks path or, for a folder,
+// something in it. An error means that one which could not be read may.
+func (r *enclosing) tracks(path string, isDir bool) (yes bool, failure error) {
+	for ; r != nil; r = r.outer {
+		tracked, err := r.tracked()
+		if err != nil {
+			failure = err
+			continue
+		}
+		name := snapshot.Join(r.prefix, strings.TrimPrefix(path[len(r.dir):], "/"))
+		if tracked.Has(name) || isDir && tracked.HasUnder(name) {
+			return true, nil
+		}
+	}
+	return false, failure
+}
+
+// addRules extends the scope with the folder's own rule files and repository.
+// The files are read every time, so that no cache can make a rule go unseen.
+func (s *scan) addRules(ctx context.Context, p *place) error {
+	p.sources = nil
+	if p.hasGit && p.parent != nil {
+		if err := s.addRepo(ctx, p); err != nil {
+			return err
+		}
+	}
+	for _, file := range snapshot.RuleFiles {
+		if e := p.find(file.Name); e != nil && !e.isDir {
+			if err := p.addSource(file.Kind, filepath.Join(s.Root, p.path, file.Name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scan) addRepo(ctx context.Context, p *place) error {
+	repo, ok := gitrepo.At(filepath.Join(s.Root, p.path))
+	if !ok {
+		return nil
+	}
+	if repo.Linked() {
+		return errWorktree
+	}
+	p.scope.enter(ctx, repo, p.path, "")
+	exclude := repo.InfoExclude()
+	if target, err := filepath.EvalSymlinks(exclude); err == nil {
+		exclude = target // git follows a link here, though not at a .gitignore
+	}
+	return p.addSource(ignore.Exclude, exclude)
+}
+
+func (p *place) addSource(kind ignore.Kind, file string) error {
+	text, err := ignore.ReadFile(file)
+	if text != "" {
+		source := ignore.Source{Kind: kind, Dir: p.path, Text: text}
+		p.sources = append(p.sources, source)
+		p.scope.rules = p.scope.rules.With(source)
+		p.scope.rulesDigest = p.scope.rulesDigest.text(string(kind)).text(p.path).text(text)
+	}
+	return err
+}
+
+// judge applies the rules to the entries that are new, or whose verdict may
+// have changed. It counts the files let in, and returns the folders.
+func (s *scan) judge(p place) (below []place) {
+	newRules, newIndex := p.rules != p.scope.rulesDigest, p.tracked != p.scope.trackedDigest
+	if newRules {
+		p.markStale()
+	}
+	p.rules, p.tracked, p.files = p.scope.rulesDigest, p.scope.trackedDigest, 0
+	for i := range p.entries {
+		e := &p.entries[i]
+		if newRules || e.state == fresh {
+			e.verdict = p.scope.rules.Match(snapshot.Join(p.path, e.name), e.isDir)
+			if e.verdict == ignore.Covered && p.scope.ignored {
+				e.verdict = ignore.ByGit
+			}
+			p.admit(e)
+		} else if e.state == noIndex {
+			p.admit(e)
+		} else if e.verdict == ignore.ByGit && newIndex {
+			p.admit(e)
+			s.learned.Store(true)
+		}
+		if e.sub != nil {
+			below = append(below, p.child(e))
+		} else if e.state.admitted() {
+			p.files++
+		}
+	}
+	return below
+}
+
+// admit sets an entry's state from its verdict.
+func (p *place) admit(e *entry) {
+	covered := e.verdict == ignore.Covered
+	var failure error
+	if e.verdict == ignore.ByGit {
+		covered, failure = p.scope.repos.tracks(snapshot.Join(p.path, e.name), e.isDir)
+	}
+	switch {
+	case failure != nil:
+		p.skipFile(e, noIndex)
+	case !covered:
+		p.skipFile(e, ignored)
+	case object.IsGitAlias(e.name):
+		p.skipFile(e, gitName)
+	case e.state.admitted():
+	case e.isDir:
+		e.state, e.sub = entered, newFolder(p.folder)
+	default:
+		e.state = pending
+	}
+}
+
+func (p *place) child(e *entry) place {
+	in := p.scope
+	if e.verdict != ignore.Covered && !in.ignored {
+		in.ignored, in.rulesDigest = true, in.rulesDigest.text("ignored")
+	}
+	return place{e.sub, snapshot.Join(p.path, e.name), in}
+}

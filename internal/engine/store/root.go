@@ -1,0 +1,57 @@
+package store
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/git/gitrepo"
+)
+
+// FindRoot returns the project that a shell in dir means: the workspace, else
+// the nearest folder that has a store or is a git top level, else dir itself.
+func FindRoot(s settings.Settings, dir string) string {
+	dir = Resolve(dir)
+	if root, ok := Workspace(s, dir); ok {
+		if worktree, ok := Worktree(s, root, dir); ok {
+			return worktree
+		}
+		return root
+	}
+	for at := dir; at != s.Home && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, ok := gitrepo.At(at); ok || disk.Exists(At(s, at).Dir) {
+			return at
+		}
+	}
+	return dir
+}
+
+// Workspace returns the workspace setting if the resolved folder dir is inside it.
+func Workspace(s settings.Settings, dir string) (string, bool) {
+	if s.Workspace == "" {
+		return "", false
+	}
+	root := Resolve(s.Workspace)
+	return root, inside(dir, root)
+}
+
+// Worktree returns the linked git worktree that holds the resolved folder dir,
+// unless root is in it too. Such a worktree is a project of its own.
+func Worktree(s settings.Settings, root, dir string) (string, bool) {
+	for at := dir; !inside(root, at) && at != s.Home && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if repo, ok := gitrepo.At(at); ok && repo.Linked() {
+			return at, true
+		}
+	}
+	return "", false
+}
+
+// HookRoot returns the project of a host that started in projectDir and is now
+// in cwd. It is the workspace if that holds cwd, else where the host started.
+func HookRoot(s settings.Settings, projectDir, cwd string) string {
+	if root, ok := Workspace(s, Resolve(cwd)); ok {
+		return root
+	}
+	return Resolve(cmp.Or(projectDir, cwd))
+}

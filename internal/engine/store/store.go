@@ -1,0 +1,258 @@
+// Package store lays out one project's history on disk and guards the way in.
+package store
+
+import (
+	"context"
+	"crypto/sha1"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+)
+
+// Format is the version of the layout that this release writes.
+const Format = 1
+
+const (
+	owner      = "time-machine"
+	markerName = "project.json"
+)
+
+const (
+	// RefPrefix begins the name of every ref of ours. A session's id follows it.
+	RefPrefix = "refs/tm/"
+	// NewPrefix begins the name of a store's folder until it is whole.
+	NewPrefix = disk.TempPrefix + owner + "-"
+	// RepairPrefix begins the name of a repair's folder in tmp, which is in use only under LockUpkeep.
+	RepairPrefix = "repair-"
+	// DamagedName is the folder of what a repair took out of use but would not delete.
+	DamagedName = "damaged"
+)
+
+// ErrNone means that nothing was ever recorded for the project.
+var ErrNone = errors.New("nothing has been recorded")
+
+// ErrNewer means that a later release wrote the store.
+var ErrNewer = errors.New("newer format")
+
+// Store is one project's history.
+type Store struct {
+	Root     string // the project, with symlinks resolved
+	Dir      string
+	Settings settings.Settings
+	DB       *object.DB
+	// Off says why the project gets a timeline but no snapshots; "" if it gets both.
+	Off string
+	// Progress, if set, is told how many files a snapshot has read, and has to.
+	Progress func(done, total int)
+}
+
+type marker struct {
+	Tool   string        `json:"tool"`
+	Format int           `json:"format"`
+	Root   snapshot.Name `json:"root"`
+}
+
+// At says where root's store is or would be, without opening it.
+func At(s settings.Settings, root string) *Store {
+	st := &Store{Root: root, Settings: s}
+	parent := s.StoreDir
+	switch {
+	case root == s.Home || root == "/":
+		st.Off = "the home folder and / are not snapshotted; work in a project's own folder"
+	case s.StoreDirProblem != "":
+		st.Off = s.StoreDirProblem
+	case parent == "":
+		st.Off = "HOME is not set, so the store has no folder"
+	case inside(Resolve(parent), root):
+		st.Off = "the store " + parent + " is inside the project; set storeDir to a folder outside it"
+		// Recording writes nothing in the project, so the timeline goes to the usual place.
+		if parent = s.Dir; parent != "" && inside(Resolve(parent), root) {
+			parent = ""
+		}
+	}
+	if parent != "" {
+		st.Dir = filepath.Join(parent, folderName(root))
+	}
+	st.DB = object.Open(st.Path("shadow.git"))
+	return st
+}
+
+func folderName(root string) string {
+	sum := sha1.Sum([]byte(root))
+	name := strings.Trim(filepath.Base(root), "/")
+	if name == "" {
+		name = "root"
+	}
+	return strings.ToValidUTF8(name[:min(len(name), 100)], "") + "-" + hex.EncodeToString(sum[:4])
+}
+
+// Open opens root's store. The error wraps ErrNone if there is none.
+func Open(s settings.Settings, root string) (*Store, error) {
+	st := At(s, root)
+	return st, st.check()
+}
+
+// Create opens root's store, making it first if need be.
+func Create(s settings.Settings, root string) (*Store, error) {
+	st, err := Open(s, root)
+	if !errors.Is(err, ErrNone) {
+		return st, err
+	}
+	if err := st.create(); err != nil {
+		return st, fail.New("cannot create the store %s: %w", st.Dir, err).Hint("make it writable, or set storeDir to another folder")
+	}
+	return st, st.check()
+}
+
+// create builds the folder under another name and renames it into place, so a
+// folder without our marker is never one that we left half made.
+func (st *Store) create() error {
+	parent := filepath.Dir(st.Dir)
+	if err := os.MkdirAll(parent, disk.FolderPerm); err != nil {
+		return err
+	}
+	tmp, err := os.MkdirTemp(parent, NewPrefix)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(tmp)
+	data, err := json.Marshal(marker{Tool: owner, Format: Format, Root: snapshot.Name(st.Root)})
+	if err != nil {
+		return err
+	}
+	if err := object.Init(filepath.Join(tmp, "shadow.git")); err != nil {
+		return err
+	}
+	if err := disk.PublishDurably(filepath.Join(tmp, markerName), append(data, '\n')); err != nil {
+		return err
+	}
+	if err := os.Rename(tmp, st.Dir); err != nil && !disk.Exists(st.Dir) {
+		return err
+	}
+	return nil
+}
+
+func (st *Store) check() error {
+	if st.Dir == "" {
+		hint := "set TM_STORE_DIR to an absolute path outside the project"
+		if st.Settings.Home == "" {
+			hint = "set HOME, or " + hint
+		}
+		return fail.New("there is no folder outside %s to keep its history in", st.Root).Hint("%s", hint)
+	}
+	if !disk.Exists(st.Dir) {
+		return fail.New("%w for %s", ErrNone, st.Root).Hint("start Claude Code there, or take a checkpoint with: %s", fail.TM("snap"))
+	}
+	root, err := RootOf(st.Dir)
+	if err == nil && root != st.Root {
+		return fail.Refused("%s holds the history of %s, not of %s", st.Dir, root, st.Root).Hint("set storeDir to another folder")
+	}
+	return err
+}
+
+// Repair is the command that mends a damaged store.
+func Repair() fail.Command { return fail.TM("verify", "--repair") }
+
+// CheckRepository fails if the folders that hold the snapshots were deleted.
+// Only a repair makes them again, since the caches still vouch for what they held.
+func (st *Store) CheckRepository() error {
+	objects := filepath.Join(st.DB.Dir(), "objects")
+	if _, err := os.Lstat(objects); errors.Is(err, fs.ErrNotExist) {
+		return fail.New("the store's snapshots are gone: there is no %s", objects).
+			Hint("run: %s", Repair()).Hint("or, if that folder was only moved, put it back")
+	}
+	return nil
+}
+
+// RootOf returns the project whose store is dir, if dir is one that this release may use.
+func RootOf(dir string) (string, error) {
+	data, err := os.ReadFile(filepath.Join(dir, markerName))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fail.New("cannot open the store: %w", err).Hint("check the folder's owner and permissions")
+	}
+	var m marker
+	if json.Unmarshal(data, &m) != nil || m.Tool != owner {
+		return "", fail.Refused("%s has no %s of ours and may belong to another tool, so it is left alone", dir, markerName).Hint("move that folder away, or set storeDir to another one")
+	}
+	if m.Format > Format {
+		return "", fail.Refused("%s has the %w %d and this release reads format %d, so it is left alone", dir, ErrNewer, m.Format, Format).Hint("upgrade Time Machine")
+	}
+	return string(m.Root), nil
+}
+
+// Path names a file in the store.
+func (st *Store) Path(names ...string) string {
+	return filepath.Join(st.Dir, filepath.Join(names...))
+}
+
+// CacheFile names a disposable file, and makes its folder if that was deleted.
+func (st *Store) CacheFile(name string) string {
+	_ = os.Mkdir(st.Path("cache"), disk.FolderPerm) // the write that follows reports any trouble
+	return st.Path("cache", name)
+}
+
+// JournalFile exists from a restore's first write to its last.
+func (st *Store) JournalFile() string { return st.Path("restore.json") }
+
+// Unfinished reports whether a restore was cut off.
+func (st *Store) Unfinished() bool { return disk.Exists(st.JournalFile()) && !st.Busy() }
+
+// Lock keeps out every other snapshot, restore and pruning until the file is
+// closed. Take it before any session's lock.
+func (st *Store) Lock(ctx context.Context) (*os.File, error) {
+	return disk.Lock(ctx, st.Path("lock"))
+}
+
+// LockUpkeep keeps out other clean-ups and repairs, and no recorder, until the
+// file is closed. Take it before Lock. Since its holder deletes, it refuses a
+// store in which that would follow a symlink.
+func (st *Store) LockUpkeep(ctx context.Context) (*os.File, error) {
+	for _, name := range []string{"", "sessions", "tmp", "cache", DamagedName, "shadow.git", "shadow.git/incoming", "shadow.git/refs", "shadow.git/objects", "shadow.git/objects/pack"} {
+		if info, err := os.Lstat(st.Path(name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return nil, fail.Refused("%s is a symlink, and nothing behind one is deleted", st.Path(name)).Hint("put the folder itself there; to keep history elsewhere, set storeDir")
+		}
+	}
+	return disk.Lock(ctx, st.Path("gc.lock"))
+}
+
+// Busy reports whether some process holds the lock.
+func (st *Store) Busy() bool { return disk.Locked(st.Path("lock")) }
+
+// Resolve makes path absolute and resolves the symlinks in as much of it as exists.
+func Resolve(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	} else if pwd := os.Getenv("PWD"); filepath.IsAbs(pwd) {
+		// A restore can delete the current folder. The shell still knows its name.
+		path = filepath.Join(pwd, path)
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Rel returns a resolved path as a snapshot names it; ok is false outside the project.
+func (st *Store) Rel(path string) (rel string, ok bool) {
+	if !inside(path, st.Root) {
+		return "", false
+	}
+	return strings.TrimPrefix(path[len(st.Root):], "/"), true
+}
+
+func inside(path, dir string) bool {
+	return path != "" && snapshot.Within(path, strings.TrimSuffix(dir, "/"))
+}

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"encoding/json"
+	"os"
+	"time"
+
+	"timemachine/internal/base/disk"
+)
+
+const (
+	troubleName    = "trouble.jsonl"
+	maxTroubleSize = 64 << 10
+	maxMessage     = 500
+)
+
+// Trouble is a failure that had no step to show on, such as an unreadable event.
+type Trouble struct {
+	Time    time.Time `json:"time"`
+	Message string    `json:"message"`
+	// Fix is the words of the tm command that puts it right, if one does.
+	Fix []string `json:"fix,omitempty"`
+}
+
+// Report keeps a failure for tm status. It is the last resort, so it has none of its own.
+func (st *Store) Report(message string, fix ...string) {
+	name := st.Path(troubleName)
+	if info, err := os.Stat(name); err == nil && info.Size() > maxTroubleSize {
+		_ = os.Remove(name)
+	}
+	if line, err := json.Marshal(Trouble{time.Now().UTC(), message[:min(len(message), maxMessage)], fix}); err == nil {
+		_, _ = disk.AppendLine(name, line)
+	}
+}
+
+// Troubles returns up to limit failures reported after since, newest first.
+func (st *Store) Troubles(since time.Time, limit int) ([]Trouble, error) {
+	var troubles []Trouble
+	err := disk.ReadLinesBackward(st.Path(troubleName), func(line []byte) bool {
+		var t Trouble
+		if json.Unmarshal(line, &t) == nil && t.Time.After(since) {
+			troubles = append(troubles, t)
+		}
+		return len(troubles) < limit
+	})
+	return troubles, err
+}

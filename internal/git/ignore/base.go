@@ -1,0 +1,105 @@
+package ignore
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"timemachine/internal/git/gitrepo"
+)
+
+// Base holds every rule that comes from outside the project's files. It passes
+// through JSON byte for byte.
+type Base struct {
+	Prefix     string // the root's path below the repository's top level
+	IgnoreCase bool
+	Sources    []Source // each Dir is relative to the top level
+}
+
+// LoadBase reads the global excludes file, info/exclude and the .gitignore files
+// above root, and adds the patterns of extra, anchored at root. repo is nil for
+// a project outside any repository.
+func LoadBase(root, home string, repo *gitrepo.Repo, extra []string) (Base, error) {
+	var b Base
+	excludes := gitrepo.ExcludesFile(repo, home)
+	if excludes != "" && !filepath.IsAbs(excludes) {
+		excludes = filepath.Join(root, excludes)
+	}
+	if err := b.add(Exclude, "", excludes, 0); err != nil {
+		return Base{}, err
+	}
+	if repo != nil {
+		if err := b.addRepo(root, repo); err != nil {
+			return Base{}, err
+		}
+	}
+	if len(extra) > 0 {
+		b.Sources = append(b.Sources, Source{Kind: Own, Dir: b.Prefix, Text: strings.Join(extra, "\n")})
+	}
+	return b, nil
+}
+
+func (b *Base) addRepo(root string, repo *gitrepo.Repo) error {
+	below, err := filepath.Rel(repo.Top, root)
+	if err != nil || !filepath.IsLocal(below) {
+		return fmt.Errorf("project %q is not inside the repository %q", root, repo.Top)
+	}
+	b.IgnoreCase = repo.IgnoreCase()
+	if err := b.add(Exclude, "", repo.InfoExclude(), 0); err != nil || below == "." {
+		return err
+	}
+	for name := range strings.SplitSeq(below, "/") {
+		if err := b.add(Git, b.Prefix, filepath.Join(repo.Top, b.Prefix, ".gitignore"), syscall.O_NOFOLLOW); err != nil {
+			return err
+		}
+		b.Prefix = path.Join(b.Prefix, name)
+	}
+	return nil
+}
+
+func (b *Base) add(kind Kind, dir, file string, flag int) error {
+	text, err := readFile(file, flag)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // git goes on without it too, as in a sandbox that hides the home folder
+	}
+	if text != "" {
+		b.Sources = append(b.Sources, Source{Kind: kind, Dir: dir, Text: text})
+	}
+	return err
+}
+
+// Digest sums up b, to tell whether the rules have changed.
+func (b Base) Digest() uint64 {
+	data := fmt.Appendf(nil, "%d:%s%t", len(b.Prefix), b.Prefix, b.IgnoreCase)
+	for _, s := range b.Sources {
+		data = fmt.Appendf(data, "%s %d:%s%d:%s", s.Kind, len(s.Dir), s.Dir, len(s.Text), s.Text)
+	}
+	h := fnv.New64a()
+	h.Write(data)
+	return h.Sum64()
+}
+
+type baseJSON struct {
+	Prefix     rawString `json:"prefix,omitempty"`
+	IgnoreCase bool      `json:"ignore_case,omitempty"`
+	Sources    []Source  `json:"sources,omitempty"`
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (b Base) MarshalJSON() ([]byte, error) {
+	return json.Marshal(baseJSON{rawString(b.Prefix), b.IgnoreCase, b.Sources})
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (b *Base) UnmarshalJSON(data []byte) error {
+	var j baseJSON
+	err := json.Unmarshal(data, &j)
+	*b = Base{string(j.Prefix), j.IgnoreCase, j.Sources}
+	return err
+}

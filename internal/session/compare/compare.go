@@ -1,0 +1,97 @@
+// Package compare finds where two lines of work parted, and what each did since.
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"timemachine/internal/base/fail"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+)
+
+// Side is one branch of one session.
+type Side struct {
+	// Point is the branch's last step, under the name that was typed.
+	history.Point
+	// Path is the steps that lead to it.
+	Path []timeline.Step
+}
+
+// Find reads BRANCH, session:ID and session:ID/BRANCH. A session alone means the branch that it is on.
+func Find(h *history.History, name string) (*Side, error) {
+	session, branch := h.Session, name
+	rest, other := strings.CutPrefix(name, history.SessionPrefix)
+	if rest == "" || rest[0] == '/' {
+		return nil, fail.Usage("%q names no branch or session", name).Hint("use a branch's name, session:ID or session:ID/BRANCH")
+	}
+	if other {
+		var id string
+		var err error
+		id, branch, _ = strings.Cut(rest, "/")
+		if session, err = history.FindSession(h.Store, id); err != nil {
+			return nil, err
+		}
+	}
+	steps, err := h.Steps(session)
+	if err != nil {
+		return nil, err
+	}
+	var known []string
+	for i, step := range slices.Backward(steps) {
+		if branch == "" || strings.EqualFold(step.Branch, branch) {
+			return &Side{history.Point{Name: name, Session: session, Step: &steps[i]}, history.Lineage(steps, step.N)}, nil
+		}
+		if !slices.Contains(known, step.Branch) {
+			known = append(known, step.Branch)
+		}
+	}
+	slices.Sort(known)
+	return nil, fail.New("there is no branch %q in session %s", branch, session.ID).
+		Hint("its branches are: %s", strings.Join(known, ", ")).
+		Hint("name another session as session:ID; for two steps use %s", fail.TM("diff"))
+}
+
+// LastTest returns the latest test run on the path, or nil.
+func (s *Side) LastTest() *timeline.Step {
+	for i, step := range slices.Backward(s.Path) {
+		if step.Test != nil {
+			return &s.Path[i]
+		}
+	}
+	return nil
+}
+
+// Fork returns the index in each path of the step where they part, or -1 twice
+// if they have nothing in common. In one session that is the last step they
+// share. Across sessions it is where each reached the latest files that both had.
+func Fork(a, b *Side) (i, j int) {
+	if a.Session.ID == b.Session.ID {
+		for i < len(a.Path) && i < len(b.Path) && a.Path[i].N == b.Path[i].N {
+			i++
+		}
+		return i - 1, i - 1
+	}
+	i, j = -1, -1
+	inB := arrivals(b.Path)
+	for id, x := range arrivals(a.Path) {
+		if y, ok := inB[id]; ok && (x+y > i+j || x+y == i+j && id.String() < a.Path[i].Snapshot.String()) {
+			i, j = x, y
+		}
+	}
+	return i, j
+}
+
+// arrivals says at which index the path last came to each snapshot. The steps
+// that follow and change nothing, such as test runs, are still the side's own.
+func arrivals(path []timeline.Step) map[object.ID]int {
+	at := map[object.ID]int{}
+	var last object.ID
+	for i, step := range path {
+		if step.Snapshot != last && !step.Snapshot.IsZero() {
+			at[step.Snapshot], last = i, step.Snapshot
+		}
+	}
+	return at
+}

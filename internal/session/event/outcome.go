@@ -1,0 +1,172 @@
+package event
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"timemachine/internal/session/timeline"
+)
+
+// Outcome is how a call ended.
+type Outcome struct {
+	Status     timeline.Status
+	Exit       *int
+	DurationMS int64
+	// Text is the whole result, as far as the host passed it on.
+	Text string
+	// OutputFile holds all of a command's output, when Text is only its beginning.
+	OutputFile string
+	// Spawned is the subagent that the call started.
+	Spawned string
+}
+
+// launched is the status of a subagent that goes on in the background.
+const launched = "async_launched"
+
+// response is the fields that we read from any tool's response.
+type response struct {
+	Stdout         *string         `json:"stdout"`
+	Stderr         string          `json:"stderr"`
+	OutputFile     string          `json:"persistedOutputPath"`
+	Interrupted    bool            `json:"interrupted"`
+	BackgroundTask string          `json:"backgroundTaskId"`
+	Interpretation string          `json:"returnCodeInterpretation"`
+	Status         string          `json:"status"`
+	AgentID        string          `json:"agentId"`
+	Message        string          `json:"message"`
+	WorktreePath   string          `json:"worktreePath"`
+	Content        json.RawMessage `json:"content"`
+	Filenames      []string        `json:"filenames"`
+	Type           string          `json:"type"`
+	FilePath       string          `json:"filePath"`
+	NotebookPath   string          `json:"notebook_path"`
+	File           struct {
+		Content *string `json:"content"`
+	} `json:"file"`
+	Patch []struct {
+		Lines []string `json:"lines"`
+	} `json:"structuredPatch"`
+}
+
+// Outcome reads an After, Failure or Denied event.
+func (e *Event) Outcome() Outcome {
+	if e.Foreign != nil {
+		return e.Foreign.outcome(e.Response)
+	}
+	o := Outcome{Status: timeline.OK, DurationMS: int64(e.DurationMS)}
+	switch e.Name {
+	case Denied:
+		o.Status, o.Text = timeline.Denied, e.Reason
+		return o
+	case Failure:
+		o.Status, o.Text, o.Exit = timeline.Error, e.Error, exitCode(e.Error)
+		if e.Interrupted {
+			o.Status = timeline.Interrupted
+		}
+		return o
+	}
+	var r response
+	if text, ok := plainText(e.Response); ok {
+		o.Text = text
+	} else {
+		_ = json.Unmarshal(e.Response, &r) // a field of another type belongs to a tool we do not know
+		o.Text = r.text(e.Tool, e.Response)
+	}
+	o.Spawned, o.OutputFile = r.AgentID, r.OutputFile
+	switch {
+	case r.Interrupted:
+		o.Status = timeline.Interrupted
+	case r.BackgroundTask != "" || r.Status == launched:
+		o.Status = timeline.Background
+	case e.Tool == Bash && r.Interpretation == "":
+		// With an interpretation, as for a grep that finds nothing, the code was not 0.
+		o.Exit = new(0)
+	}
+	return o
+}
+
+func (r *response) text(tool string, raw json.RawMessage) string {
+	if strings.HasPrefix(tool, mcpPrefix) {
+		if text, ok := plainText(r.Content); ok {
+			return text
+		}
+		return string(raw)
+	}
+	switch path := cmp.Or(r.FilePath, r.NotebookPath); {
+	case r.Status == launched:
+		// The rest of the response repeats the input, or is the host's own business.
+		return "the subagent goes on in the background"
+	case r.Stdout != nil && r.Stderr == "":
+		return *r.Stdout
+	case r.Stdout != nil:
+		return strings.TrimPrefix(strings.TrimSuffix(*r.Stdout, "\n")+"\n"+strings.TrimPrefix(r.Stderr, "\n"), "\n")
+	case r.File.Content != nil:
+		return *r.File.Content
+	case path != "":
+		// These responses repeat the whole file, which the snapshots already have.
+		lines := []string{cmp.Or(r.Type, "update") + "d " + path}
+		for _, hunk := range r.Patch {
+			lines = append(lines, hunk.Lines...)
+		}
+		return strings.Join(lines, "\n")
+	}
+	if text, ok := plainText(r.Content); ok {
+		return text
+	}
+	if r.Filenames != nil {
+		return strings.Join(r.Filenames, "\n")
+	}
+	if r.Message != "" && r.WorktreePath != "" {
+		return r.Message
+	}
+	return string(raw)
+}
+
+// BatchOutcome reads a call that only a Batch event reports on. The host sends
+// no other word of one that was refused or never valid, and no flag says which.
+func (c Call) BatchOutcome() Outcome {
+	text, ok := plainText(c.Response)
+	if !ok {
+		text = string(c.Response)
+	}
+	o := Outcome{Status: timeline.Denied, Text: text, Exit: exitCode(text)}
+	if inner, invalid := strings.CutPrefix(text, "<tool_use_error>"); invalid {
+		o.Text = strings.TrimSuffix(inner, "</tool_use_error>")
+		if first, _, _ := strings.Cut(o.Text, "\n"); !strings.Contains(first, "denied by") {
+			o.Status = timeline.Error
+		}
+	} else if o.Exit != nil {
+		o.Status = timeline.Error
+	}
+	return o
+}
+
+func exitCode(text string) *int {
+	if rest, ok := strings.CutPrefix(text, "Exit code "); ok {
+		return leadingNumber(rest)
+	}
+	return nil
+}
+
+// plainText reads a JSON string, or a list of content blocks.
+func plainText(raw json.RawMessage) (string, bool) {
+	if bytes.HasPrefix(raw, []byte(`"`)) {
+		var text string
+		err := json.Unmarshal(raw, &text)
+		return text, err == nil
+	}
+	var blocks []struct{ Type, Text string }
+	if !bytes.HasPrefix(raw, []byte("[")) || json.Unmarshal(raw, &blocks) != nil {
+		return "", false
+	}
+	texts := make([]string, len(blocks))
+	for i, block := range blocks {
+		if block.Type == "" {
+			return "", false
+		}
+		texts[i] = cmp.Or(block.Text, "["+block.Type+"]")
+	}
+	return strings.Join(texts, "\n"), true
+}

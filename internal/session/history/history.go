@@ -1,0 +1,128 @@
+// Package history finds the session and the state that a person means.
+package history
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/timeline"
+)
+
+// History is a project's store with one session chosen.
+type History struct {
+	Store   *store.Store
+	Session *timeline.Session
+	// Guessed says that nobody named the session: it is just the latest with steps.
+	Guessed bool
+
+	steps map[string][]timeline.Step
+}
+
+// Open chooses the session whose id is, or alone begins with, name; with no
+// name, the latest that has steps.
+func Open(st *store.Store, name string) (*History, error) {
+	session, err := FindSession(st, name)
+	if err != nil {
+		return nil, err
+	}
+	return &History{Store: st, Session: session, Guessed: name == ""}, nil
+}
+
+// FindSession is Open's choice by itself. The error wraps store.ErrNone if no session fits.
+func FindSession(st *store.Store, name string) (*timeline.Session, error) {
+	if timeline.CheckID(name) == nil {
+		if session := timeline.At(st, name); session.Size() > 0 {
+			return session, nil
+		}
+	}
+	sessions, err := timeline.Sessions(st)
+	if err != nil {
+		return nil, err
+	}
+	sessions = slices.DeleteFunc(sessions, func(s *timeline.Session) bool { return !strings.HasPrefix(s.ID, name) })
+	switch {
+	case len(sessions) == 0 && name == "":
+		return nil, fail.New("%w for %s", store.ErrNone, st.Root).Hint("let Claude Code work there, or take a checkpoint with: %s", fail.TM("snap"))
+	case len(sessions) == 0:
+		return nil, fail.New("%w in a session %q of %s", store.ErrNone, name, st.Root).Hint("list the sessions with: %s", fail.TM("sessions"))
+	case len(sessions) > 1 && name != "":
+		return nil, fail.Usage("%q begins %d sessions, such as %s and %s", name, len(sessions), sessions[0].ID, sessions[1].ID).Hint("give more of the id")
+	}
+	return sessions[0], nil
+}
+
+// Ambiguous returns the live sessions if the chosen one is a guess among
+// several of them, in which case nothing may act on it.
+func (h *History) Ambiguous() ([]*timeline.Session, error) {
+	if !h.Guessed {
+		return nil, nil
+	}
+	sessions, err := timeline.Sessions(h.Store)
+	if err != nil {
+		return nil, err
+	}
+	var live []*timeline.Session
+	for _, session := range sessions {
+		state, err := session.State()
+		if err != nil {
+			return nil, err
+		}
+		if state.Live() {
+			live = append(live, session)
+		}
+	}
+	if len(live) < 2 {
+		return nil, nil
+	}
+	return live, nil
+}
+
+// Steps returns a session's steps by number, reading them once.
+func (h *History) Steps(session *timeline.Session) ([]timeline.Step, error) {
+	if steps, ok := h.steps[session.ID]; ok {
+		return steps, nil
+	}
+	steps, err := session.Steps()
+	if err != nil {
+		return nil, err
+	}
+	if h.steps == nil {
+		h.steps = map[string][]timeline.Step{}
+	}
+	h.steps[session.ID] = steps
+	return steps, nil
+}
+
+// step returns a copy of step n, or nil. Unless the session's steps have been read, it parses only that one.
+func (h *History) step(session *timeline.Session, n int) (*timeline.Step, error) {
+	steps := h.steps[session.ID]
+	if i, ok := sort.Find(len(steps), func(i int) int { return n - steps[i].N }); ok {
+		return new(steps[i]), nil
+	}
+	return session.Step(n)
+}
+
+// Lineage returns the steps that lead to step n, by number and with n last.
+// Steps on other branches are not among them.
+func Lineage(steps []timeline.Step, n int) []timeline.Step {
+	// A step is large, so the path is found first and copied once.
+	var indexes []int
+	for i := len(steps) - 1; i >= 0; i-- {
+		// A parent lost to a power cut is bridged by the step before it.
+		if steps[i].N > n {
+			continue
+		}
+		if indexes = append(indexes, i); steps[i].Parent == nil {
+			break
+		}
+		n = *steps[i].Parent
+	}
+	path := make([]timeline.Step, 0, len(indexes))
+	for _, i := range slices.Backward(indexes) {
+		path = append(path, steps[i])
+	}
+	return path
+}

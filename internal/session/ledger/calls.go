@@ -1,0 +1,140 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/session/timeline"
+)
+
+// Outside is the reason given for a write that is not in the project.
+const Outside = "outside the project"
+
+// Baseline makes a snapshot the session's step 0, unless it has one.
+func (b *Book) Baseline(taken capture.Result, torn bool) error {
+	if !b.State.Baseline.IsZero() {
+		return nil
+	}
+	snap, err := b.load(taken.Snapshot)
+	if err != nil {
+		return err
+	}
+	step := &timeline.Step{Kind: timeline.Baseline, Snapshot: snap.ID, Torn: torn}
+	stamp(step, taken, snap)
+	if err := b.keep(snap.ID); err != nil {
+		return err
+	}
+	b.State.Looked = time.Now().UTC()
+	return b.Append(step)
+}
+
+// Look accounts for the files as they are between calls. Changes that a call
+// still running may have made are left for it to claim.
+func (b *Book) Look(taken capture.Result) error { return b.catchUp(taken, false) }
+
+// catchUp with all set leaves nothing to the calls that are still running.
+func (b *Book) catchUp(taken capture.Result, all bool) error {
+	return b.settle(taken, nil, func(path string) claim {
+		c := b.unlessOpen(path, "", nobodys)
+		if c == pending && all {
+			return unsure
+		}
+		return c
+	})
+}
+
+// Close makes a step of a call that cannot have changed any file.
+func (b *Book) Close(call timeline.Call) (*timeline.Step, error) {
+	step := &call.Step
+	if step.SnapshotError == "" {
+		step.Before, step.Snapshot = b.State.Snapshot, b.State.Snapshot
+		step.SnapshotError, step.Head = b.State.SnapshotError, b.State.Head
+	}
+	return step, b.Append(step)
+}
+
+// CloseWrite makes a step of a call that can change files, given the snapshot after it.
+func (b *Book) CloseWrite(call timeline.Call, taken capture.Result) (*timeline.Step, error) {
+	step := &call.Step
+	// With no snapshot from before the call, its changes cannot be told from earlier ones.
+	blind := step.Before.IsZero() && step.Status != timeline.Denied
+	step.Approximate, step.Torn = step.Approximate || blind, blind
+	if err := b.Baseline(taken, blind); err != nil {
+		return nil, err
+	}
+	owns, err := b.ownership(call, taken)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.noteUncovered(call, step, taken); err != nil {
+		return nil, err
+	}
+	return step, b.settle(taken, step, func(path string) claim {
+		if owns(path) {
+			return mine
+		}
+		return b.unlessOpen(path, step.CallID, nobodys)
+	})
+}
+
+func (b *Book) ownership(call timeline.Call, taken capture.Result) (func(path string) bool, error) {
+	step := call.Step
+	switch {
+	case step.Status == timeline.Denied, call.File != "" && step.Status != timeline.OK:
+		return func(string) bool { return false }, nil
+	case call.File != "":
+		named, ok := b.store.Rel(call.File)
+		return func(path string) bool { return ok && path == named }, nil
+	}
+	others := slices.DeleteFunc(slices.Clone(b.State.Open), func(c timeline.Call) bool { return !c.Writes || c.Step.CallID == step.CallID })
+	if len(others) == 0 {
+		return func(string) bool { return true }, nil
+	}
+	// Beside other calls, this one owns what changed while it ran and no edit names.
+	during, err := b.changed(step.Before, taken.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range others {
+		if path, ok := b.store.Rel(other.File); ok {
+			delete(during, path)
+		}
+	}
+	return func(path string) bool { _, ok := during[path]; return ok }, nil
+}
+
+// unlessOpen returns pending if a running call, other than self, can have changed path.
+func (b *Book) unlessOpen(path, self string, otherwise claim) claim {
+	for _, call := range b.State.Open {
+		named, _ := b.store.Rel(call.File)
+		if call.Writes && call.Step.CallID != self && call.Step.Status != timeline.Denied && (call.File == "" || named == path) {
+			return pending
+		}
+	}
+	return otherwise
+}
+
+// noteUncovered says so on the step if the file that it wrote is in no snapshot.
+func (b *Book) noteUncovered(call timeline.Call, step *timeline.Step, taken capture.Result) error {
+	if call.File == "" || step.Status != timeline.OK {
+		return nil
+	}
+	path, ok := b.store.Rel(call.File)
+	if !ok {
+		addSkip(step, call.File, Outside)
+		return nil
+	}
+	snap, err := b.load(taken.Snapshot)
+	if err != nil {
+		return err
+	}
+	if file, err := snap.Lookup(path); err != nil || !file.IsZero() {
+		return err
+	}
+	reason, err := snap.Coverage().Gap(path, false)
+	if reason != "" {
+		addSkip(step, path, reason)
+	}
+	return err
+}

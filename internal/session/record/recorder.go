@@ -1,0 +1,227 @@
+// Package record turns an agent's events into steps.
+//
+// Each event is its own short process, and several run at once. An event first
+// notes what it knows in the session's state. Only then, and only if it must,
+// does it wait for a snapshot; if it is killed meanwhile, a later event
+// finishes the job from that note.
+package record
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/event"
+	"timemachine/internal/session/ledger"
+	"timemachine/internal/session/timeline"
+)
+
+// Recorder records into one session of one project.
+type Recorder struct {
+	Store   *store.Store
+	Session *timeline.Session
+	// Finisher returns the command that runs FinishSnapshot in a process of its
+	// own. Without one, a snapshot takes as long as it takes.
+	Finisher func(*Recorder) *exec.Cmd
+	// Warmer, if set, returns the command that runs Warm in a process of its own.
+	Warmer func(*Recorder) *exec.Cmd
+	// Tell, if set, takes a note for the model, to go with the answer to the event.
+	Tell func(note string)
+
+	outer *outer // nil unless the project is a worktree that another passes events to
+}
+
+// Handle records one event.
+func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
+	if e.IsModQuestion() {
+		return nil
+	}
+	defer r.warm(e)
+	cwd := store.Resolve(e.Cwd)
+	var todo work
+	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
+		b.State.Active, b.State.Ended = time.Now().UTC(), e.Name == event.SessionEnd
+		if e.Foreign != nil {
+			b.State.Host = head(e.Foreign.Host, maxName)
+		}
+		if e.Transcript != "" && len(e.Transcript) < maxField {
+			b.State.Transcript = e.Transcript
+		}
+		news, newsErr := r.hasNews(b.State, e)
+		todo.news = news
+		err := r.note(b, e, cwd, &todo)
+		todo.turn = b.State.Turn
+		return errors.Join(err, newsErr, r.closeReads(b, &todo))
+	})
+	return errors.Join(err, r.snapshot(ctx, &todo), r.amend(e), r.forward(ctx, e, &todo), r.tell(&todo))
+}
+
+// work is what an event leaves to do once the session's lock is released.
+type work struct {
+	begun    string   // a call that needs the snapshot from before it
+	ended    []string // calls that need the snapshot from after them
+	look     bool     // a snapshot is due even so
+	thorough bool
+	overrun  bool
+	batch    bool
+	news     bool // there are restores to tell the model of
+	// finishing says that a process of its own has taken the snapshot over.
+	finishing bool
+	// worktrees are the projects that get the event too, as part of turn.
+	worktrees []string
+	turn      int
+	closed    []*timeline.Step
+}
+
+func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) error {
+	state := b.State
+	todo.overrun, todo.batch = state.Overrun, e.Name == event.Batch
+	abandon(state, todo, killedRuns)
+	if err := errors.Join(r.joinTurn(b, todo), r.followTurn(b, e, todo)); err != nil {
+		return err
+	}
+	switch e.Name {
+	case event.Before:
+		r.begin(state, claimRerun(state, e.Call, r.newCall(e.Call, cwd, e.Agent)), cwd, todo)
+		if call := findCall(state, todo.begun); call != nil && b.Holds(call.File) {
+			// An edit can destroy nothing but its file, and the store has that. Whatever
+			// else has changed is found, and told apart, by the snapshot after the call.
+			call.Step.Before, todo.begun = state.Settled, ""
+		}
+		return nil
+	case event.After, event.Failure, event.Denied:
+		if call := r.end(state, e.Call, cwd, e.Agent, e.Outcome, todo); call != nil && call.Step.Worktree != "" {
+			todo.worktrees = []string{call.Step.Worktree}
+		}
+		return nil
+	case event.Batch:
+		for _, c := range e.Calls {
+			if id := callID(c); findCall(state, id) != nil || !state.HasClosed(id) && !r.closedLongAgo(id, e) {
+				r.end(state, c, cwd, e.Agent, c.BatchOutcome, todo)
+			}
+		}
+		abandon(state, todo, callsOf(e.Agent))
+	case event.SubagentStop:
+		if e.Agent != "" {
+			agentEnded(state, e.Agent, todo)
+		}
+	case event.TurnEnd:
+		noteRejection(state, e)
+		abandon(state, todo, foreground(state))
+		todo.thorough = len(todo.ended) > 0
+	case event.Stop:
+		detach(state, e)
+		abandon(state, todo, foreground(state))
+		todo.look, todo.thorough = !state.Baseline.IsZero() && r.Store.Settings.AutoSnapshot, true
+	case event.SessionStart, event.SessionEnd:
+		if e.Source != "compact" {
+			abandon(state, todo, func(c timeline.Call) bool { return c.PID == 0 })
+			state.Detached, state.Background = nil, nil
+		}
+	}
+	todo.worktrees = state.Worktrees
+	return nil
+}
+
+func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, todo *work) {
+	id := call.Step.CallID
+	if findCall(state, id) != nil {
+		return
+	}
+	call.Step.Turn = state.Turn
+	if r.divert(state, &call, cwd); call.Step.Worktree != "" {
+		todo.worktrees = []string{call.Step.Worktree}
+	}
+	if call.Writes {
+		todo.begun = id
+		for i := range state.Open {
+			// Two edits of different files cannot be mistaken for each other.
+			if other := &state.Open[i]; other.Writes && other.Step.Status == "" && (call.File == "" || other.File == "" || call.File == other.File) {
+				other.Step.Approximate, call.Step.Approximate = true, true
+			}
+		}
+	}
+	state.Open = append(state.Open, call)
+}
+
+// end notes a call's outcome and returns the call, or nil if it is a step already.
+func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, outcome func() event.Outcome, todo *work) *timeline.Call {
+	id := callID(c)
+	call := findCall(state, id)
+	if call == nil && isClosed(state, id) {
+		return nil
+	}
+	if call == nil {
+		// Its start was never announced. If only a batch tells of it, it never ran.
+		unannounced := claimRerun(state, c, r.newCall(c, cwd, agent))
+		unannounced.Writes = unannounced.Writes && !todo.batch
+		r.divert(state, &unannounced, cwd)
+		state.Open = append(state.Open, unannounced)
+		call = &state.Open[len(state.Open)-1]
+	}
+	if call.Step.Status == "" {
+		o := outcome()
+		conclude(call, o)
+		if call.Step.Kind == timeline.Rerun && c.ByMod() {
+			c.Input = call.Step.Input // without the wrapping that led to its folder
+		}
+		call.Step.Test = r.readTest(&call.Step, c.Input, o)
+	} else {
+		call.Step.Approximate = true // the event that ended it was killed before its snapshot
+	}
+	if call.Step.Status == timeline.Background && call.Step.Spawned != "" {
+		state.Detached = append(state.Detached, call.Step.Spawned)
+	} else if call.Step.Status == timeline.Background && call.Writes {
+		state.Background = append(state.Background, id)
+	}
+	todo.ended = append(todo.ended, id)
+	return call
+}
+
+// closedLongAgo looks for a batch's call among the steps since the agent's last
+// batch. A busy subagent can have pushed it out of the state's short memory.
+func (r *Recorder) closedLongAgo(id string, batch *event.Event) (found bool) {
+	_ = r.Session.Backward(func(s *timeline.Step) bool {
+		found = s.CallID == id
+		earlier := s.Kind == timeline.Tool && s.Agent == batch.Agent &&
+			!slices.ContainsFunc(batch.Calls, func(c event.Call) bool { return c.ID == s.CallID })
+		return !found && !earlier
+	})
+	return found
+}
+
+// closeReads makes steps at once of the ended calls that need no snapshot.
+// Those behind one that does wait their turn, to keep the order.
+func (r *Recorder) closeReads(b *ledger.Book, todo *work) error {
+	for ; len(todo.ended) > 0; todo.ended = todo.ended[1:] {
+		call := findCall(b.State, todo.ended[0])
+		if call == nil {
+			continue
+		}
+		if call.Writes {
+			return nil
+		}
+		step, err := b.Close(*call)
+		if err != nil {
+			return err
+		}
+		todo.closed = append(todo.closed, step)
+	}
+	return nil
+}
+
+func findCall(state *timeline.State, id string) *timeline.Call {
+	if i := slices.IndexFunc(state.Open, func(c timeline.Call) bool { return c.Step.CallID == id }); i >= 0 {
+		return &state.Open[i]
+	}
+	return nil
+}
+
+// isClosed is false for a call with no id of its own, since the same one may be made again.
+func isClosed(state *timeline.State, id string) bool {
+	return !strings.HasPrefix(id, unnamedPrefix) && state.HasClosed(id)
+}

@@ -1,0 +1,175 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"syscall"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/ledger"
+)
+
+var (
+	errManual  = errors.New("autoSnapshot is off")
+	errRunning = errors.New("an earlier snapshot is still being taken in the background")
+)
+
+// snapshot takes the one snapshot that an event needs and closes its calls,
+// with the reason in place of the snapshot if it fails.
+func (r *Recorder) snapshot(ctx context.Context, todo *work) error {
+	if todo.begun == "" && len(todo.ended) == 0 && !todo.look {
+		return nil
+	}
+	if r.Finisher != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.Store.Settings.Timeout)
+		defer cancel()
+	}
+	taken, release, failure := r.take(ctx, todo)
+	defer release()
+	late := errors.Is(failure, context.DeadlineExceeded) || errors.Is(failure, disk.ErrBusy)
+	if late {
+		failure = fmt.Errorf("the snapshot took longer than timeoutSeconds (%v); it goes on in the background", r.Store.Settings.Timeout)
+	}
+	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
+		if failure == nil {
+			if failure = r.account(b, todo, taken); failure == nil {
+				return nil
+			}
+		}
+		b.State.Overrun = b.State.Overrun || late
+		return r.accountFailure(b, todo, failure)
+	})
+	if late && !todo.finishing && r.Finisher != nil {
+		_, _ = r.startFinisher() // the step already says that it has no snapshot
+	}
+	return err
+}
+
+// take returns with the store locked until release is called.
+func (r *Recorder) take(ctx context.Context, todo *work) (taken capture.Result, release func(), err error) {
+	release = func() {}
+	switch {
+	case r.Store.Off != "":
+		return taken, release, errors.New("snapshots are off: " + r.Store.Off)
+	case !r.Store.Settings.AutoSnapshot:
+		return taken, release, errManual
+	case todo.overrun && r.Store.Busy():
+		return taken, release, errRunning
+	}
+	if err := capture.Refused(r.Store); err != nil {
+		return taken, release, err
+	}
+	if r.Finisher != nil && todo.begun != "" && capture.Cold(r.Store) {
+		// Reading every file may outlast the timeout, and that work should not be lost.
+		if done, err := r.startFinisher(); err == nil {
+			todo.finishing = true
+			select {
+			case <-done:
+			case <-ctx.Done():
+				return taken, release, ctx.Err()
+			}
+			if err := capture.Refused(r.Store); err != nil {
+				return taken, release, err
+			}
+		}
+	}
+	l, err := ledger.Open(ctx, r.Store, r.Session)
+	if err != nil {
+		return taken, release, err
+	}
+	taken, err = l.Capture(ctx, capture.Options{Thorough: todo.thorough, Summon: true})
+	return taken, func() { l.Close() }, err
+}
+
+func (r *Recorder) account(b *ledger.Book, todo *work, taken capture.Result) error {
+	// The call that is about to begin has changed nothing yet, so it has no claim.
+	begun := findCall(b.State, todo.begun)
+	if begun != nil {
+		begun.Writes = false
+		defer func() { findCall(b.State, todo.begun).Writes = true }()
+	}
+	for {
+		if err := r.closeReads(b, todo); err != nil {
+			return err
+		}
+		if len(todo.ended) == 0 {
+			break
+		}
+		step, err := b.CloseWrite(*findCall(b.State, todo.ended[0]), taken)
+		if err != nil {
+			return err
+		}
+		todo.ended, todo.closed = todo.ended[1:], append(todo.closed, step)
+	}
+	if begun == nil && !todo.look {
+		return nil
+	}
+	if err := b.Look(taken); err != nil {
+		return err
+	}
+	if begun != nil {
+		findCall(b.State, todo.begun).Step.Before = taken.Snapshot
+	}
+	return nil
+}
+
+func (r *Recorder) accountFailure(b *ledger.Book, todo *work, failure error) error {
+	reason := head(failure.Error(), MaxResult)
+	b.State.Snapshot, b.State.SnapshotError = object.ID{}, reason
+	for _, id := range todo.ended {
+		call := findCall(b.State, id)
+		if call == nil {
+			continue
+		}
+		call.Step.SnapshotError = reason
+		step, err := b.Close(*call)
+		if err != nil {
+			return errors.Join(failure, err)
+		}
+		todo.closed = append(todo.closed, step)
+	}
+	return nil
+}
+
+// startApart starts a process that outlives both the hook and the host.
+func startApart(cmd *exec.Cmd) error {
+	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	return cmd.Start()
+}
+
+func (r *Recorder) startFinisher() (done <-chan struct{}, err error) {
+	cmd := r.Finisher(r)
+	if err := startApart(cmd); err != nil {
+		return nil, err
+	}
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // the caller's own snapshot meets the same failure and reports it
+		close(ended)
+	}()
+	return ended, nil
+}
+
+// FinishSnapshot takes a snapshot however long that takes, so that later ones
+// are quick. It becomes the session's baseline if there is none.
+func (r *Recorder) FinishSnapshot(ctx context.Context) error {
+	lock, err := r.Store.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	taken, err := capture.Take(ctx, r.Store, capture.Options{Summon: true})
+	if err != nil {
+		return err
+	}
+	return ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
+		torn := b.State.Overrun
+		b.State.Overrun = false
+		return b.Baseline(taken, torn)
+	})
+}

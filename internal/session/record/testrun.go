@@ -1,0 +1,46 @@
+package record
+
+import (
+	"encoding/json"
+
+	"timemachine/internal/session/event"
+	"timemachine/internal/session/testrun"
+	"timemachine/internal/session/timeline"
+)
+
+// readTest returns what a step's command reported, if it ran tests. It takes the
+// input apart from the step, whose own copy may be cut.
+func (r *Recorder) readTest(step *timeline.Step, input json.RawMessage, o event.Outcome) *timeline.Test {
+	var fields struct{ Command string }
+	if step.Tool != event.Bash || step.Worktree != "" || o.Status == timeline.Denied || json.Unmarshal(input, &fields) != nil {
+		return nil
+	}
+	return testrun.Read(testrun.Run{
+		Command: fields.Command, Cwd: step.Cwd, Root: r.Store.Root,
+		Output: o.Text, OutputFile: o.OutputFile, Exit: o.Exit,
+		Background: o.Status == timeline.Background, Interrupted: o.Status == timeline.Interrupted,
+	})
+}
+
+// amend gives a background command's step its exit status and verdict, once the host says that it has ended.
+func (r *Recorder) amend(e *event.Event) error {
+	task, ok := e.TaskEnd()
+	if !ok || task.CallID == "" {
+		return nil
+	}
+	var step *timeline.Step
+	err := r.Session.Backward(func(s *timeline.Step) bool {
+		if s.CallID == task.CallID {
+			step = s
+		}
+		return step == nil
+	})
+	if err != nil || step == nil || step.Tool != event.Bash || step.Status != timeline.Background || step.Exit != nil {
+		return err
+	}
+	ended := event.Outcome{OutputFile: task.OutputFile, Exit: task.Exit}
+	if task.Exit == nil {
+		ended.Status = timeline.Interrupted
+	}
+	return r.Session.Amend(timeline.Amendment{N: step.N, Exit: task.Exit, Test: r.readTest(step, step.Input, ended)})
+}

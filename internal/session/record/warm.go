@@ -1,0 +1,51 @@
+package record
+
+import (
+	"context"
+	"errors"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/engine/watch"
+	"timemachine/internal/git/gitrepo"
+	"timemachine/internal/session/event"
+)
+
+// warm gets the first snapshot, or else the watcher, under way while the user is still typing.
+// Outside git it waits for a call that needs one, since any folder at all may have been opened.
+func (r *Recorder) warm(e *event.Event) {
+	st := r.Store
+	if e.Name != event.SessionStart || r.Warmer == nil || st.Off != "" || !st.Settings.AutoSnapshot {
+		return
+	}
+	if _, inGit := gitrepo.Find(st.Root, st.Settings.Home); !inGit || capture.Refused(st) != nil {
+		return
+	}
+	if !capture.Cold(st) {
+		// A scan here would hold the lock, and a prompt that met it would go without its snapshot.
+		watch.Summon(st)
+		return
+	}
+	if cmd := r.Warmer(r); startApart(cmd) == nil { // else the first call does the work
+		_ = cmd.Process.Release()
+	}
+}
+
+// Warm reads a project into its store and cache, unless that is done or being
+// done. It records no baseline: that is how the first call finds the files.
+func Warm(ctx context.Context, st *store.Store) error {
+	now, cancel := context.WithCancel(ctx)
+	cancel()
+	lock, err := st.Lock(now)
+	if errors.Is(err, disk.ErrBusy) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if capture.Cold(st) {
+		_, err = capture.Take(ctx, st, capture.Options{Summon: true})
+	}
+	return err
+}

@@ -1,0 +1,100 @@
+// Package testrun recognises a test run from its shell line, and reads its
+// result from its output.
+//
+// The line decides whether tests ran, so that printing an old log is no run.
+// The output decides the verdict, since a pipe hides the exit status.
+//
+// The recorder imports this package, so it compiles no patterns and builds no tables at start.
+package testrun
+
+import (
+	"slices"
+	"strings"
+
+	"timemachine/internal/base/shellline"
+	"timemachine/internal/session/timeline"
+)
+
+// Run is a shell line and what came of it.
+type Run struct {
+	// Cwd is where the line began: absolute, or relative to Root, the project's folder.
+	Command, Cwd, Root string
+	// Output is both streams. If OutputFile can be read, it stands in for Output.
+	Output, OutputFile string
+	// Exit is the whole line's status, if known.
+	Exit *int
+	// Background says that the line is still running.
+	Background, Interrupted bool
+}
+
+// Read returns what a test run reported, masked and bounded, or nil if the line ran no tests.
+func Read(run Run) *timeline.Test {
+	started := invocations(shellline.Commands(run.Command), join(run.Root, run.Cwd), 0)
+	if len(started) == 0 {
+		return nil
+	}
+	sure := slices.ContainsFunc(started, func(in invocation) bool { return !in.unsure })
+	var output string
+	if !run.Background {
+		output = wholeOutput(run)
+	}
+	lines := splitLines(output)
+	total := readReports(run.Root, started, lines)
+	if !sure && !total.seen {
+		return nil
+	}
+	verdict := timeline.NoVerdict
+	if !run.Background {
+		verdict = judge(run, started, total, lines, strings.Count(output, "\n")+1)
+	}
+	if verdict == timeline.Fail && len(total.message) == 0 && len(total.failing) == 0 {
+		total.explainFrom(lines)
+	}
+	return total.test(verdict)
+}
+
+// readReports reads the output as each runner that may have written it.
+func readReports(root string, started []invocation, lines []string) *report {
+	total := &report{root: root, dir: started[0].dir}
+	wrapper := slices.IndexFunc(started, func(in invocation) bool { return in.runner == nil })
+	var replaced []string
+	for _, r := range runners() {
+		own := slices.IndexFunc(started, func(in invocation) bool { return in.runner == r })
+		if own < 0 && wrapper < 0 || slices.Contains(replaced, r.name) {
+			continue
+		}
+		in := started[max(wrapper, 0)]
+		if own >= 0 {
+			in = started[own]
+		}
+		part := &report{runner: r.name, root: root, dir: in.dir, targets: in.targets}
+		r.read(part, lines)
+		if r.alarms == nil {
+			part.allClears = part.summaries
+		}
+		if part.seen {
+			total.alarms = append(total.alarms, r.alarms...)
+			replaced = append(replaced, r.embeds)
+		}
+		if part.seen || own >= 0 {
+			total.add(part)
+		}
+	}
+	if total.runner == "" {
+		total.runner = echoedRunner(lines)
+	}
+	return total
+}
+
+// echoedRunner names the runner from the command that npm or make printed before running it.
+func echoedRunner(lines []string) string {
+	const lead = 12
+	for _, line := range lines[:min(len(lines), lead)] {
+		for _, in := range invocations(shellline.Commands(strings.TrimLeft(line, ">$+ ")), "", 0) {
+			if in.runner != nil {
+				return in.runner.name
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,51 @@
+package timeline
+
+import (
+	"bytes"
+	"slices"
+
+	"timemachine/internal/base/disk"
+)
+
+// BackwardNumbered is Backward for the steps whose number begins with these
+// digits. It parses no other.
+func (s *Session) BackwardNumbered(digits string, visit func(*Step) bool) error {
+	parse := s.parser()
+	key, prefix := []byte(`"n":`), []byte(digits)
+	return disk.ReadLinesBackward(s.path(stepsName), func(line []byte) bool {
+		if _, number, _ := bytes.Cut(line, key); !bytes.HasPrefix(number, prefix) {
+			return true
+		}
+		step, ok := parse(line)
+		return !ok || visit(&step)
+	})
+}
+
+// BranchNames lists the session's branches, the latest used first.
+func (s *Session) BranchNames() ([]string, error) {
+	return s.distinct("branch", func(step Step) string { return step.Branch })
+}
+
+// ToolNames lists the tools that the session has called, the latest used first.
+func (s *Session) ToolNames() ([]string, error) {
+	return s.distinct("tool", func(step Step) string { return step.Tool })
+}
+
+// distinct parses only the lines in which the field seems to have a new value.
+func (s *Session) distinct(field string, value func(Step) string) ([]string, error) {
+	var values []string
+	parse, key := s.parser(), []byte(`"`+field+`":"`)
+	err := disk.ReadLinesBackward(s.path(stepsName), func(line []byte) bool {
+		_, after, has := bytes.Cut(line, key)
+		seeming, _, _ := bytes.Cut(after, []byte(`"`))
+		// With an escape in it, the text is not the value.
+		if !has || !bytes.Contains(seeming, []byte(`\`)) && slices.Contains(values, string(seeming)) {
+			return true
+		}
+		if step, ok := parse(line); ok && value(step) != "" && !slices.Contains(values, value(step)) {
+			values = append(values, value(step))
+		}
+		return true
+	})
+	return values, err
+}

@@ -1,0 +1,52 @@
+package timeline
+
+import (
+	"encoding/json"
+	"time"
+
+	"timemachine/internal/base/disk"
+)
+
+// Turn is a typed prompt and the model's last reply to it.
+type Turn struct {
+	N      int       `json:"turn"`
+	Time   time.Time `json:"time"`
+	Prompt Text      `json:"prompt,omitzero"`
+	Reply  Text      `json:"reply,omitzero"`
+}
+
+// Text stands for words that are kept only when recordModelOutput is on.
+type Text struct {
+	Len  int    `json:"len"`
+	Hash string `json:"hash"`
+	Text string `json:"text,omitempty"`
+}
+
+// AddTurn appends a turn's prompt or its reply.
+func (w *Writer) AddTurn(t Turn) error {
+	line, err := json.Marshal(t)
+	if err == nil {
+		_, err = disk.AppendLine(w.path(turnsName), line)
+	}
+	return err
+}
+
+// Turns returns the turns from number first on, by number.
+func (s *Session) Turns(first int) (map[int]Turn, error) {
+	turns := map[int]Turn{}
+	err := disk.ReadLinesBackward(s.path(turnsName), func(line []byte) bool {
+		var t Turn
+		if json.Unmarshal(line, &t) != nil {
+			return true
+		}
+		if t.N < first {
+			return false
+		}
+		if later, ok := turns[t.N]; ok {
+			t.Reply = later.Reply
+		}
+		turns[t.N] = t
+		return true
+	})
+	return turns, err
+}

@@ -1,0 +1,93 @@
+package timeline
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"timemachine/internal/base/disk"
+)
+
+// Writer is a session under its lock, which is what makes step numbers unique.
+type Writer struct {
+	*Session
+	State *State
+	file  *os.File
+}
+
+// Lock opens the session for writing, and starts it if it does not exist.
+// Hold it briefly: every call of the session's agents waits for it.
+func (s *Session) Lock(ctx context.Context) (*Writer, error) {
+	file, err := disk.Lock(ctx, s.path(stateName))
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(s.Dir, disk.FolderPerm); err == nil {
+			file, err = disk.Lock(ctx, s.path(stateName))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{Session: s, file: file}
+	saved := bytes.NewBuffer(make([]byte, 0, 16<<10))
+	if _, err = io.Copy(saved, file); err == nil {
+		w.State, err = s.recoverState(saved.Bytes())
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Append numbers a step and writes it. A step that names no branch, parent or
+// turn continues the present ones.
+func (w *Writer) Append(step *Step) error {
+	step.Session, step.Time = w.ID, time.Now().UTC().Truncate(time.Microsecond)
+	step.Status = cmp.Or(step.Status, OK)
+	if step.Kind == Baseline {
+		step.N, step.Branch = 0, MainBranch
+	} else {
+		last := w.State.Last
+		step.N, step.Parent = last+1, cmp.Or(step.Parent, &last)
+		step.Branch, step.Turn = cmp.Or(step.Branch, w.State.Branch), cmp.Or(step.Turn, w.State.Turn)
+	}
+	if step.ByAgent() {
+		step.Host = w.State.Host
+	}
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(step); err != nil {
+		return err
+	}
+	size, err := disk.AppendLine(w.path(stepsName), bytes.TrimSuffix(line.Bytes(), []byte("\n")))
+	if err != nil {
+		return err
+	}
+	w.State.absorb(step)
+	w.State.Size = size
+	return nil
+}
+
+// Sync makes the steps written so far survive a power loss.
+func (s *Session) Sync() error {
+	return errors.Join(disk.Sync(s.path(stepsName)), disk.Sync(s.Dir))
+}
+
+// Close saves the state and lets the next writer in.
+func (w *Writer) Close() error {
+	data, err := w.State.encode()
+	if err == nil {
+		_, err = w.file.WriteAt(data, 0)
+	}
+	if err == nil {
+		err = w.file.Truncate(int64(len(data)))
+	}
+	return errors.Join(err, w.file.Close())
+}

@@ -1,0 +1,88 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"timemachine/internal/ui/term"
+)
+
+const (
+	maxComplaint = 300     // cells of what a failed program said
+	maxFile      = 4 << 20 // bytes of a settings file, manifest or module
+)
+
+// ask runs a program and returns what it printed. One that does not answer in
+// time is killed with its children.
+func (s Setup) ask(ctx context.Context, program string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.Patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	if isFolder(s.Root) {
+		cmd.Dir = s.Root // the project decides which plugins are enabled
+	}
+	// Under /tm, or with a format set, our own programs would answer in another form.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TM_") })
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second
+	out, err := cmd.Output()
+	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+		return strings.TrimSpace(string(out)), nil
+	}
+	if ctx.Err() != nil {
+		return "", fmt.Errorf("no answer within %s", s.Patience)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if said := cmp.Or(brief(string(exit.Stderr)), brief(string(out))); said != "" {
+			return "", fmt.Errorf("%w: %s", err, said)
+		}
+	}
+	return "", err
+}
+
+func brief(text string) string {
+	return term.Fit(term.Escape(strings.Join(strings.Fields(text), " ")), maxComplaint)
+}
+
+// release finds a number such as 2.39.5 in what a program says of itself.
+func release(text string) string { return regexp.MustCompile(`\d+(\.\d+)+`).FindString(text) }
+
+func older(a, b string) bool {
+	numbers := func(release string) (parts []int) {
+		for part := range strings.SplitSeq(release, ".") {
+			n, _ := strconv.Atoi(part) // too many digits give the largest number
+			parts = append(parts, n)
+		}
+		return parts
+	}
+	return slices.Compare(numbers(a), numbers(b)) < 0
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// readText reads a file of somebody else's. It does not wait on a FIFO.
+func readText(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFile {
+		return "", fmt.Errorf("%s is not a file of at most %d MiB", path, maxFile>>20)
+	}
+	data, err := os.ReadFile(path)
+	return strings.TrimPrefix(string(data), "\ufeff"), err
+}

@@ -1,0 +1,117 @@
+package doctor
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"timemachine/internal/setup/install"
+)
+
+// ManagedFolder is where Claude Code looks for an organisation's settings.
+func ManagedFolder() string {
+	if runtime.GOOS == "darwin" {
+		return "/Library/Application Support/ClaudeCode"
+	}
+	return "/etc/claude-code"
+}
+
+// hostSettings is what a settings file of Claude Code's says about hooks and mods.
+type hostSettings struct {
+	DisableAllHooks       *bool
+	AllowManagedHooksOnly bool
+	AllowManagedModsOnly  bool
+	EnabledPlugins        map[string]any
+	Hooks                 hookTable
+}
+
+// claudeFolders are the user's and the project's, which hold settings, commands and skills.
+func (s Setup) claudeFolders() (folders []string) {
+	if s.Settings.Dir != "" {
+		folders = append(folders, filepath.Dir(s.Settings.Dir))
+	}
+	return slices.Compact(append(folders, filepath.Join(s.Root, ".claude")))
+}
+
+// settingsFiles lists them weakest first.
+func (s Setup) settingsFiles() (own, managed []string) {
+	for _, folder := range s.claudeFolders() {
+		own = append(own, filepath.Join(folder, "settings.json"))
+	}
+	own = append(own, filepath.Join(s.Root, ".claude", "settings.local.json"))
+	managed = []string{filepath.Join(s.Managed, "managed-settings.json")}
+	return own, append(managed, filesIn(filepath.Join(s.Managed, "managed-settings.d"), ".json")...)
+}
+
+// checkHooks looks for whatever switches hooks or mods off, or runs ours twice.
+func (s Setup) checkHooks(h host) Check {
+	c := Check{Name: "hooks"}
+	const askAdministrator = "ask whoever manages Claude Code for you to allow the " + install.Name + " plugin"
+	own, managed := s.settingsFiles()
+	var disabledBy, hooksBarredBy, modsBarredBy string
+	vetted := false // the organisation enables our plugin itself
+	for _, file := range slices.Concat(own, managed) {
+		var config hostSettings
+		if err := readJSON(file, &config); errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			c.add(Warning, "host_settings", "cannot read Claude Code's settings: "+err.Error(), "correct that file; Claude Code may be ignoring it too")
+			continue
+		}
+		if config.DisableAllHooks != nil {
+			if disabledBy = ""; *config.DisableAllHooks {
+				disabledBy = file
+			}
+		}
+		records := func(command string) bool { return strings.Contains(command, "tm-record") }
+		if len(h.enabled(true)) > 0 && slices.ContainsFunc(config.Hooks.commands(), records) {
+			c.add(Warning, "hooks_twice", file+" starts tm-record, as the plugin does already", "remove those hooks from that file")
+		}
+		if !slices.Contains(managed, file) {
+			continue
+		}
+		if config.AllowManagedHooksOnly {
+			hooksBarredBy = file
+		}
+		if config.AllowManagedModsOnly {
+			modsBarredBy = file
+		}
+		vetted = vetted || slices.ContainsFunc(h.enabled(true), func(p listed) bool { return config.EnabledPlugins[p.ID] == true })
+	}
+
+	if disabledBy != "" {
+		fix := `remove "disableAllHooks" from that file`
+		if slices.Contains(managed, disabledBy) {
+			fix = askAdministrator
+		}
+		c.add(Problem, "hooks_off", "disableAllHooks in "+disabledBy+" stops recording and /tm", fix)
+	}
+	if hooksBarredBy != "" && !vetted {
+		c.add(Problem, "hooks_off", "allowManagedHooksOnly in "+hooksBarredBy+" stops recording", askAdministrator)
+	}
+	if modsBarredBy != "" && !vetted {
+		c.add(Warning, "mods_off", "allowManagedModsOnly in "+modsBarredBy+" takes away /tm, the pane and the status line", useLongName, "or "+askAdministrator)
+	}
+	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("CLAUDE_CODE_SIMPLE"))) {
+		c.add(Problem, "hooks_off", "CLAUDE_CODE_SIMPLE is set, which like --bare stops recording and /tm", "run: unset CLAUDE_CODE_SIMPLE")
+	}
+	if len(c.Findings) == 0 {
+		c.Summary = "no settings file switches them off"
+	}
+	return c
+}
+
+// filesIn lists the entries of dir whose names end in suffix. A folder that cannot be read has none.
+func filesIn(dir, suffix string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), suffix) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,92 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"timemachine/internal/base/shellline"
+	"timemachine/internal/engine/settings"
+)
+
+// MinClaude is the oldest Claude Code that runs the plugin.
+const MinClaude = "2.1.287"
+
+// ErrNoClaude means that Claude Code's own command could not be found.
+var ErrNoClaude = errors.New("claude is not on PATH")
+
+// claudeTimeout is far more than these commands, which read only local files, need.
+const claudeTimeout = 2 * time.Minute
+
+// PluginID is the plugin as Register installs it.
+const PluginID = Name + "@" + Name
+
+// UnregisterCommand takes the marketplace, and its plugin with it, out of Claude Code.
+const UnregisterCommand = "claude plugin marketplace remove " + Name
+
+// Register installs and enables the plugin for the user, through Claude Code's
+// own commands: the files in which it keeps this are not ours to edit. It can be
+// repeated, also after the marketplace has moved.
+func (m Marketplace) Register(ctx context.Context) error {
+	if _, err := claude(ctx, "plugin", "marketplace", "add", m.Dir); err != nil {
+		return err
+	}
+	return withKeptOptions(settings.Load(), func(flags []string) error {
+		_, err := claude(ctx, append([]string{"plugin", "install", PluginID}, flags...)...)
+		return err
+	})
+}
+
+// Unregister reverses Register, and reports whether there was anything to
+// reverse. If Claude Code runs the plugin of another installation, that stays,
+// and other is its folder.
+func (m Marketplace) Unregister(ctx context.Context) (done bool, other string, err error) {
+	out, err := claude(ctx, "plugin", "marketplace", "list", "--json")
+	if errors.Is(err, ErrNoClaude) {
+		// The user is about to run UnregisterCommand instead.
+		return false, "", cmp.Or(keepOptions(settings.Load()), err)
+	} else if err != nil {
+		return false, "", err
+	}
+	type source struct{ Name, Path string }
+	var sources []source
+	if err := json.Unmarshal(out, &sources); err != nil {
+		return false, "", fmt.Errorf("claude's list of marketplaces is not understood: %w", err)
+	}
+	i := slices.IndexFunc(sources, func(s source) bool { return s.Name == Name })
+	if i < 0 {
+		return false, "", nil
+	}
+	if dir := sources[i].Path; dir != "" && writtenByInstall(dir) && !sameFile(dir, m.Dir) {
+		return false, dir, nil
+	}
+	if err := keepOptions(settings.Load()); err != nil {
+		return false, "", err
+	}
+	_, err = claude(ctx, strings.Fields(UnregisterCommand)[1:]...)
+	return err == nil, "", err
+}
+
+// claude runs one of Claude Code's commands and returns its stdout.
+func claude(ctx context.Context, args ...string) ([]byte, error) {
+	if _, err := exec.LookPath("claude"); err != nil {
+		return nil, ErrNoClaude
+	}
+	ctx, cancel := context.WithTimeout(ctx, claudeTimeout)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "claude", args...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		said := strings.Join(strings.Fields(stdout.String()+" "+stderr.String()), " ")
+		return nil, fmt.Errorf("%s failed (%w): %s", shellline.Join(cmd.Args), err, said)
+	}
+	return stdout.Bytes(), nil
+}

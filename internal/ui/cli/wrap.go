@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"strings"
+
+	"timemachine/internal/ui/term"
+)
+
+// minRoom keeps some of a text in sight however narrow the terminal.
+const minRoom = 10
+
+// Room is what is left of a line of which used columns are taken.
+func (e *Env) Room(used int) int { return max(e.Columns-used, minRoom) }
+
+// Wrap escapes text that starts after used columns and, for a person, goes on
+// in the same column where a line is full.
+func (e *Env) Wrap(used int, text string) string {
+	if text = term.Escape(text); !e.Tree {
+		return text
+	}
+	pieces := term.Wrap(text, e.Room(used), "")
+	for i, piece := range pieces {
+		pieces[i] = strings.TrimRight(piece, " ")
+	}
+	return strings.Join(pieces, "\n"+strings.Repeat(" ", used))
+}
+
+// WrapHint is Wrap for a sentence that may end in ": COMMAND". The command is
+// never broken, so that it can be copied.
+func (e *Env) WrapHint(used int, text string) string {
+	prose, command, found := strings.Cut(text, ": ")
+	switch {
+	case !found:
+		return e.Wrap(used, text)
+	case !e.Tree || term.Width(term.Escape(text)) <= e.Room(used) || !strings.Contains(prose, " "):
+		return term.Escape(text)
+	}
+	return e.Wrap(used, prose+":") + "\n" + strings.Repeat(" ", used+2) + term.Escape(command)
+}

@@ -1,0 +1,205 @@
+package logview
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/term"
+)
+
+// Detail lays out all that is known of one step. It wraps, and cuts only the
+// title of a call, whose input follows in full.
+func Detail(step *timeline.Step, style Style) []string {
+	p := page{columns: style.Columns}
+	lead, target := line{text(bold, fmt.Sprintf("step %d", step.N)), gap(gutter), label(step), gap(gutter)}, subject(step)
+	if len(step.Input) > 0 && p.columns > 0 {
+		target.text = fitTarget(step, target.text, max(p.columns-lead.width(), minTarget))
+	}
+	p.prose(lead, target)
+	p.wrap(nil, facts(step), separator)
+	heading := func(name, remark string) {
+		if p.blank(); remark != "" {
+			remark = separator + remark
+		}
+		p.prose(nil, text(bold, name), text(dim, remark))
+	}
+	section := func(name, remark string, body []line) {
+		if len(body) > 0 {
+			heading(name, remark)
+		}
+		for _, l := range body {
+			p.prose(line{gap(gutter)}, l...)
+		}
+	}
+	var masked, cut string
+	if step.Lossy {
+		masked = "masked or cut"
+	}
+	if step.ResultLen > len(step.Result) {
+		cut = "cut or masked, " + term.Size(int64(step.ResultLen)) + " in all"
+	}
+	if fields := InputFields(step.Input); len(fields) == 1 && fields[0].Name == "" {
+		section("Input", masked, block(fields[0].Text))
+	} else if len(fields) > 0 {
+		heading("Input", masked)
+		p.inputFields(fields)
+	}
+	section("Result", cut, block(step.Result))
+	section("Tests", "", testLines(step.Test))
+	section("Changed", changedRemark(step), fileLines(step))
+	section("Not covered", "", skipLines(step))
+	section("Snapshot", "", snapshotLines(step))
+	return render(p.lines, style.Paint, 0)
+}
+
+func facts(step *timeline.Step) line {
+	status := statusMark(step)
+	switch {
+	case status.text == "" && failed(step):
+		status = text(red, "ok, but tests failed") // as when a pipe hides the exit status
+	case status.text == "":
+		status = text(green, string(timeline.OK))
+	case step.Status == timeline.Error && step.Exit != nil:
+		status = text(red, fmt.Sprintf("✗ error, exit %d", *step.Exit))
+	}
+	all := []span{status, text(dim, step.Time.Local().Format(time.DateTime))}
+	add := func(applies bool, format string, a ...any) {
+		if applies {
+			all = append(all, text(dim, fmt.Sprintf(format, a...)))
+		}
+	}
+	add(step.DurationMS > 0, "took %v", time.Duration(step.DurationMS)*time.Millisecond)
+	add(true, "session %s", timeline.ShortID(step.Session))
+	add(step.OwnTurn() > 0, "turn %d", step.Turn)
+	add(step.Branch != timeline.MainBranch, "branch %s", step.Branch)
+	if step.Parent != nil {
+		add(*step.Parent != step.N-1, "from step %d", *step.Parent)
+	}
+	add(step.Agent != "", "by subagent %s", timeline.ShortID(step.Agent))
+	add(step.Spawned != "", "started subagent %s", timeline.ShortID(step.Spawned))
+	add(step.Cwd != "", "in %s", step.Cwd)
+	return join(all, text(dim, separator))
+}
+
+// block keeps the lines and tabs of recorded text.
+func block(s string) []line {
+	var lines []line
+	for part := range strings.Lines(strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), "\n")) {
+		lines = append(lines, line{{text: term.EscapeText(strings.TrimSuffix(part, "\n"))}})
+	}
+	return lines
+}
+
+// inputFields shows a field to a line, and text as text rather than as JSON.
+func (p *page) inputFields(fields []Field) {
+	widest := 0
+	for _, field := range fields {
+		widest = max(widest, min(term.Width(term.Escape(field.Name)), minTarget))
+	}
+	for _, field := range fields {
+		key := text(dim, field.Name)
+		body := block(field.Text)
+		if len(body) == 0 {
+			body = []line{{text(dim, "(empty)")}}
+		}
+		lead := line{gap(gutter), key, gap(max(0, widest-term.Width(key.text)) + gutter)}
+		for _, l := range body {
+			p.prose(lead, l...)
+			lead = line{gap(gutter + widest + gutter)}
+		}
+	}
+}
+
+func testLines(test *timeline.Test) []line {
+	if test == nil {
+		return nil
+	}
+	lines := []line{{testMark(test)}}
+	if test.Runner != "" {
+		lines[0] = append(lines[0], text(dim, separator+test.Runner))
+	}
+	for _, name := range test.Failing {
+		lines = append(lines, line{gap(gutter), text(nil, name)})
+	}
+	if len(test.Files) > 0 {
+		lines = append(lines, line{gap(gutter), text(dim, "in "+strings.Join(test.Files, ", "))})
+	}
+	return lines
+}
+
+func changedRemark(step *timeline.Step) string {
+	files := term.Count(step.FilesTotal, "file")
+	switch {
+	case step.Source != "":
+		return files + ", by session " + step.Source
+	case step.Kind == timeline.External:
+		return files + ", by no recorded call"
+	case step.Kind == timeline.Checkpoint:
+		return files + ", by hand"
+	}
+	return files
+}
+
+func fileLines(step *timeline.Step) []line {
+	tones := map[string]tone{"A": green, "D": red, "M": yellow, "R": cyan}
+	var lines []line
+	for _, f := range step.Files {
+		l := line{text(tones[f.Change], f.Change), gap(1)}
+		if from := f.OldName(); from != "" {
+			l = append(l, text(nil, from), text(dim, " → "))
+		}
+		lines = append(lines, append(l, text(nil, f.Name())))
+	}
+	return andMore(lines, step.FilesTotal)
+}
+
+func skipLines(step *timeline.Step) []line {
+	var lines []line
+	for _, skip := range step.Skipped {
+		lines = append(lines, skipLine(skip.Name(), skip.Reason))
+	}
+	return andMore(lines, step.SkippedTotal)
+}
+
+func skipLine(path, reason string) line { return line{text(nil, path), text(dim, " ("+reason+")")} }
+
+func andMore(lines []line, total int) []line {
+	if total > len(lines) {
+		return append(lines, line{text(dim, fmt.Sprintf("and %d more", total-len(lines)))})
+	}
+	return lines
+}
+
+func snapshotLines(step *timeline.Step) []line {
+	var lines []line
+	switch {
+	case step.SnapshotError != "":
+		lines = append(lines, line{text(yellow, "! none: "), text(nil, step.SnapshotError)})
+	case step.Expired:
+		lines = append(lines, line{text(yellow, "! expired: "), text(nil, "dropped to keep the store under maxStoreSize")})
+	case step.Snapshot.IsZero():
+		lines = append(lines, line{text(dim, "none had been taken yet")})
+	default:
+		parts := []span{text(cyan, step.Snapshot.String())}
+		if step.Snapshot == step.Before {
+			parts = append(parts, text(dim, "unchanged"))
+		}
+		if step.SnapshotMS > 0 {
+			parts = append(parts, text(dim, fmt.Sprintf("%.1f ms", step.SnapshotMS)))
+		}
+		lines = append(lines, join(parts, text(dim, separator)))
+	}
+	note := func(applies bool, t tone, s string) {
+		if applies {
+			lines = append(lines, line{text(t, s)})
+		}
+	}
+	note(step.Kind == timeline.Restored && !step.Before.IsZero(), dim, fmt.Sprintf("the safety snapshot is %d^", step.N))
+	note(step.Head != "", dim, "git HEAD was "+step.Head)
+	note(step.Torn, yellow, "! torn: a call ran while it was taken, so a restore to it deletes nothing")
+	note(step.Approximate, yellow, "≈ approximate: the step overlapped another or was closed late, so some changes may not be its own")
+	note(step.Worktree != "", nil, "this call is recorded in the worktree "+step.Worktree)
+	return lines
+}

@@ -1,0 +1,98 @@
+package logview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/upkeep/health"
+)
+
+// maxGaps is how many paths of one kind a status names.
+const maxGaps = 10
+
+// Status lays out whether a project is protected. It wraps, and cuts nothing.
+func Status(r *health.Report, style Style) []string {
+	p := page{columns: style.Columns}
+	switch {
+	case !r.Protected:
+		p.prose(nil, text(red, "✗ Not protected"))
+	case len(r.Skipped)+len(r.Uncovered) > 0:
+		p.prose(nil, text(green, "✓ Protected"), text(nil, ", except for the paths below"))
+	default:
+		p.prose(nil, text(green, "✓ Protected"))
+	}
+	for _, reason := range r.Reasons {
+		p.finding(line{gap(gutter)}, reason)
+	}
+	p.blank()
+	p.projectFacts(r)
+	for _, warning := range r.Warnings {
+		p.blank()
+		p.finding(warningSign(), warning)
+	}
+	var skipped, uncovered []line
+	for _, skip := range r.Skipped {
+		skipped = append(skipped, skipLine(skip.Name(), skip.Reason))
+	}
+	for _, w := range r.Uncovered {
+		uncovered = append(uncovered, skipLine(w.Name(), fmt.Sprintf("%s, step %d", w.Reason, w.Step)))
+	}
+	p.gaps("the latest snapshot skipped %s", skipped, style.ShowAll)
+	p.gaps("recent steps touched %s that snapshots do not cover", uncovered, style.ShowAll)
+	return render(p.lines, style.Paint, 0)
+}
+
+func warningSign() line { return line{text(yellow, "!"), gap(1)} }
+
+func (p *page) finding(sign line, f health.Finding) {
+	p.prose(sign, text(nil, f.Message))
+	for _, hint := range f.Hints {
+		p.wrap(line{gap(gutter), text(dim, "→"), gap(1)}, line{text(nil, hint)}, beforeCommand)
+	}
+}
+
+func (p *page) projectFacts(r *health.Report) {
+	fact := func(name string, parts ...string) {
+		p.wrap(line{text(dim, fmt.Sprintf("%-8s", name)), gap(gutter)}, line{text(nil, strings.Join(parts, separator))}, separator)
+	}
+	fact("project", r.Root)
+	if r.Sessions > 0 {
+		fact("store", r.Store, term.Count(r.Sessions, "session"))
+	} else if r.Store != "" {
+		fact("store", r.Store)
+	}
+	if r.Watcher != nil {
+		fact("changes", r.Watcher.String())
+	}
+	if r.Session == "" {
+		return
+	}
+	fact("session", r.Session, activity(r.Live, r.Ended, r.Active).text)
+	counts := []string{term.Count(r.Steps, "step"), term.Count(r.Turns, "turn"), term.Count(r.Snapshots, "snapshot")}
+	if r.Branch != timeline.MainBranch {
+		counts = append(counts, "on branch "+r.Branch)
+	}
+	fact("recorded", counts...)
+	if r.Snapshot != "" {
+		fact("snapshot", r.Snapshot[:12], fmt.Sprintf("%.1f ms on average", r.SnapshotMS))
+	} else if r.Protected {
+		fact("snapshot", "due before the first call that can change files")
+	}
+}
+
+func (p *page) gaps(title string, paths []line, showAll string) {
+	if len(paths) == 0 {
+		return
+	}
+	p.blank()
+	p.prose(warningSign(), text(nil, fmt.Sprintf(title, term.Count(len(paths), "path"))))
+	if more := len(paths) - maxGaps; more > 0 {
+		paths = slices.Concat(paths[:maxGaps], []line{{text(nil, fmt.Sprintf("and %d more; list them with: %s", more, showAll))}})
+	}
+	for _, path := range paths {
+		p.wrap(line{gap(gutter)}, path, beforeCommand)
+	}
+}

@@ -1,0 +1,211 @@
+// Package chronos shows a project's timeline as checkpoints: those taken by
+// hand, safety snapshots, and the files just before each call that changed them.
+//
+// A checkpoint's id is the name of its step, ID:N or ID:N^, so it means the
+// same in every session and to every other verb.
+package chronos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"timemachine/internal/base/fail"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/ledger"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/undo/revert"
+)
+
+// Names that stand in for an id.
+const (
+	Latest   = "latest"
+	Worktree = "WORKTREE"
+)
+
+// The kinds of checkpoint.
+const (
+	Manual = "manual"
+	Safety = "safety"
+	Auto   = "auto"
+)
+
+// maxPaths bounds each list of paths in an answer.
+const maxPaths = 200
+
+// Checkpoint is one entry of the list.
+type Checkpoint struct {
+	ID          string    `json:"id"`
+	Time        time.Time `json:"time"`
+	Kind        string    `json:"kind"`
+	Tool        string    `json:"tool"`
+	Description string    `json:"description"`
+}
+
+// Listing is the newest checkpoints, newest first.
+type Listing struct {
+	Checkpoints []Checkpoint `json:"checkpoints"`
+	// More says that there are older ones.
+	More bool `json:"more"`
+}
+
+// checkpointOf reports whether the step is, or begins with, a checkpoint.
+func checkpointOf(step *timeline.Step) (Checkpoint, bool) {
+	c := Checkpoint{ID: step.Ref() + "^", Time: step.Time, Description: "before " + step.Target}
+	switch {
+	case step.Kind == timeline.Checkpoint:
+		c.ID, c.Kind, c.Tool, c.Description = step.Ref(), Manual, "checkpoint", step.Target
+		return c, !step.Snapshot.IsZero()
+	case step.Kind == timeline.Restored:
+		c.Kind, c.Tool = Safety, "restore"
+	case step.FilesTotal > 0 && (step.Kind == timeline.Tool || step.Kind == timeline.Rerun):
+		c.Kind, c.Tool = Auto, step.Tool
+		if step.Target == "" {
+			c.Description = "before " + step.Tool
+		}
+	default:
+		return c, false
+	}
+	return c, !step.Before.IsZero()
+}
+
+// List returns up to limit checkpoints, and never more than maxCheckpoints,
+// which a limit of 0 also stands for.
+func List(h *history.History, limit int) (*Listing, error) {
+	if most := h.Store.Settings.MaxCheckpoints; limit == 0 || limit > most {
+		limit = most
+	}
+	found, err := newest(h, limit+1, true)
+	if err != nil {
+		return nil, err
+	}
+	for i := range found {
+		found[i].Time = found[i].Time.UTC().Truncate(time.Second)
+	}
+	return &Listing{Checkpoints: found[:min(len(found), limit)], More: len(found) > limit}, nil
+}
+
+// inView reports whether a session's checkpoints are listed. All are but those in
+// which another agent is at work, so that what was taken before /clear is still found.
+func inView(h *history.History, session *timeline.Session, state *timeline.State) bool {
+	// Hosts other than Claude Code need not report their turns.
+	return h.Guessed || session.ID == h.Session.ID || !state.Live() || state.Turn == 0 && state.Host == ""
+}
+
+func newest(h *history.History, limit int, withSafety bool) ([]Checkpoint, error) {
+	sessions, err := timeline.Sessions(h.Store)
+	if err != nil {
+		return nil, err
+	}
+	found := []Checkpoint{}
+	for _, session := range sessions {
+		state, err := session.State()
+		if err != nil {
+			return nil, err
+		}
+		if !inView(h, session, state) || len(found) == limit && state.LastStep.Before(found[limit-1].Time) {
+			continue
+		}
+		var own []Checkpoint
+		err = session.Backward(func(step *timeline.Step) bool {
+			if c, ok := checkpointOf(step); ok && (withSafety || c.Kind != Safety) {
+				own = append(own, c)
+			}
+			return len(own) < limit
+		})
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, own...)
+		slices.SortStableFunc(found, func(a, b Checkpoint) int { return b.Time.Compare(a.Time) })
+		found = found[:min(len(found), limit)]
+	}
+	return found, nil
+}
+
+// find reads an id, latest, WORKTREE, or any other name of a step.
+func find(h *history.History, id string) (history.Point, error) {
+	switch id = strings.TrimSpace(id); {
+	case strings.EqualFold(id, Worktree):
+		return history.Point{Name: Worktree}, nil
+	case strings.EqualFold(id, Latest):
+		found, err := newest(h, 1, false)
+		if err != nil {
+			return history.Point{}, err
+		}
+		if len(found) == 0 {
+			return history.Point{}, fail.New("there is no checkpoint yet").Hint("take one first")
+		}
+		id = found[0].ID
+	}
+	point, err := h.Find(id)
+	if err != nil {
+		return point, fail.New("no checkpoint %.80q: %.300s", id, err.Error()).Hint("use an id from the list of checkpoints, or %s", Latest)
+	}
+	if point.Step != nil {
+		if point.Name = point.Step.Ref(); point.Before && point.Step.Kind != timeline.Baseline {
+			point.Name += "^"
+		}
+	}
+	return point, nil
+}
+
+// passedOver tells of the newest call after latest that wrote a file and yet is
+// no checkpoint, since the user may have meant that one. It is "" for any other id.
+func passedOver(h *history.History, id string, latest history.Point) (string, error) {
+	if !strings.EqualFold(strings.TrimSpace(id), Latest) {
+		return "", nil
+	}
+	sessions, err := timeline.Sessions(h.Store)
+	if err != nil {
+		return "", err
+	}
+	note, newer := "", latest.Step.Time
+	for _, session := range sessions {
+		state, err := session.State()
+		if err == nil && inView(h, session, state) {
+			err = session.Backward(func(step *timeline.Step) bool {
+				if lost := revert.Uncovered(step); len(lost) > 0 && step.Time.After(newer) {
+					note, newer = fmt.Sprintf("%q %s, so that call is no checkpoint and latest is an earlier one", lost[0].Path, lost[0].Reason), step.Time
+				}
+				return step.Time.After(newer)
+			})
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return note, nil
+}
+
+// Taken is a checkpoint just taken by hand.
+type Taken struct {
+	ID string `json:"checkpoint_id"`
+	// Commit is shared by all the checkpoints of the same files.
+	Commit       object.ID       `json:"commit"`
+	FilesChanged int             `json:"files_changed"`
+	NotCovered   []timeline.Skip `json:"not_covered,omitempty"`
+}
+
+// Take records a checkpoint in the session, whatever autoSnapshot says.
+func Take(ctx context.Context, h *history.History, description string) (*Taken, error) {
+	ctx, cancel := context.WithTimeout(ctx, h.Store.Settings.Timeout)
+	defer cancel()
+	step, err := ledger.Checkpoint(ctx, h.Store, h.Session, description)
+	if err != nil {
+		return nil, explainTimeout(h, err)
+	}
+	return &Taken{step.Ref(), step.Snapshot, step.FilesTotal, step.Skipped}, nil
+}
+
+func explainTimeout(h *history.History, err error) error {
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return fail.New("the snapshot took longer than timeoutSeconds (%v)", h.Store.Settings.Timeout).
+		Hint("raise timeoutSeconds, or take a first snapshot with: %s", fail.TM("snap"))
+}

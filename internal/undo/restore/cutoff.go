@@ -1,0 +1,138 @@
+package restore
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/undo/apply"
+	"timemachine/internal/undo/plan"
+)
+
+// Continue finishes the restore that was cut off.
+func Continue(ctx context.Context, o Options) (*Result, error) {
+	j, err := begin(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	defer j.ledger.Close()
+	if j.cutOff == nil && j.tidied != nil {
+		return &Result{Plan: &plan.Plan{}, Step: *j.tidied, Recorded: j.Apply}, nil
+	}
+	if j.cutOff == nil {
+		return nil, j.nothingToContinue(ctx)
+	}
+	step := j.cutOff.Step
+	base, err := snapshot.Load(j.Store.DB, step.Restore.Goal)
+	if err != nil {
+		return nil, err
+	}
+	j.goal = plan.Replay{Files: j.cutOff.Files, Folders: j.cutOff.Folders, Base: base}
+	j.since, j.head, j.continues = step.Time, step.Head, true
+	j.word(step, base.ID)
+	return j.run(ctx)
+}
+
+// findCutOff reads the journal that a failed or killed restore left, if any.
+func (j *job) findCutOff() error {
+	name := j.Store.JournalFile()
+	journal, err := apply.ReadJournal(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return fail.Refused("a restore is unfinished, and %w", err).
+			Hint("delete that file, list the temporary files that are left with %s, then restore a step", fail.TM("restore", "--continue"))
+	}
+	session := timeline.At(j.Store, journal.Step.Session)
+	last, err := lastRestore(session)
+	if err != nil {
+		return err
+	}
+	if last == nil || last.Restore.Journal != journal.ID {
+		j.cutOff, j.Session, j.ledger.Session = journal, session, session
+		return nil
+	}
+	// It was cut off after its step was written, with only this file left to remove.
+	if j.tidied = last; j.Apply {
+		return os.Remove(name)
+	}
+	return nil
+}
+
+// recordCutOff gives the changes of a restore that was cut off a step of their
+// own, unless something has been recorded since. They would otherwise pass for the user's.
+func (j *job) recordCutOff() error {
+	state, err := j.Session.State()
+	if err != nil || state.Settled != j.cutOff.Step.Before {
+		return err
+	}
+	before, err := snapshot.Load(j.Store.DB, state.Settled)
+	if err != nil {
+		return err
+	}
+	done := map[string]snapshot.File{}
+	for _, f := range j.cutOff.Files {
+		was, err := before.Lookup(string(f.Path))
+		if err != nil {
+			return err
+		}
+		is, err := j.now.Lookup(string(f.Path))
+		if err != nil {
+			return err
+		}
+		if is == f.New && was != f.New {
+			done[string(f.Path)] = f.New
+		}
+	}
+	half, err := before.With(done)
+	if err != nil || len(done) == 0 {
+		return err
+	}
+	info := *j.cutOff.Step.Restore
+	info.Journal = ""
+	step := timeline.Step{Kind: timeline.Restored, Status: timeline.Interrupted, Target: j.cutOff.Step.Target, Restore: &info}
+	return j.ledger.Add(&step, capture.Result{Snapshot: half.ID, Head: j.taken.Head}, j.cutOff.Touches())
+}
+
+// carryOver adds what the first attempt did to the journal of the second, so
+// that one undo takes back both.
+func carryOver(first, second *apply.Journal, selection plan.Selection) {
+	files, folders := map[snapshot.Name]plan.File{}, map[snapshot.Name]plan.Folder{}
+	for _, f := range first.Files {
+		if selection.Match(string(f.Path)) {
+			files[f.Path] = f
+		}
+	}
+	for _, f := range slices.Concat(second.Folders, first.Folders) {
+		folders[f.Path] = f
+	}
+	for _, f := range second.Files {
+		// A save made in between is what an undo brings back, unless the first state has no
+		// room for it. It then stays in the second safety snapshot.
+		noRoom := folders[f.Path].Old.Exists
+		for dir := snapshot.Parent(string(f.Path)); dir != ""; dir = snapshot.Parent(dir) {
+			noRoom = noRoom || !files[snapshot.Name(dir)].Old.IsZero()
+		}
+		if noRoom {
+			f.Old = snapshot.File{}
+		}
+		files[f.Path] = f
+	}
+	second.Files, second.Folders = byPath(files), byPath(folders)
+}
+
+func byPath[V any](m map[snapshot.Name]V) []V {
+	var list []V
+	for _, path := range slices.Sorted(maps.Keys(m)) {
+		list = append(list, m[path])
+	}
+	return list
+}

@@ -1,0 +1,258 @@
+package revert
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/patch"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/undo/plan"
+	"timemachine/internal/undo/restore"
+)
+
+// draft is the present files with steps taken out of them one by one, newest first.
+type draft struct {
+	*view
+	now, files *snapshot.Snapshot
+	coverage   *snapshot.Coverage // of now
+	// rest, if not empty, is all that is left of the step being taken out.
+	rest snapshot.Paths
+	// folders holds each folder as the oldest step found it and the newest left it.
+	folders   map[string]snapshot.DirChange
+	kept      map[string]string
+	conflicts []Conflict
+	contested map[string]bool
+	// spared paths count as excluded.
+	spared map[string]bool
+}
+
+func newDraft(v *view, now *snapshot.Snapshot) *draft {
+	return &draft{
+		view: v, now: now, files: now, coverage: now.Coverage(),
+		folders: map[string]snapshot.DirChange{}, kept: map[string]string{}, contested: map[string]bool{},
+	}
+}
+
+// takeOutAll takes steps out, newest first, and says what became of each.
+func (d *draft) takeOutAll(ctx context.Context, steps []*timeline.Step) (*Outcome, error) {
+	o := &Outcome{}
+	for _, step := range slices.Backward(steps) {
+		d.rest = d.leftBy(d.out[step.N])
+		switch {
+		case d.out[step.N] > 0 && len(d.rest) == 0:
+			o.RemovedBy = d.out[step.N]
+		case step.SnapshotError != "":
+			o.Unknown = append(o.Unknown, step.N)
+		case step.Before != step.Snapshot:
+			if err := d.takeOutStep(ctx, step); err != nil {
+				return nil, err
+			}
+			o.Steps = append(o.Steps, step)
+		}
+	}
+	slices.Reverse(o.Steps)
+	slices.Reverse(o.Unknown)
+	return o, nil
+}
+
+// refusal tries the steps again without the contested files, to learn whether there is a rest to offer.
+func (d *draft) refusal(ctx context.Context, steps []*timeline.Step) error {
+	rest := newDraft(d.view, d.now)
+	rest.spared = d.contested
+	if _, err := rest.takeOutAll(ctx, steps); err != nil {
+		return err
+	}
+	changes, _, err := snapshot.Compare(d.now, rest.files)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(d.conflicts, func(a, b Conflict) int { return strings.Compare(a.Path, b.Path) })
+	return &ConflictError{d.conflicts, len(changes) > 0}
+}
+
+func (d *draft) takeOutStep(ctx context.Context, step *timeline.Step) error {
+	point := history.Point{Name: step.Ref(), Session: d.Session, Step: step}
+	after, err := d.history.Files(ctx, point)
+	if err != nil {
+		return err
+	}
+	point.Before = true
+	before, err := d.history.Files(ctx, point)
+	if err != nil {
+		return err
+	}
+	changes, err := d.changes(step, before, after.Snapshot)
+	if err != nil {
+		return err
+	}
+	where := &tracker{draft: d, step: step, after: after.Snapshot}
+	writes := map[string]snapshot.File{}
+	for _, c := range changes {
+		if err := d.reverse(c, where, writes); err != nil {
+			return err
+		}
+	}
+	if err := d.checkRoom(step, writes); err != nil {
+		return err
+	}
+	d.files, err = d.files.With(writes)
+	return err
+}
+
+// changes lists what a step did to files, and notes what it did to folders. A
+// path that only came into the snapshots' view, or left it, did not change.
+func (d *draft) changes(step *timeline.Step, before *history.State, after *snapshot.Snapshot) ([]snapshot.Change, error) {
+	all, folders, err := snapshot.Compare(before.Snapshot, after)
+	if err != nil {
+		return nil, err
+	}
+	deleted := map[string]bool{}
+	for _, f := range step.Files {
+		deleted[f.Name()], deleted[f.OldName()] = f.Change == "D", true
+	}
+	past, next := before.Coverage(), after.Coverage()
+	var changes []snapshot.Change
+	parents := map[string]bool{}
+	for _, c := range all {
+		gap := ""
+		if c.Old.IsZero() {
+			if gap, err = past.Gap(c.Path, false); gap == "" && before.Torn {
+				gap = "a call ran into that snapshot"
+			}
+		} else if c.New.IsZero() && !deleted[c.Path] {
+			gap, err = next.Gap(c.Path, false)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if gap != "" {
+			d.keep(c.Path, "was not captured then ("+gap+")")
+			continue
+		}
+		changes = append(changes, c)
+		for dir := snapshot.Parent(c.Path); dir != "" && !parents[dir]; dir = snapshot.Parent(dir) {
+			parents[dir] = true
+		}
+	}
+	for _, c := range folders {
+		// A tool that names its file may be the first to see a folder that somebody else made.
+		if step.Kind == timeline.Tool && step.Tool != "Bash" && !parents[c.Path] || !d.rest.Match(c.Path) {
+			continue
+		}
+		if err := d.noteFolder(c, past, before.Torn); err != nil {
+			return nil, err
+		}
+	}
+	return patch.FindRenames(d.Store.DB, snapshot.PairRenames(changes))
+}
+
+func (d *draft) noteFolder(c snapshot.DirChange, past *snapshot.Coverage, torn bool) error {
+	if !c.Old.Exists {
+		if gap, err := past.Gap(c.Path, true); err != nil || gap != "" || torn {
+			return err
+		}
+	}
+	if later, ok := d.folders[c.Path]; ok {
+		c.New = later.New
+	}
+	d.folders[c.Path] = c
+	return nil
+}
+
+func (d *draft) keep(path, reason string) {
+	if d.Match(path) {
+		d.kept[path] = reason
+	}
+}
+
+// hidden reports, with a note, that path is on disk but not in the present snapshot.
+func (d *draft) hidden(path string) (bool, error) {
+	if f, err := d.now.Lookup(path); err != nil || !f.IsZero() {
+		return false, err
+	}
+	gap, err := d.coverage.Gap(path, false)
+	if gap == "" || !disk.Exists(filepath.Join(d.Store.Root, path)) {
+		return false, err
+	}
+	d.keep(path, "cannot be captured now ("+gap+")")
+	return true, nil
+}
+
+// checkRoom keeps a file that comes back from displacing a later folder, and the reverse.
+func (d *draft) checkRoom(step *timeline.Step, writes map[string]snapshot.File) error {
+	stays := func(path string, f snapshot.File) bool {
+		written, ok := writes[path]
+		return !f.IsZero() && (!ok || !written.IsZero())
+	}
+	for _, path := range slices.Sorted(maps.Keys(writes)) {
+		if writes[path].IsZero() {
+			continue
+		}
+		blocked := false
+		folder, err := d.files.Folder(path)
+		if folder.Exists {
+			err = d.files.Walk(snapshot.Paths{path}, func(below string, f snapshot.File) error {
+				blocked = blocked || stays(below, f)
+				return nil
+			})
+		}
+		for dir := snapshot.Parent(path); dir != "" && err == nil; dir = snapshot.Parent(dir) {
+			var f snapshot.File
+			f, err = d.files.Lookup(dir)
+			blocked = blocked || stays(dir, f)
+		}
+		if err != nil {
+			return err
+		}
+		if blocked {
+			delete(writes, path)
+			d.conflict(Conflict{Path: path, Step: step.N, Reason: "has lost its place to a later file or folder"})
+		}
+	}
+	return nil
+}
+
+// finish lists the way from the present files to the draft.
+func (d *draft) finish() (restore.Derived, error) {
+	goal := restore.Derived{Replay: plan.Replay{Base: d.files}}
+	changes, _, err := snapshot.Compare(d.now, d.files)
+	if err != nil {
+		return goal, err
+	}
+	for _, c := range changes {
+		goal.Replay.Files = append(goal.Replay.Files, plan.File{Path: snapshot.Name(c.Path), Old: c.Old, New: c.New})
+	}
+	for _, path := range slices.Sorted(maps.Keys(d.folders)) {
+		c := d.folders[path]
+		is, err := d.now.Folder(path)
+		if err != nil {
+			return goal, err
+		}
+		drafted, err := d.files.Folder(path)
+		if err != nil {
+			return goal, err
+		}
+		file, err := d.files.Lookup(path)
+		if err != nil {
+			return goal, err
+		}
+		// The planner removes a folder only if it ends up empty.
+		made := is.Exists && !c.Old.Exists && c.New.Exists
+		back := !is.Exists && c.Old.Exists && (drafted.Exists || !c.New.Exists && c.Old.Holds == snapshot.Nothing && file.IsZero())
+		chmod := is.Exists && c.Old.Exists && c.New.Exists && is.Perm == c.New.Perm && is.Perm != c.Old.Perm
+		if (made || back || chmod) && d.Match(path) {
+			want := snapshot.Dir{Exists: c.Old.Exists, Perm: c.Old.Perm}
+			goal.Replay.Folders = append(goal.Replay.Folders, plan.Folder{Path: snapshot.Name(path), Old: is, New: want})
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(d.kept)) {
+		goal.Kept = append(goal.Kept, plan.Note{Path: path, Reason: d.kept[path]})
+	}
+	return goal, nil
+}

@@ -1,0 +1,100 @@
+package gc
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/git/gitcmd"
+	"timemachine/internal/git/object"
+	"timemachine/internal/upkeep/quota"
+)
+
+// maxHint is how much of a path's end git is given, since it refuses a long line.
+const maxHint = 200
+
+// writePack returns the name, without its ending, of a checked and durable pack of the objects.
+func writePack(ctx context.Context, st *store.Store, objects []found) (string, error) {
+	if len(objects) == 0 {
+		return "", nil
+	}
+	var ids []object.ID
+	var list bytes.Buffer
+	for _, o := range objects {
+		ids = append(ids, o.id)
+		fmt.Fprintf(&list, "%s %s\n", o.id, strings.ReplaceAll(o.path[max(0, len(o.path)-maxHint):], "\n", " "))
+	}
+	size, err := quota.OnDisk(ctx, st, ids) // the pack may be as large
+	if err != nil {
+		return "", explain(st, objects, err)
+	}
+	if err := disk.CheckReserve(st.Dir, size); err != nil {
+		return "", fmt.Errorf("cannot compact: %w", err)
+	}
+	pack, err := packWithGit(ctx, st, &list)
+	if err != nil {
+		return "", explain(st, objects, err)
+	}
+	for _, file := range []string{pack + ".pack", pack + ".idx"} {
+		err = errors.Join(err, os.Chmod(file, disk.FilePerm), disk.Sync(file))
+	}
+	return pack, errors.Join(err, disk.Sync(st.DB.PackDir()))
+}
+
+// packWithGit leaves nothing behind when it fails.
+func packWithGit(ctx context.Context, st *store.Store, list *bytes.Buffer) (string, error) {
+	old := listPacks(st)
+	pack := filepath.Join(st.DB.PackDir(), "pack")
+	out, err := gitcmd.Run(ctx, st.DB.Dir(), list, "--git-dir=.", "-c", "pack.writeReverseIndex=false",
+		"pack-objects", "-q", "--delta-base-offset", "--threads=1", "--window-memory=128m", pack)
+	if err != nil {
+		removeIf(st.DB.PackDir(), func(name string, _ bool) bool { return strings.HasPrefix(name, "tmp_") })
+		return "", err
+	}
+	pack += "-" + strings.TrimSpace(string(out))
+	_, err = gitcmd.Run(ctx, st.DB.Dir(), nil, "--git-dir=.", "verify-pack", pack+".idx")
+	if err != nil && !slices.Contains(old, pack) {
+		err = errors.Join(err, remove(pack+".pack"), remove(pack+".idx"))
+	}
+	return pack, err
+}
+
+// explain says why git failed, in its words only if the store is sound.
+func explain(st *store.Store, objects []found, cause error) error {
+	if _, ran := errors.AsType[*gitcmd.ExitError](cause); ran {
+		if err := findDamage(st, objects); err != nil {
+			return err
+		}
+	}
+	return fail.New("cannot compact, so no object was deleted: %w", cause).Hint("check that git runs and that the disk has room")
+}
+
+// findDamage reports the first of the objects, or else of the packs, that is damaged.
+func findDamage(st *store.Store, objects []found) error {
+	for _, o := range objects {
+		if errors.Is(st.DB.Verify(o.id), object.ErrCorrupt) {
+			return damaged(fmt.Sprintf("a stored version of %q", cmp.Or(o.path, ".")))
+		}
+	}
+	packs, err := st.DB.DamagedPacks()
+	if len(packs) > 0 {
+		return damaged(filepath.Base(packs[0]))
+	}
+	return err
+}
+
+// ErrDamaged means that the store needs a repair before it can be compacted.
+var ErrDamaged = errors.New("damaged")
+
+func damaged(what string) error {
+	return fail.New("%s is %w, so nothing was compacted", what, ErrDamaged).Hint("run: %s", store.Repair())
+}

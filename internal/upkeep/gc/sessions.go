@@ -1,0 +1,121 @@
+package gc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/timeline"
+)
+
+// owedName exists from the deletion of a session until its content is gone, so
+// that the next clean-up finishes one that was killed.
+const owedName = "gc.owed"
+
+// SessionIDs lists the project's sessions, also those without a step.
+func SessionIDs(st *store.Store) ([]string, error) {
+	entries, err := os.ReadDir(st.Path("sessions"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var ids []string
+	for _, entry := range entries {
+		if entry.IsDir() && timeline.CheckID(entry.Name()) == nil {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids, nil
+}
+
+// Old lists the sessions that Clean would delete. There are none during a
+// restore, which may draw on any session.
+func Old(st *store.Store, age time.Duration) ([]string, error) {
+	if age <= 0 || disk.Exists(st.JournalFile()) {
+		return nil, nil
+	}
+	ids, err := SessionIDs(st)
+	return slices.DeleteFunc(ids, func(id string) bool {
+		state, err := timeline.At(st, id).State()
+		return err != nil || !outlived(state, age)
+	}), err
+}
+
+func outlived(state *timeline.State, age time.Duration) bool {
+	last := state.LastStep
+	if last.IsZero() {
+		last = state.Active
+	}
+	return !last.IsZero() && !state.Live() && time.Since(last) > age
+}
+
+func deleteOld(ctx context.Context, st *store.Store, age time.Duration) (deleted []string, err error) {
+	ids, err := Old(st, age)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		err := locked(ctx, st, func() error {
+			// It may have been resumed since it was listed.
+			gone, err := deleteSession(ctx, st, id, func(state *timeline.State) bool {
+				return outlived(state, age) && !disk.Exists(st.JournalFile())
+			})
+			if gone {
+				deleted = append(deleted, id)
+				err = errors.Join(err, packRefs(st, id))
+			}
+			return err
+		})
+		if err != nil {
+			return deleted, err
+		}
+	}
+	return deleted, nil
+}
+
+// deleteSession takes the timeline away in one rename, so that no step outlives
+// its snapshot. The caller holds the lock, and drops the refs before letting go.
+func deleteSession(ctx context.Context, st *store.Store, id string, still func(*timeline.State) bool) (bool, error) {
+	wait, cancel := context.WithTimeout(ctx, st.Settings.Timeout)
+	defer cancel()
+	w, err := timeline.At(st, id).Lock(wait)
+	if err != nil {
+		return false, fmt.Errorf("delete session %s: %w", id, err)
+	}
+	defer w.Close()
+	if !still(w.State) {
+		return false, nil
+	}
+	// An empty file can be made on a full disk.
+	if err := errors.Join(os.WriteFile(st.Path(owedName), nil, disk.FilePerm), os.MkdirAll(st.Path("tmp"), disk.FolderPerm)); err != nil {
+		return false, err
+	}
+	trash := st.Path("tmp", trashPrefix+id)
+	if err := os.Rename(w.Dir, trash); err != nil {
+		return false, err
+	}
+	return true, errors.Join(disk.Sync(st.Path("sessions")), os.RemoveAll(trash))
+}
+
+// packRefs drops the refs of sessions that are gone, and of those just deleted,
+// whose agents may already have begun anew. The caller holds the lock.
+func packRefs(st *store.Store, deleted ...string) error {
+	return st.DB.PackRefs(func(name string, id object.ID) bool {
+		rest, ours := strings.CutPrefix(name, store.RefPrefix)
+		session, _, _ := strings.Cut(rest, "/")
+		_, err := os.Lstat(st.Path("sessions", session))
+		gone := ours && (errors.Is(err, fs.ErrNotExist) || slices.Contains(deleted, session))
+		if gone {
+			// However new it is, this is no snapshot in passing use.
+			_ = os.Chtimes(st.DB.LoosePath(id), time.Time{}, time.Now().Add(-2*grace)) // it may be packed
+		}
+		return gone
+	})
+}

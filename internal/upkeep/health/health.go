@@ -1,0 +1,217 @@
+// Package health says whether a project is protected, and if not, why. It only reads.
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/room"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/engine/watch"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/term"
+	"timemachine/internal/upkeep/quota"
+)
+
+const (
+	troubleAge  = 24 * time.Hour
+	maxTroubles = 5
+)
+
+// Report is the state of a project, and what tm status --json prints.
+type Report struct {
+	// Protected says that the next change an agent makes can be taken back. It holds when there are no Reasons.
+	Protected bool      `json:"protected"`
+	Reasons   []Finding `json:"reasons,omitempty"`
+	// Warnings need attention but do not stop snapshots.
+	Warnings []Finding `json:"warnings,omitempty"`
+
+	Root     string `json:"root"`
+	Store    string `json:"store,omitempty"`
+	Sessions int    `json:"sessions"`
+	// Watcher says whether snapshots use the watcher or scan, and why.
+	Watcher *watch.State `json:"watcher,omitempty"`
+
+	Session   string    `json:"session,omitempty"`
+	Live      bool      `json:"live"`
+	Ended     bool      `json:"ended,omitempty"`
+	Active    time.Time `json:"active,omitzero"`
+	Branch    string    `json:"branch,omitempty"`
+	Steps     int       `json:"steps"`
+	Turns     int       `json:"turns"`
+	Snapshots int       `json:"snapshots"`
+	// Snapshot is the latest that succeeded, and SnapshotMS the mean time that one takes.
+	Snapshot   string  `json:"snapshot,omitempty"`
+	SnapshotMS float64 `json:"snapshot_ms,omitempty"`
+
+	// Skipped is what that snapshot lacks although no rule ignores it.
+	Skipped []timeline.Skip `json:"skipped,omitempty"`
+	// Uncovered is what recent steps wrote where no snapshot reaches, latest first.
+	Uncovered []Write `json:"uncovered,omitempty"`
+}
+
+// Finding is one thing that is wrong.
+type Finding struct {
+	// Code names the kind of finding, for scripts.
+	Code    string   `json:"code"`
+	Message string   `json:"message"`
+	Hints   []string `json:"hints,omitempty"`
+}
+
+// Write is a step's write to a path that no snapshot holds.
+type Write struct {
+	timeline.Skip
+	Step int `json:"step"`
+}
+
+// Project is what to check.
+type Project struct {
+	Settings settings.Settings
+	Root     string
+	// Session chooses the session to report on, or returns nil if none has steps.
+	Session func(*store.Store) (*timeline.Session, error)
+	// Spell writes the commands in hints.
+	Spell fail.Speller
+}
+
+// checkup is a report in the making.
+type checkup struct {
+	Report
+	store *store.Store
+	spell fail.Speller
+}
+
+func (c *checkup) command(words ...string) string { return c.spell(fail.TM(words...)) }
+
+// Check examines the project. Whatever is wrong with it is in the report; the
+// only error is that of choosing a session.
+func Check(p Project) (*Report, error) {
+	st, openErr := store.Open(p.Settings, p.Root)
+	c := &checkup{Report: Report{Root: p.Root, Store: st.Dir}, store: st, spell: p.Spell}
+	c.checkSettings()
+	switch {
+	case errors.Is(openErr, store.ErrNone):
+		c.checkWritable(NearestExisting(st.Dir))
+		if len(c.Reasons) == 0 {
+			c.stop("no_store", "nothing has been recorded here yet",
+				"start Claude Code in this folder, or take a checkpoint with: "+c.command("snap"),
+				"if Claude Code has worked here already, check the set-up with: "+c.command("doctor"))
+		}
+	case openErr != nil:
+		c.stop("bad_store", openErr.Error(), fail.Hints(openErr, c.spell)...)
+	default:
+		c.checkStore()
+		if err := c.checkSessions(p.Session); err != nil {
+			return nil, err
+		}
+	}
+	c.Protected = len(c.Reasons) == 0
+	return &c.Report, nil
+}
+
+func (c *checkup) stop(code, message string, hints ...string) {
+	c.Reasons = append(c.Reasons, Finding{code, message, hints})
+}
+
+func (c *checkup) warn(code, message string, hints ...string) {
+	c.Warnings = append(c.Warnings, Finding{code, message, hints})
+}
+
+func (c *checkup) checkSettings() {
+	s := c.store.Settings
+	if info, err := os.Stat(c.Root); err != nil || !info.IsDir() {
+		c.stop("no_project", c.Root+" is not a folder", "check the path")
+	}
+	// A store with no folder cannot be opened, and that one finding covers its causes.
+	homeless := c.store.Dir == ""
+	if c.store.Off != "" && !homeless {
+		c.stop("snapshots_off", "snapshots are off: "+c.store.Off)
+	}
+	if !s.AutoSnapshot {
+		c.stop("manual", "autoSnapshot is off, so the agent's changes are not snapshotted",
+			"turn it on in TM_AUTO_SNAPSHOT, the plugin's options or "+filepath.Join(s.Dir, "config.jsonc"),
+			"or take checkpoints yourself with: "+c.command("snap"))
+	}
+	for _, problem := range s.Problems {
+		if !homeless || problem.Source != "HOME" {
+			c.warn("setting", problem.String())
+		}
+	}
+}
+
+func (c *checkup) checkStore() {
+	st := c.store
+	if st.Off == "" {
+		c.Watcher = new(watch.Ask(context.Background(), st))
+	}
+	c.checkWritable(st.Dir, st.Path("lock"), st.Path("sessions"), st.Path("shadow.git", "objects"), st.Path("shadow.git", "refs"))
+	if err := st.CheckRepository(); err != nil {
+		c.stop("damaged", err.Error(), fail.Hints(err, c.spell)...)
+	}
+	if err := capture.Refused(st); err != nil {
+		c.stop("over_limit", err.Error(), "list what need not be kept in .tmignore, then run: "+c.command("snap"))
+	}
+	c.checkRoom()
+	if st.Unfinished() {
+		c.warn("unfinished_restore", "a restore is unfinished, so the files may be a mix of two states",
+			"finish it with: "+c.command("restore", "--continue", "--yes"),
+			"or take it back with: "+c.command("restore", "--undo", "--yes"))
+	}
+	troubles, err := st.Troubles(time.Now().Add(-troubleAge), maxTroubles)
+	if err != nil {
+		c.warn("trouble", "cannot read the recorder's failures: "+err.Error())
+	}
+	for _, t := range troubles {
+		var hints []string
+		if len(t.Fix) > 0 {
+			hints = append(hints, "run: "+c.command(t.Fix...))
+		}
+		c.warn("trouble", fmt.Sprintf("recording failed %s: %s", term.Ago(t.Time), t.Message), hints...)
+	}
+}
+
+func (c *checkup) checkRoom() {
+	if err := disk.CheckReserve(c.store.Dir, 0); err != nil {
+		c.stop("disk_full", err.Error())
+	}
+	size, tight := room.Tight(c.store)
+	if !tight {
+		return
+	}
+	var hints []string
+	for _, f := range quota.LastHeaviest(c.store) {
+		hints = append(hints, fmt.Sprintf("%q takes %s; to stop it, add to .tmignore: %s", f.Name(), term.Size(f.Bytes), f.Ignore))
+	}
+	c.warn("store_full", fmt.Sprintf("the store takes %s, past the maxStoreSize of %s, so new and changed files over %s are skipped",
+		term.Size(size), term.Size(c.store.Settings.MaxStoreSize), term.Size(room.TightFileSize)),
+		append(hints, "raise maxStoreSize, or see what takes the room with: "+c.command("du"))...)
+}
+
+// checkWritable asks the system rather than trying, so that nothing is written.
+func (c *checkup) checkWritable(paths ...string) {
+	for _, path := range paths {
+		if err := unix.Access(path, unix.W_OK); err != nil && !errors.Is(err, unix.ENOENT) {
+			c.stop("unwritable", fmt.Sprintf("cannot write to %s: %v", path, err), "make it writable, or set storeDir to another folder")
+			return
+		}
+	}
+}
+
+// NearestExisting returns the folder in which the first part of path would be made.
+// The final slash makes the system refuse a file in that place.
+func NearestExisting(path string) string {
+	for !disk.Exists(path) && filepath.Dir(path) != path {
+		path = filepath.Dir(path)
+	}
+	return path + "/"
+}
