@@ -14,12 +14,12 @@ import (
 
 	"timemachine/bench/try"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 // project is a tree with a scratch home folder, and so a store, of its own.
 type project struct {
-	*testbin.Scratch
+	*testkit.Scratch
 	tree    tree
 	watch   bool
 	session string
@@ -28,7 +28,7 @@ type project struct {
 }
 
 func (b *bench) coldProject(t tree, watch bool) *project {
-	p := &project{Scratch: try.Get(testbin.In(b.bin, try.Get(os.MkdirTemp(b.work, "")))), tree: t, watch: watch, session: "first"}
+	p := &project{Scratch: try.Get(testkit.In(b.bin, try.Get(os.MkdirTemp(b.work, "")))), tree: t, watch: watch, session: "first"}
 	p.Project = t.root
 	b.open[p.Work] = p
 	return p

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 const session = "7c41e9b2-5d0a-4f6e-9a13-0b8f2c6d4e71"
@@ -23,14 +23,14 @@ type object = map[string]any
 // agent works in a scratch project, and tells tm-record as Claude Code would.
 type agent struct {
 	*testing.T
-	*testbin.Scratch
+	*testkit.Scratch
 	// subagent, if set, makes the calls.
 	subagent       string
 	prompts, calls int
 }
 
 func newAgent(t *testing.T, files map[string]string) *agent {
-	a := &agent{T: t, Scratch: testbin.New(t)}
+	a := &agent{T: t, Scratch: testkit.New(t)}
 	a.Project = filepath.Join(a.Work, "shop")
 	a.check(os.Mkdir(a.Project, 0o755))
 	for path, text := range files {

@@ -22,7 +22,7 @@ import (
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 // browser is started once; each test has a tab of its own.
@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 		fmt.Fprintf(os.Stderr, "%v\nInstall Chromium, or name it in CHROMIUM.\n", err)
 		os.Exit(1)
 	}
-	code := testbin.Main(m)
+	code := testkit.Main(m)
 	stop()
 	os.Exit(code)
 }

@@ -7,15 +7,14 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"timemachine/internal/testkit/reporttest"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 const chosenRowIsInSight = `((row) => row.contains(document.elementFromPoint(100, row.getBoundingClientRect().y + 12)))(document.querySelector("[aria-current]"))`
 
 func longPage(t *testing.T) string {
-	a := &agent{T: t, Scratch: testbin.New(t)}
-	reporttest.Long(t, a.Home, a.Project, 2000)
+	a := &agent{T: t, Scratch: testkit.New(t)}
+	testkit.LongSession(t, a.Home, a.Project, 2000)
 	return a.report()
 }
 

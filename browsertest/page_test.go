@@ -9,8 +9,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"timemachine/internal/testkit/reporttest"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 const allRows = "0 1 2 3 4 7 5 6 8 9 10 11 12 13 14 15"
@@ -162,8 +161,8 @@ func testPolicy(p *tab) {
 
 func TestEmptySession(t *testing.T) {
 	t.Parallel()
-	a := &agent{T: t, Scratch: testbin.New(t)}
-	reporttest.New(t, a.Home, a.Project, map[string]string{"a.txt": "a\n"})
+	a := &agent{T: t, Scratch: testkit.New(t)}
+	testkit.NewSession(t, a.Home, a.Project, map[string]string{"a.txt": "a\n"})
 	p := open(t, a.report(), "")
 	p.press(kb.ArrowDown, "f", kb.End)
 	p.at(0)

@@ -10,8 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"timemachine/internal/testkit/reporttest"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 func TestRecordedTextStaysText(t *testing.T) {
@@ -81,8 +80,8 @@ func TestSecretsAreMasked(t *testing.T) {
 
 func TestASuspectsHunkNumbersItsLinesPastThoseLeftOut(t *testing.T) {
 	t.Parallel()
-	a := &agent{T: t, Scratch: testbin.New(t)}
-	s := reporttest.New(t, a.Home, a.Project, map[string]string{"a.txt": strings.Repeat("old\n", 20) + "end\n"})
+	a := &agent{T: t, Scratch: testkit.New(t)}
+	s := testkit.NewSession(t, a.Home, a.Project, map[string]string{"a.txt": strings.Repeat("old\n", 20) + "end\n"})
 	s.Run("")
 	s.Change(map[string]string{"a.txt": strings.Repeat("new\n", 30) + "end\n"})
 	s.Run("a.txt: wrong")

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"timemachine/internal/testkit/testkit"
 )
 
 // binVariable tells the isolated process where the programs were built.
@@ -68,18 +70,17 @@ func buildAndIsolate() error {
 	if err != nil {
 		return err
 	}
-	bin, err := os.MkdirTemp("", "tm-bin-")
+	programs, err := testkit.Programs()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(bin)
-	if out, err := exec.Command("make", "-C", repoDir, "build", "BIN="+bin, "TRIMPATH=").CombinedOutput(); err != nil {
-		return fmt.Errorf("make build: %w\n%s", err, out)
+	if len(programs.Broken) > 0 {
+		return fmt.Errorf("these programs do not build: %v", programs.Broken)
 	}
 
 	runtime.LockOSThread() // the child is killed when the thread that started it ends
 	tests := exec.Command(os.Args[0], os.Args[1:]...)
-	tests.Env = append(os.Environ(), binVariable+"="+bin)
+	tests.Env = append(os.Environ(), binVariable+"="+programs.Dir)
 	tests.Stdout, tests.Stderr, tests.SysProcAttr = os.Stdout, os.Stderr, attr
 	if err := tests.Run(); err != nil {
 		return fmt.Errorf("in the network namespace: %w", err)

@@ -12,17 +12,17 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
-func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
+func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
 
 const session = "s1"
 
 // project is a scratch project and the test that it reports to.
 type project struct {
 	*testing.T
-	*testbin.Scratch
+	*testkit.Scratch
 	// doing says where a long test is, for its failure to tell.
 	doing string
 	// env is added to the environment of every program.
@@ -38,16 +38,16 @@ func (p *project) Command(program string, args ...string) *exec.Cmd {
 
 // newProject prefers a folder in memory: a kill cannot tell it from a disk, and syncs cost nothing there.
 func newProject(t *testing.T) *project {
-	bin := testbin.Dir(t)
+	bin := testkit.Dir(t)
 	work, err := os.MkdirTemp("/dev/shm", "tm-stress-")
 	if err != nil {
-		return &project{T: t, Scratch: testbin.New(t)}
+		return &project{T: t, Scratch: testkit.New(t)}
 	}
 	p := &project{T: t}
 	t.Cleanup(func() { _ = os.RemoveAll(work) })
 	work, err = filepath.EvalSymlinks(work)
 	p.check(err)
-	p.Scratch, err = testbin.In(bin, work)
+	p.Scratch, err = testkit.In(bin, work)
 	p.check(err)
 	t.Cleanup(p.Close)
 	return p

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"timemachine/internal/setup/manual"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 // oddFile and oddBranch would each make a file named "ran" if a shell expanded them.
@@ -22,8 +22,8 @@ const (
 
 // recordedProject has the session "old-1", with one checkpoint, and the later "s1":
 // 1 a command that reads, 2 a checkpoint, 3 an Edit in turn 1, 4 a test run that fails.
-func recordedProject(t *testing.T) *testbin.Scratch {
-	s := testbin.New(t)
+func recordedProject(t *testing.T) *testkit.Scratch {
+	s := testkit.New(t)
 	put := func(name, text string) {
 		path := filepath.Join(s.Project, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -56,7 +56,7 @@ func recordedProject(t *testing.T) *testbin.Scratch {
 }
 
 // offered is what fish is given for a line, which is each word with its note.
-func offered(t *testing.T, s *testbin.Scratch, line string) (words, notes string) {
+func offered(t *testing.T, s *testkit.Scratch, line string) (words, notes string) {
 	t.Helper()
 	var all []string
 	_, notes, _ = strings.Cut(stdoutOf(t, s.Command("tm", "completion", "fish", "--line="+line)), "\n")
@@ -123,7 +123,7 @@ func TestWhatIsOffered(t *testing.T) {
 
 func TestCompletingWithNoStoreWritesNothing(t *testing.T) {
 	t.Parallel()
-	s := testbin.New(t)
+	s := testkit.New(t)
 	for _, line := range []string{"tm diff ", "tm diff a:", "tm --session ", "tm log --tool ", "tm compare ", "tm compare session:a/", "tm chronos diff ", "tm log -- "} {
 		if got, _ := offered(t, s, line); got != "" {
 			t.Errorf("%q offers %q", line, got)

@@ -14,7 +14,7 @@ import (
 
 	"timemachine/internal/base/shellline"
 	"timemachine/internal/setup/manual"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 	"timemachine/internal/ui/grammar"
 	"timemachine/internal/ui/term"
 	"timemachine/internal/ui/verbs"
@@ -22,7 +22,7 @@ import (
 
 func wholeGrammar(t *testing.T) grammar.Grammar {
 	t.Helper()
-	g, err := grammar.AskAll(testbin.Dir(t))
+	g, err := grammar.AskAll(testkit.Dir(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,7 @@ func needProgram(t *testing.T, name string) string {
 
 func TestTheVerbTableMatchesTheGrammars(t *testing.T) {
 	t.Parallel()
-	programs, _ := filepath.Glob(filepath.Join(testbin.Dir(t), "tm-*"))
+	programs, _ := filepath.Glob(filepath.Join(testkit.Dir(t), "tm-*"))
 	for _, program := range programs {
 		g, err := grammar.Ask(filepath.Split(program))
 		if err != nil {
@@ -97,7 +97,7 @@ func TestTheVerbTableMatchesTheGrammars(t *testing.T) {
 
 func TestEveryVerbHasHelpAndAVersion(t *testing.T) {
 	t.Parallel()
-	s := testbin.New(t)
+	s := testkit.New(t)
 	fits := func(text string) {
 		for line := range strings.Lines(text) {
 			if term.Width(strings.TrimSuffix(line, "\n")) > grammar.Columns {
@@ -153,7 +153,7 @@ func tmCalls(t *testing.T, line string) (calls [][]string) {
 
 func TestEveryExampleParses(t *testing.T) {
 	t.Parallel()
-	s, g := testbin.New(t), wholeGrammar(t)
+	s, g := testkit.New(t), wholeGrammar(t)
 	// These variables are checked once the whole line has parsed, and before anything runs.
 	parses := func(args ...string) (bool, []byte) {
 		cmd := s.Command("tm", args...)
@@ -217,7 +217,7 @@ func TestAClosedPipeEndsQuietly(t *testing.T) {
 func TestManPages(t *testing.T) {
 	t.Parallel()
 	mandoc := needProgram(t, "mandoc")
-	files, err := manual.Files(testbin.Dir(t))
+	files, err := manual.Files(testkit.Dir(t))
 	if err != nil {
 		t.Fatal(err)
 	}

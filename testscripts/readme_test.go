@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 func readme(t *testing.T) string {
@@ -28,7 +28,7 @@ func TestReadmeShowsWhatTheDemoPrints(t *testing.T) {
 		t.Fatal("the README shows no output")
 	}
 	block, _, _ = strings.Cut(block, "```")
-	out, err := testbin.New(t).Command("tm", "demo").Output()
+	out, err := testkit.New(t).Command("tm", "demo").Output()
 	if err != nil {
 		t.Fatalf("tm demo: %v\n%s", err, out)
 	}

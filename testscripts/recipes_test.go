@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 // recipeCheck is what a recipe must print in the demo's project.
@@ -50,7 +50,7 @@ var recipeChecks = map[string]recipeCheck{
 // TestRecipes runs the commands of docs/recipes.md as the page has them.
 func TestRecipes(t *testing.T) {
 	t.Parallel()
-	s := testbin.New(t)
+	s := testkit.New(t)
 	demo := s.Command("tm", "demo", "--keep", "--json")
 	demo.Env = append(demo.Env, "TMPDIR="+s.Work)
 	out, err := demo.Output()

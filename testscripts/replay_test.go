@@ -17,7 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 // What the streams' commands did to the files, without their waiting.
@@ -52,7 +52,7 @@ func TestEveryStreamReplays(t *testing.T) {
 	for _, want := range expected.Files {
 		run := func(t *testing.T, matcher bool) {
 			t.Parallel()
-			r := &replay{T: t, Scratch: testbin.New(t), began: map[string]string{}, matcher: matcher}
+			r := &replay{T: t, Scratch: testkit.New(t), began: map[string]string{}, matcher: matcher}
 			r.shell(r.Project, firstFiles)
 			r.play(filepath.Join("testdata", "payloads", want.Name+".jsonl"))
 			if d := diff.Diff("want", comments.ReplaceAll(want.Data, nil), "got", r.describe()); d != nil {
@@ -72,7 +72,7 @@ func TestEveryStreamReplays(t *testing.T) {
 // replay plays the host: it sends a stream and does to the files what its calls did.
 type replay struct {
 	*testing.T
-	*testbin.Scratch
+	*testkit.Scratch
 	sessions, agents, worktrees []string
 	began                       map[string]string // each call's folder
 	matcher                     bool              // leave out the events that the plugin's matcher does

@@ -70,27 +70,27 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 func TestMain(m *testing.M) {
 	if program := os.Getenv(nonrootVariable); program != "" {
 		os.Exit(runAsNobody(program))
 	}
-	os.Exit(testbin.Main(m))
+	os.Exit(testkit.Main(m))
 }
 
 func TestEveryProgramBuilds(t *testing.T) {
-	for program, errors := range testbin.Broken(t) {
+	for program, errors := range testkit.Broken(t) {
 		t.Errorf("%s: %s", program, errors)
 	}
 }
 
 func TestScripts(t *testing.T) {
-	for program, errors := range testbin.Broken(t) {
+	for program, errors := range testkit.Broken(t) {
 		t.Logf("%s is missing: %s", program, errors)
 	}
-	bin := testbin.Dir(t)
+	bin := testkit.Dir(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                "testdata",
 		RequireUniqueNames: true,
@@ -109,7 +109,7 @@ func TestScripts(t *testing.T) {
 
 // world is what one script's commands remember.
 type world struct {
-	*testbin.Scratch
+	*testkit.Scratch
 	inputs  map[string]map[string]any // by call id
 	prints  map[string]map[string]mark
 	locks   map[string]*os.File
@@ -125,7 +125,7 @@ func setup(env *testscript.Env, bin string) error {
 	if err := placeArchive(env.WorkDir); err != nil {
 		return err
 	}
-	scratch, err := testbin.In(bin, env.WorkDir)
+	scratch, err := testkit.In(bin, env.WorkDir)
 	if err != nil {
 		return err
 	}

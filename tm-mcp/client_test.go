@@ -9,10 +9,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
-func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
+func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
 
 type args = map[string]any
 
@@ -31,7 +31,7 @@ type reply struct {
 
 // client is a project and the SDK's client, talking to the built tm mcp.
 type client struct {
-	*testbin.Scratch
+	*testkit.Scratch
 	t       *testing.T
 	session *mcp.ClientSession
 	callID  string
@@ -40,7 +40,7 @@ type client struct {
 func connect(t *testing.T, config string, env ...string) *client {
 	t.Helper()
 	t.Parallel()
-	c := &client{Scratch: testbin.New(t), t: t}
+	c := &client{Scratch: testkit.New(t), t: t}
 	c.configure(config)
 	cmd := c.Command("tm", "mcp")
 	cmd.Env = append(cmd.Env, env...)

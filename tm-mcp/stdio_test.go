@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 func TestBadLinesAndAnEarlyEndLoseNoAnswer(t *testing.T) {
 	t.Parallel()
-	cmd := testbin.New(t).Command("tm", "mcp")
+	cmd := testkit.New(t).Command("tm", "mcp")
 	cmd.Stdin = strings.NewReader("\ufeff" + strings.Join([]string{
 		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"pipe","version":"1"}}}`,
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`,
@@ -31,7 +31,7 @@ func TestAnAnswerThatCannotBeWrittenEndsTheServer(t *testing.T) {
 	serve := func(out *os.File) (string, error) {
 		defer out.Close()
 		var stderr strings.Builder
-		cmd := testbin.New(t).Command("tm", "mcp")
+		cmd := testkit.New(t).Command("tm", "mcp")
 		cmd.Stdout, cmd.Stderr = out, &stderr
 		in, err := cmd.StdinPipe()
 		if err == nil {

@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"timemachine/bench/try"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 const (
@@ -128,9 +128,9 @@ func (b *bench) source(p project) map[string]string {
 }
 
 // checkout makes a new copy of the project, with a home folder of its own.
-func (b *bench) checkout(p project, name string) *testbin.Scratch {
+func (b *bench) checkout(p project, name string) *testkit.Scratch {
 	try.Do(os.RemoveAll(b.path(p, name)))
-	s := try.Get(testbin.In(b.bin, b.path(p, name)))
+	s := try.Get(testkit.In(b.bin, b.path(p, name)))
 	try.Do(os.CopyFS(s.Project, os.DirFS(b.path(p, "source"))))
 	if _, err := os.Stat(filepath.Join(s.Project, "node_modules")); err != nil && p.language == javascript {
 		try.Do(os.Symlink(b.path(p, "node_modules"), filepath.Join(s.Project, "node_modules")))
@@ -143,7 +143,7 @@ func (b *bench) checkout(p project, name string) *testbin.Scratch {
 }
 
 // env is the whole environment of the tests and of the programs.
-func (b *bench) env(s *testbin.Scratch) []string {
+func (b *bench) env(s *testkit.Scratch) []string {
 	return slices.Concat(s.Env(), b.goEnv, []string{"CLAUDE_PROJECT_DIR=" + s.Project, "TM_SESSION=" + session, "TM_WATCH=false"})
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"timemachine/bench/try"
 	"timemachine/internal/cause/prove"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 // proveAll takes the projects in turn, a case at a time, so that a run that is cut short has covered each.
@@ -58,7 +58,7 @@ func (b *bench) prove(r recording) (*prove.Proof, string) {
 		Unproven, Error string
 	}
 	var progress strings.Builder
-	cmd := b.command(try.Get(testbin.In(b.bin, r.Dir)), "tm", "why", fmt.Sprint(r.Failed), "--prove", "--yes", "--no-cache", "--json")
+	cmd := b.command(try.Get(testkit.In(b.bin, r.Dir)), "tm", "why", fmt.Sprint(r.Failed), "--prove", "--yes", "--no-cache", "--json")
 	cmd.Stderr = &progress
 	out, err := cmd.Output()
 	if json.Unmarshal(out, &answer) != nil {

@@ -14,7 +14,7 @@ import (
 
 	"timemachine/bench/try"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 const session = "planted"
@@ -54,14 +54,14 @@ func (b *bench) record(p project, n int, c planted) recording {
 	return r
 }
 
-func (b *bench) command(s *testbin.Scratch, program string, args ...string) *exec.Cmd {
+func (b *bench) command(s *testkit.Scratch, program string, args ...string) *exec.Cmd {
 	cmd := s.Command(program, args...)
 	cmd.Env = b.env(s)
 	return cmd
 }
 
 // test runs the tests as a step, which must end as wanted.
-func (b *bench) test(s *testbin.Scratch, command string, want timeline.Status) (n int, text string) {
+func (b *bench) test(s *testkit.Scratch, command string, want timeline.Status) (n int, text string) {
 	out, err := b.command(s, "tm", "run", "--", command).CombinedOutput()
 	step := lastStep(s)
 	if step.Target != command || step.Status != want || step.SnapshotError != "" {
@@ -72,7 +72,7 @@ func (b *bench) test(s *testbin.Scratch, command string, want timeline.Status) (
 
 type fields = map[string]any
 
-func (b *bench) hook(s *testbin.Scratch, name string, event fields) {
+func (b *bench) hook(s *testkit.Scratch, name string, event fields) {
 	event["hook_event_name"], event["session_id"], event["cwd"] = name, session, s.Project
 	cmd := b.command(s, "tm-record")
 	cmd.Stdin = bytes.NewReader(try.Get(json.Marshal(event)))
@@ -80,7 +80,7 @@ func (b *bench) hook(s *testbin.Scratch, name string, event fields) {
 }
 
 // edit makes e between the hooks of an Edit call.
-func (b *bench) edit(s *testbin.Scratch, e edit) (n int) {
+func (b *bench) edit(s *testkit.Scratch, e edit) (n int) {
 	path, id := filepath.Join(s.Project, e.Path), "toolu_"+strings.ReplaceAll(e.Path, "/", "_")
 	event := fields{"tool_name": "Edit", "tool_use_id": id, "tool_input": fields{"file_path": path, "old_string": e.Old, "new_string": e.New}}
 	b.hook(s, "PreToolUse", event)
@@ -95,7 +95,7 @@ func (b *bench) edit(s *testbin.Scratch, e edit) (n int) {
 	return step.N
 }
 
-func lastStep(s *testbin.Scratch) (last timeline.Step) {
+func lastStep(s *testkit.Scratch) (last timeline.Step) {
 	steps := timeline.Session{ID: session, Dir: filepath.Join(s.Store(s.Project), "sessions", session)}
 	try.Do(steps.Backward(func(step *timeline.Step) bool { last = *step; return false }))
 	return last

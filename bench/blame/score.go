@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"timemachine/bench/try"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 // score holds the places at which a case's culprit was ranked, from 1. 0 is unranked.
@@ -27,7 +27,7 @@ func (b *bench) score(p project, r recording) score {
 	var answer struct {
 		Suspects []struct{ Path string }
 	}
-	s := try.Get(testbin.In(b.bin, r.Dir))
+	s := try.Get(testkit.In(b.bin, r.Dir))
 	if lastStep(s).Test == nil {
 		try.Do(fmt.Errorf("%s was recorded without a test verdict; run again with -record", r.Dir))
 	}

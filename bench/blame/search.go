@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"timemachine/bench/try"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
 const (
@@ -36,7 +36,7 @@ const (
 
 // trial is a copy of a project in which edits are tried and taken back.
 type trial struct {
-	*testbin.Scratch
+	*testkit.Scratch
 	project project
 	env     []string
 	source  map[string]string

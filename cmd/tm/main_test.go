@@ -3,37 +3,20 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"timemachine/internal/testkit/testkit"
 	"timemachine/internal/ui/verbs"
 )
-
-// built is the real tm, which the tests surround with scripts for programs.
-var built string
-
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "tm-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(dir)
-	built = filepath.Join(dir, "tm")
-	build := exec.Command("go", "build", "-o", built, "-ldflags", "-X timemachine/internal/base/version.stamp=v9.9", ".")
-	if out, err := build.CombinedOutput(); err != nil {
-		log.Panicf("%v\n%s", err, out)
-	}
-	m.Run()
-}
 
 // echo is a program that prints its name and its arguments.
 const echo = `printf %s "${0##*/}"; printf ' [%s]' "$@"; echo`
 
-// site is an installation of tm.
+// site is an installation of the real tm, with scripts for programs.
 type site struct {
 	t         *testing.T
 	bin, path string // the folder of tm, and one on PATH
@@ -43,7 +26,7 @@ type site struct {
 func newSite(t *testing.T) *site {
 	s := &site{t: t, bin: t.TempDir(), path: t.TempDir()}
 	// It is started through a link, so the folder beside it is not that of its name.
-	if err := os.Link(built, filepath.Join(s.bin, "tm")); err != nil {
+	if err := os.Link(filepath.Join(testkit.Dir(t), "tm"), filepath.Join(s.bin, "tm")); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Symlink(filepath.Join(s.bin, "tm"), filepath.Join(s.path, "tm")); err != nil {

@@ -14,15 +14,15 @@ import (
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
 	"timemachine/internal/git/object"
-	"timemachine/internal/testkit/testbin"
+	"timemachine/internal/testkit/testkit"
 )
 
-func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
+func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
 
 // project is a git work tree with a store, a warm cache and the real tm-watch.
 type project struct {
 	*testing.T
-	*testbin.Scratch
+	*testkit.Scratch
 	st      *store.Store
 	watcher *exec.Cmd
 	ended   chan struct{}
@@ -30,7 +30,7 @@ type project struct {
 }
 
 func newProject(t *testing.T) *project {
-	p := &project{T: t, Scratch: testbin.New(t)}
+	p := &project{T: t, Scratch: testkit.New(t)}
 	t.Setenv("HOME", p.Home)
 	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)

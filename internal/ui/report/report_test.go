@@ -14,7 +14,7 @@ import (
 
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/testkit/reporttest"
+	"timemachine/internal/testkit/testkit"
 )
 
 type files = map[string]string
@@ -26,11 +26,11 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func newSession(t testing.TB, baseline files) *reporttest.Session {
-	return reporttest.New(t, t.TempDir(), t.TempDir(), baseline)
+func newSession(t testing.TB, baseline files) *testkit.Session {
+	return testkit.NewSession(t, t.TempDir(), t.TempDir(), baseline)
 }
 
-func reportOf(t testing.TB, s *reporttest.Session, l limits) *Report {
+func reportOf(t testing.TB, s *testkit.Session, l limits) *Report {
 	return must(build(t.Context(), must(history.Open(s.Store, "s")), l))
 }
 
@@ -85,7 +85,7 @@ func TestOneHugeFileLeavesRoomForItsNeighbours(t *testing.T) {
 func TestBudgetsForPathsReadsAndTexts(t *testing.T) {
 	s := newSession(t, nil)
 	for i := range 4 {
-		step := reporttest.Call("Bash", "make", map[string]string{"command": "make"})
+		step := testkit.Call("Bash", "make", map[string]string{"command": "make"})
 		step.Result = numbered("said", 1000)
 		s.Add(step, files{fmt.Sprint("a", i): numbered(fmt.Sprint(i), 100), fmt.Sprint("b", i): "b\n", fmt.Sprint("c", i): "c\n"})
 	}
@@ -147,7 +147,7 @@ func TestEveryRecordedStringIsEscaped(t *testing.T) {
 	if err := s.Writer.AddTurn(timeline.Turn{N: 1, Prompt: timeline.Text{Text: odd}}); err != nil {
 		t.Fatal(err)
 	}
-	step := reporttest.Call(odd, odd, map[string]string{odd: odd})
+	step := testkit.Call(odd, odd, map[string]string{odd: odd})
 	step.Branch, step.Agent, step.Cwd, step.Result, step.Source, step.Worktree, step.Head = odd, odd, odd, odd, odd, odd, odd
 	step.Skipped = []timeline.Skip{{Path: timeline.NewPath(odd + "\xff"), Reason: odd}}
 	step.Test = &timeline.Test{Verdict: timeline.Fail, Failing: []string{odd}, Message: odd}
@@ -178,7 +178,7 @@ func processorTime(b *testing.B) time.Duration {
 
 // BenchmarkPage builds and writes a page. Its baseline is reading the timeline, which tm log --all must do too.
 func BenchmarkPage(b *testing.B) {
-	manyFiles := func(b *testing.B) *reporttest.Session {
+	manyFiles := func(b *testing.B) *testkit.Session {
 		s, added := newSession(b, nil), files{}
 		for i := range 50_000 {
 			added[fmt.Sprintf("d%d/f%d", i/100, i)] = numbered(fmt.Sprint(i), 20)
@@ -186,12 +186,12 @@ func BenchmarkPage(b *testing.B) {
 		s.Change(added)
 		return s
 	}
-	long := func(steps int) func(*testing.B) *reporttest.Session {
-		return func(b *testing.B) *reporttest.Session { return reporttest.Long(b, b.TempDir(), b.TempDir(), steps) }
+	long := func(steps int) func(*testing.B) *testkit.Session {
+		return func(b *testing.B) *testkit.Session { return testkit.LongSession(b, b.TempDir(), b.TempDir(), steps) }
 	}
 	for _, c := range []struct {
 		name    string
-		session func(*testing.B) *reporttest.Session
+		session func(*testing.B) *testkit.Session
 	}{{"200-steps", long(200)}, {"2000-steps", long(2000)}, {"10000-steps", long(10_000)}, {"50000-files", manyFiles}} {
 		b.Run(c.name, func(b *testing.B) {
 			s := c.session(b)

@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/testkit/reporttest"
+	"timemachine/internal/testkit/testkit"
 )
 
 // wantMasked requires that the report holds each text and nothing with "SECRET" in it.
-func wantMasked(t *testing.T, s *reporttest.Session, wants ...string) {
+func wantMasked(t *testing.T, s *testkit.Session, wants ...string) {
 	t.Helper()
 	data := string(must(json.Marshal(reportOf(t, s, pageLimits()))))
 	if at := strings.Index(data, "SECRET"); at >= 0 {
@@ -69,7 +69,7 @@ func TestEvidenceIsMasked(t *testing.T) {
 func TestCallsAreAsSecretAsTheirFiles(t *testing.T) {
 	s := newSession(t, files{"a.yaml": "password: SECRET123\n"})
 	add := func(tool, result string, input map[string]string, changes files) {
-		step := reporttest.Call(tool, "", input)
+		step := testkit.Call(tool, "", input)
 		step.Result = result
 		s.Add(step, changes)
 	}
@@ -105,7 +105,7 @@ func TestEveryWayIntoAnIgnoredEnvFileIsMasked(t *testing.T) {
 		"a missing file":    {input: bash("ls .env"), result: ".env: No such file", status: timeline.Error, want: "No such file"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, step := newSession(t, nil), reporttest.Call("Tool", c.input["command"], c.input)
+			s, step := newSession(t, nil), testkit.Call("Tool", c.input["command"], c.input)
 			step.Result, step.Status = c.result, c.status
 			s.Add(step, nil)
 			wantMasked(t, s, c.want)
@@ -115,13 +115,13 @@ func TestEveryWayIntoAnIgnoredEnvFileIsMasked(t *testing.T) {
 
 func TestSecretsAreKnownWhereTheyRecur(t *testing.T) {
 	s := newSession(t, files{".env": "HOST=SECRETone\n", "a.yaml": "password: SECRETold\nport: 80\n"})
-	used := reporttest.Call("Bash", "login SECRET123", files{"command": "login SECRET123"})
+	used := testkit.Call("Bash", "login SECRET123", files{"command": "login SECRET123"})
 	s.Add(used, files{"SECRET123.log": "a\n", "ghp_SECRET" + strings.Repeat("aB3", 10): "a\n"})
-	read := reporttest.Call("Read", ".env.local", files{"file_path": "/p/.env.local"})
+	read := testkit.Call("Read", ".env.local", files{"file_path": "/p/.env.local"})
 	read.Result = "USER=SECRET123 # mine\n"
 	s.Add(read, nil)
 	s.Change(files{"backup": "HOST=SECRETone\n", ".env": "HOST=SECRETtwo\n"})
 	edit := files{"file_path": "/p/a.yaml", "old_string": "SECRETold\nport: 80", "new_string": "SECRETnew\nport: 81"}
-	s.Add(reporttest.Call("Edit", "a.yaml", edit), files{"a.yaml": "password: SECRETnew\nport: 81\n"})
+	s.Add(testkit.Call("Edit", "a.yaml", edit), files{"a.yaml": "password: SECRETnew\nport: 81\n"})
 	wantMasked(t, s, "login [masked]", `"[masked].log"`, `@@\n+HOST=[masked]`, `"[masked]\nport: 81"`)
 }

@@ -1,6 +1,4 @@
-// Package reporttest writes sessions straight into a store, for tests and
-// benchmarks that need more steps than could be recorded in their time.
-package reporttest
+package testkit
 
 import (
 	"encoding/json"
@@ -17,7 +15,8 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// Session is a real store and timeline, with no files on disk.
+// Session is a real store and timeline, with no files on disk. It is for tests
+// and benchmarks that need more steps than could be recorded in their time.
 type Session struct {
 	Store  *store.Store
 	Writer *timeline.Writer
@@ -28,8 +27,8 @@ type Session struct {
 	now *snapshot.Snapshot
 }
 
-// New starts the session "s" with a baseline of these files, where the programs would look for it.
-func New(t testing.TB, home, project string, files map[string]string) *Session {
+// NewSession starts the session "s" with a baseline of these files, where the programs would look for it.
+func NewSession(t testing.TB, home, project string, files map[string]string) *Session {
 	s := &Session{t: t}
 	var err error
 	dir := filepath.Join(home, ".claude", "time-machine")
@@ -102,10 +101,10 @@ func (s *Session) Run(message string) int {
 	return s.Add(step, nil)
 }
 
-// Long is a session of so many steps in a project of 300 files: half read, three
+// LongSession is a session of so many steps in a project of 300 files: half read, three
 // in ten edit, one in ten runs the tests, which fail half the time, and one in a
 // hundred writes a file of 5,000 lines anew.
-func Long(t testing.TB, home, project string, steps int) *Session {
+func LongSession(t testing.TB, home, project string, steps int) *Session {
 	random := rand.New(rand.NewSource(1))
 	sources, files := map[string][]string{}, map[string]string{}
 	name := func(i int) string { return fmt.Sprintf("pkg%02d/file%03d.go", i/20, i) }
@@ -120,7 +119,7 @@ func Long(t testing.TB, home, project string, steps int) *Session {
 		sources[name(i)] = lines(100)
 		files[name(i)] = strings.Join(sources[name(i)], "")
 	}
-	s := New(t, home, project, files)
+	s := NewSession(t, home, project, files)
 	for n := 1; n <= steps; n++ {
 		s.Turn = 1 + (n-1)/25
 		path := name((n/12 + int(random.ExpFloat64()*8)) % 300)
