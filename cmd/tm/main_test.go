@@ -107,6 +107,14 @@ func TestMistakesGetASuggestion(t *testing.T) {
 
 func TestHelpAndVersion(t *testing.T) {
 	s := newSite(t)
+	// The shared programs have no version, so this test links a tm that has.
+	tm := filepath.Join(s.bin, "tm")
+	if err := os.Remove(tm); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.Command("go", "build", "-o", tm, "-ldflags", "-s -w -X timemachine/internal/base/version.stamp=v9.9", ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
 	wantEqual(t, s.tm(0, "--version"), "tm v9.9\n")
 	wantEqual(t, s.tm(0, "version", "--json"), `{"version":"v9.9"}`+"\n")
 	text, lines := s.tm(0, "--help"), strings.Split(s.tm(0, "help", "--json"), "\n")

@@ -17,11 +17,8 @@ import (
 	"testing"
 )
 
-// Version is what the programs say to --version.
-const Version = "v9.9"
-
 // These are the Makefile's, so "make build" takes a copy of the programs as up to date.
-var buildFlags = []string{"-buildvcs=false", "-ldflags=-s -w -X timemachine/internal/base/version.stamp=" + Version}
+var buildFlags = []string{"-buildvcs=false", "-ldflags=-s -w -X timemachine/internal/base/version.stamp=devel"}
 
 // Main runs a package's tests. Call it from TestMain.
 func Main(m *testing.M) int {
