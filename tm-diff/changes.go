@@ -4,12 +4,12 @@ import (
 	"maps"
 	"slices"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 // comparison is what differs between two states.
@@ -117,5 +117,5 @@ func andMore(paths []string) string {
 	if len(paths) == 1 {
 		return ""
 	}
-	return " and " + term.Count(len(paths)-1, "other file")
+	return " and " + words.Count(len(paths)-1, "other file")
 }

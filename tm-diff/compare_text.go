@@ -3,10 +3,10 @@ package main
 import (
 	"cmp"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/logview"
-	"timemachine/internal/ui/term"
 )
 
 // maxStepsShown bounds each side's list on a screen; a pipe gets every step.
@@ -28,19 +28,19 @@ func (c *compareCommand) print(env *cli.Env, a, b sideRecord, diff *comparison) 
 		env.Printf("\nno differences in the files\n")
 		return nil
 	}
-	env.Printf("\n%s\n", env.Paint.Bold(term.Escape("files, from "+a.Name+" to "+b.Name)))
+	env.Printf("\n%s\n", env.Paint.Bold(words.Escape("files, from "+a.Name+" to "+b.Name)))
 	return (&diffCommand{Stat: !c.Patch}).print(env, diff)
 }
 
 func (s sideRecord) print(env *cli.Env) {
-	env.Printf("\n%s: %s of its own\n", env.Paint.Bold(term.Escape(s.Name)), term.Count(len(s.Steps), "step"))
+	env.Printf("\n%s: %s of its own\n", env.Paint.Bold(words.Escape(s.Name)), words.Count(len(s.Steps), "step"))
 	style := logview.Style{Paint: env.Paint}
 	if env.Tree {
 		style.Columns = env.Columns
 	}
 	steps := s.Steps
 	if hidden := len(steps) - maxStepsShown; env.Tree && hidden > 0 {
-		env.Printf("  %s\n", env.Paint.Dim("… "+term.Count(hidden, "earlier step")))
+		env.Printf("  %s\n", env.Paint.Dim("… "+words.Count(hidden, "earlier step")))
 		steps = steps[hidden:]
 	}
 	for _, line := range logview.List(steps, style) {

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/upkeep/quota"
 )
 
@@ -92,11 +92,11 @@ func (u usage) print(env *cli.Env) {
 	}
 	row := func(bytes int64, text, note string) {
 		if note != "" {
-			note = "  " + env.Paint.Dim(term.Escape(note))
+			note = "  " + env.Paint.Dim(words.Escape(note))
 		}
-		env.Printf("%11s  %s%s\n", term.Size(bytes), term.Escape(text), note)
+		env.Printf("%11s  %s%s\n", words.Size(bytes), words.Escape(text), note)
 	}
-	env.Printf("%s (limit %s each)\n", env.Paint.Bold("Projects"), term.Size(u.Limit))
+	env.Printf("%s (limit %s each)\n", env.Paint.Bold("Projects"), words.Size(u.Limit))
 	for _, p := range u.Projects {
 		var notes []string
 		if p.Root == u.Root {
@@ -111,12 +111,12 @@ func (u usage) print(env *cli.Env) {
 		env.Printf("\n%s (shared content counts in each)\n", env.Paint.Bold("Sessions"))
 	}
 	for _, s := range u.Sessions {
-		row(s.Bytes, s.ID, term.Count(s.Steps, "step"))
+		row(s.Bytes, s.ID, words.Count(s.Steps, "step"))
 	}
 	if len(u.Files) > 0 {
 		env.Printf("\n%s (each as the .tmignore line that would stop it)\n", env.Paint.Bold("Largest files"))
 	}
 	for _, f := range u.Files {
-		row(f.Bytes, f.Ignore, term.Count(f.Versions, "version"))
+		row(f.Bytes, f.Ignore, words.Count(f.Versions, "version"))
 	}
 }

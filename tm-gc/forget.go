@@ -7,11 +7,11 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/upkeep/gc"
 )
 
@@ -92,17 +92,17 @@ func (c *forgetCommand) plan(env *cli.Env, st *store.Store) (forgotten, error) {
 }
 
 func (c *forgetCommand) print(env *cli.Env, result forgotten) {
-	count := term.Count(len(result.Sessions), "session")
+	count := words.Count(len(result.Sessions), "session")
 	if result.Applied {
-		env.Printf("forgot %s, freed %s\n", count, term.Size(result.Freed))
+		env.Printf("forgot %s, freed %s\n", count, words.Size(result.Freed))
 	} else {
 		env.Printf("would forget %s, for good\n", count)
 	}
 	for _, id := range result.Sessions {
-		env.Printf("  %s\n", term.Escape(id))
+		env.Printf("  %s\n", words.Escape(id))
 	}
 	if len(result.SharedWith) > 0 {
-		env.Printf("Files that are also in another session stay in the store. Some are in: %s\n", term.Escape(strings.Join(result.SharedWith, ", ")))
+		env.Printf("Files that are also in another session stay in the store. Some are in: %s\n", words.Escape(strings.Join(result.SharedWith, ", ")))
 	}
 	switch {
 	case result.Applied:

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/upkeep/gc"
 	"timemachine/internal/upkeep/quota"
 )
@@ -147,16 +147,16 @@ func (c cleaned) print(env *cli.Env) error {
 	if c.DryRun {
 		verb = "would delete"
 	}
-	env.Printf("%s: %s %s", term.Escape(c.Root), verb, term.Count(len(c.Sessions), "session"))
+	env.Printf("%s: %s %s", words.Escape(c.Root), verb, words.Count(len(c.Sessions), "session"))
 	if c.Expired > 0 {
-		env.Printf(", expired %s", term.Count(c.Expired, "step"))
+		env.Printf(", expired %s", words.Count(c.Expired, "step"))
 	}
 	if !c.DryRun {
-		env.Printf(", freed %s", term.Size(c.Freed))
+		env.Printf(", freed %s", words.Size(c.Freed))
 	}
-	env.Printf("; the store takes %s\n", term.Size(c.Bytes))
+	env.Printf("; the store takes %s\n", words.Size(c.Bytes))
 	for _, id := range c.Sessions {
-		env.Printf("  %s\n", term.Escape(id))
+		env.Printf("  %s\n", words.Escape(id))
 	}
 	return nil
 }

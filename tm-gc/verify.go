@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/upkeep/verify"
 )
 
@@ -51,7 +51,7 @@ func (c *verifyCommand) Run(env *cli.Env) error {
 	if len(result.Faults) == 0 {
 		return nil
 	}
-	failure := fail.New("%d of %s cannot be relied on", len(result.Faults), term.Count(result.Steps, "step"))
+	failure := fail.New("%d of %s cannot be relied on", len(result.Faults), words.Count(result.Steps, "step"))
 	if c.Repair {
 		return failure.Hint("what they lack is not among the project's files; the other steps are whole")
 	}
@@ -73,27 +73,27 @@ func printVerified(env *cli.Env, r *verify.Report, done *verify.Repairs) {
 			steps += fmt.Sprint(" to ", last.N)
 		}
 		where := map[string]string{"before": " (the state before the step)", "safety": " (the safety snapshot)"}[first.State]
-		env.Printf("%s\t%s: %s%s\n", env.Paint.Red(term.Escape(steps)), term.Escape(cmp.Or(first.Name(), "the snapshot")), term.Escape(first.Reason), where)
+		env.Printf("%s\t%s: %s%s\n", env.Paint.Red(words.Escape(steps)), words.Escape(cmp.Or(first.Name(), "the snapshot")), words.Escape(first.Reason), where)
 	}
 	if len(r.Faults) == 0 {
-		env.Printf("%s in %s can be restored; read %s\n", term.Count(r.Steps, "step"), term.Count(r.Sessions, "session"), term.Count(r.Objects, "object"))
+		env.Printf("%s in %s can be restored; read %s\n", words.Count(r.Steps, "step"), words.Count(r.Sessions, "session"), words.Count(r.Objects, "object"))
 	}
 	if r.Without > 0 {
-		env.Printf("not checked: %s whose snapshot expired or was never taken\n", term.Count(r.Without, "step"))
+		env.Printf("not checked: %s whose snapshot expired or was never taken\n", words.Count(r.Without, "step"))
 	}
 	if r.TornLines > 0 {
-		env.Printf("passed over: %s of a timeline\n", term.Count(r.TornLines, "torn line"))
+		env.Printf("passed over: %s of a timeline\n", words.Count(r.TornLines, "torn line"))
 	}
 }
 
 func printRepairs(env *cli.Env, done *verify.Repairs) {
 	env.Printf("dropped the caches and %s; stored %s and %s again\n",
-		term.Count(done.TornTails, "torn tail"), term.Count(done.Objects, "object"), term.Count(done.Refs, "ref"))
+		words.Count(done.TornTails, "torn tail"), words.Count(done.Objects, "object"), words.Count(done.Refs, "ref"))
 	if done.Packs > 0 {
-		env.Printf("mended or replaced %s\n", term.Count(done.Packs, "damaged pack"))
+		env.Printf("mended or replaced %s\n", words.Count(done.Packs, "damaged pack"))
 	}
 	if done.SetAside != "" {
-		env.Printf("what could not be used is set aside in %s\n", term.Escape(done.SetAside))
+		env.Printf("what could not be used is set aside in %s\n", words.Escape(done.SetAside))
 	}
 }
 

@@ -5,11 +5,11 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/logview"
-	"timemachine/internal/ui/term"
 )
 
 // treeLimit is how many steps a tree shows unless told otherwise.
@@ -67,7 +67,7 @@ func (c *logCommand) Run(env *cli.Env) error {
 	}
 	window, err := logview.Read(h.Store, h.Session, filter, limit)
 	if unsearched > 0 {
-		env.Warnf("%s could not be searched: the snapshots are gone", term.Count(unsearched, "step"))
+		env.Warnf("%s could not be searched: the snapshots are gone", words.Count(unsearched, "step"))
 	}
 	switch {
 	case err != nil:

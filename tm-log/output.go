@@ -5,15 +5,15 @@ import (
 	"strings"
 	"time"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 // printFields writes one tab-separated line. No field is empty, since the
 // shell's read and awk would run two tabs together.
 func printFields(env *cli.Env, fields ...string) {
 	for i, field := range fields {
-		fields[i] = cmp.Or(term.Escape(field), "-")
+		fields[i] = cmp.Or(words.Escape(field), "-")
 	}
 	env.Printf("%s\n", strings.Join(fields, "\t"))
 }

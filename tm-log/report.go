@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/report"
-	"timemachine/internal/ui/term"
 )
 
 type reportCommand struct {
@@ -102,9 +102,9 @@ func printSaved(env *cli.Env, r *report.Report, path string, size int, inProject
 		}{path, size, r.Session, len(r.Steps), r.Cut})
 	}
 	env.Printf("Wrote the report of session %s (%s). Open it in a browser:\n%s\n",
-		r.ShortID, term.Size(int64(size)), &url.URL{Scheme: "file", Path: path})
+		r.ShortID, words.Size(int64(size)), &url.URL{Scheme: "file", Path: path})
 	if r.Cut > 0 {
-		env.Printf("%s\n", env.Paint.Dim("The page cuts "+term.Count(r.Cut, "large step")+" short, and says how to see the rest."))
+		env.Printf("%s\n", env.Paint.Dim("The page cuts "+words.Count(r.Cut, "large step")+" short, and says how to see the rest."))
 	}
 	if inProject {
 		env.Printf("%s\n", env.Paint.Dim("It is inside the project, so snapshots and git will see it unless it is ignored."))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
@@ -91,7 +92,7 @@ func printSessionTable(env *cli.Env, records []sessionRecord) {
 		if sharing[id] > 1 {
 			id = r.Session
 		}
-		_, _ = fmt.Fprintf(columns, "%s\t%s\t%s\t%5d\t%5d\t%9d\t%s\n", term.Escape(id), r.State, term.Ago(r.LastStep), r.Steps, r.Turns, r.Snapshots, term.Escape(r.Branch))
+		_, _ = fmt.Fprintf(columns, "%s\t%s\t%s\t%5d\t%5d\t%9d\t%s\n", words.Escape(id), r.State, words.Ago(r.LastStep), r.Steps, r.Turns, r.Snapshots, words.Escape(r.Branch))
 	}
 	_ = columns.Flush() // a strings.Builder cannot fail
 	for i, line := range strings.Split(strings.TrimSuffix(table.String(), "\n"), "\n") {

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"math"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 // statusLine answers from the session's summary alone, since a status bar asks all the time.
@@ -33,7 +33,7 @@ func statusLine(env *cli.Env) (string, error) {
 	case state.SnapshotError != "" || capture.Refused(st) != nil:
 		return lead + "snapshots failing", nil
 	case state.Looks == 0:
-		return lead + term.Count(state.Snapshots, "snap"), nil
+		return lead + words.Count(state.Snapshots, "snap"), nil
 	}
-	return fmt.Sprintf("%s%s · %.0fms", lead, term.Count(state.Snapshots, "snap"), math.Ceil(state.LookMS/float64(state.Looks))), nil
+	return fmt.Sprintf("%s%s · %.0fms", lead, words.Count(state.Snapshots, "snap"), math.Ceil(state.LookMS/float64(state.Looks))), nil
 }

@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/spelling"
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/history"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/verbs"
@@ -51,7 +51,7 @@ func (c *chronosCommand) check(env *cli.Env) error {
 	switch n := len(c.Words); {
 	case !slices.Contains(actions, c.Action):
 		problem = fail.Usage("chronos has no action %q", c.Action)
-		if near := spelling.Nearest(c.Action, actions); near != "" {
+		if near := words.Nearest(c.Action, actions); near != "" {
 			problem = problem.Hint("did you mean %q?", near)
 		}
 	case c.Action == "list" && n > 0:

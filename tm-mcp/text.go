@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
@@ -31,7 +32,7 @@ func (v view) listing(l *chronos.Listing) {
 	env := v.env
 	if !env.Tree {
 		for _, c := range l.Checkpoints {
-			env.Printf("%s\t%s\t%s\t%s\t%s\n", c.ID, c.Time.Format(time.RFC3339), c.Kind, term.Escape(c.Tool), term.Escape(c.Description))
+			env.Printf("%s\t%s\t%s\t%s\t%s\n", c.ID, c.Time.Format(time.RFC3339), c.Kind, words.Escape(c.Tool), words.Escape(c.Description))
 		}
 		return
 	}
@@ -42,9 +43,9 @@ func (v view) listing(l *chronos.Listing) {
 	for i, c := range l.Checkpoints {
 		taker := c.Kind
 		if c.Kind == chronos.Auto {
-			taker = term.Fit(term.Escape(c.Tool), maxToolWidth)
+			taker = term.Fit(words.Escape(c.Tool), maxToolWidth)
 		}
-		rows[i] = [3]string{v.short(c.ID), term.Ago(c.Time), taker}
+		rows[i] = [3]string{v.short(c.ID), words.Ago(c.Time), taker}
 		for j, cell := range rows[i] {
 			widths[j] = max(widths[j], term.Width(cell)+2)
 		}
@@ -54,7 +55,7 @@ func (v view) listing(l *chronos.Listing) {
 			row[j] += strings.Repeat(" ", widths[j]-term.Width(cell))
 		}
 		room := max(env.Columns-widths[0]-widths[1]-widths[2], maxToolWidth)
-		env.Printf("%s%s%s%s\n", env.Paint.Yellow(row[0]), env.Paint.Dim(row[1]), row[2], term.Fit(term.Escape(l.Checkpoints[i].Description), room))
+		env.Printf("%s%s%s%s\n", env.Paint.Yellow(row[0]), env.Paint.Dim(row[1]), row[2], term.Fit(words.Escape(l.Checkpoints[i].Description), room))
 	}
 	if l.More {
 		env.Printf("%s\n", env.Paint.Dim("older ones are left out; see --limit and maxCheckpoints"))
@@ -62,7 +63,7 @@ func (v view) listing(l *chronos.Listing) {
 }
 
 func (v view) taken(t *chronos.Taken) {
-	v.env.Printf("checkpoint %s: %s changed\n", v.short(t.ID), term.Count(t.FilesChanged, "file"))
+	v.env.Printf("checkpoint %s: %s changed\n", v.short(t.ID), words.Count(t.FilesChanged, "file"))
 	v.notes("not covered", t.NotCovered)
 }
 
@@ -86,16 +87,16 @@ func (v view) rolledBack(r *chronos.RolledBack) {
 		v.notes("kept", r.Kept)
 		return
 	}
-	env.Printf("rolled back to %s: %s changed\n", v.short(r.ID), term.Count(r.FilesTotal, "file"))
+	env.Printf("rolled back to %s: %s changed\n", v.short(r.ID), words.Count(r.FilesTotal, "file"))
 	for _, file := range r.Changed[:min(len(r.Changed), maxShown)] {
-		env.Printf("  %s %s\n", file.Change, term.Escape(file.Name()))
+		env.Printf("  %s %s\n", file.Change, words.Escape(file.Name()))
 	}
 	if more := r.FilesTotal - maxShown; more > 0 {
 		env.Printf("  and %d more\n", more)
 	}
 	v.notes("kept", r.Kept)
 	if len(r.Dropped) > 0 {
-		env.Printf("this also undid changes from outside this session's calls, to: %s\n", term.Escape(strings.Join(r.Dropped[:min(len(r.Dropped), maxShown)], ", ")))
+		env.Printf("this also undid changes from outside this session's calls, to: %s\n", words.Escape(strings.Join(r.Dropped[:min(len(r.Dropped), maxShown)], ", ")))
 	}
 	for _, path := range r.Rescued {
 		env.Warnf("a file was saved twice while the rollback ran; the earlier save is in %q", path)
@@ -114,7 +115,7 @@ func (v view) warn(note string) {
 
 func (v view) notes(label string, notes []timeline.Skip) {
 	for _, note := range notes[:min(len(notes), maxShown)] {
-		v.env.Printf("  %s %s (%s)\n", v.env.Paint.Yellow(label), term.Escape(note.Name()), term.Escape(note.Reason))
+		v.env.Printf("  %s %s (%s)\n", v.env.Paint.Yellow(label), words.Escape(note.Name()), words.Escape(note.Reason))
 	}
 	if more := len(notes) - maxShown; more > 0 {
 		v.env.Printf("  and %d more %s\n", more, label)

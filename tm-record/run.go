@@ -8,13 +8,13 @@ import (
 
 	"timemachine/internal/base/command"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/launch"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/record"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 // Run is tm run.
@@ -82,7 +82,7 @@ func announce(env *cli.Env, step *timeline.Step) error {
 	if step.SnapshotError != "" {
 		env.Warnf("step %d has no snapshot: %s", step.N, step.SnapshotError)
 	} else if env.Tree && !env.JSON {
-		env.Warnf("step %d, %s changed", step.N, term.Count(step.FilesTotal, "file"))
+		env.Warnf("step %d, %s changed", step.N, words.Count(step.FilesTotal, "file"))
 	}
 	if env.JSON {
 		return env.PrintJSON(step)

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"timemachine/internal/base/secret"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/isolate"
 	"timemachine/internal/cause/rerun"
 	"timemachine/internal/session/history"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 // slashLimit ends a command while /tm can still report it: the host allows ten minutes.
@@ -67,10 +67,10 @@ func (c *rerunCommand) preview(env *cli.Env, h *history.History, job *rerun.Job,
 	if env.JSON {
 		return env.PrintJSON(map[string]any{"of": job.Step.Ref(), "preview": true, "command": line, "mode": setup.Mode, "notes": setup.Notes, "next": next})
 	}
-	env.Printf("Would run step %d on the files as it found them, in %s:\n\n  %s\n\nMode: %s\n", job.Step.N, term.Escape(job.Dir()), term.EscapeText(line), setup.Mode)
+	env.Printf("Would run step %d on the files as it found them, in %s:\n\n  %s\n\nMode: %s\n", job.Step.N, words.Escape(job.Dir()), words.EscapeText(line), setup.Mode)
 	for _, note := range setup.Notes {
 		env.Printf("  - %s\n", env.Wrap(4, note))
 	}
-	env.Printf("\nNothing was run. To run it: %s\n", env.Paint.Bold(term.Escape(next)))
+	env.Printf("\nNothing was run. To run it: %s\n", env.Paint.Bold(words.Escape(next)))
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/rerun"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/history"
@@ -103,7 +104,7 @@ func mayRun(env *cli.Env, h *history.History, name string) error {
 	if err != nil || len(live) == 0 || strings.Contains(name, ":") {
 		return err
 	}
-	refusal := fail.Refused("%s are live in this project, so it is not clear whose step is meant; nothing was run", term.Count(len(live), "session"))
+	refusal := fail.Refused("%s are live in this project, so it is not clear whose step is meant; nothing was run", words.Count(len(live), "session"))
 	for _, session := range live {
 		refusal = refusal.Hint("for that of session %s, add: --session %[1]s", session.ID)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/rerun"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
@@ -32,7 +33,7 @@ func show(env *cli.Env, job *rerun.Job, r *rerun.Report, err error) error {
 
 func printReport(env *cli.Env, step *timeline.Step, r *rerun.Report) {
 	paint := env.Paint
-	env.Printf("%s\n", paint.Dim(term.Fit(term.Escape(fmt.Sprintf("step %d again: %s %s", step.N, step.Tool, step.Target)), env.Columns)))
+	env.Printf("%s\n", paint.Dim(term.Fit(words.Escape(fmt.Sprintf("step %d again: %s %s", step.N, step.Tool, step.Target)), env.Columns)))
 	env.Printf("%s\n", verdict(paint, r))
 	if r.Verdict == rerun.Changed {
 		printChanges(env, r)
@@ -44,13 +45,13 @@ func printReport(env *cli.Env, step *timeline.Step, r *rerun.Report) {
 			if line[0] == '-' {
 				tone = paint.Red
 			}
-			if line = term.EscapeText(line); len(line) > maxLineWidth {
+			if line = words.EscapeText(line); len(line) > maxLineWidth {
 				line = term.Fit(line, maxLineWidth)
 			}
 			env.Printf("%s\n", tone(line))
 		}
 		if rest := r.Added + r.Removed - len(r.Lines); rest > 0 {
-			env.Printf("… %s\n", term.Count(rest, "more line"))
+			env.Printf("… %s\n", words.Count(rest, "more line"))
 		}
 		env.Printf("\n")
 	}
@@ -58,25 +59,25 @@ func printReport(env *cli.Env, step *timeline.Step, r *rerun.Report) {
 	if r.Now.Test == nil && len(r.TimingLines) > 0 {
 		env.Printf("taken for timings:\n")
 		for _, line := range r.TimingLines {
-			env.Printf("  %s\n", paint.Dim(term.Fit(term.EscapeText(line), maxLineWidth)))
+			env.Printf("  %s\n", paint.Dim(term.Fit(words.EscapeText(line), maxLineWidth)))
 		}
 	}
 	if r.IDs > 0 {
-		env.Printf("note: the id of a process, thread or object differs on %s, which does not count as a change\n", term.Count(r.IDs, "line"))
+		env.Printf("note: the id of a process, thread or object differs on %s, which does not count as a change\n", words.Count(r.IDs, "line"))
 	}
 	notes := r.Notes
 	if r.Verdict == rerun.Uncompared {
 		notes = notes[1:] // the verdict's line has the first
 	}
 	for _, note := range notes {
-		env.Printf("note: %s\n", term.Escape(note))
+		env.Printf("note: %s\n", words.Escape(note))
 	}
 	if session, n, ok := strings.Cut(r.Step, ":"); ok {
 		if session != step.Session {
 			n = timeline.ShortID(session) + ":" + n
 		}
 		if r.FilesChanged > 0 {
-			n += ", which changed " + term.Count(r.FilesChanged, "file")
+			n += ", which changed " + words.Count(r.FilesChanged, "file")
 		}
 		env.Printf("%s\n", paint.Dim("recorded as step "+n))
 	}
@@ -85,13 +86,13 @@ func printReport(env *cli.Env, step *timeline.Step, r *rerun.Report) {
 func verdict(paint term.Palette, r *rerun.Report) string {
 	var timings string
 	if r.Timings > 0 {
-		timings = fmt.Sprintf(" (timings differ on %s, which does not count as a change)", term.Count(r.Timings, "line"))
+		timings = fmt.Sprintf(" (timings differ on %s, which does not count as a change)", words.Count(r.Timings, "line"))
 	}
 	switch r.Verdict {
 	case rerun.Identical:
 		return paint.Green("identical") + timings
 	case rerun.Partial:
-		return paint.Yellow("no change in the "+term.Count(r.Compared, "line")+" that could be compared") + timings
+		return paint.Yellow("no change in the "+words.Count(r.Compared, "line")+" that could be compared") + timings
 	case rerun.Uncompared:
 		line := paint.Yellow("not compared") + ": " + r.Notes[0]
 		if r.Now.Status == timeline.OK || r.Now.Status == timeline.Error {
@@ -102,7 +103,7 @@ func verdict(paint term.Palette, r *rerun.Report) string {
 	if r.Added+r.Removed == 0 {
 		return paint.Red("changed") + timings
 	}
-	return fmt.Sprintf("%s: %s added, %d removed%s", paint.Red("changed"), term.Count(r.Added, "line"), r.Removed, timings)
+	return fmt.Sprintf("%s: %s added, %d removed%s", paint.Red("changed"), words.Count(r.Added, "line"), r.Removed, timings)
 }
 
 func printChanges(env *cli.Env, r *rerun.Report) {
@@ -113,10 +114,10 @@ func printChanges(env *cli.Env, r *rerun.Report) {
 		env.Printf("  tests: %s → %s\n", counts(r.Was.Test), counts(r.Now.Test))
 	}
 	if len(r.NewlyFailing) > 0 {
-		env.Printf("  now failing: %s\n", term.Escape(strings.Join(r.NewlyFailing, ", ")))
+		env.Printf("  now failing: %s\n", words.Escape(strings.Join(r.NewlyFailing, ", ")))
 	}
 	if len(r.NoLongerFailing) > 0 {
-		env.Printf("  no longer failing: %s\n", term.Escape(strings.Join(r.NoLongerFailing, ", ")))
+		env.Printf("  no longer failing: %s\n", words.Escape(strings.Join(r.NoLongerFailing, ", ")))
 	}
 	if r.Hidden {
 		env.Printf("  a masked value differs\n")

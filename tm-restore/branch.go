@@ -10,6 +10,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/branch"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
@@ -173,10 +174,10 @@ func (c *branchCommand) move(h *history.History, point history.Point, step timel
 func listBranches(env *cli.Env, list []branch.Branch) error {
 	width := 0
 	for _, b := range list {
-		width = max(width, term.Width(term.Escape(b.Name)))
+		width = max(width, term.Width(words.Escape(b.Name)))
 	}
 	for _, b := range list {
-		name, mark, state, fork, from := term.Escape(b.Name), " ", "", "", ""
+		name, mark, state, fork, from := words.Escape(b.Name), " ", "", "", ""
 		if b.Current {
 			mark, state = env.Paint.Green("*"), "current"
 		}
@@ -189,7 +190,7 @@ func listBranches(env *cli.Env, list []branch.Branch) error {
 				return err
 			}
 		case env.Tree:
-			detail := env.Paint.Dim(term.Count(b.Steps, "step") + from + ", " + term.Ago(b.Time))
+			detail := env.Paint.Dim(words.Count(b.Steps, "step") + from + ", " + words.Ago(b.Time))
 			env.Printf("%s %s%s  at step %d  %s\n", mark, name, strings.Repeat(" ", width-term.Width(name)), b.Tip, detail)
 		default:
 			env.Printf("%s\t%d\t%s\t%s\t%s\n", name, b.Tip, b.Time.UTC().Format(time.RFC3339), fork, state)

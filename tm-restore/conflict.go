@@ -5,8 +5,8 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/merge"
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/undo/revert"
 )
 
@@ -20,7 +20,7 @@ type conflictJSON struct {
 // conflicts refuses a revert of what, which is ID:N or ID:tN as ref.
 func (r *report) conflicts(what, ref string, cause *revert.ConflictError) error {
 	conflicts := cause.Conflicts
-	err := fail.Refused("cannot revert %s: later work conflicts in %s; no files were touched", what, term.Count(len(conflicts), "file"))
+	err := fail.Refused("cannot revert %s: later work conflicts in %s; no files were touched", what, words.Count(len(conflicts), "file"))
 	var paths []string
 	var records []conflictJSON
 	for i, c := range conflicts {

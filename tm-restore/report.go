@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/undo/plan"
 	"timemachine/internal/undo/restore"
 )
@@ -52,7 +52,7 @@ func (r *report) requireSession() error {
 	if !r.yes || len(r.live) == 0 {
 		return nil
 	}
-	err := fail.Refused("%s are live in this project, so it is not clear whose steps are meant; no files were touched", term.Count(len(r.live), "session"))
+	err := fail.Refused("%s are live in this project, so it is not clear whose steps are meant; no files were touched", words.Count(len(r.live), "session"))
 	for _, session := range r.live {
 		err = err.Hint("for session %s, run: %s", session.ID, r.command(session.ID, nil))
 	}

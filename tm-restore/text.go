@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/history"
@@ -25,7 +26,7 @@ const (
 type row struct{ letter, path, detail string }
 
 func (r *report) printText(result *restore.Result) {
-	env, what := r.env, term.Escape(result.Step.Target)
+	env, what := r.env, words.Escape(result.Step.Target)
 	rows := r.rows(result)
 	switch {
 	case result.Recorded:
@@ -44,13 +45,13 @@ func (r *report) printText(result *restore.Result) {
 	}
 	switch {
 	case result.Recorded:
-		env.Printf("\nRecorded as step %d. To take it back, run:\n  %s\n", result.Step.N, term.Escape(r.undoCommand(result.Step.Session)))
+		env.Printf("\nRecorded as step %d. To take it back, run:\n  %s\n", result.Step.N, words.Escape(r.undoCommand(result.Step.Session)))
 	case len(result.Obstacles) > 0 && !r.hasRest(result):
 		env.Printf("\nNothing was changed, and --yes would refuse.\n")
 	case len(result.Obstacles) > 0:
-		env.Printf("\nNothing was changed, and --yes would refuse. To restore the rest, run:\n  %s\n", term.Escape(r.command(r.session, pathsOf(result.Obstacles))))
+		env.Printf("\nNothing was changed, and --yes would refuse. To restore the rest, run:\n  %s\n", words.Escape(r.command(r.session, pathsOf(result.Obstacles))))
 	case len(rows) > 0 || result.Step.Branch != "" || r.store.Unfinished():
-		env.Printf("\nNothing was changed. To do it, run:\n  %s\n", term.Escape(r.command(r.session, nil)))
+		env.Printf("\nNothing was changed. To do it, run:\n  %s\n", words.Escape(r.command(r.session, nil)))
 	}
 }
 
@@ -134,11 +135,11 @@ func (r *report) printRows(rows []row) {
 	n, rest := r.limit(len(rows))
 	width := 0
 	for _, row := range rows[:n] {
-		width = max(width, min(term.Width(term.Escape(row.path)), maxPathWidth))
+		width = max(width, min(term.Width(words.Escape(row.path)), maxPathWidth))
 	}
 	paint := map[string]func(string) string{"A": r.env.Paint.Green, "M": r.env.Paint.Yellow, "D": r.env.Paint.Red}
 	for _, row := range rows[:n] {
-		line := term.Escape(row.path)
+		line := words.Escape(row.path)
 		if row.detail != "" {
 			line += strings.Repeat(" ", max(0, width-term.Width(line))+2) + row.detail
 		}
@@ -154,7 +155,7 @@ func (r *report) printNotes(heading string, notes []plan.Note) {
 	n, rest := r.limit(len(notes))
 	r.env.Printf("\n%s\n", heading)
 	for _, note := range notes[:n] {
-		r.env.Printf("  %s %s\n", term.Escape(cmp.Or(note.Path, ".")), r.env.Paint.Dim(term.Escape(note.Reason)))
+		r.env.Printf("  %s %s\n", words.Escape(cmp.Or(note.Path, ".")), r.env.Paint.Dim(words.Escape(note.Reason)))
 	}
 	r.env.Printf("%s", rest)
 }

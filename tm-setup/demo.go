@@ -10,6 +10,7 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/words"
 	"timemachine/internal/setup/demo"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/term"
@@ -103,6 +104,6 @@ func printKept(env *cli.Env, stage *demo.Stage) {
 		"../tm report -o ../report.html",
 		shellline.Join([]string{"rm", "-r", stage.Dir}),
 	} {
-		env.Printf("  %s\n", term.Escape(line))
+		env.Printf("  %s\n", words.Escape(line))
 	}
 }

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/setup/doctor"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 type doctorCommand struct {
@@ -107,13 +107,13 @@ func statusColour(env *cli.Env, status doctor.Status) func(string) string {
 func verdict(env *cli.Env, r *doctor.Report) string {
 	text := env.Paint.Green("No problems")
 	if !r.OK {
-		text = env.Paint.Red(term.Count(r.Problems, "problem"))
+		text = env.Paint.Red(words.Count(r.Problems, "problem"))
 	}
 	if r.Warnings > 0 {
-		text += ", " + term.Count(r.Warnings, "warning")
+		text += ", " + words.Count(r.Warnings, "warning")
 	}
 	if r.Unchecked > 0 {
-		text += ", " + term.Count(r.Unchecked, "check") + " not made"
+		text += ", " + words.Count(r.Unchecked, "check") + " not made"
 	}
 	return text + "."
 }

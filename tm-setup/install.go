@@ -9,10 +9,10 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/words"
 	"timemachine/internal/setup/install"
 	"timemachine/internal/setup/manual"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 type installCommand struct {
@@ -129,14 +129,14 @@ func writeManual(env *cli.Env, market install.Marketplace) error {
 }
 
 func (i installation) print(env *cli.Env, fromArchive bool) {
-	env.Printf("Programs: %s\nPlugin:   %s\n", term.Escape(i.Bin), term.Escape(i.Marketplace))
+	env.Printf("Programs: %s\nPlugin:   %s\n", words.Escape(i.Bin), words.Escape(i.Marketplace))
 	if fromArchive {
 		env.Printf("The unpacked folder is no longer needed.\n")
 	}
 	// bash and fish find their completions by themselves.
 	if filepath.Base(os.Getenv("SHELL")) == "zsh" {
 		functions := filepath.Join(filepath.Dir(i.Marketplace), "zsh", "site-functions")
-		env.Printf("For completions, add this to ~/.zshrc before compinit: fpath+=(%s)\n", term.Escape(shellline.Join([]string{functions})))
+		env.Printf("For completions, add this to ~/.zshrc before compinit: fpath+=(%s)\n", words.Escape(shellline.Join([]string{functions})))
 	}
 	if i.Registered {
 		env.Printf("%s Start a new Claude Code session, let it work, then type /tm.\n", env.Paint.Green("Time Machine is installed."))

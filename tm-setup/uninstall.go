@@ -8,11 +8,11 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/setup/install"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/upkeep/gc"
 )
 
@@ -111,12 +111,12 @@ func (c *uninstallCommand) target() (install.Marketplace, error) {
 
 func (r removal) print(env *cli.Env, market install.Marketplace, stores []*store.Store) {
 	if len(r.Removed) > 0 {
-		env.Printf("Removed %s from %s.\n", term.Count(len(r.Removed), "file"), term.Escape(market.Prefix()))
+		env.Printf("Removed %s from %s.\n", words.Count(len(r.Removed), "file"), words.Escape(market.Prefix()))
 	} else {
-		env.Printf("Nothing is installed for %s.\n", term.Escape(r.Bin))
+		env.Printf("Nothing is installed for %s.\n", words.Escape(r.Bin))
 	}
 	if r.WatchersStopped > 0 {
-		env.Printf("Stopped %s.\n", term.Count(r.WatchersStopped, "watcher"))
+		env.Printf("Stopped %s.\n", words.Count(r.WatchersStopped, "watcher"))
 	}
 	if r.Unregistered {
 		env.Printf("Took the plugin out of Claude Code. Restart any session that is open.\n")
@@ -125,13 +125,13 @@ func (r removal) print(env *cli.Env, market install.Marketplace, stores []*store
 		return
 	}
 	if len(stores) == 0 {
-		env.Printf("There is no history in %s.\n", term.Escape(r.StoreDir))
+		env.Printf("There is no history in %s.\n", words.Escape(r.StoreDir))
 		return
 	}
-	env.Printf("The history of %s is kept in %s.\n", term.Count(len(stores), "project"), term.Escape(r.StoreDir))
+	env.Printf("The history of %s is kept in %s.\n", words.Count(len(stores), "project"), words.Escape(r.StoreDir))
 	// Each by name, since storeDir may be a folder that holds other things.
 	env.Printf("To delete the history, run:\n")
 	for _, st := range stores {
-		env.Printf("  %s\n", term.Escape(shellline.Join([]string{"rm", "-rf", st.Dir})))
+		env.Printf("  %s\n", words.Escape(shellline.Join([]string{"rm", "-rf", st.Dir})))
 	}
 }

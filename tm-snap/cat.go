@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 type catCommand struct {
@@ -94,7 +94,7 @@ func copyEscaped(out io.Writer, body io.Reader) error {
 	pieces := bufio.NewScanner(body)
 	pieces.Split(wholeRunes)
 	for pieces.Scan() {
-		if _, err := io.WriteString(out, term.EscapeText(pieces.Text())); err != nil {
+		if _, err := io.WriteString(out, words.EscapeText(pieces.Text())); err != nil {
 			return err
 		}
 	}

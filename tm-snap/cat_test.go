@@ -5,7 +5,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"timemachine/internal/ui/term"
+	"timemachine/internal/base/words"
 )
 
 func TestEscapingDoesNotDependOnWhereReadsEnd(t *testing.T) {
@@ -14,7 +14,7 @@ func TestEscapingDoesNotDependOnWhereReadsEnd(t *testing.T) {
 	if err := copyEscaped(&out, iotest.OneByteReader(strings.NewReader(text))); err != nil {
 		t.Fatal(err)
 	}
-	if want := term.EscapeText(text); out.String() != want {
+	if want := words.EscapeText(text); out.String() != want {
 		t.Errorf("got %.80q, want %.80q", out.String(), want)
 	}
 }

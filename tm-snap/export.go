@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/export"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 // maxSkipsShown bounds the skipped paths in the text; --json has them all.
@@ -59,13 +59,13 @@ func (c *exportCommand) Run(env *cli.Env) error {
 	if env.JSON {
 		return env.PrintJSON(r)
 	}
-	env.Printf("exported %s as of %s to %s\n", term.Count(r.Files, "file"), term.Escape(r.Step), term.Escape(r.Dir))
+	env.Printf("exported %s as of %s to %s\n", words.Count(r.Files, "file"), words.Escape(r.Step), words.Escape(r.Dir))
 	for i, skip := range r.Skipped {
 		if i == maxSkipsShown {
 			env.Printf("and %d more; --json lists them all\n", len(r.Skipped)-i)
 			break
 		}
-		env.Printf("%s %s (%s)\n", env.Paint.Yellow("not in the snapshot:"), term.Escape(skip.Name()), term.Escape(skip.Reason))
+		env.Printf("%s %s (%s)\n", env.Paint.Yellow("not in the snapshot:"), words.Escape(skip.Name()), words.Escape(skip.Reason))
 	}
 	return nil
 }

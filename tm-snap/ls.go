@@ -6,12 +6,12 @@ import (
 	"io"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 type lsCommand struct {
@@ -74,7 +74,7 @@ func (c *lsCommand) print(env *cli.Env, db *object.DB, path string, f snapshot.F
 		}
 		return env.PrintJSON(newEntry(path, f, size))
 	}
-	line := term.Escape(path) + "\n"
+	line := words.Escape(path) + "\n"
 	if c.Null && !readByPerson(env) {
 		line = path + "\x00"
 	}

@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/launch"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 // maxShown keeps the answer to a screen; tm show has the rest.
@@ -45,7 +45,7 @@ func (c *snapCommand) Run(env *cli.Env) error {
 func printCheckpoint(env *cli.Env, step *timeline.Step) {
 	changed := "no files"
 	if step.FilesTotal > 0 {
-		changed = term.Count(step.FilesTotal, "file")
+		changed = words.Count(step.FilesTotal, "file")
 	}
 	env.Printf("checkpoint %d in session %s: %s changed\n", step.N, step.Session, changed)
 	for _, file := range step.Files[:min(len(step.Files), maxShown)] {
@@ -53,13 +53,13 @@ func printCheckpoint(env *cli.Env, step *timeline.Step) {
 		if file.From != "" {
 			name = file.OldName() + " -> " + name
 		}
-		env.Printf("  %s %s\n", file.Change, term.Escape(name))
+		env.Printf("  %s %s\n", file.Change, words.Escape(name))
 	}
 	if more := step.FilesTotal - maxShown; more > 0 {
 		env.Printf("  and %d more\n", more)
 	}
 	for _, skip := range step.Skipped[:min(len(step.Skipped), maxShown)] {
-		env.Printf("  %s %s (%s)\n", env.Paint.Yellow("skipped"), term.Escape(skip.Name()), term.Escape(skip.Reason))
+		env.Printf("  %s %s (%s)\n", env.Paint.Yellow("skipped"), words.Escape(skip.Name()), words.Escape(skip.Reason))
 	}
 	if more := step.SkippedTotal - maxShown; more > 0 {
 		env.Printf("  and %d more skipped\n", more)

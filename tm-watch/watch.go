@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 type watchCommand struct {
@@ -43,7 +43,7 @@ func (c *watchCommand) Run(env *cli.Env) error {
 	if env.JSON {
 		return env.PrintJSON(state)
 	}
-	env.Printf("%s: %s\n", term.Escape(st.Root), term.Escape(state.String()))
+	env.Printf("%s: %s\n", words.Escape(st.Root), words.Escape(state.String()))
 	return nil
 }
 
@@ -75,9 +75,9 @@ func stop(ctx context.Context, env *cli.Env) error {
 	case env.JSON:
 		return env.PrintJSON(map[string]bool{"stopped": stopped})
 	case stopped:
-		env.Printf("Stopped the watcher of %s.\n", term.Escape(st.Root))
+		env.Printf("Stopped the watcher of %s.\n", words.Escape(st.Root))
 	default:
-		env.Printf("No watcher is running for %s.\n", term.Escape(st.Root))
+		env.Printf("No watcher is running for %s.\n", words.Escape(st.Root))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/blame"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
@@ -75,7 +76,7 @@ func (c *blameCommand) Run(env *cli.Env) error {
 			if line.Step != nil {
 				ref, turn = line.Step.Ref(), cmp.Or(lineTurn(line), "-")
 			}
-			env.Printf("%s\t%s\t%s\t%d\t%s\n", term.Escape(ref), lineAuthor(line), turn, line.Number, term.EscapeText(lineText(line)))
+			env.Printf("%s\t%s\t%s\t%d\t%s\n", words.Escape(ref), lineAuthor(line), turn, line.Number, words.EscapeText(lineText(line)))
 		}
 	}
 	return nil
@@ -136,7 +137,7 @@ func printBlameTable(env *cli.Env, lines []blame.Line, h *history.History) {
 		pad := func(i int) string { return strings.Repeat(" ", widths[i]-term.Width(label[i])) }
 		lead := pad(0) + label[0] + " " + label[1] + pad(1) + " " + label[2] + pad(2)
 		number := fmt.Sprintf(" %*d │", digits, line.Number)
-		text := term.Escape(term.ExpandTabs(lineText(line)))
+		text := words.Escape(term.ExpandTabs(lineText(line)))
 		if len(lines) > 1 && text != "" { // a line asked for by itself is shown whole
 			text = term.Fit(text, env.Room(term.Width(lead+number)+1))
 		}
@@ -157,14 +158,14 @@ func lineStep(line blame.Line, h *history.History) string {
 	case line.Step == nil:
 		return "-"
 	case line.Step.Session != h.Session.ID:
-		return term.Escape(history.Brief(h.Store, line.Step.Ref()))
+		return words.Escape(history.Brief(h.Store, line.Step.Ref()))
 	}
 	return strconv.Itoa(line.Step.N)
 }
 
 func lineAuthor(line blame.Line) string {
 	if line.Kind == timeline.Tool {
-		return term.Escape(cmp.Or(line.Step.Tool, string(line.Kind)))
+		return words.Escape(cmp.Or(line.Step.Tool, string(line.Kind)))
 	}
 	return string(line.Kind)
 }

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/prove"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 type proveFlags struct {
@@ -82,7 +82,7 @@ func (c *whyCommand) prove(env *cli.Env) error {
 		return e.preview(env, c.again(env, e, len(live) > 0))
 	}
 	if len(live) > 0 {
-		return fail.Refused("%s are live in this project, so it is not clear whose steps are meant; nothing was run", term.Count(len(live), "session")).
+		return fail.Refused("%s are live in this project, so it is not clear whose steps are meant; nothing was run", words.Count(len(live), "session")).
 			Hint("for the latest, run: %s", c.again(env, e, true))
 	}
 	job := prove.JobOf(e.history.Store)

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/prove"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 const (
@@ -88,7 +88,7 @@ func reportDetached(env *cli.Env, job prove.Job, wantNew bool) (told bool, err e
 	}
 	result := job.Collect()
 	if result != nil && result.Finished && !env.JSON {
-		env.Printf("%s\n\n", env.Paint.Dim("The proof in the background ended "+term.Ago(result.Time)+"."))
+		env.Printf("%s\n\n", env.Paint.Dim("The proof in the background ended "+words.Ago(result.Time)+"."))
 	}
 	if result == nil {
 		return false, nil
@@ -113,7 +113,7 @@ func printProgress(env *cli.Env, job prove.Job) error {
 	for _, line := range lines[max(0, len(lines)-shownProgress):] {
 		env.Printf("    %s\n", fitted(env, 4, line))
 	}
-	env.Printf("\nFor its progress or result: %s\nTo end it: %s\n", term.Escape(env.Command("why", "--prove")), term.Escape(env.Command("why", "--stop")))
+	env.Printf("\nFor its progress or result: %s\nTo end it: %s\n", words.Escape(env.Command("why", "--prove")), words.Escape(env.Command("why", "--stop")))
 	return nil
 }
 

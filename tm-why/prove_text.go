@@ -7,11 +7,11 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/secret"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/prove"
 	"timemachine/internal/cause/why"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/term"
 )
 
 // How much is shown; --json has the whole patch.
@@ -60,11 +60,11 @@ func (e *experiment) preview(env *cli.Env, apply string) error {
 		printRuns(env, e.answer)
 		env.Printf("\n")
 	}
-	env.Printf("Would run  %s\n", env.Paint.Bold(term.Escape(e.shownLine())))
+	env.Printf("Would run  %s\n", env.Paint.Bold(words.Escape(e.shownLine())))
 	if e.cwd != "" {
-		env.Printf("in         %s\n", term.Escape(e.cwd))
+		env.Printf("in         %s\n", words.Escape(e.cwd))
 	}
-	env.Printf("against    %s, from step %d to %s\n", term.Count(snapshots, "snapshot"), e.Since, term.Escape(e.badName))
+	env.Printf("against    %s, from step %d to %s\n", words.Count(snapshots, "snapshot"), e.Since, words.Escape(e.badName))
 	say(env, "runs       ", "up to %d to find the step if every state builds, then 3 or more to narrow and confirm it", runs)
 	if len(e.Carry) > 0 {
 		say(env, "carrying   ", "%s back to earlier states, which may take more runs", strings.Join(e.Carry, ", "))
@@ -73,7 +73,7 @@ func (e *experiment) preview(env *cli.Env, apply string) error {
 	for _, note := range e.setup.Notes {
 		say(env, "  - ", "%s", note)
 	}
-	env.Printf("\nNothing was run. To run it: %s\n", term.Escape(apply))
+	env.Printf("\nNothing was run. To run it: %s\n", words.Escape(apply))
 	return nil
 }
 
@@ -151,21 +151,21 @@ func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
 		say(env, "", "So the failure begins there, but a later step may be what keeps it failing.")
 	}
 	if p.Unchecked > 0 {
-		say(env, "", "%s could not be judged, so a later step may have repaired and broken it again.", term.Count(p.Unchecked, "later state"))
+		say(env, "", "%s could not be judged, so a later step may have repaired and broken it again.", words.Count(p.Unchecked, "later state"))
 	}
-	env.Printf("%s\n", env.Paint.Dim(term.Count(p.Runs, "run")+" over "+term.Count(p.Snapshots, "snapshot")+", isolated by "+e.setup.Mode+"."))
-	words := []string{"revert", e.name(p.Step)}
+	env.Printf("%s\n", env.Paint.Dim(words.Count(p.Runs, "run")+" over "+words.Count(p.Snapshots, "snapshot")+", isolated by "+e.setup.Mode+"."))
+	args := []string{"revert", e.name(p.Step)}
 	if live, _ := e.history.Ambiguous(); env.Session != "" || len(live) > 0 {
-		words = append(words, "--session", e.history.Session.ID)
+		args = append(args, "--session", e.history.Session.ID)
 	}
-	env.Printf("\nTo take it out: %s\n", term.Escape(env.Command(words...)))
+	env.Printf("\nTo take it out: %s\n", words.Escape(env.Command(args...)))
 }
 
 // broken names what the proof found broken.
 func (e *experiment) broken(p *prove.Proof) string {
 	switch {
 	case len(p.Failing) > shownTests:
-		return strings.Join(p.Failing[:shownTests], ", ") + " and " + term.Count(len(p.Failing)-shownTests, "more test")
+		return strings.Join(p.Failing[:shownTests], ", ") + " and " + words.Count(len(p.Failing)-shownTests, "more test")
 	case len(p.Failing) > 0:
 		return strings.Join(p.Failing, ", ")
 	case e.answer != nil:
@@ -181,9 +181,9 @@ func printPatch(env *cli.Env, text string) {
 		if strings.HasPrefix(line, "+++ ") || strings.HasPrefix(line, "--- ") {
 			paint = env.Paint.Bold
 		}
-		env.Printf("%s\n", paint(term.EscapeText(strings.TrimSuffix(line, "\n"))))
+		env.Printf("%s\n", paint(words.EscapeText(strings.TrimSuffix(line, "\n"))))
 	}
 	if more := len(lines) - shownPatchLines; more > 0 {
-		env.Printf("… %s; --json has them all.\n", term.Count(more, "more line"))
+		env.Printf("… %s; --json has them all.\n", words.Count(more, "more line"))
 	}
 }

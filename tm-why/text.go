@@ -5,13 +5,14 @@ import (
 	"strconv"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/term"
 )
 
 // fitted escapes recorded text and, for a person, cuts it to what is left of the line.
 func fitted(env *cli.Env, used int, text string) string {
-	if text = term.Escape(text); env.Tree {
+	if text = words.Escape(text); env.Tree {
 		return term.Fit(text, env.Room(used))
 	}
 	return text

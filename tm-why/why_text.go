@@ -8,6 +8,7 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/linediff"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/suspect"
 	"timemachine/internal/cause/why"
 	"timemachine/internal/git/object"
@@ -41,9 +42,9 @@ func printAnswer(env *cli.Env, db *object.DB, a *why.Answer, otherSession bool) 
 	case a.Changed == 0:
 		say(env, "", "No file changed %s, so the tests may have been failing already.", since)
 	case len(a.Suspects) == 0:
-		say(env, "", "%s changed %s, but none by the steps given.", term.Count(a.Changed, "file"), since)
+		say(env, "", "%s changed %s, but none by the steps given.", words.Count(a.Changed, "file"), since)
 	default:
-		say(env, "", "%s changed %s. This is a clue, not proof: nothing was run.", term.Count(a.Changed, "file"), since)
+		say(env, "", "%s changed %s. This is a clue, not proof: nothing was run.", words.Count(a.Changed, "file"), since)
 	}
 	for i, s := range a.Suspects[:min(len(a.Suspects), why.MaxSuspects)] {
 		printSuspect(env, a, i+1, s)
@@ -65,8 +66,8 @@ func printAnswer(env *cli.Env, db *object.DB, a *why.Answer, otherSession bool) 
 			name = func(n int) string { return a.Failing.Session + ":" + strconv.Itoa(n) }
 			session = ""
 		}
-		env.Printf("\n%s\n", env.Paint.Dim("See every change with: "+term.Escape(env.Spell(fail.TM("diff", name(a.Since.N), name(a.Failing.N)).In(session)))))
-		env.Printf("%s\n", env.Paint.Dim("Look for the proof with: "+term.Escape(env.Spell(fail.TM("why", name(a.Failing.N), "--prove").In(session)))))
+		env.Printf("\n%s\n", env.Paint.Dim("See every change with: "+words.Escape(env.Spell(fail.TM("diff", name(a.Since.N), name(a.Failing.N)).In(session)))))
+		env.Printf("%s\n", env.Paint.Dim("Look for the proof with: "+words.Escape(env.Spell(fail.TM("why", name(a.Failing.N), "--prove").In(session)))))
 	}
 }
 
@@ -100,12 +101,12 @@ func printRuns(env *cli.Env, a *why.Answer) {
 }
 
 func printSuspect(env *cli.Env, a *why.Answer, rank int, s suspect.Suspect) {
-	place, notes := term.Escape(s.Path), []string{stepList(s.Steps)}
+	place, notes := words.Escape(s.Path), []string{stepList(s.Steps)}
 	switch {
 	case s.New.IsZero():
 		notes = append(notes, "deleted")
 	case s.From != "":
-		notes = append(notes, "was "+term.Escape(s.From))
+		notes = append(notes, "was "+words.Escape(s.From))
 	case s.Line > 0:
 		place += ":" + strconv.Itoa(s.Line)
 	}
@@ -141,6 +142,6 @@ func printHunk(env *cli.Env, db *object.DB, s suspect.Suspect) {
 	_, before, errBefore := db.Read(s.Old.ID)
 	_, after, errAfter := db.Read(s.New.ID)
 	if more := len(linediff.Edits(linediff.Lines(before), linediff.Lines(after))) - 1; errBefore == nil && errAfter == nil && more > 0 {
-		env.Printf("   %s\n", env.Paint.Dim("⋮ "+term.Count(more, "more change")+" in this file"))
+		env.Printf("   %s\n", env.Paint.Dim("⋮ "+words.Count(more, "more change")+" in this file"))
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"timemachine/internal/ui/term"
+	"timemachine/internal/base/words"
 )
 
 const (
@@ -78,12 +78,12 @@ func harmless(text string, keepColour bool) string {
 	done := 0
 	if keepColour {
 		for _, at := range regexp.MustCompile("\x1b\\[[0-9;]*m").FindAllStringIndex(text, -1) {
-			safe.WriteString(term.EscapeText(text[done:at[0]]))
+			safe.WriteString(words.EscapeText(text[done:at[0]]))
 			safe.WriteString(text[at[0]:at[1]])
 			done = at[1]
 		}
 	}
-	safe.WriteString(term.EscapeText(text[done:]))
+	safe.WriteString(words.EscapeText(text[done:]))
 	return safe.String()
 }
 
@@ -91,7 +91,7 @@ func harmless(text string, keepColour bool) string {
 // echoes the command without its arguments. So the question comes first, and
 // both are set as code.
 func markdown(name, typed, body string) string {
-	question := strings.TrimSpace("/" + name + " " + term.Escape(strings.TrimSpace(typed)))
+	question := strings.TrimSpace("/" + name + " " + words.Escape(strings.TrimSpace(typed)))
 	quote, fence := backticks(question, 1), backticks(body, 3)
 	return quote + " " + question + " " + quote + "\n" + fence + "text\n" + body + fence + "\n"
 }

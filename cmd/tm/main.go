@@ -14,8 +14,7 @@ import (
 	"syscall"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/spelling"
-	"timemachine/internal/ui/term"
+	"timemachine/internal/base/words"
 	"timemachine/internal/ui/verbs"
 )
 
@@ -58,9 +57,9 @@ func explain(err error) string {
 	if err == nil || fail.Silent(err) {
 		return ""
 	}
-	text := "tm: " + term.Escape(err.Error()) + "\n"
+	text := "tm: " + words.Escape(err.Error()) + "\n"
 	for _, hint := range fail.Hints(err, spell) {
-		text += "tm: hint: " + term.Escape(hint) + "\n"
+		text += "tm: hint: " + words.Escape(hint) + "\n"
 	}
 	return text
 }
@@ -76,7 +75,7 @@ func find(word string) (verbs.Verb, error) {
 	err := fail.Usage("unknown verb %q", word)
 	if regexp.MustCompile(`^(\S+:)?t?\d+\^?$`).MatchString(word) {
 		err = err.Hint(`did you mean "%s"?`, fail.TM("show", word))
-	} else if near := spelling.Nearest(word, verbs.Names()); near != "" {
+	} else if near := words.Nearest(word, verbs.Names()); near != "" {
 		err = err.Hint(`did you mean "%s"?`, fail.TM(near))
 	}
 	return verbs.Verb{}, err.Hint(`"%s" lists the verbs`, fail.TM("help"))

@@ -16,7 +16,7 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shellline"
-	"timemachine/internal/ui/term"
+	"timemachine/internal/base/words"
 	"timemachine/internal/ui/verbs"
 )
 
@@ -151,10 +151,10 @@ func (r request) answer() (string, error) {
 	ours := line.Verb != "cat" && line.Verb != "run"
 	body := harmless(out.text(), ours && (r.coloured() || line.Has("--color")))
 	if n := out.linesLeft(); n > 0 {
-		body += "… " + term.Count(n, "more line") + " not shown."
+		body += "… " + words.Count(n, "more line") + " not shown."
 		// Typing a command that acts a second time would not show the same thing.
 		if line.Verb != "run" && line.Verb != "rerun" && !line.Has("--yes") {
-			body += " To see it all, run this in a terminal:\n" + term.Escape(r.inShell(self, line))
+			body += " To see it all, run this in a terminal:\n" + words.Escape(r.inShell(self, line))
 		}
 		body += "\n"
 	}

@@ -12,10 +12,10 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/secret"
 	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/record"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/term"
 )
 
 // ErrNotCompleted is a call that the host may or may not have begun.
@@ -76,7 +76,7 @@ func (j *Job) Ask(host *timeline.Session, shellDir string) (*Call, error) {
 	} else if shellDir != j.Dir() {
 		j.anchor(input)
 	}
-	call.Question = fmt.Sprintf("Run step %d again: %s %s?", j.Step.N, term.Escape(j.Step.Tool), term.Escape(what))
+	call.Question = fmt.Sprintf("Run step %d again: %s %s?", j.Step.N, words.Escape(j.Step.Tool), words.Escape(what))
 
 	sent, err := json.Marshal(call.Input)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"timemachine/internal/ui/term"
+	"timemachine/internal/base/words"
 )
 
 // quote spells a name as git does with core.quotePath off: in C-style quotes
@@ -18,7 +18,7 @@ func quote(name string) string {
 		switch i := strings.IndexByte(special, rest[0]); {
 		case i >= 0:
 			b.WriteString(`\` + letters[i:i+1])
-		case term.IsControl(r), r == utf8.RuneError && size == 1:
+		case words.IsControl(r), r == utf8.RuneError && size == 1:
 			for _, c := range []byte(rest[:size]) {
 				fmt.Fprintf(&b, `\%03o`, c)
 			}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"timemachine/internal/ui/term"
+	"timemachine/internal/base/words"
 )
 
 const (
@@ -55,7 +55,7 @@ func readSmall(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, errors.New("not a regular file")
 	case info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("%d bytes is over the limit of %s", info.Size(), term.Size(maxFileBytes))
+		return nil, fmt.Errorf("%d bytes is over the limit of %s", info.Size(), words.Size(maxFileBytes))
 	}
 	return io.ReadAll(io.LimitReader(file, maxFileBytes))
 }

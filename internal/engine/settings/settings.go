@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"timemachine/internal/base/spelling"
+	"timemachine/internal/base/words"
 )
 
 const (
@@ -141,7 +141,7 @@ func (s *Settings) reportUnknown(source, name string) {
 		names[i] = keys[i].name
 	}
 	name = shorten(name)
-	if near := spelling.Nearest(fold(name), names); near != "" {
+	if near := words.Nearest(fold(name), names); near != "" {
 		s.report(source, name, fmt.Sprintf("unknown key; did you mean %q?", near))
 		return
 	}

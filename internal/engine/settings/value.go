@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/base/spelling"
+	"timemachine/internal/base/words"
 )
 
 // A value is a setting as written. Variables hold only text, so a file's
@@ -88,7 +88,7 @@ func (v value) choice(to *string, choices ...string) error {
 		return nil
 	}
 	fix := "use one of " + strings.Join(choices, ", ")
-	if near := spelling.Nearest(v.text, choices); near != "" {
+	if near := words.Nearest(v.text, choices); near != "" {
 		fix = fmt.Sprintf("did you mean %q?", near)
 	}
 	return fmt.Errorf("%v is not a choice; %s", v, fix)

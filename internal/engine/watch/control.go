@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
-	"timemachine/internal/ui/term"
 )
 
 const (
@@ -49,7 +49,7 @@ func (s State) String() string {
 	if s.Method == ByWatch && s.Folders == 0 {
 		text = fmt.Sprintf("watching from the next snapshot on (process %d)", s.PID)
 	} else if s.Method == ByWatch {
-		text = fmt.Sprintf("watching %s (process %d)", term.Count(s.Folders, "folder"), s.PID)
+		text = fmt.Sprintf("watching %s (process %d)", words.Count(s.Folders, "folder"), s.PID)
 	}
 	if s.Reason != "" {
 		text += ": " + s.Reason

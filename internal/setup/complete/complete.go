@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/grammar"
@@ -48,8 +49,8 @@ func (a *answer) typed() string { return a.current().text[len(a.kept):] }
 // offer adds a candidate if it fits what is typed. A name with a control
 // character cannot be both typed and safely shown, so it is left out.
 func (a *answer) offer(c candidate) {
-	if strings.HasPrefix(c.text, a.typed()) && term.Escape(c.text) == c.text {
-		c.note = term.Fit(term.Escape(c.note), noteWidth)
+	if strings.HasPrefix(c.text, a.typed()) && words.Escape(c.text) == c.text {
+		c.note = term.Fit(words.Escape(c.note), noteWidth)
 		a.candidates = append(a.candidates, c)
 	}
 }

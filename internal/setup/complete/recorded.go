@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/undo/chronos"
 )
 
@@ -64,7 +64,7 @@ func (c *completer) sessions(st *store.Store, suffix string, partial bool) {
 			continue
 		}
 		if state, err := session.State(); err == nil {
-			c.offer(candidate{session.ID + suffix, term.Count(state.Steps, "step") + ", " + term.Ago(state.LastStep), partial})
+			c.offer(candidate{session.ID + suffix, words.Count(state.Steps, "step") + ", " + words.Ago(state.LastStep), partial})
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/ui/term"
 )
 
@@ -52,7 +53,7 @@ func (s Setup) ask(ctx context.Context, program string, args ...string) (string,
 }
 
 func brief(text string) string {
-	return term.Fit(term.Escape(strings.Join(strings.Fields(text), " ")), maxComplaint)
+	return term.Fit(words.Escape(strings.Join(strings.Fields(text), " ")), maxComplaint)
 }
 
 // release finds a number such as 2.39.5 in what a program says of itself.

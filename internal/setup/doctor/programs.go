@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"timemachine/internal/base/version"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/setup/install"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/ui/verbs"
 )
 
@@ -110,5 +110,5 @@ func some(items []string) string {
 	if len(items) <= most {
 		return strings.Join(items, ", ")
 	}
-	return strings.Join(items[:most-1], ", ") + " and " + term.Count(len(items)-most+1, "other")
+	return strings.Join(items[:most-1], ", ") + " and " + words.Count(len(items)-most+1, "other")
 }

@@ -13,12 +13,12 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/version"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/isolate"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/upkeep/health"
 )
 
@@ -55,7 +55,7 @@ func (s Setup) checkTimeline(c *Check, session *timeline.Session) {
 	if lines, err := session.Unreadable(); err != nil {
 		c.add(Problem, "bad_store", "cannot read the timeline: "+err.Error(), "check the owner and permissions of "+session.Dir)
 	} else if lines > 0 {
-		c.add(Warning, "torn_timeline", "session "+session.ID+" has "+term.Count(lines, "torn line")+" in its timeline, which readers pass over",
+		c.add(Warning, "torn_timeline", "session "+session.ID+" has "+words.Count(lines, "torn line")+" in its timeline, which readers pass over",
 			"to see what can be restored, run: "+s.command("verify"))
 	}
 }
@@ -104,7 +104,7 @@ func (s Setup) checkPlace(c *Check, st *store.Store, sessions int) {
 		}
 		return
 	}
-	c.Summary = term.Count(sessions, "session") + " in " + st.Dir
+	c.Summary = words.Count(sessions, "session") + " in " + st.Dir
 	// A closed folder guards all that is in it.
 	if perm := info.Mode().Perm(); info.IsDir() && perm&0o077 != 0 {
 		c.add(Warning, "store_open", fmt.Sprintf("the store holds copies of your files, and its mode %04o lets other users in", perm),

@@ -13,6 +13,7 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/words"
 	"timemachine/internal/ui/term"
 	"timemachine/internal/ui/verbs"
 )
@@ -70,7 +71,7 @@ func newEnv() *Env {
 }
 
 // Printf writes to Out. It escapes nothing: pass recorded text through
-// term.Escape. A failed write is reported when the command ends.
+// words.Escape. A failed write is reported when the command ends.
 func (e *Env) Printf(format string, a ...any) {
 	_, _ = fmt.Fprintf(e.Out, format, a...)
 }
@@ -79,7 +80,7 @@ func (e *Env) Printf(format string, a ...any) {
 func (e *Env) Warnf(format string, a ...any) {
 	e.Flush()
 	message := fmt.Sprintf(strings.TrimSuffix(format, "\n"), a...)
-	_, _ = fmt.Fprintf(e.Err, "tm: %s\n", term.Escape(message))
+	_, _ = fmt.Fprintf(e.Err, "tm: %s\n", words.Escape(message))
 }
 
 // Flush sends on what Out holds. Main does so when the command ends.
@@ -105,7 +106,7 @@ func (e *Env) PrintJSON(v any) error {
 	var safe bytes.Buffer
 	safe.Grow(line.Len())
 	for _, r := range line.String() {
-		if r >= ' ' && term.IsControl(r) {
+		if r >= ' ' && words.IsControl(r) {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {
 			safe.WriteRune(r)

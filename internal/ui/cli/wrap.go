@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/ui/term"
 )
 
@@ -15,7 +16,7 @@ func (e *Env) Room(used int) int { return max(e.Columns-used, minRoom) }
 // Wrap escapes text that starts after used columns and, for a person, goes on
 // in the same column where a line is full.
 func (e *Env) Wrap(used int, text string) string {
-	if text = term.Escape(text); !e.Tree {
+	if text = words.Escape(text); !e.Tree {
 		return text
 	}
 	pieces := term.Wrap(text, e.Room(used), "")
@@ -32,8 +33,8 @@ func (e *Env) WrapHint(used int, text string) string {
 	switch {
 	case !found:
 		return e.Wrap(used, text)
-	case !e.Tree || term.Width(term.Escape(text)) <= e.Room(used) || !strings.Contains(prose, " "):
-		return term.Escape(text)
+	case !e.Tree || term.Width(words.Escape(text)) <= e.Room(used) || !strings.Contains(prose, " "):
+		return words.Escape(text)
 	}
-	return e.Wrap(used, prose+":") + "\n" + strings.Repeat(" ", used+2) + term.Escape(command)
+	return e.Wrap(used, prose+":") + "\n" + strings.Repeat(" ", used+2) + words.Escape(command)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
@@ -54,9 +55,9 @@ func (p *painter) Write(data []byte) (int, error) {
 func (p *painter) render(line string) string {
 	if p.inHunk && strings.HasPrefix(line, " ") {
 		// A carriage return is worth seeing only on a line that changed.
-		return term.EscapeText(strings.TrimSuffix(line, "\r"))
+		return words.EscapeText(strings.TrimSuffix(line, "\r"))
 	}
-	line = term.EscapeText(line)
+	line = words.EscapeText(line)
 	switch {
 	case strings.HasPrefix(line, "@@"):
 		p.inHunk = true

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/git/object"
 	"timemachine/internal/ui/term"
@@ -56,15 +57,15 @@ func Stat(w io.Writer, paint term.Palette, columns int, stats []patch.Stat) erro
 		}
 	}
 	_, err := fmt.Fprintf(w, "%s changed, %s(+), %s(-)\n",
-		term.Count(len(stats), "file"), term.Count(added, "insertion"), term.Count(removed, "deletion"))
+		words.Count(len(stats), "file"), words.Count(added, "insertion"), words.Count(removed, "deletion"))
 	return err
 }
 
 func name(s patch.Stat) string {
 	if s.From != "" {
-		return term.Escape(s.From + " => " + s.Path)
+		return words.Escape(s.From + " => " + s.Path)
 	}
-	return term.Escape(s.Path)
+	return words.Escape(s.Path)
 }
 
 func count(s patch.Stat) string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/term"
 )
@@ -38,7 +39,7 @@ func Detail(step *timeline.Step, style Style) []string {
 		masked = "masked or cut"
 	}
 	if step.ResultLen > len(step.Result) {
-		cut = "cut or masked, " + term.Size(int64(step.ResultLen)) + " in all"
+		cut = "cut or masked, " + words.Size(int64(step.ResultLen)) + " in all"
 	}
 	if fields := InputFields(step.Input); len(fields) == 1 && fields[0].Name == "" {
 		section("Input", masked, block(fields[0].Text))
@@ -87,7 +88,7 @@ func facts(step *timeline.Step) line {
 func block(s string) []line {
 	var lines []line
 	for part := range strings.Lines(strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), "\n")) {
-		lines = append(lines, line{{text: term.EscapeText(strings.TrimSuffix(part, "\n"))}})
+		lines = append(lines, line{{text: words.EscapeText(strings.TrimSuffix(part, "\n"))}})
 	}
 	return lines
 }
@@ -96,7 +97,7 @@ func block(s string) []line {
 func (p *page) inputFields(fields []Field) {
 	widest := 0
 	for _, field := range fields {
-		widest = max(widest, min(term.Width(term.Escape(field.Name)), minTarget))
+		widest = max(widest, min(term.Width(words.Escape(field.Name)), minTarget))
 	}
 	for _, field := range fields {
 		key := text(dim, field.Name)
@@ -130,7 +131,7 @@ func testLines(test *timeline.Test) []line {
 }
 
 func changedRemark(step *timeline.Step) string {
-	files := term.Count(step.FilesTotal, "file")
+	files := words.Count(step.FilesTotal, "file")
 	switch {
 	case step.Source != "":
 		return files + ", by session " + step.Source

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/ui/term"
 )
 
@@ -31,8 +32,8 @@ type span struct {
 	tone tone
 }
 
-// text makes a span. All recorded text passes through here or term.Escape.
-func text(t tone, s string) span { return span{term.Escape(s), t} }
+// text makes a span. All recorded text passes through here or words.Escape.
+func text(t tone, s string) span { return span{words.Escape(s), t} }
 
 func gap(cells int) span { return span{text: strings.Repeat(" ", max(cells, 0))} }
 
@@ -92,9 +93,9 @@ func activity(live, ended bool, active time.Time) span {
 	case live:
 		return text(green, "live")
 	case ended:
-		return text(dim, "ended "+term.Ago(active))
+		return text(dim, "ended "+words.Ago(active))
 	}
-	return text(dim, "last active "+term.Ago(active))
+	return text(dim, "last active "+words.Ago(active))
 }
 
 // oneLine folds a prompt or a command onto one line.

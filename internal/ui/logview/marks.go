@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/term"
 )
@@ -115,7 +116,7 @@ func marks(step *timeline.Step) []span {
 }
 
 func filesMark(step *timeline.Step) span {
-	return text(cyan, "● "+term.Count(step.FilesTotal, "file"))
+	return text(cyan, "● "+words.Count(step.FilesTotal, "file"))
 }
 
 func statusMark(step *timeline.Step) span {
@@ -163,7 +164,7 @@ func pathNotes(n *node, room int) []line {
 	var notes []line
 	note := func(lead span, path string, tail span) {
 		const leastPath = 8
-		path = term.FitPath(term.Escape(path), max(leastPath, room-line{lead, tail}.width()))
+		path = term.FitPath(words.Escape(path), max(leastPath, room-line{lead, tail}.width()))
 		notes = append(notes, line{lead, {text: path}, tail})
 	}
 	uncovered := text(yellow, "! not covered: ")
@@ -172,7 +173,7 @@ func pathNotes(n *node, room int) []line {
 		note(uncovered, skip.Name(), text(dim, " ("+skip.Reason+")"))
 	}
 	if more := len(n.skips) - len(shown) + n.moreSkips; more > 0 {
-		notes = append(notes, line{uncovered, text(nil, term.Count(more, "more path"))})
+		notes = append(notes, line{uncovered, text(nil, words.Count(more, "more path"))})
 	}
 	if n.step.Worktree != "" {
 		note(text(dim, "recorded in worktree "), n.step.Worktree, span{})

@@ -1,6 +1,7 @@
 package logview
 
 import (
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/term"
 )
@@ -59,7 +60,7 @@ func (r row) plain() Row {
 		plain.Marks = append(plain.Marks, mark.text)
 	}
 	if uncovered := len(r.skips) + r.moreSkips; uncovered > 0 {
-		plain.Marks = append(plain.Marks, text(nil, "! "+term.Count(uncovered, "path")+" not covered").text)
+		plain.Marks = append(plain.Marks, text(nil, "! "+words.Count(uncovered, "path")+" not covered").text)
 	}
 	return plain
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/upkeep/health"
 )
 
@@ -60,7 +60,7 @@ func (p *page) projectFacts(r *health.Report) {
 	}
 	fact("project", r.Root)
 	if r.Sessions > 0 {
-		fact("store", r.Store, term.Count(r.Sessions, "session"))
+		fact("store", r.Store, words.Count(r.Sessions, "session"))
 	} else if r.Store != "" {
 		fact("store", r.Store)
 	}
@@ -71,7 +71,7 @@ func (p *page) projectFacts(r *health.Report) {
 		return
 	}
 	fact("session", r.Session, activity(r.Live, r.Ended, r.Active).text)
-	counts := []string{term.Count(r.Steps, "step"), term.Count(r.Turns, "turn"), term.Count(r.Snapshots, "snapshot")}
+	counts := []string{words.Count(r.Steps, "step"), words.Count(r.Turns, "turn"), words.Count(r.Snapshots, "snapshot")}
 	if r.Branch != timeline.MainBranch {
 		counts = append(counts, "on branch "+r.Branch)
 	}
@@ -88,7 +88,7 @@ func (p *page) gaps(title string, paths []line, showAll string) {
 		return
 	}
 	p.blank()
-	p.prose(warningSign(), text(nil, fmt.Sprintf(title, term.Count(len(paths), "path"))))
+	p.prose(warningSign(), text(nil, fmt.Sprintf(title, words.Count(len(paths), "path"))))
 	if more := len(paths) - maxGaps; more > 0 {
 		paths = slices.Concat(paths[:maxGaps], []line{{text(nil, fmt.Sprintf("and %d more; list them with: %s", more, showAll))}})
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/term"
 )
@@ -51,7 +52,7 @@ func newRow(n *node, branch, trunk string) row {
 func (w *Window) Tree(style Style) []string {
 	lines := []line{w.title()}
 	if w.Hidden > 0 {
-		hidden := "⋮ " + term.Count(w.Hidden, "earlier step")
+		hidden := "⋮ " + words.Count(w.Hidden, "earlier step")
 		if style.ShowAll != "" {
 			hidden += separator + style.ShowAll
 		}
@@ -85,7 +86,7 @@ func (w *Window) Tree(style Style) []string {
 func (w *Window) title() line {
 	return join([]span{
 		text(bold, "session "+timeline.ShortID(w.Session)), activity(w.State.Live(), w.State.Ended, w.State.Active),
-		text(dim, term.Count(w.State.Steps, "step")), text(dim, term.Count(w.State.Snapshots, "snapshot")),
+		text(dim, words.Count(w.State.Steps, "step")), text(dim, words.Count(w.State.Snapshots, "snapshot")),
 	}, text(dim, separator))
 }
 
@@ -108,7 +109,7 @@ func (w *Window) headings(g group, newStretch bool, columns int) []line {
 	}
 	if prompt := strings.TrimSpace(oneLine(turn.Prompt.Text)); prompt != "" {
 		heading = append(heading, text(dim, separator))
-		heading = append(heading, span{text: term.Fit(term.Escape(prompt), columns-heading.width())})
+		heading = append(heading, span{text: term.Fit(words.Escape(prompt), columns-heading.width())})
 	}
 	return append(lines, heading)
 }
@@ -220,7 +221,7 @@ func (r row) marksNamingFile(room int) []span {
 	if i < 0 || r.step.Kind != timeline.Tool || r.step.FilesTotal != 1 || len(r.step.Files) != 1 || namedPath(r.step) != "" {
 		return r.marks
 	}
-	name := term.Escape(path.Base(r.step.Files[0].Name()))
+	name := words.Escape(path.Base(r.step.Files[0].Name()))
 	room -= gutter + join(r.marks, gap(gutter)).width()
 	if strings.Contains(term.Fit(r.target.text, room), name) || room-term.Width(": "+name) < minTarget {
 		return r.marks

@@ -171,7 +171,7 @@ func TestAnyTreeFitsIsHarmlessAndShowsEachStepOnce(t *testing.T) {
 		w := read(t, record(t, steps), Filter{}, limit)
 		plain, painted := w.Tree(Style{Columns: columns}), w.Tree(Style{Columns: columns, Paint: term.NewPalette(true)})
 		for i, l := range plain {
-			if term.Width(l) > columns || strings.ContainsFunc(l, term.IsControl) || colour.ReplaceAllString(painted[i], "") != l {
+			if term.Width(l) > columns || strings.ContainsFunc(l, words.IsControl) || colour.ReplaceAllString(painted[i], "") != l {
 				t.Fatalf("at %d columns: %q, in colour %q", columns, l, painted[i])
 			}
 		}
@@ -190,7 +190,7 @@ func TestAnyTreeFitsIsHarmlessAndShowsEachStepOnce(t *testing.T) {
 			t.Fatalf("shown %v with %d hidden, want %v with %d", got, w.Hidden, want, hidden)
 		}
 		for _, l := range Detail(&steps[0], Style{Columns: columns + 3}) {
-			if term.Width(l) > columns+3 || strings.ContainsFunc(l, term.IsControl) {
+			if term.Width(l) > columns+3 || strings.ContainsFunc(l, words.IsControl) {
 				t.Fatalf("at %d columns, the detail has %q", columns+3, l)
 			}
 		}

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"timemachine/internal/base/secret"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/why"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/mask"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/logview"
-	"timemachine/internal/ui/term"
 )
 
 // builder holds a session's steps, and at the same indexes what the page shows of them.
@@ -49,7 +49,7 @@ func build(ctx context.Context, h *history.History, l limits) (*Report, error) {
 	b.addTexts(order)
 
 	r := &Report{
-		Project: term.Escape(filepath.Base(h.Store.Root)), Session: h.Session.ID, ShortID: timeline.ShortID(h.Session.ID),
+		Project: words.Escape(filepath.Base(h.Store.Root)), Session: h.Session.ID, ShortID: timeline.ShortID(h.Session.ID),
 		Written: time.Now().UTC().Truncate(time.Second), Live: window.State.Live(), Unreadable: unreadable,
 		Sections: b.sections(window), Steps: b.shown,
 	}
@@ -118,7 +118,7 @@ func (b *builder) sections(window *logview.Window) []Section {
 func (b *builder) addFacts(s *Step, step *timeline.Step) {
 	s.N, s.Parent, s.Turn, s.Time, s.Exit, s.DurationMS = step.N, step.Parent, step.OwnTurn(), step.Time, step.Exit, step.DurationMS
 	s.Kind, s.Status = step.Kind, step.Status
-	s.Branch, s.Agent, s.Cwd = b.line(step.Branch), term.Escape(timeline.ShortID(step.Agent)), b.line(step.Cwd)
+	s.Branch, s.Agent, s.Cwd = b.line(step.Branch), words.Escape(timeline.ShortID(step.Agent)), b.line(step.Cwd)
 	s.Lossy, s.ResultLossy = step.Lossy, step.ResultLen > len(step.Result)
 	s.FilesTotal, s.SkippedTotal = step.FilesTotal, cmp.Or(step.SkippedTotal, len(step.Skipped))
 	for _, note := range logview.SnapshotNotes(step) {
@@ -137,7 +137,7 @@ func (b *builder) finishFiles(s *Step) {
 	}
 	for i := range s.Why.Suspects {
 		suspect := &s.Why.Suspects[i]
-		suspect.Path, suspect.Hunk = b.line(suspect.Path), term.EscapeText(b.files.Scrub(suspect.Hunk))
+		suspect.Path, suspect.Hunk = b.line(suspect.Path), words.EscapeText(b.files.Scrub(suspect.Hunk))
 		for j, words := range suspect.Evidence {
 			suspect.Evidence[j] = b.line(words)
 		}
@@ -146,7 +146,7 @@ func (b *builder) finishFiles(s *Step) {
 
 func (b *builder) masked(text string) string { return b.files.Scrub(secret.Mask(text)) }
 
-func (b *builder) line(recorded string) string { return term.Escape(b.masked(recorded)) }
+func (b *builder) line(recorded string) string { return words.Escape(b.masked(recorded)) }
 
 func (s *Step) isCut() bool {
 	return s.TextCut || len(s.Files) < s.FilesTotal || slices.ContainsFunc(s.Files, func(f File) bool { return f.Cut })

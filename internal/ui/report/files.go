@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/term"
 )
 
 // addFiles lists what each step changed, with the diffs that the budgets allow.
@@ -74,7 +74,7 @@ func (b *builder) diff(c snapshot.Change, room, mayRead int) (Diff, error) {
 	case err != nil:
 		return Diff{}, err
 	case largest > maxFileBytes:
-		return Diff{Cut: true, Note: "too large for this page: " + term.Size(int64(largest))}, nil
+		return Diff{Cut: true, Note: "too large for this page: " + words.Size(int64(largest))}, nil
 	case unread > mayRead:
 		return Diff{Cut: true, Note: note}, nil
 	}
@@ -83,7 +83,7 @@ func (b *builder) diff(c snapshot.Change, room, mayRead int) (Diff, error) {
 		return Diff{}, err
 	}
 	if pair.Old.Binary || pair.New.Binary {
-		return Diff{Note: "binary, " + term.Size(int64(largest))}, nil
+		return Diff{Note: "binary, " + words.Size(int64(largest))}, nil
 	}
 	d := unified(pair, room)
 	if d.Note = note; note == "" && d.Added+d.Removed == 0 {

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"timemachine/internal/base/linediff"
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/mask"
-	"timemachine/internal/ui/term"
 )
 
 const contextLines = 3
@@ -104,7 +104,7 @@ func (w *hunkWriter) line(sign, masked string) {
 	if !w.Old.BareLF && !w.New.BareLF {
 		text = strings.TrimSuffix(text, "\r")
 	}
-	if text = sign + term.EscapeText(text) + "\n"; !ended {
+	if text = sign + words.EscapeText(text) + "\n"; !ended {
 		text += "\\ No newline at end of file\n"
 	}
 	w.write(text)

@@ -3,9 +3,9 @@ package report
 import (
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/session/mask"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/term"
 )
 
 // addTexts gives each step as much of its input, result and lists as the budget allows.
@@ -67,5 +67,5 @@ func (b *builder) addCall(s *Step, c call, room int) (spent int) {
 }
 
 func (b *builder) text(masked string) string {
-	return term.EscapeText(strings.ReplaceAll(b.files.Scrub(masked), "\r\n", "\n"))
+	return words.EscapeText(strings.ReplaceAll(b.files.Scrub(masked), "\r\n", "\n"))
 }

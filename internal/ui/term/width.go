@@ -1,3 +1,5 @@
+// Package term lays text out for a terminal: it measures, cuts, wraps and colours
+// strings, and prints nothing itself.
 package term
 
 import (

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/mask"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/term"
 )
 
 // Span says what to compare: what the step of checkpoint Of changed, or From and To.
@@ -165,9 +165,9 @@ func (d *Difference) summarise(db *object.DB, changes []snapshot.Change) error {
 		if s.Binary {
 			size = "binary"
 		}
-		fmt.Fprintf(&text, "%s %s | %s\n", s.Letter(), term.Escape(s.Path), size)
+		fmt.Fprintf(&text, "%s %s | %s\n", s.Letter(), words.Escape(s.Path), size)
 	}
-	fmt.Fprintf(&text, "%s changed, +%d -%d", term.Count(len(stats), "file"), added, removed)
+	fmt.Fprintf(&text, "%s changed, +%d -%d", words.Count(len(stats), "file"), added, removed)
 	d.Stat = text.String()
 	return nil
 }

@@ -13,13 +13,13 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/term"
 	"timemachine/internal/upkeep/quota"
 )
 
@@ -176,7 +176,7 @@ func (c *checkup) checkStore() {
 		if len(t.Fix) > 0 {
 			hints = append(hints, "run: "+c.command(t.Fix...))
 		}
-		c.warn("trouble", fmt.Sprintf("recording failed %s: %s", term.Ago(t.Time), t.Message), hints...)
+		c.warn("trouble", fmt.Sprintf("recording failed %s: %s", words.Ago(t.Time), t.Message), hints...)
 	}
 }
 
@@ -190,10 +190,10 @@ func (c *checkup) checkRoom() {
 	}
 	var hints []string
 	for _, f := range quota.LastHeaviest(c.store) {
-		hints = append(hints, fmt.Sprintf("%q takes %s; to stop it, add to .tmignore: %s", f.Name(), term.Size(f.Bytes), f.Ignore))
+		hints = append(hints, fmt.Sprintf("%q takes %s; to stop it, add to .tmignore: %s", f.Name(), words.Size(f.Bytes), f.Ignore))
 	}
 	c.warn("store_full", fmt.Sprintf("the store takes %s, past the maxStoreSize of %s, so new and changed files over %s are skipped",
-		term.Size(size), term.Size(c.store.Settings.MaxStoreSize), term.Size(room.TightFileSize)),
+		words.Size(size), words.Size(c.store.Settings.MaxStoreSize), words.Size(room.TightFileSize)),
 		append(hints, "raise maxStoreSize, or see what takes the room with: "+c.command("du"))...)
 }
 

@@ -1,6 +1,4 @@
-// Package term makes text safe and tidy for a terminal: it escapes, measures,
-// cuts and colours strings, and prints nothing itself.
-package term
+package words
 
 import (
 	"fmt"

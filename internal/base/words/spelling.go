@@ -1,5 +1,6 @@
-// Package spelling finds the word that a mistyped one was meant to be.
-package spelling
+// Package words makes text for people: it escapes, counts, rounds and corrects.
+// It needs no terminal, so every layer may use it.
+package words
 
 import "strings"
 
