@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/merge"
+	"timemachine/internal/base/linediff"
 	"timemachine/internal/base/words"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/revert"
@@ -12,9 +12,9 @@ import (
 
 type conflictJSON struct {
 	timeline.Path
-	Step   int           `json:"step"`
-	Reason string        `json:"reason"`
-	Lines  []merge.Lines `json:"lines,omitempty"`
+	Step   int              `json:"step"`
+	Reason string           `json:"reason"`
+	Lines  []linediff.Range `json:"lines,omitempty"`
 }
 
 // conflicts refuses a revert of what, which is ID:N or ID:tN as ref.
@@ -46,7 +46,7 @@ func (r *report) conflicts(what, ref string, cause *revert.ConflictError) error 
 	}{"refused", r.session, []fileJSON{}, records}))
 }
 
-func atLines(lines []merge.Lines) string {
+func atLines(lines []linediff.Range) string {
 	var runs []string
 	for _, l := range lines {
 		runs = append(runs, l.String())

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"timemachine/internal/base/linediff"
-	"timemachine/internal/base/merge"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
@@ -157,7 +156,7 @@ func replay(db *object.DB, onto, from, to *snapshot.Snapshot) (*snapshot.Snapsho
 		} else if texts == nil {
 			return nil, errConflict
 		}
-		merged, conflicts := merge.Text(texts[0], texts[1], texts[2])
+		merged, conflicts := linediff.Merge(texts[0], texts[1], texts[2])
 		if len(conflicts) > 0 {
 			return nil, errConflict
 		}

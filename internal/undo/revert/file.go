@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"timemachine/internal/base/linediff"
-	"timemachine/internal/base/merge"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/undo/plan"
@@ -22,7 +21,7 @@ type Conflict struct {
 	// Reason is in words that follow the path.
 	Reason string
 	// Lines are those of the file on disk, if the conflict is about some of them.
-	Lines []merge.Lines
+	Lines []linediff.Range
 }
 
 // ConflictError lists, by path, why steps cannot be taken out.
@@ -128,7 +127,7 @@ func (d *draft) mergeFile(c snapshot.Change, path string, is snapshot.File) (sna
 	if texts == nil {
 		return is, Conflict{Reason: "is binary or too large to merge, and changed again since"}, err
 	}
-	merged, lines := merge.Text(texts[0], texts[1], texts[2])
+	merged, lines := linediff.Merge(texts[0], texts[1], texts[2])
 	if len(lines) > 0 {
 		lines, err = d.onDisk(path, is, lines)
 		return is, Conflict{Reason: "was edited again since", Lines: lines}, err
@@ -161,7 +160,7 @@ func (d *draft) texts(files ...snapshot.File) ([][]byte, error) {
 }
 
 // editedLines lists where the draft's file at path differs from was.
-func (d *draft) editedLines(path string, was snapshot.File) ([]merge.Lines, error) {
+func (d *draft) editedLines(path string, was snapshot.File) ([]linediff.Range, error) {
 	is, err := d.files.Lookup(path)
 	if err != nil {
 		return nil, err
@@ -170,17 +169,17 @@ func (d *draft) editedLines(path string, was snapshot.File) ([]merge.Lines, erro
 	if texts == nil {
 		return nil, err
 	}
-	var lines []merge.Lines
+	var lines []linediff.Range
 	now := linediff.Lines(texts[1])
 	for _, e := range linediff.Edits(linediff.Lines(texts[0]), now) {
 		first := max(1, min(e.NewStart+1, len(now)))
-		lines = append(lines, merge.Lines{First: first, Last: max(first, e.NewEnd)})
+		lines = append(lines, linediff.Range{First: first, Last: max(first, e.NewEnd)})
 	}
 	return d.onDisk(path, is, lines)
 }
 
 // onDisk renumbers lines of a drafted file, from which newer steps are already gone, as the user sees them.
-func (d *draft) onDisk(path string, drafted snapshot.File, lines []merge.Lines) ([]merge.Lines, error) {
+func (d *draft) onDisk(path string, drafted snapshot.File, lines []linediff.Range) ([]linediff.Range, error) {
 	present, err := d.now.Lookup(path)
 	if err != nil || present.ID == drafted.ID {
 		return lines, err
@@ -200,7 +199,7 @@ func (d *draft) onDisk(path string, drafted snapshot.File, lines []merge.Lines) 
 		return line + shift
 	}
 	for i, l := range lines {
-		lines[i] = merge.Lines{First: renumber(l.First), Last: renumber(l.Last)}
+		lines[i] = linediff.Range{First: renumber(l.First), Last: renumber(l.Last)}
 	}
 	return lines, nil
 }

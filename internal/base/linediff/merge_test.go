@@ -1,4 +1,4 @@
-package merge
+package linediff
 
 import (
 	"bytes"
@@ -11,27 +11,27 @@ import (
 	"testing"
 )
 
-func TestText(t *testing.T) {
+func TestMerge(t *testing.T) {
 	for _, c := range []struct {
 		name, base, ours, theirs, want string
-		conflicts                      []Lines
+		conflicts                      []Range
 	}{
 		{"apart", "a\nb\nc\n", "A\nb\nc\n", "a\nb\nC\n", "A\nb\nC\n", nil},
 		{"the same change", "a\nb\n", "a\nB\n", "a\nB\n", "a\nB\n", nil},
 		{"line endings", "\ufeffa\r\nb\r\nc", "\ufeffA\r\nb\r\nc", "\ufeffa\r\nb\r\nC", "\ufeffA\r\nb\r\nC", nil},
-		{"touching", "a\nb\n", "A\nb\n", "a\nB\n", "", []Lines{{1, 2}}},
-		{"numbered as ours", "a\nb\nc\n", "x\ny\na\nb\nC\n", "a\nb\nK\n", "", []Lines{{5, 5}}},
-		{"emptied", "a\n", "", "b\n", "", []Lines{{1, 1}}},
+		{"touching", "a\nb\n", "A\nb\n", "a\nB\n", "", []Range{{1, 2}}},
+		{"numbered as ours", "a\nb\nc\n", "x\ny\na\nb\nC\n", "a\nb\nK\n", "", []Range{{5, 5}}},
+		{"emptied", "a\n", "", "b\n", "", []Range{{1, 1}}},
 	} {
-		got, conflicts := Text([]byte(c.base), []byte(c.ours), []byte(c.theirs))
+		got, conflicts := Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
 		if string(got) != c.want || !slices.Equal(conflicts, c.conflicts) {
 			t.Errorf("%s: got %q %v, want %q %v", c.name, got, conflicts, c.want, c.conflicts)
 		}
 	}
 }
 
-// edit never repeats a line, so that there is one shortest diff and git must agree.
-func edit(r *rand.Rand, lines, odds int) []byte {
+// randomEdit never repeats a line, so that there is one shortest diff and git must agree.
+func randomEdit(r *rand.Rand, lines, odds int) []byte {
 	var text []byte
 	for i := range lines {
 		roll := r.IntN(odds)
@@ -53,7 +53,7 @@ func TestAgreesWithGit(t *testing.T) {
 	const rounds = 400
 	for range rounds {
 		n := r.IntN(16)
-		texts := map[string][]byte{"base": edit(r, n, 1<<30), "ours": edit(r, n, 14), "theirs": edit(r, n, 14)}
+		texts := map[string][]byte{"base": randomEdit(r, n, 1<<30), "ours": randomEdit(r, n, 14), "theirs": randomEdit(r, n, 14)}
 		for name, text := range texts {
 			if err := os.WriteFile(filepath.Join(dir, name), text, 0o600); err != nil {
 				t.Fatal(err)
@@ -62,7 +62,7 @@ func TestAgreesWithGit(t *testing.T) {
 		git := exec.CommandContext(t.Context(), "git", "merge-file", "-p", "ours", "base", "theirs")
 		git.Dir, git.Env = dir, []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}
 		want, err := git.Output()
-		got, conflicts := Text(texts["base"], texts["ours"], texts["theirs"])
+		got, conflicts := Merge(texts["base"], texts["ours"], texts["theirs"])
 		if (err != nil) != (len(conflicts) > 0) || err == nil && !bytes.Equal(got, want) {
 			t.Fatalf("%q\ngot %q %v\ngit %q %v", texts, got, conflicts, want, err)
 		}

@@ -1,42 +1,39 @@
-// Package merge combines two edits of one text, line by line and byte for byte.
-package merge
+package linediff
 
 import (
 	"bytes"
 	"slices"
 	"strconv"
-
-	"timemachine/internal/base/linediff"
 )
 
-// Lines is a run of lines, counted from 1 and including both ends.
-type Lines struct {
+// Range is a run of lines, counted from 1 and including both ends.
+type Range struct {
 	First int `json:"first"`
 	Last  int `json:"last"`
 }
 
-func (l Lines) String() string {
+func (l Range) String() string {
 	if l.First == l.Last {
 		return strconv.Itoa(l.First)
 	}
 	return strconv.Itoa(l.First) + "-" + strconv.Itoa(l.Last)
 }
 
-// side is one edited text, with the edits that are yet to be merged.
-type side struct {
+// mergeSide is one edited text, with the edits that are yet to be merged.
+type mergeSide struct {
 	lines [][]byte
-	edits []linediff.Edit
-	// shift turns a line of the base, past the merged edits, into one of this side.
+	edits []Edit
+	// shift turns a line of the base, past the merged edits, into one of this mergeSide.
 	shift int
 }
 
-func newSide(base [][]byte, text []byte) *side {
-	lines := linediff.Lines(text)
-	return &side{lines: lines, edits: linediff.Edits(base, lines)}
+func newMergeSide(base [][]byte, text []byte) *mergeSide {
+	lines := Lines(text)
+	return &mergeSide{lines: lines, edits: Edits(base, lines)}
 }
 
-// take consumes the next edit if it begins at or before end, and moves end past it.
-func (s *side) take(end *int) bool {
+// take consumes the next randomEdit if it begins at or before end, and moves end past it.
+func (s *mergeSide) take(end *int) bool {
 	if len(s.edits) == 0 || s.edits[0].OldStart > *end {
 		return false
 	}
@@ -45,17 +42,17 @@ func (s *side) take(end *int) bool {
 	return true
 }
 
-// Text applies to ours the changes that lead from base to theirs. As in git, two
+// Merge applies to ours the changes that lead from base to theirs. As in git, two
 // changes that overlap or touch conflict unless they are the same. If any do,
 // the result is nil and the conflicts are given as lines of ours.
-func Text(base, ours, theirs []byte) (merged []byte, conflicts []Lines) {
-	lines := linediff.Lines(base)
-	our, their := newSide(lines, ours), newSide(lines, theirs)
+func Merge(base, ours, theirs []byte) (merged []byte, conflicts []Range) {
+	lines := Lines(base)
+	our, their := newMergeSide(lines, ours), newMergeSide(lines, theirs)
 	result := make([][]byte, 0, len(our.lines))
 	done := 0
 	for len(our.edits)+len(their.edits) > 0 {
 		start := len(lines)
-		for _, s := range []*side{our, their} {
+		for _, s := range []*mergeSide{our, their} {
 			if len(s.edits) > 0 {
 				start = min(start, s.edits[0].OldStart)
 			}
@@ -71,9 +68,9 @@ func Text(base, ours, theirs []byte) (merged []byte, conflicts []Lines) {
 		case !weChanged:
 			chosen = other
 		case theyChanged && !slices.EqualFunc(chosen, other, bytes.Equal):
-			// Lines that we deleted are named by the one that now stands in their place.
+			// Range that we deleted are named by the one that now stands in their place.
 			first := max(1, min(ourStart+1, len(our.lines)))
-			conflicts = append(conflicts, Lines{first, max(first, ourStart+len(chosen))})
+			conflicts = append(conflicts, Range{first, max(first, ourStart+len(chosen))})
 		}
 		result, done = append(append(result, lines[done:start]...), chosen...), end
 	}
