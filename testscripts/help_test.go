@@ -12,7 +12,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/setup/manual"
 	"timemachine/internal/testkit/testkit"
 	"timemachine/internal/ui/grammar"
@@ -141,7 +141,7 @@ func tmCalls(t *testing.T, line string) (calls [][]string) {
 	}
 	for node := range syntax.Preorder(file) {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && filepath.Base(call.Args[0].Lit()) == "tm" {
-			words, err := shellline.Split(line[call.Args[0].End().Offset():call.End().Offset()])
+			words, err := shell.Split(line[call.Args[0].End().Offset():call.End().Offset()])
 			if err != nil {
 				t.Fatalf("%s: %v", line, err)
 			}

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/timeline"
@@ -75,7 +75,7 @@ func (c *logCommand) Run(env *cli.Env) error {
 	case len(window.Steps) == 0 && filter.IsZero():
 		return fail.New("session %s has no step that can be read", h.Session.ID).Hint("list the sessions with: %s", env.Command("sessions"))
 	case len(window.Steps) == 0:
-		return fail.New("no step of session %s matches %s", h.Session.ID, shellline.Join(c.filterWords(env))).
+		return fail.New("no step of session %s matches %s", h.Session.ID, shell.Join(c.filterWords(env))).
 			Hint("see them all with: %s", showAll(env, nil))
 	case env.Tree:
 		if c.All || limit > treeLimit {

@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"timemachine/internal/base/command"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/launch"
 	"timemachine/internal/engine/store"
@@ -57,8 +57,8 @@ func (Run) Run(env *cli.Env) error {
 	if env.JSON {
 		stdout = os.Stderr
 	}
-	cmd := command.New(env.Rest)
-	var ran command.Result
+	cmd := shell.NewProcess(env.Rest)
+	var ran shell.Result
 	r := record.Recorder{Store: st, Session: session}
 	step, err := r.Command(context.Background(), cmd.Line, cwd, func() event.Outcome {
 		ran = cmd.Run(cwd, os.Stdin, stdout, os.Stderr)

@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/setup/demo"
 	"timemachine/internal/ui/cli"
@@ -99,10 +99,10 @@ func printScene(env *cli.Env, scene demo.Scene, first bool) error {
 func printKept(env *cli.Env, stage *demo.Stage) {
 	env.Printf("\n%s\n", env.Paint.Cyan("# The project is kept. In it, ../tm is tm on the demo's own history."))
 	for _, line := range []string{
-		shellline.Join([]string{"cd", stage.Project}),
+		shell.Join([]string{"cd", stage.Project}),
 		"../tm blame money.sh",
 		"../tm report -o ../report.html",
-		shellline.Join([]string{"rm", "-r", stage.Dir}),
+		shell.Join([]string{"rm", "-r", stage.Dir}),
 	} {
 		env.Printf("  %s\n", words.Escape(line))
 	}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/setup/install"
 	"timemachine/internal/setup/manual"
@@ -52,7 +52,7 @@ func (c *installCommand) Run(env *cli.Env) error {
 	manualErr := writeManual(env, market)
 
 	// Without Claude Code the shell tools still work, so that is no failure.
-	again := shellline.Join([]string{filepath.Join(market.Bin, "tm"), "install"})
+	again := shell.Join([]string{filepath.Join(market.Bin, "tm"), "install"})
 	err = market.Register(context.Background())
 	if err != nil && !errors.Is(err, install.ErrNoClaude) {
 		return fail.New("the plugin is not registered: %w", err).
@@ -136,7 +136,7 @@ func (i installation) print(env *cli.Env, fromArchive bool) {
 	// bash and fish find their completions by themselves.
 	if filepath.Base(os.Getenv("SHELL")) == "zsh" {
 		functions := filepath.Join(filepath.Dir(i.Marketplace), "zsh", "site-functions")
-		env.Printf("For completions, add this to ~/.zshrc before compinit: fpath+=(%s)\n", words.Escape(shellline.Join([]string{functions})))
+		env.Printf("For completions, add this to ~/.zshrc before compinit: fpath+=(%s)\n", words.Escape(shell.Join([]string{functions})))
 	}
 	if i.Registered {
 		env.Printf("%s Start a new Claude Code session, let it work, then type /tm.\n", env.Paint.Green("Time Machine is installed."))

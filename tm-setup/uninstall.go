@@ -7,7 +7,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
@@ -92,9 +92,9 @@ func (c *uninstallCommand) Run(env *cli.Env) error {
 // uninstallLine prefers the prefix's own tm, since the one on PATH may have just gone.
 func uninstallLine(prefix string) string {
 	if tm := filepath.Join(prefix, "bin", "tm"); disk.Exists(tm) {
-		return shellline.Join([]string{tm, "uninstall"})
+		return shell.Join([]string{tm, "uninstall"})
 	}
-	return shellline.Join([]string{"tm", "uninstall", "--prefix", prefix})
+	return shell.Join([]string{"tm", "uninstall", "--prefix", prefix})
 }
 
 // target is the installation that this program is part of. One that is part of
@@ -132,6 +132,6 @@ func (r removal) print(env *cli.Env, market install.Marketplace, stores []*store
 	// Each by name, since storeDir may be a folder that holds other things.
 	env.Printf("To delete the history, run:\n")
 	for _, st := range stores {
-		env.Printf("  %s\n", words.Escape(shellline.Join([]string{"rm", "-rf", st.Dir})))
+		env.Printf("  %s\n", words.Escape(shell.Join([]string{"rm", "-rf", st.Dir})))
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/ui/verbs"
 )
@@ -115,7 +115,7 @@ func (r request) command(self string, args ...string) *exec.Cmd {
 
 // answer runs the typed text and returns what it printed, cut to size.
 func (r request) answer() (string, error) {
-	args, err := shellline.Split(r.text)
+	args, err := shell.Split(r.text)
 	if err != nil {
 		return "", fail.Usage("%w", err)
 	}
@@ -195,10 +195,10 @@ func (r request) inShell(self string, line verbs.Line) string {
 			words = append(words, "--session", id)
 		}
 	}
-	command := shellline.Join(append(words, line.Args...))
+	command := shell.Join(append(words, line.Args...))
 	relative := line.Has("-C") || line.Verb == "cat" || slices.Contains(line.Args, "--")
 	if cwd, err := os.Getwd(); err == nil && relative {
-		return shellline.Join([]string{"cd", cwd}) + " && " + command
+		return shell.Join([]string{"cd", cwd}) + " && " + command
 	}
 	return command
 }

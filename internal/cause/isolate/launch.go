@@ -10,8 +10,8 @@ import (
 	"os/exec"
 	"time"
 
-	"timemachine/internal/base/command"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shell"
 )
 
 // endWait is how long the helper has to end its tree, and a stray to let go of the output.
@@ -49,7 +49,7 @@ func launch(ctx context.Context, j job, held *scratch, timeout time.Duration) (R
 		limited, cancel = context.WithTimeout(ctx, timeout)
 	}
 	defer cancel()
-	var output command.Output
+	var output shell.Output
 	var cut bool
 	cmd := exec.CommandContext(limited, program)
 	cmd.Args, cmd.Dir, cmd.SysProcAttr = []string{helperName}, "/", attr

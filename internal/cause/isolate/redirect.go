@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/disk"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 )
 
 const (
@@ -73,7 +73,7 @@ func (m move) redirect(file string) error {
 		(len(first) > maxShebang || strings.ContainsAny(m.to, " \t")) {
 		words := strings.Fields(tail)
 		words[0] = m.to + words[0]
-		moved = "#!/bin/sh\n'''exec' " + shellline.Join(words) + ` "$0" "$@"` + "\n' '''\n" + rest
+		moved = "#!/bin/sh\n'''exec' " + shell.Join(words) + ` "$0" "$@"` + "\n' '''\n" + rest
 	}
 	if err := os.Remove(file); err != nil { // a clone may be read-only
 		return err
@@ -87,7 +87,7 @@ func (m move) quoteBare(script string) string {
 	var out strings.Builder
 	for line := range strings.Lines(script) {
 		if before, after, found := strings.Cut(line, m.to); found && !strings.ContainsAny(before, `"'`) {
-			line = before + shellline.Join([]string{m.to}) + after
+			line = before + shell.Join([]string{m.to}) + after
 		}
 		out.WriteString(line)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/secret"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/record"
@@ -68,7 +68,7 @@ func (j *Job) Ask(host *timeline.Session, shellDir string) (*Call, error) {
 		}
 		// Rules are written for the command itself, and judge its paths from the
 		// shell's folder. The subshell leaves that folder alone, whatever the line does.
-		cd := shellline.Join([]string{"cd", j.Dir()})
+		cd := shell.Join([]string{"cd", j.Dir()})
 		call.Input, what = withCommand(input, "("+cd+" || exit\n"+j.Line+"\n\n)"), secret.Mask(j.Line)
 		if shellDir != j.Dir() {
 			call.Checks = append(call.Checks, withCommand(input, cd+" && "+j.Line))

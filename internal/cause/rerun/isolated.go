@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"timemachine/internal/base/command"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/cause/isolate"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/record"
@@ -23,7 +23,7 @@ func (j *Job) Isolated(ctx context.Context, setup *isolate.Setup, found *snapsho
 	if err != nil {
 		return nil, errors.Join(err, leaked)
 	}
-	now := record.OutcomeOf(command.Result{Exit: ran.Exit, Output: ran.Output, Took: ran.Took, Interrupted: ran.TimedOut})
+	now := record.OutcomeOf(shell.Result{Exit: ran.Exit, Output: ran.Output, Took: ran.Took, Interrupted: ran.TimedOut})
 	r := record.Recorder{Store: j.Store, Session: into}
 	step, err := r.Isolated(j.Step, now)
 	report := j.report(now, step, errors.Join(leaked, err))

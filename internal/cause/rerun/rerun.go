@@ -10,9 +10,8 @@ import (
 	"strings"
 
 	"timemachine/internal/agent/transcript"
-	"timemachine/internal/base/command"
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/history"
@@ -72,7 +71,7 @@ func Find(h *history.History, name string) (*Job, error) {
 func (j *Job) Acts() bool {
 	switch j.Step.Tool {
 	case event.Bash:
-		return !shellline.OnlyReads(j.Line)
+		return !shell.OnlyReads(j.Line)
 	case "Read", "Grep", "Glob", "LS", "NotebookRead", "LSP", "WebFetch", "WebSearch", "ToolSearch",
 		"ListMcpResourcesTool", "ReadMcpResourceTool", "TodoRead", "TaskGet", "TaskList", "CronList":
 		return false
@@ -105,7 +104,7 @@ func (j *Job) Live(ctx context.Context, into *timeline.Session) (*Report, error)
 	r := record.Recorder{Store: j.Store, Session: into}
 	step, err := r.Rerun(ctx, j.Step, j.input, j.Dir(), func() event.Outcome {
 		// One pipe for both streams keeps their order, as the host does.
-		ran := command.New([]string{command.Shell(), "-c", "exec 2>&1; " + j.Line}).Run(j.Dir(), nil, io.Discard, io.Discard)
+		ran := shell.NewProcess([]string{shell.Program(), "-c", "exec 2>&1; " + j.Line}).Run(j.Dir(), nil, io.Discard, io.Discard)
 		now = record.OutcomeOf(ran)
 		return now
 	})

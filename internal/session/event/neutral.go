@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/session/timeline"
 )
 
@@ -86,7 +86,7 @@ func shellInput(input json.RawMessage) json.RawMessage {
 	var line string
 	var words []string
 	if json.Unmarshal(fields["command"], &words) == nil && len(words) > 0 {
-		line = shellline.Join(words)
+		line = shell.Join(words)
 	} else if json.Unmarshal(fields["command"], &line) != nil {
 		return input
 	}

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"timemachine/internal/base/command"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/ledger"
@@ -22,7 +22,7 @@ func (r *Recorder) Command(ctx context.Context, line, cwd string, run func() eve
 }
 
 // OutcomeOf is how a step tells of a command that we ran ourselves.
-func OutcomeOf(ran command.Result) event.Outcome {
+func OutcomeOf(ran shell.Result) event.Outcome {
 	o := event.Outcome{Status: timeline.OK, Exit: &ran.Exit, DurationMS: ran.Took.Milliseconds(), Text: ran.Output}
 	if ran.Interrupted {
 		o.Status = timeline.Interrupted

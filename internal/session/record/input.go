@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/secret"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
@@ -65,7 +65,7 @@ func (r *Recorder) newCall(c event.Call, cwd, agent string) timeline.Call {
 		}
 		call.File = written(call.File)
 	}
-	if c.Tool == event.Bash && r.Store.Settings.SkipSearchBash && shellline.OnlyReads(text("command")) {
+	if c.Tool == event.Bash && r.Store.Settings.SkipSearchBash && shell.OnlyReads(text("command")) {
 		call.Writes = false
 	}
 	return call

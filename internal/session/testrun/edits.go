@@ -3,7 +3,7 @@ package testrun
 import (
 	"slices"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 )
 
 // stoppedEarly reports whether a silent failure is more likely that of the edit or check joined to the tests by &&.
@@ -16,7 +16,7 @@ func (in invocation) stoppedEarly() bool {
 }
 
 // edits reports whether a command is a usual way to change source files.
-func edits(c shellline.Command) bool {
+func edits(c shell.Command) bool {
 	switch name, args := program(c.Words[0]), c.Words[1:]; {
 	case among(name, "sed perl"):
 		return slices.ContainsFunc(args, func(arg string) bool { return hasPrefix(arg, "-i", "-pi", "-Ei", "-0pi", "--in-place") })
@@ -25,7 +25,7 @@ func edits(c shellline.Command) bool {
 	case name == "python":
 		return len(args) == 0 || args[0] == "-"
 	case among(name, "cat echo printf"):
-		return c.Stdout != "" && !hasPrefix(c.Stdout, "/dev/", "/tmp/", shellline.Expanded)
+		return c.Stdout != "" && !hasPrefix(c.Stdout, "/dev/", "/tmp/", shell.Expanded)
 	default:
 		return among(name, "cp mv patch")
 	}

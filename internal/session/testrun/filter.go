@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 )
 
 // A passage follows a run's output through the rest of its line, to learn
@@ -31,7 +31,7 @@ func (p passage) shows(in invocation) bool {
 	if file == "" {
 		return len(left) > 0
 	}
-	return slices.ContainsFunc(in.after, func(reader shellline.Command) bool {
+	return slices.ContainsFunc(in.after, func(reader shell.Command) bool {
 		i := slices.Index(reader.Words, file)
 		if i < 1 {
 			return false
@@ -43,7 +43,7 @@ func (p passage) shows(in invocation) bool {
 }
 
 // through returns the alarms that reach the end of c's pipeline, and the file that they are sent to, if any.
-func (p passage) through(c shellline.Command, alarms []string) (left []string, file string) {
+func (p passage) through(c shell.Command, alarms []string) (left []string, file string) {
 	for n := 0; c.Pipe != nil; n++ {
 		if c.Pipe.Reader == nil || n == maxFilters {
 			return nil, ""
@@ -56,7 +56,7 @@ func (p passage) through(c shellline.Command, alarms []string) (left []string, f
 }
 
 // filter returns the alarms that one command lets through. shared says that it reads other runs too.
-func (p passage) filter(c shellline.Command, alarms []string, shared bool) []string {
+func (p passage) filter(c shell.Command, alarms []string, shared bool) []string {
 	name, args := program(c.Words[0]), c.Words[1:]
 	// Only the last filter's lines can be counted, and the host trims a blank one from either end.
 	full := c.Pipe != nil || c.Stdout != "" || p.printed+2 >= lineLimit(args)
@@ -132,7 +132,7 @@ func isVariable(word string) bool { return len(word) > 1 && word[0] == '$' }
 // clips reports whether a filter keeps only pieces of lines, as grep -o does. That
 // can turn "1 failed, 4 passed in 2s" into a summary that looks whole.
 func (in invocation) clips() bool {
-	return slices.ContainsFunc(in.after, func(c shellline.Command) bool {
+	return slices.ContainsFunc(in.after, func(c shell.Command) bool {
 		return among(program(c.Words[0]), "grep egrep rg") && slices.ContainsFunc(c.Words[1:], func(word string) bool {
 			return word == "--only-matching" || strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.Contains(word, "o")
 		})

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 )
 
 // An invocation is one command of a line that runs tests.
 type invocation struct {
-	shellline.Command
+	shell.Command
 	// runner is nil behind a wrapper such as "make test", which wrapper then names.
 	runner            *runner
 	wrapper, language string
@@ -20,14 +20,14 @@ type invocation struct {
 	midway bool
 	dir    string
 	// before and after are the rest of its line.
-	before, after []shellline.Command
+	before, after []shell.Command
 
 	targets, names, narrows, modes []string
 }
 
 const maxShells = 3
 
-func invocations(commands []shellline.Command, cwd string, depth int) []invocation {
+func invocations(commands []shell.Command, cwd string, depth int) []invocation {
 	var found []invocation
 	for i, command := range commands {
 		in := invocation{Command: command, dir: join(cwd, command.Dir), before: commands[:i], after: commands[i+1:]}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 )
 
 // Selection is the tests that a shell line selects. Verbosity, colour, pipes and
@@ -17,7 +17,7 @@ type Selection struct{ parts []invocation }
 // Scope returns what a line selects when it begins in cwd, which may be relative to root,
 // the project's folder. Paths within that become relative, so that "cd /project && pytest" equals "pytest".
 func Scope(command, root, cwd string) Selection {
-	parts := invocations(shellline.Commands(command), join(root, cwd), 0)
+	parts := invocations(shell.Commands(command), join(root, cwd), 0)
 	for i := range parts {
 		in := &parts[i]
 		for j, target := range in.targets {

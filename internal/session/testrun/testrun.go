@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/session/timeline"
 )
 
@@ -29,7 +29,7 @@ type Run struct {
 
 // Read returns what a test run reported, masked and bounded, or nil if the line ran no tests.
 func Read(run Run) *timeline.Test {
-	started := invocations(shellline.Commands(run.Command), join(run.Root, run.Cwd), 0)
+	started := invocations(shell.Commands(run.Command), join(run.Root, run.Cwd), 0)
 	if len(started) == 0 {
 		return nil
 	}
@@ -90,7 +90,7 @@ func readReports(root string, started []invocation, lines []string) *report {
 func echoedRunner(lines []string) string {
 	const lead = 12
 	for _, line := range lines[:min(len(lines), lead)] {
-		for _, in := range invocations(shellline.Commands(strings.TrimLeft(line, ">$+ ")), "", 0) {
+		for _, in := range invocations(shell.Commands(strings.TrimLeft(line, ">$+ ")), "", 0) {
 			if in.runner != nil {
 				return in.runner.name
 			}

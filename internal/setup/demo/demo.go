@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 )
 
 // Scene is one command and what it printed.
@@ -50,7 +50,7 @@ func (s *Stage) Play(ctx context.Context, screen Screen) (step int, err error) {
 		if err != nil {
 			return err
 		}
-		return screen.Show(Scene{narration, shellline.Join(words), out})
+		return screen.Show(Scene{narration, shell.Join(words), out})
 	}
 
 	if err := show("A scripted agent has edited a small shop, and now a test fails.", "tm", "log"); err != nil {

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/store"
 )
 
@@ -60,9 +60,9 @@ func (s *Stage) layOut() error {
 	}
 	script := "#!/bin/sh\n# Runs tm on the demo's history instead of yours.\n"
 	for _, variable := range s.variables() {
-		script += "export " + shellline.QuoteForSh(variable) + "\n"
+		script += "export " + shell.QuoteForSh(variable) + "\n"
 	}
-	script += "exec " + shellline.QuoteForSh(filepath.Join(s.bin, "tm")) + " \"$@\"\n"
+	script += "exec " + shell.QuoteForSh(filepath.Join(s.bin, "tm")) + " \"$@\"\n"
 	return os.WriteFile(s.Launcher(), []byte(script), 0o755)
 }
 
@@ -89,7 +89,7 @@ func output(cmd *exec.Cmd) (string, error) {
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		said := strings.Join(strings.Fields(string(out)+" "+string(exit.Stderr)), " ")
-		line := shellline.Join(append([]string{filepath.Base(cmd.Path)}, cmd.Args[1:]...))
+		line := shell.Join(append([]string{filepath.Base(cmd.Path)}, cmd.Args[1:]...))
 		return "", fmt.Errorf("%s failed (%w): %s", line, err, said)
 	}
 	return string(out), err

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/upkeep/health"
 )
@@ -97,4 +97,4 @@ func (s Setup) reinstall() string { return line(filepath.Join(s.Bin, "tm"), "ins
 
 func (s Setup) command(words ...string) string { return s.Spell(fail.TM(words...)) }
 
-func line(words ...string) string { return shellline.Join(words) }
+func line(words ...string) string { return shell.Join(words) }

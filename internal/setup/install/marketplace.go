@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/plugin"
 )
 
@@ -123,7 +123,7 @@ func (m Marketplace) content(file string) ([]byte, error) {
 }
 
 func (m Marketplace) launcherSetting() string {
-	return "\ninstalled=" + shellline.QuoteForSh(m.Bin) + "\n"
+	return "\ninstalled=" + shell.QuoteForSh(m.Bin) + "\n"
 }
 
 // direct makes each hook or server start its program by absolute path, which saves a

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-
-	"timemachine/internal/base/shellline"
 )
 
 // OnPath returns the tm that a shell would start, if any, and whether it is the
@@ -42,5 +40,5 @@ func (m Marketplace) PathAdvice(shell string) string {
 			profile = "~/.bash_profile"
 		}
 	}
-	return "add this to " + profile + ": export PATH=" + shellline.Join([]string{m.Bin}) + `:"$PATH"`
+	return "add this to " + profile + ": export PATH=" + shell.Join([]string{m.Bin}) + `:"$PATH"`
 }

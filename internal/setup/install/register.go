@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/settings"
 )
 
@@ -86,7 +86,7 @@ func claude(ctx context.Context, args ...string) ([]byte, error) {
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		said := strings.Join(strings.Fields(stdout.String()+" "+stderr.String()), " ")
-		return nil, fmt.Errorf("%s failed (%w): %s", shellline.Join(cmd.Args), err, said)
+		return nil, fmt.Errorf("%s failed (%w): %s", shell.Join(cmd.Args), err, said)
 	}
 	return stdout.Bytes(), nil
 }

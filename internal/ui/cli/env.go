@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/ui/term"
 	"timemachine/internal/ui/verbs"
@@ -133,7 +133,7 @@ func (e *Env) Spell(c fail.Command) string {
 	if c.Session != "" && c.Session != e.implied {
 		c.Words = WithSession(c.Words, c.Session)
 	}
-	return shellline.Join(append(words, c.Words...))
+	return shell.Join(append(words, c.Words...))
 }
 
 // WithSession adds --session to the words of a command, ahead of any "--".

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"timemachine/internal/base/secret"
-	"timemachine/internal/base/shellline"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/session/mask"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/logview"
@@ -74,9 +74,9 @@ func printedSecrecy(line string) (secrecy mask.Secrecy) {
 	if wordSecrecy(line) == mask.Ordinary {
 		return mask.Ordinary // which spares parsing nearly every line
 	}
-	for _, command := range shellline.Commands(line) {
+	for _, command := range shell.Commands(line) {
 		words := slices.DeleteFunc(slices.Clone(command.Words), func(word string) bool { return word == "sudo" || strings.HasPrefix(word, "-") })
-		if len(words) == 0 || command.Stdout != "" && command.Stdout != shellline.Expanded {
+		if len(words) == 0 || command.Stdout != "" && command.Stdout != shell.Expanded {
 			continue
 		}
 		switch path.Base(words[0]) {

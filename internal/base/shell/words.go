@@ -1,5 +1,5 @@
-// Package shellline reads and writes shell command lines without running them.
-package shellline
+// Package shell reads and writes shell command lines without running them.
+package shell
 
 import (
 	"fmt"

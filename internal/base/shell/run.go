@@ -1,5 +1,4 @@
-// Package command runs a person's command in the foreground and keeps a copy of its output.
-package command
+package shell
 
 import (
 	"errors"
@@ -12,8 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"timemachine/internal/base/shellline"
 )
 
 // The statuses that a shell gives for the same events.
@@ -26,8 +23,8 @@ const (
 // strayWait is how long a child left in the background may keep the output open.
 const strayWait = time.Second
 
-// Command is a program with its arguments.
-type Command struct {
+// Process is a program with its arguments.
+type Process struct {
 	// Line runs the same thing in a shell.
 	Line string
 	argv []string
@@ -41,16 +38,16 @@ type Result struct {
 	Took        time.Duration
 }
 
-// New takes words as they are, unless there is just one that only a shell can run.
-func New(words []string) Command {
+// NewProcess takes words as they are, unless there is just one that only a shell can run.
+func NewProcess(words []string) Process {
 	if _, err := exec.LookPath(words[0]); len(words) == 1 && err != nil && strings.ContainsAny(words[0], " \t\n|&;<>") {
-		return Command{Line: words[0], argv: []string{Shell(), "-c", words[0]}}
+		return Process{Line: words[0], argv: []string{Program(), "-c", words[0]}}
 	}
-	return Command{Line: shellline.Join(words), argv: words}
+	return Process{Line: Join(words), argv: words}
 }
 
-// Shell names the program that runs shell lines.
-func Shell() string {
+// Program names the program that runs shell lines.
+func Program() string {
 	if _, err := exec.LookPath("bash"); err == nil {
 		return "bash"
 	}
@@ -59,7 +56,7 @@ func Shell() string {
 
 // Run passes the command's streams through and outlives a signal that ends it,
 // so that the caller can still record what it did.
-func (c Command) Run(dir string, stdin io.Reader, stdout, stderr io.Writer) Result {
+func (c Process) Run(dir string, stdin io.Reader, stdout, stderr io.Writer) Result {
 	var output Output
 	cmd := exec.Command(c.argv[0], c.argv[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = dir, stdin, strayWait
