@@ -12,7 +12,6 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/ui/cli"
@@ -78,7 +77,7 @@ func weighProjects(s settings.Settings) ([]projectUsage, error) {
 	for _, e := range entries {
 		dir := filepath.Join(s.StoreDir, e.Name())
 		if root, err := store.RootOf(dir); err == nil && e.IsDir() {
-			projects = append(projects, projectUsage{root, dir, room.Size(&store.Store{Dir: dir})})
+			projects = append(projects, projectUsage{root, dir, store.Size(&store.Store{Dir: dir})})
 		}
 	}
 	slices.SortStableFunc(projects, func(a, b projectUsage) int { return cmp.Compare(b.Bytes, a.Bytes) })

@@ -8,7 +8,6 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
 	"timemachine/internal/ui/cli"
@@ -57,11 +56,11 @@ func (c *forgetCommand) Run(env *cli.Env) error {
 		return err
 	}
 	if c.Yes {
-		before := room.Size(st)
+		before := store.Size(st)
 		if err := gc.Forget(context.Background(), st, result.Sessions); err != nil {
 			return err
 		}
-		result.Applied, result.Freed = true, max(0, before-room.Size(st))
+		result.Applied, result.Freed = true, max(0, before-store.Size(st))
 	} else if disk.Exists(st.Path(store.DamagedName)) {
 		warnOfSetAside(env, st)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/ui/cli"
@@ -67,7 +66,7 @@ func (c *gcCommand) Run(env *cli.Env) error {
 	var failures error
 	for _, st := range stores {
 		result := cleaned{Root: st.Root, DryRun: c.DryRun}
-		before := room.Size(st)
+		before := store.Size(st)
 		if c.DryRun {
 			result.Sessions, err = gc.Old(st, age)
 			if gc.SetAsideIsOld(st, age) {
@@ -76,7 +75,7 @@ func (c *gcCommand) Run(env *cli.Env) error {
 		} else {
 			result.Sessions, result.Expired, err = clean(st, age, true)
 		}
-		result.Bytes = room.Size(st)
+		result.Bytes = store.Size(st)
 		result.Freed = max(0, before-result.Bytes)
 		if err == nil || len(result.Sessions) > 0 {
 			err = errors.Join(err, result.print(env))

@@ -13,7 +13,6 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/scan"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
@@ -53,8 +52,8 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	}
 	start := time.Now()
 	var maxNewSize int64
-	if _, tight := room.Tight(st); tight && !o.Safety {
-		maxNewSize = room.TightFileSize
+	if _, tight := store.Tight(st); tight && !o.Safety {
+		maxNewSize = store.TightFileSize
 	}
 	taken, err := quickest(ctx, st, o.Summon, scan.Options{
 		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize,
@@ -68,7 +67,7 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	}
 	forgetRefusal(st)
 	if taken.Read > 0 {
-		room.Charge(st, taken.Bytes)
+		store.Charge(st, taken.Bytes)
 	}
 	return Result{Snapshot: taken.Snapshot, Head: taken.Head, Took: time.Since(start)}, nil
 }

@@ -15,7 +15,6 @@ import (
 	"timemachine/internal/base/secret"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/launch"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
@@ -47,7 +46,7 @@ func Open(ctx context.Context, st *store.Store, session *timeline.Session) (*Led
 // Close releases the lock, and starts a clean-up if the store has outgrown maxStoreSize.
 func (l *Ledger) Close() error {
 	err := l.lock.Close()
-	if room.NeedsCleanUp(l.Store) {
+	if store.NeedsCleanUp(l.Store) {
 		launch.Now(l.Store)
 	}
 	return err

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 )
@@ -22,9 +21,9 @@ func Compact(ctx context.Context, st *store.Store) (freed int64, err error) {
 		return 0, err
 	}
 	defer upkeep.Close()
-	before := room.Size(st)
+	before := store.Size(st)
 	err = compact(ctx, st, false)
-	return max(0, before-room.Size(st)), err
+	return max(0, before-store.Size(st)), err
 }
 
 // compact does the slow part without the lock. It then takes the lock to keep

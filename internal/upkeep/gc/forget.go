@@ -10,7 +10,6 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/cause/prove"
 	"timemachine/internal/engine/capture"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
@@ -59,7 +58,7 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 	if err := purgeForgotten(ctx, st); err != nil {
 		return fail.New("the steps are forgotten, but their content is still on the disk: %w", err).Hint("once that is put right, run: %s", fail.TM("gc"))
 	}
-	room.Measure(st) // a store that was past its limit may be so no longer
+	store.Measure(st) // a store that was past its limit may be so no longer
 	return nil
 }
 

@@ -15,7 +15,6 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/capture"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
@@ -184,7 +183,7 @@ func (c *checkup) checkRoom() {
 	if err := disk.CheckReserve(c.store.Dir, 0); err != nil {
 		c.stop("disk_full", err.Error())
 	}
-	size, tight := room.Tight(c.store)
+	size, tight := store.Tight(c.store)
 	if !tight {
 		return
 	}
@@ -193,7 +192,7 @@ func (c *checkup) checkRoom() {
 		hints = append(hints, fmt.Sprintf("%q takes %s; to stop it, add to .tmignore: %s", f.Name(), words.Size(f.Bytes), f.Ignore))
 	}
 	c.warn("store_full", fmt.Sprintf("the store takes %s, past the maxStoreSize of %s, so new and changed files over %s are skipped",
-		words.Size(size), words.Size(c.store.Settings.MaxStoreSize), words.Size(room.TightFileSize)),
+		words.Size(size), words.Size(c.store.Settings.MaxStoreSize), words.Size(store.TightFileSize)),
 		append(hints, "raise maxStoreSize, or see what takes the room with: "+c.command("du"))...)
 }
 

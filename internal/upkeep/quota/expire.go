@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
@@ -114,7 +113,7 @@ func (l *listing) fewest(ctx context.Context, target int64) (doomed idSet, err e
 		}
 		return set
 	}
-	rest := room.Size(l.store) - room.Under(l.store.Path("shadow.git", "objects"))
+	rest := store.Size(l.store) - store.SizeUnder(l.store.Path("shadow.git", "objects"))
 	n := sort.Search(len(l.oldest), func(n int) bool {
 		if err != nil {
 			return true

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/store"
 )
 
@@ -17,16 +16,16 @@ const headroom = 10
 // expired. A store that is still too large stays tight. The caller holds no store lock.
 func Enforce(ctx context.Context, st *store.Store, compact func(context.Context, *store.Store) (int64, error)) (expired int, err error) {
 	limit := st.Settings.MaxStoreSize
-	if room.Measure(st) <= limit {
+	if store.Measure(st) <= limit {
 		return 0, nil
 	}
 	defer func() {
-		if room.Measure(st) > limit {
+		if store.Measure(st) > limit {
 			err = cmp.Or(err, rememberHeaviest(ctx, st))
 		}
 	}()
 	// Deltas may be enough, and then no history need go.
-	if _, err := compact(ctx, st); err != nil || room.Size(st) <= limit {
+	if _, err := compact(ctx, st); err != nil || store.Size(st) <= limit {
 		return 0, err
 	}
 	// A setting that could not be read may be a higher limit.

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"timemachine/internal/base/disk"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/gitcmd"
 	"timemachine/internal/git/object"
@@ -59,7 +58,7 @@ func Sessions(ctx context.Context, st *store.Store) ([]Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		weighed = append(weighed, Session{session.ID, size + room.Under(session.Dir), state.Steps})
+		weighed = append(weighed, Session{session.ID, size + store.SizeUnder(session.Dir), state.Steps})
 	}
 	slices.SortStableFunc(weighed, func(a, b Session) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return weighed, nil

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
-	"timemachine/internal/engine/room"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/gitcmd"
 	"timemachine/internal/git/object"
@@ -37,7 +36,7 @@ func salvage(ctx context.Context, st *store.Store, damaged []string) (rest []str
 	}
 	st.DB.Shun(rest)
 	for _, pack := range rest {
-		if err := disk.CheckReserve(st.Dir, room.Under(pack+".pack")); err != nil {
+		if err := disk.CheckReserve(st.Dir, store.SizeUnder(pack+".pack")); err != nil {
 			return nil, err
 		}
 		if _, err := st.DB.Salvage(pack); err != nil {

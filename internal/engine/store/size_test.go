@@ -1,15 +1,14 @@
-package room
+package store
 
 import (
 	"os"
 	"testing"
 
 	"timemachine/internal/engine/settings"
-	"timemachine/internal/engine/store"
 )
 
 func TestMeasuresOnlyWhenTheEstimateIsPastTheLimit(t *testing.T) {
-	st := &store.Store{Dir: t.TempDir(), Settings: settings.Settings{MaxStoreSize: 4 << 20}}
+	st := &Store{Dir: t.TempDir(), Settings: settings.Settings{MaxStoreSize: 4 << 20}}
 	expect := func(when string, cleanUp, tight bool) {
 		t.Helper()
 		gotCleanUp := NeedsCleanUp(st)

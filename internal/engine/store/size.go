@@ -1,6 +1,4 @@
-// Package room tells how near a store is to maxStoreSize without walking it at
-// every step: it keeps the last measurement and an estimate of what came since.
-package room
+package store
 
 import (
 	"fmt"
@@ -10,7 +8,6 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
-	"timemachine/internal/engine/store"
 )
 
 const (
@@ -31,7 +28,7 @@ type meter struct {
 	at              int64 // of the measurement, in Unix seconds
 }
 
-func read(st *store.Store) (m meter) {
+func readMeter(st *Store) (m meter) {
 	data, _ := os.ReadFile(st.Path("cache", meterName))
 	if _, err := fmt.Sscan(string(data), &m.measured, &m.added, &m.at); err != nil {
 		return meter{}
@@ -40,7 +37,7 @@ func read(st *store.Store) (m meter) {
 }
 
 // write overwrites a line of fixed width in place, which is cheaper than a rename.
-func (m meter) write(st *store.Store) {
+func (m meter) write(st *Store) {
 	if f, err := os.OpenFile(st.CacheFile(meterName), os.O_WRONLY|os.O_CREATE, disk.FilePerm); err == nil {
 		_, _ = fmt.Fprintf(f, "%20d %20d %20d\n", m.measured, m.added, m.at)
 		_ = f.Close()
@@ -48,29 +45,29 @@ func (m meter) write(st *store.Store) {
 }
 
 // Tight returns the store's size when last measured, and whether that is past its limit.
-func Tight(st *store.Store) (size int64, tight bool) {
-	size = read(st).measured
+func Tight(st *Store) (size int64, tight bool) {
+	size = readMeter(st).measured
 	return size, size > st.Settings.MaxStoreSize
 }
 
-// Charge adds a snapshot that read this many bytes to the estimate.
-func Charge(st *store.Store, bytes int64) {
-	m := read(st)
+// Charge adds a snapshot that readMeter this many bytes to the estimate.
+func Charge(st *Store, bytes int64) {
+	m := readMeter(st)
 	m.added += bytes + snapshotCost
 	m.write(st)
 }
 
 // NeedsCleanUp measures the store if the estimate says that it may be past its
 // limit, and reports whether it is. For a store that stays so, it says yes only now and then.
-func NeedsCleanUp(st *store.Store) bool {
-	m, limit := read(st), st.Settings.MaxStoreSize
+func NeedsCleanUp(st *Store) bool {
+	m, limit := readMeter(st), st.Settings.MaxStoreSize
 	fits := m.at != 0 && m.measured+m.added <= limit
 	known := m.measured > limit && m.added <= limit/recheckShare && time.Since(time.Unix(m.at, 0)).Abs() < recheckAfter
 	return !fits && !known && Measure(st) > limit
 }
 
 // Measure returns the store's size, and starts the estimate afresh from it.
-func Measure(st *store.Store) int64 {
+func Measure(st *Store) int64 {
 	size := Size(st)
 	meter{measured: size, at: time.Now().Unix()}.write(st)
 	return size
@@ -78,18 +75,18 @@ func Measure(st *store.Store) int64 {
 
 // Size is the bytes of a store. The working copies of isolated runs, and what a
 // repair set aside, do not count: no history should expire to make room for them.
-func Size(st *store.Store) (size int64) {
+func Size(st *Store) (size int64) {
 	entries, _ := os.ReadDir(st.Dir)
 	for _, e := range entries {
-		if e.Name() != "tmp" && e.Name() != store.DamagedName {
-			size += Under(st.Path(e.Name()))
+		if e.Name() != "tmp" && e.Name() != DamagedName {
+			size += SizeUnder(st.Path(e.Name()))
 		}
 	}
 	return size
 }
 
-// Under adds up the files at or below path. It follows no symlink, and passes over what it cannot read.
-func Under(path string) (size int64) {
+// SizeUnder adds up the files at or below path. It follows no symlink, and passes over what it cannot readMeter.
+func SizeUnder(path string) (size int64) {
 	_ = filepath.WalkDir(path, func(_ string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {
 			if info, err := d.Info(); err == nil {
