@@ -6,7 +6,7 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
-	"timemachine/internal/engine/export"
+	"timemachine/internal/engine/checkout"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 )
@@ -47,7 +47,7 @@ func (c *exportCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	result, err := export.Write(h.Store, state.Snapshot, c.Folder)
+	result, err := checkout.Write(h.Store, state.Snapshot, c.Folder)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"timemachine/internal/engine/export"
+	"timemachine/internal/engine/checkout"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
@@ -167,7 +167,7 @@ func (d *difference) write(dir string) error {
 	for path, f := range d.files {
 		changes = append(changes, snapshot.Change{Path: path, New: f})
 	}
-	if err := export.Files(d.store.DB, root, changes); err != nil {
+	if err := checkout.Files(d.store.DB, root, changes); err != nil {
 		return err
 	}
 	// The file system's clock is coarse, and could tie with what was last built.

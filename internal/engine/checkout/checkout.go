@@ -1,5 +1,5 @@
-// Package export writes a snapshot into a folder of its own.
-package export
+// Package checkout writes a snapshot into a folder of its own.
+package checkout
 
 import (
 	"crypto/rand"
