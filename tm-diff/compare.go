@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 
-	"timemachine/internal/session/compare"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
@@ -45,7 +44,7 @@ type testRecord struct {
 	Stale bool `json:"stale,omitempty"`
 }
 
-func newSideRecord(s *compare.Side, fork int) sideRecord {
+func newSideRecord(s *history.Side, fork int) sideRecord {
 	r := sideRecord{Name: s.Name, Session: s.Session.ID, Branch: s.Step.Branch, Tip: s.Step.N, Steps: s.Path[fork+1:]}
 	if fork >= 0 {
 		r.Fork = &s.Path[fork].N
@@ -56,8 +55,8 @@ func newSideRecord(s *compare.Side, fork int) sideRecord {
 	return r
 }
 
-func openSide(h *history.History, name string) (*compare.Side, *history.State, error) {
-	side, err := compare.Find(h, name)
+func openSide(h *history.History, name string) (*history.Side, *history.State, error) {
+	side, err := history.FindSide(h, name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,7 +88,7 @@ func (c *compareCommand) Run(env *cli.Env) error {
 	if err := diff.warn(env, paths); err != nil {
 		return err
 	}
-	i, j := compare.Fork(a, b)
+	i, j := history.Parting(a, b)
 	left, right := newSideRecord(a, i), newSideRecord(b, j)
 	if !env.JSON {
 		return c.print(env, left, right, diff)

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"timemachine/internal/git/object"
-	"timemachine/internal/session/compare"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/logview"
@@ -21,7 +20,7 @@ func TestASideReportsItsLastTestRun(t *testing.T) {
 		"  last test: ✗ 1 failed at step 2: TestA",
 		"  last test: ✗ 1 failed at step 2 (files changed since): TestA",
 	} {
-		side := &compare.Side{Point: history.Point{Session: &timeline.Session{}, Step: &path[tip]}, Path: path[:tip+1]}
+		side := &history.Side{Point: history.Point{Session: &timeline.Session{}, Step: &path[tip]}, Path: path[:tip+1]}
 		run := newSideRecord(side, 0).Test
 		if got := logview.LastTest(run.Step, run.Test, run.Stale, logview.Style{}); got != want {
 			t.Errorf("got %q, want %q", got, want)

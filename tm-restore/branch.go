@@ -11,7 +11,6 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
-	"timemachine/internal/session/branch"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
@@ -48,7 +47,7 @@ func (c *branchCommand) check(env *cli.Env) error {
 		// It would otherwise name the branch, and every file would change.
 		return fail.Usage("a branch takes all the files, so it takes no paths").Hint("for some paths, see: %s", fail.TM("restore", c.Step, "--", *c.Name).In(env.Session))
 	case c.Name != nil:
-		return branch.CheckName(*c.Name)
+		return history.CheckBranchName(*c.Name)
 	}
 	return nil
 }
@@ -72,10 +71,10 @@ func (c *branchCommand) Run(env *cli.Env) error {
 		return err
 	}
 	if c.Switch != "" {
-		return c.switchTo(h, branch.List(steps), o, out)
+		return c.switchTo(h, history.Branches(steps), o, out)
 	}
 	env.WarnUnfinished(o.Store)
-	return listBranches(env, branch.List(steps))
+	return listBranches(env, history.Branches(steps))
 }
 
 func (c *branchCommand) fork(h *history.History, o restore.Options, out *report) error {
@@ -96,11 +95,11 @@ func (c *branchCommand) fork(h *history.History, o restore.Options, out *report)
 	if point.Before {
 		fork = max(fork-1, 0)
 	}
-	name := *cmp.Or(c.Name, new(branch.NewName(branch.List(steps), fork)))
+	name := *cmp.Or(c.Name, new(history.NewBranchName(history.Branches(steps), fork)))
 	out.words = []string{"branch", point.Name, name}
 	step := timeline.Step{Target: fmt.Sprintf("branch %s from step %d", name, fork), Branch: name, Parent: &fork}
-	return c.move(h, point, step, o, out, func(list []branch.Branch) error {
-		if taken, ok := branch.Find(list, name); ok {
+	return c.move(h, point, step, o, out, func(list []history.Branch) error {
+		if taken, ok := history.FindBranch(list, name); ok {
 			return fail.Refused("there is already a branch %q; no files were touched", taken.Name).
 				Hint("pick another name, or go on with that one: %s", out.suggest("branch", "--switch", taken.Name))
 		}
@@ -108,8 +107,8 @@ func (c *branchCommand) fork(h *history.History, o restore.Options, out *report)
 	})
 }
 
-func (c *branchCommand) switchTo(h *history.History, list []branch.Branch, o restore.Options, out *report) error {
-	to, ok := branch.Find(list, c.Switch)
+func (c *branchCommand) switchTo(h *history.History, list []history.Branch, o restore.Options, out *report) error {
+	to, ok := history.FindBranch(list, c.Switch)
 	if !ok {
 		return fail.New("there is no branch %.120q in session %s", c.Switch, h.Session.ID).Hint("list the branches with: %s", out.suggest("branch"))
 	}
@@ -124,8 +123,8 @@ func (c *branchCommand) switchTo(h *history.History, list []branch.Branch, o res
 		return err
 	}
 	step.Branch, step.Parent = to.Name, &to.Tip
-	return c.move(h, point, step, o, out, func(list []branch.Branch) error {
-		if now, _ := branch.Find(list, to.Name); now.Tip != to.Tip {
+	return c.move(h, point, step, o, out, func(list []history.Branch) error {
+		if now, _ := history.FindBranch(list, to.Name); now.Tip != to.Tip {
 			return fail.Refused("branch %q has just moved; no files were touched", to.Name).Hint("run the command again")
 		}
 		return nil
@@ -133,7 +132,7 @@ func (c *branchCommand) switchTo(h *history.History, list []branch.Branch, o res
 }
 
 // move restores point as step. Under the project's lock, check gets the branches as they then are.
-func (c *branchCommand) move(h *history.History, point history.Point, step timeline.Step, o restore.Options, out *report, check func([]branch.Branch) error) error {
+func (c *branchCommand) move(h *history.History, point history.Point, step timeline.Step, o restore.Options, out *report, check func([]history.Branch) error) error {
 	if err := out.requireSession(); err != nil {
 		return err
 	}
@@ -150,8 +149,8 @@ func (c *branchCommand) move(h *history.History, point history.Point, step timel
 		if err != nil {
 			return err
 		}
-		list := branch.List(steps)
-		left := branch.Current(list).Name
+		list := history.Branches(steps)
+		left := history.CurrentBranch(list).Name
 		out.remark = fmt.Sprintf("Branch %s keeps all its work, unrecorded edits included. The way back to it: %s", left, out.suggest("branch", "--switch", left))
 		return check(list)
 	}
@@ -171,7 +170,7 @@ func (c *branchCommand) move(h *history.History, point history.Point, step timel
 	return out.show(result, err)
 }
 
-func listBranches(env *cli.Env, list []branch.Branch) error {
+func listBranches(env *cli.Env, list []history.Branch) error {
 	width := 0
 	for _, b := range list {
 		width = max(width, term.Width(words.Escape(b.Name)))

@@ -1,4 +1,4 @@
-package branch
+package history
 
 import (
 	"os/exec"
@@ -13,7 +13,7 @@ func TestNamesFollowGit(t *testing.T) {
 	} {
 		git := exec.CommandContext(t.Context(), "git", "check-ref-format", "refs/heads/"+name)
 		git.Env = []string{"HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
-		if got, want := CheckName(name), git.Run(); (got == nil) != (want == nil) {
+		if got, want := CheckBranchName(name), git.Run(); (got == nil) != (want == nil) {
 			t.Errorf("%q: got %v, git %v", name, got, want)
 		}
 	}
@@ -21,7 +21,7 @@ func TestNamesFollowGit(t *testing.T) {
 
 func TestNamesThatWouldMislead(t *testing.T) {
 	for _, name := range []string{"3", "T2", "Now", "head", "@", "-x", "a\u202eb", "\xff", strings.Repeat("a", maxNameLen+1)} {
-		if CheckName(name) == nil {
+		if CheckBranchName(name) == nil {
 			t.Errorf("%q was accepted", name)
 		}
 	}

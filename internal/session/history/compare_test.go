@@ -1,16 +1,15 @@
-package compare
+package history
 
 import (
 	"math/rand/v2"
 	"testing"
 
 	"timemachine/internal/git/object"
-	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 )
 
 func side(session string, path []timeline.Step) *Side {
-	return &Side{history.Point{Session: &timeline.Session{ID: session}}, path}
+	return &Side{Point{Session: &timeline.Session{ID: session}}, path}
 }
 
 func TestBranchesForkAtTheirLatestCommonAncestor(t *testing.T) {
@@ -25,8 +24,8 @@ func TestBranchesForkAtTheirLatestCommonAncestor(t *testing.T) {
 			for want != other {
 				want, other = *steps[max(want, other)].Parent, min(want, other)
 			}
-			a, b := side("s", history.Lineage(steps, x)), side("s", history.Lineage(steps, y))
-			if i, j := Fork(a, b); a.Path[i].N != want || b.Path[j].N != want {
+			a, b := side("s", Lineage(steps, x)), side("s", Lineage(steps, y))
+			if i, j := Parting(a, b); a.Path[i].N != want || b.Path[j].N != want {
 				t.Fatalf("%d and %d fork at %d and %d, want %d", x, y, a.Path[i].N, b.Path[j].N, want)
 			}
 		}
@@ -46,10 +45,10 @@ func TestSessionsForkWhereTheyReachedTheSameFiles(t *testing.T) {
 		i, j int
 	}{{"abc", "bd", 1, 0}, {"abbb", "bbc", 1, 0}, {"abab", "bc", 3, 0}, {"a-", "b-", -1, -1}, {"abx", "aby", 1, 1}} {
 		a, b := side("1", path(c.a)), side("2", path(c.b))
-		if i, j := Fork(a, b); i != c.i || j != c.j {
+		if i, j := Parting(a, b); i != c.i || j != c.j {
 			t.Errorf("%s and %s fork at %d, %d; want %d, %d", c.a, c.b, i, j, c.i, c.j)
 		}
-		if j, i := Fork(b, a); i != c.i || j != c.j {
+		if j, i := Parting(b, a); i != c.i || j != c.j {
 			t.Errorf("%s and %s fork elsewhere when swapped", c.a, c.b)
 		}
 	}

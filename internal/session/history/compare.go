@@ -1,5 +1,4 @@
-// Package compare finds where two lines of work parted, and what each did since.
-package compare
+package history
 
 import (
 	"slices"
@@ -7,22 +6,21 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/git/object"
-	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 )
 
 // Side is one branch of one session.
 type Side struct {
 	// Point is the branch's last step, under the name that was typed.
-	history.Point
+	Point
 	// Path is the steps that lead to it.
 	Path []timeline.Step
 }
 
-// Find reads BRANCH, session:ID and session:ID/BRANCH. A session alone means the branch that it is on.
-func Find(h *history.History, name string) (*Side, error) {
+// FindSide reads BRANCH, session:ID and session:ID/BRANCH. A session alone means the branch that it is on.
+func FindSide(h *History, name string) (*Side, error) {
 	session, branch := h.Session, name
-	rest, other := strings.CutPrefix(name, history.SessionPrefix)
+	rest, other := strings.CutPrefix(name, SessionPrefix)
 	if rest == "" || rest[0] == '/' {
 		return nil, fail.Usage("%q names no branch or session", name).Hint("use a branch's name, session:ID or session:ID/BRANCH")
 	}
@@ -30,7 +28,7 @@ func Find(h *history.History, name string) (*Side, error) {
 		var id string
 		var err error
 		id, branch, _ = strings.Cut(rest, "/")
-		if session, err = history.FindSession(h.Store, id); err != nil {
+		if session, err = FindSession(h.Store, id); err != nil {
 			return nil, err
 		}
 	}
@@ -41,7 +39,7 @@ func Find(h *history.History, name string) (*Side, error) {
 	var known []string
 	for i, step := range slices.Backward(steps) {
 		if branch == "" || strings.EqualFold(step.Branch, branch) {
-			return &Side{history.Point{Name: name, Session: session, Step: &steps[i]}, history.Lineage(steps, step.N)}, nil
+			return &Side{Point{Name: name, Session: session, Step: &steps[i]}, Lineage(steps, step.N)}, nil
 		}
 		if !slices.Contains(known, step.Branch) {
 			known = append(known, step.Branch)
@@ -63,10 +61,10 @@ func (s *Side) LastTest() *timeline.Step {
 	return nil
 }
 
-// Fork returns the index in each path of the step where they part, or -1 twice
+// Parting returns the index in each path of the step where they part, or -1 twice
 // if they have nothing in common. In one session that is the last step they
 // share. Across sessions it is where each reached the latest files that both had.
-func Fork(a, b *Side) (i, j int) {
+func Parting(a, b *Side) (i, j int) {
 	if a.Session.ID == b.Session.ID {
 		for i < len(a.Path) && i < len(b.Path) && a.Path[i].N == b.Path[i].N {
 			i++

@@ -1,5 +1,4 @@
-// Package branch names the paths that a session's timeline has taken.
-package branch
+package history
 
 import (
 	"cmp"
@@ -18,8 +17,8 @@ const maxNameLen = 100
 
 // Branch is one path of a session.
 type Branch struct {
-	Name    string `json:"branch"`
-	Current bool   `json:"current"`
+	Name          string `json:"branch"`
+	CurrentBranch bool   `json:"current"`
 	// Fork is the step that it began from; the first branch has none.
 	Fork *int `json:"fork,omitempty"`
 	// Tip is its last step, made at Time.
@@ -28,8 +27,8 @@ type Branch struct {
 	Steps int       `json:"steps"`
 }
 
-// List returns the branches of a session's steps, oldest first.
-func List(steps []timeline.Step) []Branch {
+// Branches returns the branches of a session's steps, oldest first.
+func Branches(steps []timeline.Step) []Branch {
 	list, index, at := []Branch{{Name: timeline.MainBranch}}, map[string]int{timeline.MainBranch: 0}, 0
 	for _, step := range steps {
 		name := cmp.Or(step.Branch, timeline.MainBranch)
@@ -46,13 +45,13 @@ func List(steps []timeline.Step) []Branch {
 	return list
 }
 
-// Current returns the branch that new steps go on.
-func Current(list []Branch) Branch {
+// CurrentBranch returns the branch that new steps go on.
+func CurrentBranch(list []Branch) Branch {
 	return list[slices.IndexFunc(list, func(b Branch) bool { return b.Current })]
 }
 
-// Find looks a name up in any letter case.
-func Find(list []Branch, name string) (Branch, bool) {
+// FindBranch looks a name up in any letter case.
+func FindBranch(list []Branch, name string) (Branch, bool) {
 	i := slices.IndexFunc(list, func(b Branch) bool { return strings.EqualFold(b.Name, name) })
 	if i < 0 {
 		return Branch{}, false
@@ -60,20 +59,20 @@ func Find(list []Branch, name string) (Branch, bool) {
 	return list[i], true
 }
 
-// NewName returns an unused name for a branch that begins from a step.
-func NewName(list []Branch, fork int) string {
+// NewBranchName returns an unused name for a branch that begins from a step.
+func NewBranchName(list []Branch, fork int) string {
 	stem := "from-" + strconv.Itoa(fork)
 	name := stem
 	for i := 2; ; i++ {
-		if _, taken := Find(list, name); !taken {
+		if _, taken := FindBranch(list, name); !taken {
 			return name
 		}
 		name = stem + "-" + strconv.Itoa(i)
 	}
 }
 
-// CheckName refuses a name that git would not give a branch, or that could be read as a step.
-func CheckName(name string) error {
+// CheckBranchName refuses a name that git would not give a branch, or that could be read as a step.
+func CheckBranchName(name string) error {
 	if why := flaw(name); why != "" {
 		return fail.Usage("%.120q cannot name a branch: it %s", name, why).Hint("use a word such as try-cache")
 	}
