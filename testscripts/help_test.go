@@ -15,14 +15,13 @@ import (
 	"timemachine/internal/base/shell"
 	"timemachine/internal/setup/manual"
 	"timemachine/internal/testkit/testkit"
-	"timemachine/internal/ui/grammar"
 	"timemachine/internal/ui/term"
 	"timemachine/internal/ui/verbs"
 )
 
-func wholeGrammar(t *testing.T) grammar.Grammar {
+func wholeGrammar(t *testing.T) verbs.Grammar {
 	t.Helper()
-	g, err := grammar.AskAll(testkit.Dir(t))
+	g, err := verbs.AskAll(testkit.Dir(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +56,7 @@ func TestTheVerbTableMatchesTheGrammars(t *testing.T) {
 	t.Parallel()
 	programs, _ := filepath.Glob(filepath.Join(testkit.Dir(t), "tm-*"))
 	for _, program := range programs {
-		g, err := grammar.Ask(filepath.Split(program))
+		g, err := verbs.Ask(filepath.Split(program))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -100,14 +99,14 @@ func TestEveryVerbHasHelpAndAVersion(t *testing.T) {
 	s := testkit.New(t)
 	fits := func(text string) {
 		for line := range strings.Lines(text) {
-			if term.Width(strings.TrimSuffix(line, "\n")) > grammar.Columns {
+			if term.Width(strings.TrimSuffix(line, "\n")) > verbs.Columns {
 				t.Errorf("too wide: %s", line)
 			}
 		}
 	}
 	list := stdoutOf(t, s.Command("tm", "help"))
 	fits(list)
-	for _, flag := range grammar.Shown(wholeGrammar(t).Common) {
+	for _, flag := range verbs.Shown(wholeGrammar(t).Common) {
 		_, isVerb := verbs.Find(flag.Name[2:])
 		if want := "\n  " + cmp.Or(flag.Short, flag.Name) + " " + flag.Placeholder; !isVerb && !strings.Contains(list, want) {
 			t.Errorf("tm help lacks %q", want)
@@ -249,7 +248,7 @@ func TestManPages(t *testing.T) {
 		front = append(front, verb.Summary)
 		command, _ := g.Find(verb.Name)
 		want := slices.Concat(command.About, []string{"tm-" + verb.Name, "SEE ALSO tm(1)"})
-		for _, flag := range grammar.Shown(command.Flags) {
+		for _, flag := range verbs.Shown(command.Flags) {
 			want = append(want, flag.Usage()+" "+flag.Help)
 		}
 		for _, example := range command.Examples {

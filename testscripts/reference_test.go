@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"timemachine/internal/ui/grammar"
 	"timemachine/internal/ui/verbs"
 )
 
@@ -29,7 +28,7 @@ func readText(t *testing.T, path string) string {
 // Each verb's section of the reference opens with a block made from its grammar.
 func TestReferenceFollowsTheGrammars(t *testing.T) {
 	g, page := wholeGrammar(t), readText(t, referencePath)
-	blocks := map[string]string{"## Flags for every verb": grammar.FlagTable(g.Common)}
+	blocks := map[string]string{"## Flags for every verb": verbs.FlagTable(g.Common)}
 	for _, command := range g.Commands {
 		blocks["### tm "+command.Name] = command.Usage() + "\n" + command.WordTable()
 	}
@@ -64,7 +63,7 @@ func TestReferenceFollowsTheGrammars(t *testing.T) {
 			t.Errorf("docs/commands.md has a section for %q, which is no verb", name)
 		}
 		for _, named := range regexp.MustCompile("`(--?[a-zA-Z][a-z-]*)").FindAllStringSubmatch(section, -1) {
-			if _, ok := grammar.FindFlag(flags, named[1]); !ok {
+			if _, ok := verbs.FindFlag(flags, named[1]); !ok {
 				t.Errorf("docs/commands.md names %s under %q", named[1], name)
 			}
 		}
@@ -72,7 +71,7 @@ func TestReferenceFollowsTheGrammars(t *testing.T) {
 }
 
 // unknownWords returns the verbs and flags that a page's code gives to tm, and tm lacks.
-func unknownWords(g grammar.Grammar, page string) (unknown []string) {
+func unknownWords(g verbs.Grammar, page string) (unknown []string) {
 	code := regexp.MustCompile("(?s)```.*?```|`[^`]+`")
 	call := regexp.MustCompile("(?m)(?:^ *|[`(/'\"]|[$|;&] +)tm ([^\n`|;&)#<>]*)")
 	quoted := regexp.MustCompile(`'[^']*'|"[^"]*"`)
@@ -98,7 +97,7 @@ func unknownWords(g grammar.Grammar, page string) (unknown []string) {
 					break
 				}
 				name := regexp.MustCompile(`^(--[a-z-]+|-[a-zA-Z])`).FindString(word)
-				if _, ok := grammar.FindFlag(slices.Concat(command.Flags, g.Common), name); name != "" && !ok {
+				if _, ok := verbs.FindFlag(slices.Concat(command.Flags, g.Common), name); name != "" && !ok {
 					unknown = append(unknown, "tm "+line.Verb+" "+name)
 				}
 			}

@@ -11,7 +11,7 @@ import (
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/setup/complete"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/grammar"
+	"timemachine/internal/ui/verbs"
 )
 
 type completionCommand struct {
@@ -51,12 +51,12 @@ func (c *completionCommand) Run(env *cli.Env) error {
 	return fail.Usage("there is no completion for %q", c.Shell).Hint("use one of: bash, zsh, fish")
 }
 
-func askSibling(program string) (grammar.Grammar, error) {
+func askSibling(program string) (verbs.Grammar, error) {
 	bin, err := ownFolder()
 	if err != nil {
-		return grammar.Grammar{}, err
+		return verbs.Grammar{}, err
 	}
-	return grammar.Ask(bin, program)
+	return verbs.Ask(bin, program)
 }
 
 // openQuietly chooses the project and the session as the line's own verb would.

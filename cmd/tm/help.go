@@ -7,7 +7,6 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/version"
-	"timemachine/internal/ui/grammar"
 	"timemachine/internal/ui/verbs"
 )
 
@@ -46,7 +45,7 @@ func help(line verbs.Line) error {
 	case line.Has("--json"):
 		return printVerbs(verb)
 	case verb.Program == verbs.Dispatcher:
-		command, _ := grammar.Dispatcher().Find(verb.Name)
+		command, _ := verbs.Dispatcher().Find(verb.Name)
 		_, err = fmt.Print(command.Help(nil))
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/grammar"
 	"timemachine/internal/ui/term"
 	"timemachine/internal/ui/verbs"
 )
@@ -15,7 +14,7 @@ import (
 // Source is where the completer learns what exists. Neither function may write.
 type Source struct {
 	// Grammar describes a program's verbs.
-	Grammar func(program string) (grammar.Grammar, error)
+	Grammar func(program string) (verbs.Grammar, error)
 	// Open finds what a line with these values of -C and --session is about.
 	// The store has its Root even if nothing is recorded; the session is then nil.
 	Open func(dir, session string) (*store.Store, *timeline.Session)
@@ -61,8 +60,8 @@ const noteWidth = 60
 type position struct {
 	values map[string]string // by flag
 	args   []string
-	flag   *grammar.Flag // the one whose value is due
-	dashes int           // the index of "--" among the words, or 0
+	flag   *verbs.Flag // the one whose value is due
+	dashes int         // the index of "--" among the words, or 0
 }
 
 // completer works out one answer.
@@ -128,7 +127,7 @@ func (c *completer) complete() {
 }
 
 // read goes through the verb's arguments, which are the words from first on.
-func (c *completer) read(args []string, flags []grammar.Flag, first int) {
+func (c *completer) read(args []string, flags []verbs.Flag, first int) {
 	c.values = map[string]string{}
 	for i, arg := range args {
 		switch {
@@ -141,7 +140,7 @@ func (c *completer) read(args []string, flags []grammar.Flag, first int) {
 		default:
 			if flag, lead, ok := withValue(flags, arg); ok {
 				c.values[flag.Name] = arg[len(lead):]
-			} else if flag, ok := grammar.FindFlag(flags, arg); ok && flag.Placeholder != "" {
+			} else if flag, ok := verbs.FindFlag(flags, arg); ok && flag.Placeholder != "" {
 				c.flag = &flag
 			}
 		}
@@ -149,24 +148,24 @@ func (c *completer) read(args []string, flags []grammar.Flag, first int) {
 }
 
 // withValue reads "--name=VALUE" and "-xVALUE". The lead is what precedes the value.
-func withValue(flags []grammar.Flag, arg string) (flag grammar.Flag, lead string, ok bool) {
+func withValue(flags []verbs.Flag, arg string) (flag verbs.Flag, lead string, ok bool) {
 	if name, _, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(arg, "--") {
-		flag, ok = grammar.FindFlag(flags, name)
+		flag, ok = verbs.FindFlag(flags, name)
 		lead = name + "="
 	} else if len(arg) > 2 {
 		lead = arg[:2]
-		flag, ok = grammar.FindFlag(flags, lead)
+		flag, ok = verbs.FindFlag(flags, lead)
 	}
 	return flag, lead, ok && flag.Placeholder != ""
 }
 
-func (c *completer) flagWord(flags []grammar.Flag) {
+func (c *completer) flagWord(flags []verbs.Flag) {
 	if flag, lead, ok := withValue(flags, c.typed()); ok {
 		c.kept = lead
 		c.value(flag.Kind())
 		return
 	}
-	for _, flag := range grammar.Shown(flags) {
+	for _, flag := range verbs.Shown(flags) {
 		name := flag.Name
 		if flag.Short != "" && flag.Short == c.typed() {
 			name = flag.Short

@@ -15,7 +15,7 @@ import (
 
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/grammar"
+	"timemachine/internal/ui/verbs"
 )
 
 // longSession has steps 0 to 20,000, ten to a turn. Its inputs look like the fields of a step.
@@ -42,12 +42,12 @@ func longSession(t testing.TB) (Source, *timeline.Session) {
 	if err := os.WriteFile(filepath.Join(session.Dir, "steps.jsonl"), lines.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	log := grammar.Command{Name: "log"}
+	log := verbs.Command{Name: "log"}
 	for _, kind := range []string{"step", "tool", "branch"} {
-		log.Flags = append(log.Flags, grammar.Flag{Name: "--" + kind, Value: grammar.Value{Placeholder: "X", Complete: kind}})
+		log.Flags = append(log.Flags, verbs.Flag{Name: "--" + kind, Value: verbs.Value{Placeholder: "X", Complete: kind}})
 	}
 	return Source{
-		Grammar: func(string) (grammar.Grammar, error) { return grammar.Grammar{Commands: []grammar.Command{log}}, nil },
+		Grammar: func(string) (verbs.Grammar, error) { return verbs.Grammar{Commands: []verbs.Command{log}}, nil },
 		Open:    func(_, _ string) (*store.Store, *timeline.Session) { return &store.Store{Dir: session.Dir}, session },
 	}, session
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"timemachine/internal/setup/complete"
-	"timemachine/internal/ui/grammar"
 	"timemachine/internal/ui/verbs"
 )
 
@@ -37,7 +36,7 @@ func Names() []string {
 // Files returns the man pages and completion scripts for the programs in bin,
 // by their paths from the prefix of an installation.
 func Files(bin string) (map[string][]byte, error) {
-	g, err := grammar.AskAll(bin)
+	g, err := verbs.AskAll(bin)
 	if err != nil {
 		return nil, err
 	}

@@ -3,11 +3,10 @@ package manual
 import (
 	"strings"
 
-	"timemachine/internal/ui/grammar"
 	"timemachine/internal/ui/verbs"
 )
 
-func frontPage(g grammar.Grammar, date string) []byte {
+func frontPage(g verbs.Grammar, date string) []byte {
 	p := newPage("tm", "Record what a coding agent does, and put files back", date)
 	p.heading("SH", "SYNOPSIS")
 	p.line(`\fBtm\fR [VERB] [FLAGS]`)
@@ -37,7 +36,7 @@ func frontPage(g grammar.Grammar, date string) []byte {
 	p.item("", ".tmignore", "In a project: what to leave out of snapshots besides what git ignores, in the same syntax.")
 	p.heading("SH", "EXIT STATUS")
 	p.paragraph(verbs.ExitStatus)
-	p.examples([]grammar.Example{
+	p.examples([]verbs.Example{
 		{Line: "tm", Note: "the latest steps"},
 		{Line: "tm why --prove --yes", Note: "find the step that broke the tests"},
 		{Line: "tm revert 12 --yes", Note: "take that step out, and keep the rest"},
@@ -46,7 +45,7 @@ func frontPage(g grammar.Grammar, date string) []byte {
 	return p.Bytes()
 }
 
-func verbPage(verb verbs.Verb, command grammar.Command, date string) []byte {
+func verbPage(verb verbs.Verb, command verbs.Command, date string) []byte {
 	p := newPage("tm-"+verb.Name, verb.Summary, date)
 	p.heading("SH", "SYNOPSIS")
 	p.line(`\fBtm %s\fR%s`, verb.Name, escape(strings.TrimPrefix(command.Usage(), "tm "+command.Name)))

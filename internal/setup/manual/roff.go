@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/version"
-	"timemachine/internal/ui/grammar"
+	"timemachine/internal/ui/verbs"
 )
 
 // page is a man page being written. Its methods take plain text.
@@ -76,13 +76,13 @@ func (p *page) item(term, value, meaning string) {
 	p.words(meaning)
 }
 
-func (p *page) flags(flags []grammar.Flag) {
-	for _, flag := range grammar.Shown(flags) {
+func (p *page) flags(flags []verbs.Flag) {
+	for _, flag := range verbs.Shown(flags) {
 		p.item(flag.Names(), flag.Placeholder, flag.Help)
 	}
 }
 
-func (p *page) examples(examples []grammar.Example) {
+func (p *page) examples(examples []verbs.Example) {
 	if len(examples) > 0 {
 		p.heading("SH", "EXAMPLES")
 	}

@@ -6,12 +6,12 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"timemachine/internal/ui/grammar"
+	"timemachine/internal/ui/verbs"
 )
 
 // describe lists a program's verbs, without the hidden ones.
-func describe(model *kong.Application) grammar.Grammar {
-	g := grammar.Grammar{Common: describeFlags(model.Flags)}
+func describe(model *kong.Application) verbs.Grammar {
+	g := verbs.Grammar{Common: describeFlags(model.Flags)}
 	for _, node := range model.Children {
 		if !node.Hidden {
 			g.Commands = append(g.Commands, describeCommand(node))
@@ -20,12 +20,12 @@ func describe(model *kong.Application) grammar.Grammar {
 	return g
 }
 
-func describeCommand(node *kong.Node) grammar.Command {
-	command := grammar.NewCommand(node.Name, node.Detail)
+func describeCommand(node *kong.Node) verbs.Command {
+	command := verbs.NewCommand(node.Name, node.Detail)
 	command.Summary = cmp.Or(command.Summary, strings.TrimSuffix(node.Help, "."))
 	command.Aliases, command.Flags = node.Aliases, describeFlags(node.Flags)
 	for _, arg := range node.Positional {
-		command.Args = append(command.Args, grammar.Arg{Value: describeValue(arg), Optional: !arg.Required, Repeats: arg.IsCumulative()})
+		command.Args = append(command.Args, verbs.Arg{Value: describeValue(arg), Optional: !arg.Required, Repeats: arg.IsCumulative()})
 	}
 	if taker, ok := node.Target.Addr().Interface().(RestTaker); ok {
 		command.Rest = taker.TakesRest()
@@ -33,10 +33,10 @@ func describeCommand(node *kong.Node) grammar.Command {
 	return command
 }
 
-func describeFlags(flags []*kong.Flag) []grammar.Flag {
-	var described []grammar.Flag
+func describeFlags(flags []*kong.Flag) []verbs.Flag {
+	var described []verbs.Flag
 	for _, flag := range flags {
-		f := grammar.Flag{Value: describeValue(flag.Value), Name: "--" + flag.Name, Hidden: flag.Hidden}
+		f := verbs.Flag{Value: describeValue(flag.Value), Name: "--" + flag.Name, Hidden: flag.Hidden}
 		if flag.Short != 0 {
 			f.Short = "-" + string(flag.Short)
 		}
@@ -51,8 +51,8 @@ func describeFlags(flags []*kong.Flag) []grammar.Flag {
 	return described
 }
 
-func describeValue(v *kong.Value) grammar.Value {
-	return grammar.Value{Placeholder: cmp.Or(v.Tag.PlaceHolder, strings.ToUpper(v.Name)), Help: v.Help, Complete: v.Tag.Get("complete")}
+func describeValue(v *kong.Value) verbs.Value {
+	return verbs.Value{Placeholder: cmp.Or(v.Tag.PlaceHolder, strings.ToUpper(v.Name)), Help: v.Help, Complete: v.Tag.Get("complete")}
 }
 
 // printHelp shows the default command's help when no command is named, as that

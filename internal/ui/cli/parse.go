@@ -10,7 +10,7 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/version"
-	"timemachine/internal/ui/grammar"
+	"timemachine/internal/ui/verbs"
 )
 
 // parse fills in target and env from args. The command is nil when the answer
@@ -35,7 +35,7 @@ func parse(program string, target any, args []string, env *Env) (Command, error)
 		return nil, fmt.Errorf("the grammar of %s: %w", program, err)
 	}
 
-	if len(args) == 1 && args[0] == grammar.Request {
+	if len(args) == 1 && args[0] == verbs.Request {
 		return nil, env.PrintJSON(describe(parser.Model))
 	}
 

@@ -1,11 +1,10 @@
-package grammar
+package verbs
 
 import (
 	"fmt"
 	"strings"
 
 	"timemachine/internal/ui/term"
-	"timemachine/internal/ui/verbs"
 )
 
 // Columns is the width that help fits.
@@ -15,7 +14,7 @@ const Columns = 80
 // the line "Examples:" or "Example:", then an example a line. Two spaces set a
 // note apart from its example.
 func NewCommand(name, text string) Command {
-	verb, _ := verbs.Find(name)
+	verb, _ := Find(name)
 	command := Command{Name: name, Summary: verb.Summary}
 	about, examples, _ := strings.Cut(strings.Replace(text, "Example:\n", "Examples:\n", 1), "Examples:\n")
 	for paragraph := range strings.SplitSeq(about, "\n\n") {

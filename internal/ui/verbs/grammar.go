@@ -1,7 +1,4 @@
-// Package grammar describes the command line of every verb. Each program
-// describes its own verbs, and help, man pages, completions and the command
-// reference are all made from that one description.
-package grammar
+package verbs
 
 import (
 	"cmp"
@@ -11,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"timemachine/internal/ui/verbs"
 )
 
 // Request is the argument that makes a program print its Grammar as JSON. It
@@ -71,7 +66,7 @@ func Dispatcher() Grammar {
 
 // Ask gets a program's grammar from its copy in the folder bin.
 func Ask(bin, program string) (Grammar, error) {
-	if program == verbs.Dispatcher {
+	if program == Dispatcher {
 		return Dispatcher(), nil
 	}
 	path, err := filepath.Abs(filepath.Join(bin, program))
@@ -93,7 +88,7 @@ func Ask(bin, program string) (Grammar, error) {
 func AskAll(bin string) (Grammar, error) {
 	var all Grammar
 	asked := map[string]Grammar{}
-	for _, verb := range verbs.All() {
+	for _, verb := range All() {
 		g, ok := asked[verb.Program]
 		if !ok {
 			var err error
