@@ -45,7 +45,7 @@ func help(line verbs.Line) error {
 	case line.Has("--json"):
 		return printVerbs(verb)
 	case verb.Program == verbs.Dispatcher:
-		command, _ := verbs.Dispatcher().Find(verb.Name)
+		command, _ := verbs.DispatcherGrammar().Find(verb.Name)
 		_, err = fmt.Print(command.Help(nil))
 		return err
 	}

@@ -23,7 +23,7 @@ func (l Range) String() string {
 type mergeSide struct {
 	lines [][]byte
 	edits []Edit
-	// shift turns a line of the base, past the merged edits, into one of this mergeSide.
+	// shift turns a line of the base, past the merged edits, into one of this side.
 	shift int
 }
 
@@ -32,7 +32,7 @@ func newMergeSide(base [][]byte, text []byte) *mergeSide {
 	return &mergeSide{lines: lines, edits: Edits(base, lines)}
 }
 
-// take consumes the next randomEdit if it begins at or before end, and moves end past it.
+// take consumes the next edit if it begins at or before end, and moves end past it.
 func (s *mergeSide) take(end *int) bool {
 	if len(s.edits) == 0 || s.edits[0].OldStart > *end {
 		return false
@@ -68,7 +68,7 @@ func Merge(base, ours, theirs []byte) (merged []byte, conflicts []Range) {
 		case !weChanged:
 			chosen = other
 		case theyChanged && !slices.EqualFunc(chosen, other, bytes.Equal):
-			// Range that we deleted are named by the one that now stands in their place.
+			// Lines that we deleted are named by the one that now stands in their place.
 			first := max(1, min(ourStart+1, len(our.lines)))
 			conflicts = append(conflicts, Range{first, max(first, ourStart+len(chosen))})
 		}

@@ -1,4 +1,4 @@
-// Package shell reads and writes shell command lines without running them.
+// Package shell reads, writes and runs shell command lines.
 package shell
 
 import (

@@ -22,7 +22,7 @@ func (s *Setup) runCopy(ctx context.Context, d *difference, j job) (Result, erro
 	}
 	if s.mirror == nil {
 		// The folder keeps its name, which tools such as Docker Compose go by.
-		s.mirror = newMirror(move{from: s.store.Root, to: filepath.Join(s.scratch.dir, "copy", filepath.Base(s.store.Root))}, s.links)
+		s.mirror = newMirror(move{from: s.store.Root, to: filepath.Join(s.scratch.Dir, "copy", filepath.Base(s.store.Root))}, s.links)
 	}
 	m := s.mirror
 	if err := m.update(ctx, d); err != nil {

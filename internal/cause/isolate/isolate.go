@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/snapshot"
@@ -45,8 +46,8 @@ type Setup struct {
 
 	store   *store.Store
 	options Options
-	links   []string // Options.Link as a snapshot names paths
-	scratch *scratch // made by the first run
+	links   []string       // Options.Link as a snapshot names paths
+	scratch *store.Scratch // made by the first run
 	mirror  *mirror
 	// rewritten has the files that some run saw otherwise than the project has them.
 	rewritten map[string]bool
@@ -82,7 +83,7 @@ func Plan(st *store.Store, o Options, command string) (*Setup, error) {
 	if err := s.readLinks(); err != nil {
 		return nil, err
 	}
-	Sweep(st)
+	st.SweepScratch()
 	var obstacle error
 	if !o.Copy {
 		if obstacle = s.probe(); obstacle == nil {
@@ -161,15 +162,15 @@ func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, cwd, line stri
 		return Result{}, err
 	}
 	if s.scratch == nil {
-		if s.scratch, err = newScratch(s.store); err != nil {
+		if s.scratch, err = s.store.NewScratch(); err != nil {
 			return Result{}, err
 		}
 	}
-	dir, err := os.MkdirTemp(s.scratch.dir, "run-")
+	dir, err := os.MkdirTemp(s.scratch.Dir, "run-")
 	if err != nil {
 		return Result{}, err
 	}
-	defer func() { _ = removeAll(dir) }() // Close tries again, and reports
+	defer func() { _ = disk.RemoveAll(dir) }() // Close tries again, and reports
 	j := job{Dir: store.Resolve(cwd), Line: line, Env: environment(s.store, dir)}
 	var result Result
 	if s.Mode == Overlay {
@@ -221,5 +222,5 @@ func (s *Setup) Close() error {
 	}
 	held := s.scratch
 	s.scratch, s.mirror = nil, nil
-	return held.remove()
+	return held.Remove()
 }

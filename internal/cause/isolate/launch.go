@@ -12,6 +12,7 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
+	"timemachine/internal/engine/store"
 )
 
 // endWait is how long the helper has to end its tree, and a stray to let go of the output.
@@ -27,7 +28,7 @@ type job struct {
 // launch runs a job under a helper, which is this program again. The helper ends
 // the command's tree when the pipe that brought the job closes, as it also does
 // when we are killed. It shares the lock on held, so no sweep comes before that.
-func launch(ctx context.Context, j job, held *scratch, timeout time.Duration) (Result, error) {
+func launch(ctx context.Context, j job, held *store.Scratch, timeout time.Duration) (Result, error) {
 	program, attr, err := helperProcess(j.Mounts)
 	if err != nil {
 		return Result{}, err
@@ -53,7 +54,7 @@ func launch(ctx context.Context, j job, held *scratch, timeout time.Duration) (R
 	var cut bool
 	cmd := exec.CommandContext(limited, program)
 	cmd.Args, cmd.Dir, cmd.SysProcAttr = []string{helperName}, "/", attr
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = &output, &output, []*os.File{orders, complaint, held.lock}
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = &output, &output, []*os.File{orders, complaint, held.Lock}
 	cmd.WaitDelay, cmd.Cancel = endWait, func() error {
 		cut = true
 		return lifeline.Close()

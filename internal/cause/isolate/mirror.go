@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 )
@@ -99,7 +100,7 @@ func (m *mirror) folder(ctx context.Context, dir string) error {
 	}
 	for _, entry := range present {
 		if !kept[entry.Name()] {
-			if err := removeAll(filepath.Join(to, entry.Name())); err != nil {
+			if err := disk.RemoveAll(filepath.Join(to, entry.Name())); err != nil {
 				return err
 			}
 		}
@@ -117,7 +118,7 @@ func makeFolder(path string) error {
 	if info, err := os.Lstat(path); err == nil && info.IsDir() {
 		return os.Chmod(path, 0o700)
 	}
-	if err := removeAll(path); err != nil {
+	if err := disk.RemoveAll(path); err != nil {
 		return err
 	}
 	return os.Mkdir(path, 0o700)
@@ -135,7 +136,7 @@ func (m *mirror) entry(ctx context.Context, path string) (bool, error) {
 	case wantsFolder && kind != unix.S_IFDIR:
 		return false, nil
 	case slices.Contains(m.links, path) && !wantsFolder:
-		return true, errors.Join(removeAll(to), os.Symlink(from, to))
+		return true, errors.Join(disk.RemoveAll(to), os.Symlink(from, to))
 	case kind == unix.S_IFDIR:
 		if m.diff.now.Manifest().Skipped[snapshot.Name(path)] == snapshot.Worktree {
 			return false, nil
@@ -161,7 +162,7 @@ func (m *mirror) symlink(path, source string) error {
 		return err
 	}
 	to := filepath.Join(m.to, path)
-	return errors.Join(removeAll(to), os.Symlink(m.link(path, target), to))
+	return errors.Join(disk.RemoveAll(to), os.Symlink(m.link(path, target), to))
 }
 
 func (m *mirror) file(path string, original *unix.Stat_t) error {
@@ -172,7 +173,7 @@ func (m *mirror) file(path string, original *unix.Stat_t) error {
 		return nil
 	}
 	if !current {
-		if err := removeAll(to); err != nil {
+		if err := disk.RemoveAll(to); err != nil {
 			return err
 		}
 		if err := cloneFile(from, to); err != nil {

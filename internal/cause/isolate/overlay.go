@@ -28,12 +28,12 @@ func (s *Setup) probe() error {
 	if err := overlayObstacle(s.store.Root); err != nil {
 		return err
 	}
-	held, err := newScratch(s.store)
+	held, err := s.store.NewScratch()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = held.remove() }() // else the next sweep will
-	m, err := s.mountsIn(held.dir)
+	defer func() { _ = held.Remove() }() // else the next sweep will
+	m, err := s.mountsIn(held.Dir)
 	if err != nil {
 		return err
 	}

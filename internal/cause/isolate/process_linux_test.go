@@ -75,7 +75,7 @@ func TestTheTreeEndsWhenWeAreKilled(t *testing.T) {
 		check(p, victim.Start())
 		up := eventually(p.daemonUp)
 		folders := func() int {
-			Sweep(p.Store)
+			p.Store.SweepScratch()
 			return len(subfolders(p.Path("tmp")))
 		}
 		inUse := folders()

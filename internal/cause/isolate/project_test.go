@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/snapshot"
@@ -59,7 +60,7 @@ func newProject(t testing.TB, mode string) *project {
 	work, err := os.MkdirTemp("", "iso")
 	check(t, err)
 	work = store.Resolve(work)
-	t.Cleanup(func() { check(t, removeAll(work)) })
+	t.Cleanup(func() { check(t, disk.RemoveAll(work)) })
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); name != "PATH" && name != "TMPDIR" && name != "" {
 			t.Setenv(name, "")

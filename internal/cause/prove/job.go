@@ -21,7 +21,7 @@ type Job struct{ lock, stop, progress, output, status string }
 // JobOf names a project's job.
 func JobOf(st *store.Store) Job {
 	file := func(kind string) string { return st.CacheFile("proof." + kind) }
-	return Job{file("lock"), file("stop"), file("progress"), file("output"), file("status")}
+	return Job{st.ProofLock(), file("stop"), file("progress"), file("output"), file("status")}
 }
 
 // pollInterval is how soon a running proof notices a request to stop.

@@ -22,7 +22,8 @@ const (
 	recheckShare = 16
 )
 
-// meter is disposable: without it the store is measured again.
+// meter spares walking the store at every step: it keeps the last measurement and
+// an estimate of what came since. It is disposable: without it the store is measured again.
 type meter struct {
 	measured, added int64
 	at              int64 // of the measurement, in Unix seconds
@@ -50,7 +51,7 @@ func Tight(st *Store) (size int64, tight bool) {
 	return size, size > st.Settings.MaxStoreSize
 }
 
-// Charge adds a snapshot that readMeter this many bytes to the estimate.
+// Charge adds a snapshot that read this many bytes to the estimate.
 func Charge(st *Store, bytes int64) {
 	m := readMeter(st)
 	m.added += bytes + snapshotCost
@@ -85,7 +86,7 @@ func Size(st *Store) (size int64) {
 	return size
 }
 
-// SizeUnder adds up the files at or below path. It follows no symlink, and passes over what it cannot readMeter.
+// SizeUnder adds up the files at or below path. It follows no symlink, and passes over what it cannot read.
 func SizeUnder(path string) (size int64) {
 	_ = filepath.WalkDir(path, func(_ string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {

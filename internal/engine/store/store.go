@@ -225,6 +225,9 @@ func (st *Store) LockUpkeep(ctx context.Context) (*os.File, error) {
 	return disk.Lock(ctx, st.Path("gc.lock"))
 }
 
+// ProofLock is the file that a proof holds locked while it runs.
+func (st *Store) ProofLock() string { return st.CacheFile("proof.lock") }
+
 // Busy reports whether some process holds the lock.
 func (st *Store) Busy() bool { return disk.Locked(st.Path("lock")) }
 

@@ -17,8 +17,8 @@ const maxNameLen = 100
 
 // Branch is one path of a session.
 type Branch struct {
-	Name          string `json:"branch"`
-	CurrentBranch bool   `json:"current"`
+	Name    string `json:"branch"`
+	Current bool   `json:"current"`
 	// Fork is the step that it began from; the first branch has none.
 	Fork *int `json:"fork,omitempty"`
 	// Tip is its last step, made at Time.

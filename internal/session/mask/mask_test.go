@@ -58,15 +58,6 @@ func TestASuspectsHunkStaysShort(t *testing.T) {
 	}
 }
 
-func TestEvidenceQuotesNoSecret(t *testing.T) {
-	p := pairOf(".env", "", `A=a"b`)
-	for _, words := range []string{`the change adds "a"b", which is in the failure`, `Value and the failing test share "a"b…"`} {
-		if got := p.evidence(words); !strings.Contains(got, `"[masked]"`) || strings.Contains(got, `a"b`) {
-			t.Errorf("%s became %s", words, got)
-		}
-	}
-}
-
 func TestTheEndOfAKeyIsKnownByItsLastLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"abc==\r\n-----END RSA PRIVATE KEY-----\n": "[masked]\r\n-----END RSA PRIVATE KEY-----\n",

@@ -74,3 +74,16 @@ func standIn(text string, raw []byte, masked string) (shown string, lines int) {
 	}
 	return masked, 1
 }
+
+// Shows reports whether text is in the file, and masking hides it nowhere.
+func (p Pair) Shows(text string) (found bool) {
+	for _, v := range []*Version{p.Old, p.New} {
+		for i, masked := range v.Masked {
+			n := strings.Count(masked, text)
+			if found = found || n > 0; masked != string(v.Raw[i]) && n < strings.Count(string(v.Raw[i]), text) {
+				return false
+			}
+		}
+	}
+	return found
+}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"timemachine/internal/base/shell"
 )
 
 // OnPath returns the tm that a shell would start, if any, and whether it is the
@@ -25,12 +27,12 @@ func sameFile(a, b string) bool {
 }
 
 // PathAdvice says how a user of the shell, as SHELL names it, puts Bin first on PATH.
-func (m Marketplace) PathAdvice(shell string) string {
+func (m Marketplace) PathAdvice(login string) string {
 	if strings.ContainsRune(m.Bin, filepath.ListSeparator) {
 		return "PATH cannot hold a folder with a colon in its name; " + elsewhere
 	}
-	profile := "your shell's profile"
-	switch filepath.Base(shell) {
+	profile := "your login's profile"
+	switch filepath.Base(login) {
 	case "fish":
 		return "run this once: fish_add_path --move '" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(m.Bin) + "'"
 	case "zsh":

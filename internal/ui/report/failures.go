@@ -79,7 +79,7 @@ func (b *builder) ranking(a *why.Answer) (*Why, error) {
 		w.FixedRun = a.Fixed.N
 	}
 	for _, s := range head(a.Suspects, why.MaxSuspects) {
-		s, err := b.files.Suspect(s)
+		s, err := why.Masked(b.files, s)
 		if err != nil {
 			return nil, err
 		}

@@ -57,8 +57,8 @@ type Flag struct {
 // Example is a shell line, and what it is for.
 type Example struct{ Line, Note string }
 
-// Dispatcher is the grammar of the verbs that tm answers itself.
-func Dispatcher() Grammar {
+// DispatcherGrammar is the grammar of the verbs that tm answers itself.
+func DispatcherGrammar() Grammar {
 	help := NewCommand("help", "Examples:\ntm help  every verb\ntm help restore  one verb, with its flags")
 	help.Args = []Arg{{Value: Value{Placeholder: "VERB", Help: "The verb to explain."}, Optional: true}}
 	return Grammar{Commands: []Command{help, NewCommand("version", "Examples:\ntm version\ntm version --json")}}
@@ -67,7 +67,7 @@ func Dispatcher() Grammar {
 // Ask gets a program's grammar from its copy in the folder bin.
 func Ask(bin, program string) (Grammar, error) {
 	if program == Dispatcher {
-		return Dispatcher(), nil
+		return DispatcherGrammar(), nil
 	}
 	path, err := filepath.Abs(filepath.Join(bin, program))
 	if err != nil {

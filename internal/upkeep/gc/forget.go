@@ -8,7 +8,6 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
-	"timemachine/internal/cause/prove"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
@@ -26,7 +25,7 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 		return err
 	}
 	defer upkeep.Close()
-	if prove.JobOf(st).Running() {
+	if disk.Locked(st.ProofLock()) {
 		return fail.Refused("a proof is running on this history; nothing was forgotten").Hint("let it end, and try again")
 	}
 	removeLeftovers(st)

@@ -12,7 +12,6 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
-	"timemachine/internal/cause/prove"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
@@ -83,7 +82,7 @@ func Clean(ctx context.Context, st *store.Store, age time.Duration, always bool)
 	if err != nil {
 		return deleted, err
 	}
-	if disk.Exists(st.Path(purgeName)) && !prove.JobOf(st).Running() {
+	if disk.Exists(st.Path(purgeName)) && !disk.Locked(st.ProofLock()) {
 		return deleted, purgeForgotten(ctx, st)
 	}
 	if left, err := SessionIDs(st); err == nil && len(left) == 0 && len(deleted) > 0 {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
-	"timemachine/internal/cause/isolate"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 )
@@ -15,7 +14,7 @@ import (
 // removeLeftovers deletes what killed processes left. It reports nothing: what
 // cannot go now is tried again next time. The caller holds the upkeep lock.
 func removeLeftovers(st *store.Store) {
-	isolate.Sweep(st)
+	st.SweepScratch()
 	st.DB.RemoveLeftovers()
 	removeIf(st.Path("tmp"), func(name string, _ bool) bool {
 		return strings.HasPrefix(name, trashPrefix) || strings.HasPrefix(name, store.RepairPrefix)

@@ -1,4 +1,4 @@
-package chronos
+package main
 
 import (
 	"context"
@@ -8,15 +8,15 @@ import (
 	"timemachine/internal/session/mask"
 )
 
-// Why is the ranking of tm why for a step, or for the last failing run, with secrets masked.
-func Why(ctx context.Context, h *history.History, step string) (*why.Report, error) {
+// maskedRanking is the ranking of tm why for a step, or for the last failing run, with secrets masked.
+func maskedRanking(ctx context.Context, h *history.History, step string) (*why.Report, error) {
 	answer, err := why.Explain(ctx, h, why.Question{Run: step})
 	if err != nil {
 		return nil, err
 	}
 	files := mask.NewReader(h.Store.DB)
 	for i := range min(len(answer.Suspects), why.MaxSuspects) {
-		if answer.Suspects[i], err = files.Suspect(answer.Suspects[i]); err != nil {
+		if answer.Suspects[i], err = why.Masked(files, answer.Suspects[i]); err != nil {
 			return nil, err
 		}
 	}
