@@ -31,7 +31,7 @@ func (m Marketplace) PathAdvice(login string) string {
 	if strings.ContainsRune(m.Bin, filepath.ListSeparator) {
 		return "PATH cannot hold a folder with a colon in its name; " + elsewhere
 	}
-	profile := "your login's profile"
+	profile := "your shell's profile"
 	switch filepath.Base(login) {
 	case "fish":
 		return "run this once: fish_add_path --move '" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(m.Bin) + "'"

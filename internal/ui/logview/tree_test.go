@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
@@ -153,7 +154,7 @@ turn 1
 func TestAnyTreeFitsIsHarmlessAndShowsEachStepOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
-	words := func() string {
+	phrase := func() string {
 		return pick("", "a.go", "\x1b]0;x\a", "日本語のファイル", "a\nb\tc\r", "\u202e\u009b", "👩‍👩‍👧", strings.Repeat("long/", 60))
 	}
 	rowNumber, colour := regexp.MustCompile(`^[│├└─ ]+(\d+) (?:T|baseline)`), regexp.MustCompile(`\x1b\[[0-9;]*m`)
@@ -161,10 +162,10 @@ func TestAnyTreeFitsIsHarmlessAndShowsEachStepOnce(t *testing.T) {
 		steps := make([]step, 1+random.IntN(70))
 		for i := range steps {
 			steps[i] = step{
-				Turn: i / 9, Tool: "T" + words(), Target: words(), Branch: pick("", "", "", words()), Source: words(), Worktree: words(),
-				Agent: pick("", "", "a", "b", words()), Spawned: pick("", "", "a", "b"), Approximate: i%3 == 0,
-				Status: timeline.Status(pick("ok", "error", "background", words())), SnapshotError: words(),
-				Skipped: []timeline.Skip{skip(words(), words())}, Test: &timeline.Test{Verdict: pick("pass", "fail", words())},
+				Turn: i / 9, Tool: "T" + phrase(), Target: phrase(), Branch: pick("", "", "", phrase()), Source: phrase(), Worktree: phrase(),
+				Agent: pick("", "", "a", "b", phrase()), Spawned: pick("", "", "a", "b"), Approximate: i%3 == 0,
+				Status: timeline.Status(pick("ok", "error", "background", phrase())), SnapshotError: phrase(),
+				Skipped: []timeline.Skip{skip(phrase(), phrase())}, Test: &timeline.Test{Verdict: pick("pass", "fail", phrase())},
 			}
 		}
 		limit, columns := 1+random.IntN(40), 1+random.IntN(140)
