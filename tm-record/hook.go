@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -14,7 +13,6 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/secret"
-	"timemachine/internal/engine/launch"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/event"
@@ -78,7 +76,7 @@ func hook() {
 	}
 	report(handle(st, e))
 	if e.Name == event.SessionStart {
-		launch.Daily(st)
+		st.StartDailyCleanup()
 	}
 }
 
@@ -86,7 +84,7 @@ func handle(st *store.Store, e *event.Event) error {
 	if err := timeline.CheckID(e.Session); err != nil {
 		return fmt.Errorf("a %.40s event was not recorded: %w", e.Name, err)
 	}
-	r := record.Recorder{Store: st, Session: timeline.At(st, e.Session), Finisher: finisher, Warmer: warmer}
+	r := record.Recorder{Store: st, Session: timeline.At(st, e.Session), InHook: true}
 	var notes []string
 	r.Tell = func(note string) { notes = append(notes, note) }
 	err := r.Handle(context.Background(), e)
@@ -99,11 +97,6 @@ func handle(st *store.Store, e *event.Event) error {
 	}
 	answer := map[string]string{"hookEventName": e.Name, "additionalContext": strings.Join(notes, "\n\n")}
 	return errors.Join(err, json.NewEncoder(os.Stdout).Encode(map[string]any{"hookSpecificOutput": answer}))
-}
-
-func finisher(r *record.Recorder) *exec.Cmd {
-	self, _ := os.Executable() // without it the command fails to start, and the hook takes the snapshot itself
-	return exec.Command(self, "finish", "-C", r.Store.Root, "--session", r.Session.ID)
 }
 
 // Finish is the process that carries on with a snapshot after its hook has returned.

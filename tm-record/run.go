@@ -9,7 +9,6 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
-	"timemachine/internal/engine/launch"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/record"
@@ -47,7 +46,7 @@ func (Run) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	defer launch.Daily(st)
+	defer st.StartDailyCleanup()
 	cwd := store.Resolve(".")
 	if _, inside := st.Rel(cwd); !inside {
 		cwd = st.Root

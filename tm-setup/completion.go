@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/program"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/timeline"
@@ -51,12 +52,12 @@ func (c *completionCommand) Run(env *cli.Env) error {
 	return fail.Usage("there is no completion for %q", c.Shell).Hint("use one of: bash, zsh, fish")
 }
 
-func askSibling(program string) (verbs.Grammar, error) {
-	bin, err := ownFolder()
+func askSibling(programName string) (verbs.Grammar, error) {
+	bin, err := program.Folder()
 	if err != nil {
 		return verbs.Grammar{}, err
 	}
-	return verbs.Ask(bin, program)
+	return verbs.Ask(bin, programName)
 }
 
 // openQuietly chooses the project and the session as the line's own verb would.

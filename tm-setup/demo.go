@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/setup/demo"
@@ -42,7 +43,7 @@ type demonstration struct {
 func (c *demoCommand) Run(env *cli.Env) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	bin, err := ownFolder()
+	bin, err := program.Folder()
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/setup/doctor"
@@ -32,7 +33,7 @@ func (c *doctorCommand) Run(env *cli.Env) error {
 	if c.Timeout <= 0 {
 		return fail.Usage("the timeout %s leaves no time", c.Timeout).Hint("give one such as 30s")
 	}
-	bin, err := ownFolder()
+	bin, err := program.Folder()
 	if err != nil {
 		return err
 	}

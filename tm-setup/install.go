@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/setup/install"
@@ -84,7 +85,7 @@ func (c *installCommand) Run(env *cli.Env) error {
 // destination returns the folder of this program, and the installation that a
 // command run from there is about.
 func destination(prefix *string) (from string, market install.Marketplace, err error) {
-	if from, err = ownFolder(); err != nil {
+	if from, err = program.Folder(); err != nil {
 		return "", market, err
 	}
 	switch {

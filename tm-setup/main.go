@@ -2,12 +2,7 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
-
-	"timemachine/internal/base/fail"
 	"timemachine/internal/cause/isolate"
-	"timemachine/internal/engine/store"
 	"timemachine/internal/ui/cli"
 )
 
@@ -22,13 +17,4 @@ func main() {
 		Demo       demoCommand       `cmd:""`
 	}
 	cli.Main("tm-setup", &grammar)
-}
-
-// ownFolder is where this program and its siblings are.
-func ownFolder() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", fail.New("cannot tell where the programs are: %w", err)
-	}
-	return filepath.Dir(store.Resolve(self)), nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"timemachine/internal/base/words"
-	"timemachine/internal/engine/launch"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
@@ -30,7 +29,7 @@ func (c *snapCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	defer launch.Daily(st)
+	defer st.StartDailyCleanup()
 	step, err := ledger.Checkpoint(context.Background(), st, session, c.Message)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/prove"
 	"timemachine/internal/ui/cli"
@@ -27,7 +28,7 @@ const (
 
 // detach starts this same command in a session of its own, out of reach of the host's timeout.
 func detach(env *cli.Env, job prove.Job, lock *os.File) error {
-	self, err := os.Executable()
+	self, err := program.Self()
 	if err != nil {
 		return err
 	}
@@ -42,12 +43,11 @@ func detach(env *cli.Env, job prove.Job, lock *os.File) error {
 	}
 	cmd := exec.Command(self, slices.Concat(args[:end], []string{"--detached"}, args[end:])...)
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = output, output, []*os.File{lock}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	cmd.Dir, cmd.Env = ".", os.Environ() // the same arguments need the same folder, even a deleted one
+	ended, err := program.Detach(cmd)
+	if err != nil {
 		return fmt.Errorf("start the proof: %w", err)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
 	select {
 	case <-ended: // the job has its status
 		return printResult(env, job.Collect())

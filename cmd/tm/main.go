@@ -9,11 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"regexp"
 	"syscall"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/words"
 	"timemachine/internal/ui/verbs"
 )
@@ -94,26 +94,15 @@ func become(verb verbs.Verb, args []string) error {
 
 // locate prefers the program that was installed with this one to one on PATH,
 // which may be of another version.
-func locate(program string) (string, error) {
-	if self, err := executable(); err == nil {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), program)); err == nil {
-			return path, nil
-		}
+func locate(name string) (string, error) {
+	if path, err := program.Sibling(name); err == nil {
+		return path, nil
 	}
-	path, err := exec.LookPath(program)
+	path, err := exec.LookPath(name)
 	if err != nil {
-		return "", fail.New("%s is neither beside tm nor on PATH", program).Hint(verbs.Reinstall)
+		return "", fail.New("%s is neither beside tm nor on PATH", name).Hint(verbs.Reinstall)
 	}
 	return path, nil
-}
-
-// executable is this program's own file, not a link to it.
-func executable() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(self)
 }
 
 func printJSON(v any) error { return json.NewEncoder(os.Stdout).Encode(v) }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/ui/verbs"
@@ -122,7 +123,7 @@ func (r request) answer() (string, error) {
 	if r.name == "chronos" {
 		args = slices.Insert(args, 0, r.name)
 	}
-	self, err := executable()
+	self, err := program.Self()
 	if err != nil {
 		return "", err
 	}

@@ -8,16 +8,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 )
 
 const (
-	program = "tm-watch"
+	programName = "tm-watch"
 	// failureLife is how long after a failed start no other is tried unasked.
 	failureLife = 5 * time.Minute
 	settleTime  = 5 * time.Second
@@ -88,8 +88,8 @@ func Ask(ctx context.Context, st *store.Store) State {
 		state.Running, state.PID = true, c.pid
 	} else if failure := recentFailure(st); failure != "" {
 		state.Reason = "the watcher could not start: " + failure
-	} else if _, err := locate(); err != nil {
-		state.Reason = program + " is not installed"
+	} else if _, err := program.Sibling(programName); err != nil {
+		state.Reason = programName + " is not installed"
 	} else {
 		state.Reason = "no watcher is running; the next recorded change starts one"
 	}
@@ -164,7 +164,7 @@ func await(ctx context.Context, done func() bool) bool {
 // It hands over the lock as stdin, so that no second one is started meanwhile,
 // to take the place of the first when that is stopped. ctx bounds the wait for it.
 func spawn(ctx context.Context, st *store.Store) error {
-	path, err := locate()
+	path, err := program.Sibling(programName)
 	if err != nil {
 		return err
 	}
@@ -175,21 +175,8 @@ func spawn(ctx context.Context, st *store.Store) error {
 	defer lock.Close()
 	cmd := exec.Command(path, "serve", st.Dir)
 	cmd.Stdin = lock
-	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	go cmd.Wait() //nolint:errcheck // only to leave no zombie; a failure is kept in the store
-	return nil
-}
-
-// locate looks only beside this program, where the watcher is of the same build.
-func locate() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	return exec.LookPath(filepath.Join(filepath.Dir(self), program))
+	_, err = program.Detach(cmd)
+	return err
 }
 
 func recentFailure(st *store.Store) string {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/program"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 )
@@ -103,7 +104,7 @@ func (s *server) open(ctx context.Context) (err error) {
 	} else if s.lock, err = disk.Lock(ctx, s.file(lockName)); err != nil {
 		return err
 	}
-	if s.program, err = os.Executable(); err == nil {
+	if s.program, err = program.Self(); err == nil {
 		s.programInfo, _ = os.Stat(s.program)
 	}
 	_ = os.Remove(s.file(socketName)) // a killed watcher leaves one

@@ -14,7 +14,6 @@ import (
 
 	"timemachine/internal/base/secret"
 	"timemachine/internal/engine/capture"
-	"timemachine/internal/engine/launch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
@@ -47,7 +46,7 @@ func Open(ctx context.Context, st *store.Store, session *timeline.Session) (*Led
 func (l *Ledger) Close() error {
 	err := l.lock.Close()
 	if store.NeedsCleanUp(l.Store) {
-		launch.Now(l.Store)
+		l.Store.StartCleanup()
 	}
 	return err
 }

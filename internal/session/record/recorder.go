@@ -9,7 +9,6 @@ package record
 import (
 	"context"
 	"errors"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -24,11 +23,9 @@ import (
 type Recorder struct {
 	Store   *store.Store
 	Session *timeline.Session
-	// Finisher returns the command that runs FinishSnapshot in a process of its
-	// own. Without one, a snapshot takes as long as it takes.
-	Finisher func(*Recorder) *exec.Cmd
-	// Warmer, if set, returns the command that runs Warm in a process of its own.
-	Warmer func(*Recorder) *exec.Cmd
+	// InHook says that the agent is waiting. Slow work then goes to this program's verbs
+	// "finish" and "warm", in the background. Otherwise a snapshot takes as long as it takes.
+	InHook bool
 	// Tell, if set, takes a note for the model, to go with the answer to the event.
 	Tell func(note string)
 

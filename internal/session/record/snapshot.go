@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"syscall"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/program"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/ledger"
@@ -24,7 +24,7 @@ func (r *Recorder) snapshot(ctx context.Context, todo *work) error {
 	if todo.begun == "" && len(todo.ended) == 0 && !todo.look {
 		return nil
 	}
-	if r.Finisher != nil {
+	if r.InHook {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, r.Store.Settings.Timeout)
 		defer cancel()
@@ -44,7 +44,7 @@ func (r *Recorder) snapshot(ctx context.Context, todo *work) error {
 		b.State.Overrun = b.State.Overrun || late
 		return r.accountFailure(b, todo, failure)
 	})
-	if late && !todo.finishing && r.Finisher != nil {
+	if late && !todo.finishing && r.InHook {
 		_, _ = r.startFinisher() // the step already says that it has no snapshot
 	}
 	return err
@@ -64,7 +64,7 @@ func (r *Recorder) take(ctx context.Context, todo *work) (taken capture.Result, 
 	if err := capture.Refused(r.Store); err != nil {
 		return taken, release, err
 	}
-	if r.Finisher != nil && todo.begun != "" && capture.Cold(r.Store) {
+	if r.InHook && todo.begun != "" && capture.Cold(r.Store) {
 		// Reading every file may outlast the timeout, and that work should not be lost.
 		if done, err := r.startFinisher(); err == nil {
 			todo.finishing = true
@@ -136,23 +136,18 @@ func (r *Recorder) accountFailure(b *ledger.Book, todo *work, failure error) err
 	return nil
 }
 
-// startApart starts a process that outlives both the hook and the host.
-func startApart(cmd *exec.Cmd) error {
-	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	return cmd.Start()
-}
-
-func (r *Recorder) startFinisher() (done <-chan struct{}, err error) {
-	cmd := r.Finisher(r)
-	if err := startApart(cmd); err != nil {
+// inBackground runs a verb of this program on the project.
+func (r *Recorder) inBackground(verb string, flags ...string) (ended <-chan struct{}, err error) {
+	self, err := program.Self()
+	if err != nil {
 		return nil, err
 	}
-	ended := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // the caller's own snapshot meets the same failure and reports it
-		close(ended)
-	}()
-	return ended, nil
+	return program.Detach(exec.Command(self, append([]string{verb, "-C", r.Store.Root}, flags...)...))
+}
+
+// startFinisher has another process run FinishSnapshot.
+func (r *Recorder) startFinisher() (ended <-chan struct{}, err error) {
+	return r.inBackground("finish", "--session", r.Session.ID)
 }
 
 // FinishSnapshot takes a snapshot however long that takes, so that later ones

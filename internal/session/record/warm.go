@@ -16,7 +16,7 @@ import (
 // Outside git it waits for a call that needs one, since any folder at all may have been opened.
 func (r *Recorder) warm(e *event.Event) {
 	st := r.Store
-	if e.Name != event.SessionStart || r.Warmer == nil || st.Off != "" || !st.Settings.AutoSnapshot {
+	if e.Name != event.SessionStart || !r.InHook || r.outer != nil || st.Off != "" || !st.Settings.AutoSnapshot {
 		return
 	}
 	if _, inGit := gitrepo.Find(st.Root, st.Settings.Home); !inGit || capture.Refused(st) != nil {
@@ -27,9 +27,7 @@ func (r *Recorder) warm(e *event.Event) {
 		watch.Summon(st)
 		return
 	}
-	if cmd := r.Warmer(r); startApart(cmd) == nil { // else the first call does the work
-		_ = cmd.Process.Release()
-	}
+	_, _ = r.inBackground("warm") // else the first call does the work
 }
 
 // Warm reads a project into its store and cache, unless that is done or being

@@ -42,7 +42,7 @@ func (r *Recorder) forward(ctx context.Context, e *event.Event, todo *work) erro
 			errs = append(errs, err)
 			continue
 		}
-		inner := Recorder{Store: st, Session: timeline.At(st, r.Session.ID), Finisher: r.Finisher, Tell: r.Tell, outer: &outer{r.Session, todo.turn}}
+		inner := Recorder{Store: st, Session: timeline.At(st, r.Session.ID), InHook: r.InHook, Tell: r.Tell, outer: &outer{r.Session, todo.turn}}
 		passed := *e
 		if _, inside := st.Rel(store.Resolve(e.Cwd)); !inside {
 			// The worktree hears only of those calls in the batch that it already knows.

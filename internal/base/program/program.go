@@ -1,0 +1,54 @@
+// Package program finds Time Machine's own programs, and starts them in the background.
+package program
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+)
+
+// Self is this program's own file, not a link to it.
+func Self() (string, error) {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot tell where the programs are: %w", err)
+	}
+	return self, nil
+}
+
+// Folder is where this program and its siblings are.
+func Folder() (string, error) {
+	self, err := Self()
+	return filepath.Dir(self), err
+}
+
+// Sibling finds a program beside this one, where it is of the same build. It never looks on PATH.
+func Sibling(name string) (string, error) {
+	dir, err := Folder()
+	if err != nil {
+		return "", err
+	}
+	return exec.LookPath(filepath.Join(dir, name))
+}
+
+// Detach starts cmd in a session of its own, so that it outlives the caller, its terminal and
+// the agent. Unless cmd names a folder it runs in the root, where it keeps no disk busy.
+// The channel closes when it ends. It has nobody to tell of a failure, and must record that itself.
+func Detach(cmd *exec.Cmd) (ended <-chan struct{}, err error) {
+	cmd.Dir, cmd.SysProcAttr = cmp.Or(cmd.Dir, "/"), &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	done := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // which also leaves no zombie
+		close(done)
+	}()
+	return done, nil
+}
