@@ -14,6 +14,7 @@ func TestPluginIsValid(t *testing.T) {
 	h := New(t, nil)
 	h.Must("claude", "plugin", "validate", "--strict", h.Plugin)
 	h.Must("claude", "plugin", "validate", "--strict", repoDir)
+	h.Must("claude", "plugin", "validate", "--strict", "--profile", "directory", h.Plugin)
 }
 
 // Only an interactive Claude Code writes the declarations of its API, along

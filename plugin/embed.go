@@ -4,7 +4,9 @@ package plugin
 
 import "embed"
 
-// Files is the plugin's folder, less what Claude Code generates in it.
+// Files is the plugin's folder, less what Claude Code generates in it. The
+// README and the icon serve only a catalog, so they are left out too: a change
+// to them must not make an installed copy stale.
 //
 //go:embed .claude-plugin/plugin.json .mcp.json commands hooks/*.json hooks/*.ts libexec
 var Files embed.FS
