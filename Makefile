@@ -49,11 +49,11 @@ host-test: hosttest/node_modules/.package-lock.json
 hosttest/node_modules/.package-lock.json: hosttest/package-lock.json
 	cd hosttest && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
-# Prints the table of docs/performance.md. For a part of it: make bench ARGS='-rows scan -trees medium'
+# Prints the table of docs/dev/performance.md. For a part of it: make bench ARGS='-rows scan -trees medium'
 bench: build
 	go run -tags bench ./bench -bin "$$BIN" $(ARGS)
 
-# Prints the table of docs/why.md. Needs npm. For a part of it: make bench-blame ARGS='-only tuning -v'
+# Prints the ranking table of docs/dev/performance.md. Needs npm. For a part of it: make bench-blame ARGS='-only tuning -v'
 bench-blame: build
 	go test -tags bench ./bench/blame
 	go run -tags bench ./bench/blame -bin "$$BIN" $(ARGS)

@@ -1,7 +1,7 @@
 //go:build bench
 
 // Command bench times the built programs, as whole processes, beside the usual
-// git recipe, and prints the table of docs/performance.md.
+// git recipe, and prints the table of docs/dev/performance.md.
 package main
 
 import (

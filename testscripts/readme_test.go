@@ -2,7 +2,6 @@ package testscripts
 
 import (
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,13 +46,9 @@ func TestReadmeShowsWhatTheDemoPrints(t *testing.T) {
 
 func TestReadmeListsEveryPage(t *testing.T) {
 	t.Parallel()
-	pages, err := filepath.Glob("../docs/*.md")
-	if err != nil || len(pages) == 0 {
-		t.Fatalf("no pages: %v", err)
-	}
 	text := readme(t)
-	for _, page := range pages {
-		if row := "](docs/" + filepath.Base(page) + ") |"; !strings.Contains(text, row) {
+	for _, page := range manualPages(t) {
+		if row := "](" + strings.TrimPrefix(page, "../") + ") |"; !strings.Contains(text, row) {
 			t.Errorf("the README's table lacks %s", page)
 		}
 	}

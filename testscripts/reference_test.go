@@ -3,7 +3,6 @@ package testscripts
 import (
 	"flag"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -112,8 +111,7 @@ func TestDocsNameOnlyRealVerbsAndFlags(t *testing.T) {
 	if got := strings.Join(unknownWords(g, sample), ", "); got != "tm log --nope, tm rewind, tm show --yes" {
 		t.Fatalf("in the sample: %s", got)
 	}
-	pages, _ := filepath.Glob("../docs/*.md")
-	for _, path := range append(pages, "../README.md") {
+	for _, path := range allPages(t) {
 		for _, word := range unknownWords(g, readText(t, path)) {
 			t.Errorf("%s: there is no %s", path, word)
 		}

@@ -1,7 +1,7 @@
 //go:build bench
 
 // Command blame plants faults in real projects, records the sessions, and
-// prints how often tm why finds them: the table of docs/why.md.
+// prints how often tm why finds them: a table of docs/dev/performance.md.
 //
 // Each stage is kept in the cache, and deleting its file does it again:
 //
