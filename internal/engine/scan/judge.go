@@ -75,7 +75,7 @@ func (s *scan) addRules(ctx context.Context, p *place) error {
 		}
 	}
 	for _, file := range snapshot.RuleFiles {
-		if e := p.find(file.Name); e != nil && !e.isDir {
+		if p.find(file.Name) != nil {
 			if err := p.addSource(file.Kind, filepath.Join(s.Root, p.path, file.Name)); err != nil {
 				return err
 			}
@@ -101,7 +101,7 @@ func (s *scan) addRepo(ctx context.Context, p *place) error {
 }
 
 func (p *place) addSource(kind ignore.Kind, file string) error {
-	text, err := ignore.ReadFile(file)
+	text, err := ignore.ReadFile(kind, file)
 	if text != "" {
 		source := ignore.Source{Kind: kind, Dir: p.path, Text: text}
 		p.sources = append(p.sources, source)

@@ -2,21 +2,17 @@ package settings
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
 	"syscall"
-	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/tailscale/hujson"
+	"timemachine/internal/base/textfile"
 
-	"timemachine/internal/base/words"
+	"github.com/tailscale/hujson"
 )
 
 const (
@@ -26,42 +22,25 @@ const (
 
 // readFile applies a settings file, which need not exist.
 func (s *Settings) readFile(path string) {
-	data, err := readSmall(path)
+	raw, err := textfile.Read(path, maxFileBytes, 0)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return
 	}
 	if err == nil {
-		err = s.applyFile(path, data)
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+		err = s.applyFile(path, []byte(raw))
 	}
 	if err != nil {
 		s.report(path, "", err.Error()+"; the file is not used until that is fixed")
 	}
 }
 
-func readSmall(path string) ([]byte, error) {
-	// Without O_NONBLOCK, a named pipe in the file's place would hang the agent.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("%d bytes is over the limit of %s", info.Size(), words.Size(maxFileBytes))
-	}
-	return io.ReadAll(io.LimitReader(file, maxFileBytes))
-}
-
 func (s *Settings) applyFile(path string, data []byte) error {
-	text := decode(data)
+	decoded, err := textfile.Decode(string(data))
+	if err != nil {
+		return err
+	}
+	// Bytes of other encodings become U+FFFD, which does no harm in a comment.
+	text := []byte(strings.ToValidUTF8(decoded, "\uFFFD"))
 	members, err := parse(text)
 	if err != nil {
 		return err
@@ -91,30 +70,6 @@ func (s *Settings) applyFile(path string, data []byte) error {
 		}
 	}
 	return nil
-}
-
-// decode gives UTF-8 with plain line ends. Bytes of other encodings become
-// U+FFFD, which does no harm in a comment.
-func decode(data []byte) []byte {
-	if len(data) >= 2 {
-		switch {
-		case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
-			data = fromUTF16(data, binary.LittleEndian)
-		case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
-			data = fromUTF16(data, binary.BigEndian)
-		}
-	}
-	data = bytes.TrimLeft(bytes.ToValidUTF8(data, []byte("\uFFFD")), "\uFEFF")
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 // parse returns the members of the file's one object.

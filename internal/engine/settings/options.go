@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/textfile"
 )
 
 const optionPrefix = "CLAUDE_PLUGIN_OPTION_"
@@ -74,7 +74,7 @@ func mirror(path string, options map[string]string) error {
 		return err
 	}
 	data = append(data, '\n')
-	if old, err := readSmall(path); err == nil && bytes.Equal(old, data) {
+	if old, err := textfile.Read(path, maxFileBytes, 0); err == nil && old == string(data) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), disk.FolderPerm); err != nil {

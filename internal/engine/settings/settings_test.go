@@ -84,7 +84,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain": sample, "BOM": "\ufeff" + sample, "CRLF": strings.ReplaceAll(sample, "\n", "\r\n"), "CR": strings.ReplaceAll(sample, "\n", "\r"),
 		"Latin-1": strings.ReplaceAll(sample, "é", "\xe9"), "UTF-16LE": inUTF16("\ufeff"+sample, binary.LittleEndian),
-		"UTF-16BE": inUTF16("\ufeff"+sample, binary.BigEndian), "UTF-16 without BOM": inUTF16(sample, binary.LittleEndian),
+		"UTF-16BE": inUTF16("\ufeff"+sample, binary.BigEndian),
 	} {
 		same(t, name, loadFile(t, dir, text), want)
 	}
@@ -114,6 +114,7 @@ func TestProblemsAreNamedAndNotApplied(t *testing.T) {
 		"{\"workspace\": \"/caf\xe9\"}":          "save the file as UTF-8",
 		"{\"watch\": false,\n\"WATCH\": true}":   "config.jsonc:2: watch: also set on line 1",
 		"{\r\n\"watch\": false\r\n\"a\": 1}":     "config.jsonc: line 3, column 1: invalid character",
+		inUTF16("{}", binary.LittleEndian):       "UTF-16 without a byte order mark does; save it as UTF-8",
 		`{"watch": false`:                        "unexpected EOF",
 		"[]":                                     "must hold one object",
 		strings.Repeat("[", maxFileBytes):        "brackets",

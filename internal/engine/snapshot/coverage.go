@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"slices"
+
 	"timemachine/internal/git/ignore"
 	"timemachine/internal/git/object"
 )
@@ -63,9 +65,7 @@ func (c *Coverage) in(dir string) (*ignore.Rules, error) {
 			return nil, nil
 		}
 	}
-	for _, source := range c.extra[dir] {
-		rules = rules.With(source)
-	}
+	sources := slices.Clone(c.extra[dir])
 	for _, file := range RuleFiles {
 		f, err := c.snap.Lookup(Join(dir, file.Name))
 		if err != nil {
@@ -78,7 +78,15 @@ func (c *Coverage) in(dir string) (*ignore.Rules, error) {
 		if err != nil {
 			return nil, err
 		}
-		rules = rules.With(ignore.Source{Kind: file.Kind, Dir: dir, Text: string(text)})
+		sources = append(sources, ignore.Source{Kind: file.Kind, Dir: dir, Text: string(text)})
+	}
+	for _, source := range sources {
+		if !source.Legible() {
+			// An earlier release may have obeyed it, so any absent path may have been ignored.
+			rules = nil
+			break
+		}
+		rules = rules.With(source)
 	}
 	c.rules[dir] = rules
 	return rules, nil

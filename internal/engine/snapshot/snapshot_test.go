@@ -250,3 +250,18 @@ func TestObjectsSufficeToReachAPath(t *testing.T) {
 		t.Error("an unrelated tree was listed")
 	}
 }
+
+func TestAStoredRuleFileThatIsIllegibleVouchesForNoAbsence(t *testing.T) {
+	p := newProject(t, 0)
+	p.write("d/rules", "a\nk\x00e\x00y\x00\r\x00\n\x00")
+	snap := p.take()
+	rules, err := snap.Lookup("d/rules")
+	p.must(err)
+	snap, err = snap.With(map[string]snapshot.File{"d/.tmignore": rules})
+	p.must(err)
+	for path, want := range map[string]string{"d/key": snapshot.Ignored, "d/e/key": snapshot.Ignored, "key": ""} {
+		if got, err := snap.Coverage().Gap(path, false); err != nil || got != want {
+			t.Errorf("%s: %q, %v; want %q", path, got, err, want)
+		}
+	}
+}

@@ -48,7 +48,7 @@ func scratchRepo(t *testing.T) (repo *gitrepo.Repo, home string) {
 
 // covered walks a project top down, as the scanner does.
 func covered(t *testing.T, root, dir string, rules *Rules) (files []string) {
-	text, err := ReadFile(filepath.Join(root, dir, ".gitignore"))
+	text, err := ReadFile(Git, filepath.Join(root, dir, ".gitignore"))
 	must(t, err)
 	if text != "" {
 		rules = rules.With(Source{Git, dir, text})

@@ -33,12 +33,9 @@ func (p *pattern) matches(path, name string, isDir bool) bool {
 }
 
 func parse(s Source, fold bool) []pattern {
-	text := s.Text
-	if s.Kind == Own {
-		text = clean(text)
-	}
+	text, _ := s.lines() // ReadFile refuses an illegible source, and a stored one is asked if it is Legible
 	var patterns []pattern
-	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), "\n") {
+	for line := range strings.SplitSeq(text, "\n") {
 		if p, ok := parseLine(line, fold); ok {
 			patterns = append(patterns, p)
 		}

@@ -79,16 +79,16 @@ func TestReadFile(t *testing.T) {
 	must(t, os.Symlink("dir/file", "link"))
 	must(t, syscall.Mkfifo("fifo", 0o600))
 	for _, name := range []string{"dir", "link", "fifo", "missing", "dir/file/below"} {
-		if text, err := ReadFile(name); text != "" || err != nil {
+		if text, err := ReadFile(Git, name); text != "" || err != nil {
 			t.Errorf("%s: got %q, %v", name, text, err)
 		}
 	}
 	must(t, os.Truncate("dir/file", MaxFileSize))
-	if text, err := ReadFile("dir/file"); len(text) != MaxFileSize {
+	if text, err := ReadFile(Git, "dir/file"); len(text) != MaxFileSize {
 		t.Errorf("at the limit: %v", err)
 	}
 	must(t, os.Truncate("dir/file", MaxFileSize+1))
-	if _, err := ReadFile("dir/file"); err == nil || !strings.Contains(err.Error(), `"dir/file" is over the limit`) {
+	if _, err := ReadFile(Git, "dir/file"); err == nil || !strings.Contains(err.Error(), `"dir/file" is over the limit`) {
 		t.Errorf("past the limit: %v", err)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"unicode/utf8"
+
+	"timemachine/internal/base/textfile"
 )
 
 // Kind says how strong a source's rules are.
@@ -75,10 +77,44 @@ func (s *rawString) UnmarshalJSON(data []byte) error {
 // MaxFileSize is the largest rule file that is read, in bytes.
 const MaxFileSize = 4 << 20
 
-// ReadFile reads a .gitignore or .tmignore. The text is "" when there is no regular
-// file at path: like git, it does not follow a symlink.
-func ReadFile(path string) (string, error) {
+// lines gives the source's text with the line ends that git knows. Git's own files
+// are not decoded, since git would not.
+func (s Source) lines() (string, error) {
+	if s.Kind != Own {
+		return strings.TrimPrefix(s.Text, "\ufeff"), nil
+	}
+	// No line of UTF-16LE ends in this byte. A shell's >> has added to it, and those rules would be lost.
+	if strings.HasPrefix(s.Text, "\xff\xfe") && strings.HasSuffix(s.Text, "\n") {
+		return "", errors.New("it begins as UTF-16 and does not end so; save all of it as UTF-8")
+	}
+	return textfile.Decode(s.Text)
+}
+
+// Legible reports whether the source's rules can be known.
+func (s Source) Legible() bool {
+	_, err := s.lines()
+	return err == nil
+}
+
+// ReadFile reads a rule file in the project, which need not exist. Like git, it passes over
+// a file of git's that is a symlink or not regular. A .tmignore that is there must be
+// understood, or what it names would be copied.
+func ReadFile(kind Kind, path string) (string, error) {
+	if kind == Own {
+		return readOwn(path)
+	}
 	return readFile(path, syscall.O_NOFOLLOW)
+}
+
+func readOwn(path string) (string, error) {
+	text, err := textfile.Read(path, MaxFileSize, syscall.O_NOFOLLOW)
+	if err == nil {
+		_, err = Source{Kind: Own, Text: text}.lines()
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("cannot read %q: %w", path, err)
+	}
+	return text, nil
 }
 
 func readFile(path string, flag int) (string, error) {

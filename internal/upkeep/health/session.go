@@ -2,14 +2,18 @@ package health
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/git/ignore"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 )
@@ -104,6 +108,7 @@ func (c *checkup) checkSnapshots(state *timeline.State, sessions []*timeline.Ses
 		// A linked worktree is no gap: it is a project of its own.
 		if skipped[path] != snapshot.Worktree {
 			c.Skipped = append(c.Skipped, timeline.Skip{Path: timeline.NewPath(string(path)), Reason: skipped[path]})
+			c.checkRules(string(path))
 		}
 	}
 }
@@ -128,6 +133,17 @@ func (c *checkup) checkWrites(session *timeline.Session) {
 			if (skip.Reason == snapshot.Ignored || skip.Reason == ledger.Outside) && !seen[skip.Name()] {
 				seen[skip.Name()] = true
 				c.Uncovered = append(c.Uncovered, Write{skip, step.N})
+			}
+		}
+	}
+}
+
+// checkRules gives the cause if a skipped folder was left out for its ignore files.
+func (c *checkup) checkRules(dir string) {
+	for _, file := range snapshot.RuleFiles {
+		if path := filepath.Join(c.Root, dir, file.Name); disk.Exists(path) {
+			if _, err := ignore.ReadFile(file.Kind, path); err != nil {
+				c.warn("ignore_file", fmt.Sprintf("%q is left out of snapshots: %v", dir, err))
 			}
 		}
 	}
