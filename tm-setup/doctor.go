@@ -13,6 +13,7 @@ import (
 	"timemachine/internal/base/program"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/settings"
+	"timemachine/internal/setup/claude"
 	"timemachine/internal/setup/doctor"
 	"timemachine/internal/ui/cli"
 )
@@ -38,13 +39,10 @@ func (c *doctorCommand) Run(env *cli.Env) error {
 		return err
 	}
 	s := settings.Load()
-	setup := doctor.Setup{Settings: s, Root: env.Root(s), Bin: bin, Managed: doctor.ManagedFolder(), Patience: c.Timeout, Spell: env.Spell}
-	if env.Slash {
-		setup.Loaded = os.Getenv("CLAUDE_PLUGIN_ROOT")
-	}
+	setup := doctor.Setup{Settings: s, Root: env.Root(s), Bin: bin, Patience: c.Timeout, Spell: env.Spell}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	report := doctor.Examine(ctx, setup)
+	report := doctor.Examine(ctx, setup, claude.Examine(ctx, setup, env.Slash)...)
 	if ctx.Err() != nil {
 		return fail.New("the checks were stopped")
 	}

@@ -11,6 +11,7 @@ import (
 	"timemachine/internal/base/program"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
+	"timemachine/internal/setup/claude"
 	"timemachine/internal/setup/install"
 	"timemachine/internal/setup/manual"
 	"timemachine/internal/ui/cli"
@@ -39,90 +40,90 @@ type installation struct {
 }
 
 func (c *installCommand) Run(env *cli.Env) error {
-	from, market, err := destination(c.Prefix)
+	from, where, err := destination(c.Prefix)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(market.Prefix(), 0o755); err != nil {
-		return unwritable(market, err)
+	if err := os.MkdirAll(where.Prefix(), 0o755); err != nil {
+		return unwritable(where, err)
 	}
-	defer market.Lock()()
-	if err := layOut(from, market); err != nil {
+	defer where.Lock()()
+	if err := layOut(from, where); err != nil {
 		return err
 	}
-	manualErr := writeManual(env, market)
+	manualErr := writeManual(env, where)
 
 	// Without Claude Code the shell tools still work, so that is no failure.
-	again := shell.Join([]string{filepath.Join(market.Bin, "tm"), "install"})
-	err = market.Register(context.Background())
-	if err != nil && !errors.Is(err, install.ErrNoClaude) {
+	again := shell.Join([]string{filepath.Join(where.Bin, "tm"), "install"})
+	err = claude.Marketplace{Installation: where}.Register(context.Background())
+	if err != nil && !errors.Is(err, claude.ErrNotOnPath) {
 		return fail.New("the plugin is not registered: %w", err).
-			Hint("it needs Claude Code %s or later; once that is fixed, run: %s", install.MinClaude, again)
+			Hint("it needs Claude Code %s or later; once that is fixed, run: %s", claude.MinVersion, again)
 	}
-	found, ours := market.OnPath()
-	done := installation{Bin: market.Bin, Marketplace: market.Dir, Registered: err == nil, OnPath: ours}
+	found, ours := where.OnPath()
+	done := installation{Bin: where.Bin, Marketplace: where.Dir, Registered: err == nil, OnPath: ours}
 
 	if env.JSON {
 		if err := env.PrintJSON(done); err != nil {
 			return err
 		}
 	} else {
-		done.print(env, install.Unpacked(from) && from != market.Bin)
+		done.print(env, install.Unpacked(from) && from != where.Bin)
 	}
 	if manualErr != nil {
 		env.Warnf("the man pages and completions are not installed: %v", manualErr)
 	}
 	if !done.Registered {
-		env.Warnf("%v, so the plugin is not registered and no agent is recorded yet", install.ErrNoClaude)
+		env.Warnf("%v, so the plugin is not registered and no agent is recorded yet", claude.ErrNotOnPath)
 		env.Warnf("hint: install Claude Code, then run: %s", again)
 	}
 	if !ours {
-		warnOffPath(env, market, found)
+		warnOffPath(env, where, found)
 	}
 	return nil
 }
 
 // destination returns the folder of this program, and the installation that a
 // command run from there is about.
-func destination(prefix *string) (from string, market install.Marketplace, err error) {
+func destination(prefix *string) (from string, where install.Installation, err error) {
 	if from, err = program.Folder(); err != nil {
-		return "", market, err
+		return "", where, err
 	}
 	switch {
 	case prefix != nil:
-		market, err = install.Under(*prefix)
+		where, err = install.Under(*prefix)
 	case install.Unpacked(from):
-		market, err = install.Under(install.DefaultPrefix)
+		where, err = install.Under(install.DefaultPrefix)
 	default:
-		market = install.Beside(from)
+		where = install.Beside(from)
 	}
-	return from, market, err
+	return from, where, err
 }
 
-func layOut(from string, market install.Marketplace) (err error) {
-	if from != market.Bin {
-		err = market.CopyPrograms(from)
+func layOut(from string, where install.Installation) (err error) {
+	if from != where.Bin {
+		err = where.CopyPrograms(from)
 	}
 	if err == nil {
-		err = market.Write()
+		err = claude.Marketplace{Installation: where}.Write()
 	}
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
-		return unwritable(market, err)
+		return unwritable(where, err)
 	}
 	return err
 }
 
-func unwritable(market install.Marketplace, err error) error {
-	return fail.New("cannot install in %s: %w", market.Prefix(), err).
+func unwritable(where install.Installation, err error) error {
+	return fail.New("cannot install in %s: %w", where.Prefix(), err).
 		Hint("put that right and run this again, or choose another folder with --prefix DIR (for make, PREFIX=DIR)")
 }
 
-func writeManual(env *cli.Env, market install.Marketplace) error {
-	files, err := manual.Files(market.Bin)
+func writeManual(env *cli.Env, where install.Installation) error {
+	files, err := manual.Files(where.Bin)
 	if err != nil {
 		return err
 	}
-	taken, err := market.WriteManual(files)
+	taken, err := where.WriteManual(files)
 	for _, file := range taken {
 		env.Warnf("%s is not Time Machine's, so it is left as it is", file)
 	}
@@ -144,11 +145,11 @@ func (i installation) print(env *cli.Env, fromArchive bool) {
 	}
 }
 
-func warnOffPath(env *cli.Env, market install.Marketplace, otherTM string) {
+func warnOffPath(env *cli.Env, where install.Installation, otherTM string) {
 	if otherTM == "" {
-		env.Warnf("%s is not on PATH; /tm works without it, but tm in a shell does not", market.Bin)
+		env.Warnf("%s is not on PATH; /tm works without it, but tm in a shell does not", where.Bin)
 	} else {
 		env.Warnf("tm in a shell starts %s, not the one installed here; /tm is not affected", otherTM)
 	}
-	env.Warnf("hint: %s", market.PathAdvice(os.Getenv("SHELL")))
+	env.Warnf("hint: %s", where.PathAdvice(os.Getenv("SHELL")))
 }

@@ -11,6 +11,7 @@ import (
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/setup/claude"
 	"timemachine/internal/setup/install"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/upkeep/gc"
@@ -45,46 +46,50 @@ func (c *uninstallCommand) Run(env *cli.Env) error {
 	if err := env.RequirePerson(); err != nil {
 		return err
 	}
-	market, err := c.target()
+	where, err := c.target()
 	if err != nil {
 		return err
 	}
-	defer market.Lock()()
+	defer where.Lock()()
 	ctx, s := context.Background(), settings.Load()
-	done := removal{Bin: market.Bin, Marketplace: market.Dir, StoreDir: s.StoreDir}
+	done := removal{Bin: where.Bin, Marketplace: where.Dir, StoreDir: s.StoreDir}
 
 	// The plugin goes first: left without its programs, it would fail on every call.
 	var other string
-	done.Unregistered, other, err = market.Unregister(ctx)
-	noClaude := errors.Is(err, install.ErrNoClaude)
+	plugin := claude.Marketplace{Installation: where}
+	done.Unregistered, other, err = plugin.Unregister(ctx)
+	noClaude := errors.Is(err, claude.ErrNotOnPath)
 	if err != nil && !noClaude {
 		return fail.New("the plugin is still registered, and nothing was removed: %w", err).
 			Hint("put that right and run this again; with claude off PATH, it removes only the files")
 	}
-	removed, err := market.Remove()
+	var removed []string
+	if err = plugin.RemoveGenerated(); err == nil {
+		removed, err = where.Remove()
+	}
 	if err != nil {
 		return fail.New("not everything is removed: %w", err).Hint("put that right and run this again")
 	}
 	done.Removed = append([]string{}, removed...)
 	// With its program gone, no hook can start another.
 	stores, _ := gc.Projects(s, s.StoreDir)
-	done.WatchersStopped, err = market.StopWatchers(ctx, stores)
+	done.WatchersStopped, err = where.StopWatchers(ctx, stores)
 
 	if env.JSON {
 		err = errors.Join(err, env.PrintJSON(done))
 	} else {
-		done.print(env, market, stores)
+		done.print(env, where, stores)
 	}
 	if noClaude {
-		env.Warnf("%v, so Claude Code was not told", install.ErrNoClaude)
-		env.Warnf("hint: if it has the plugin, run: %s", install.UnregisterCommand)
+		env.Warnf("%v, so Claude Code was not told", claude.ErrNotOnPath)
+		env.Warnf("hint: if it has the plugin, run: %s", claude.UnregisterCommand)
 	}
 	if other != "" {
 		env.Warnf("Claude Code runs the plugin of another installation, which stays")
-		env.Warnf("hint: remove that with: %s", uninstallLine(install.Marketplace{Dir: other}.Prefix()))
+		env.Warnf("hint: remove that with: %s", uninstallLine(install.Installation{Dir: other}.Prefix()))
 	}
-	if len(removed) > 0 && disk.Exists(filepath.Join(market.Bin, "tm-record")) {
-		env.Warnf("the programs in %s stay, since tm install did not put them there", market.Bin)
+	if len(removed) > 0 && disk.Exists(filepath.Join(where.Bin, "tm-record")) {
+		env.Warnf("the programs in %s stay, since tm install did not put them there", where.Bin)
 	}
 	return err
 }
@@ -99,19 +104,19 @@ func uninstallLine(prefix string) string {
 
 // target is the installation that this program is part of. One that is part of
 // none, as in a clone's bin folder, means the usual one.
-func (c *uninstallCommand) target() (install.Marketplace, error) {
-	_, market, err := destination(c.Prefix)
-	if err == nil && c.Prefix == nil && !market.Installed() {
+func (c *uninstallCommand) target() (install.Installation, error) {
+	_, where, err := destination(c.Prefix)
+	if err == nil && c.Prefix == nil && !where.Installed() {
 		if usual, err := install.Under(install.DefaultPrefix); err == nil && usual.Installed() {
 			return usual, nil
 		}
 	}
-	return market, err
+	return where, err
 }
 
-func (r removal) print(env *cli.Env, market install.Marketplace, stores []*store.Store) {
+func (r removal) print(env *cli.Env, where install.Installation, stores []*store.Store) {
 	if len(r.Removed) > 0 {
-		env.Printf("Removed %s from %s.\n", words.Count(len(r.Removed), "file"), words.Escape(market.Prefix()))
+		env.Printf("Removed %s from %s.\n", words.Count(len(r.Removed), "file"), words.Escape(where.Prefix()))
 	} else {
 		env.Printf("Nothing is installed for %s.\n", words.Escape(r.Bin))
 	}

@@ -18,14 +18,11 @@ import (
 	"timemachine/internal/ui/term"
 )
 
-const (
-	maxComplaint = 300     // cells of what a failed program said
-	maxFile      = 4 << 20 // bytes of a settings file, manifest or module
-)
+const maxComplaint = 300 // cells of what a failed program said
 
-// ask runs a program and returns what it printed. One that does not answer in
+// Ask runs a program and returns what it printed. One that does not answer in
 // time is killed with its children.
-func (s Setup) ask(ctx context.Context, program string, args ...string) (string, error) {
+func (s Setup) Ask(ctx context.Context, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.Patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
@@ -45,21 +42,23 @@ func (s Setup) ask(ctx context.Context, program string, args ...string) (string,
 		return "", fmt.Errorf("no answer within %s", s.Patience)
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		if said := cmp.Or(brief(string(exit.Stderr)), brief(string(out))); said != "" {
+		if said := cmp.Or(Brief(string(exit.Stderr)), Brief(string(out))); said != "" {
 			return "", fmt.Errorf("%w: %s", err, said)
 		}
 	}
 	return "", err
 }
 
-func brief(text string) string {
+// Brief fits what a program said into a message.
+func Brief(text string) string {
 	return term.Fit(words.Escape(strings.Join(strings.Fields(text), " ")), maxComplaint)
 }
 
-// release finds a number such as 2.39.5 in what a program says of itself.
-func release(text string) string { return regexp.MustCompile(`\d+(\.\d+)+`).FindString(text) }
+// Release finds a number such as 2.39.5 in what a program says of itself.
+func Release(text string) string { return regexp.MustCompile(`\d+(\.\d+)+`).FindString(text) }
 
-func older(a, b string) bool {
+// Older compares two releases by number.
+func Older(a, b string) bool {
 	numbers := func(release string) (parts []int) {
 		for part := range strings.SplitSeq(release, ".") {
 			n, _ := strconv.Atoi(part) // too many digits give the largest number
@@ -73,17 +72,4 @@ func older(a, b string) bool {
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// readText reads a file of somebody else's. It does not wait on a FIFO.
-func readText(path string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	if !info.Mode().IsRegular() || info.Size() > maxFile {
-		return "", fmt.Errorf("%s is not a file of at most %d MiB", path, maxFile>>20)
-	}
-	data, err := os.ReadFile(path)
-	return strings.TrimPrefix(string(data), "\ufeff"), err
 }

@@ -50,7 +50,8 @@ type Finding struct {
 	health.Finding
 }
 
-func (c *Check) add(status Status, code, message string, hints ...string) {
+// Add records a finding.
+func (c *Check) Add(status Status, code, message string, hints ...string) {
 	c.Findings = append(c.Findings, Finding{status, health.Finding{Code: code, Message: message, Hints: hints}})
 }
 
@@ -59,24 +60,18 @@ type Setup struct {
 	Settings settings.Settings
 	Root     string // the project
 	Bin      string // the folder of the programs
-	// Loaded is the plugin's folder when Claude Code itself runs the doctor, as /tm.
-	Loaded string
-	// Managed is the folder of an organisation's settings for Claude Code.
-	Managed string
 	// Patience bounds the wait for each other program.
 	Patience time.Duration
 	// Spell writes the commands in hints.
 	Spell fail.Speller
 }
 
-// Examine runs every check.
-func Examine(ctx context.Context, s Setup) *Report {
-	host := s.askHost(ctx)
+// Examine runs every check that is about no agent, and reports them with those of the agents.
+func Examine(ctx context.Context, s Setup, agents ...Check) *Report {
 	config, history, watcher := s.checkProject()
-	r := &Report{Checks: []Check{
-		s.checkGit(ctx), s.checkPrograms(ctx), host.check, s.checkPlugin(ctx, host), s.checkHooks(host), s.checkSlash(host),
-		config, history, watcher, s.checkIsolation(),
-	}}
+	r := &Report{Checks: slices.Concat(
+		[]Check{s.checkGit(ctx), s.checkPrograms(ctx)}, agents, []Check{config, history, watcher, s.checkIsolation()},
+	)}
 	counts := map[Status]int{}
 	for i := range r.Checks {
 		c := &r.Checks[i]
@@ -92,9 +87,7 @@ func Examine(ctx context.Context, s Setup) *Report {
 	return r
 }
 
-// reinstall names these programs by path, since PATH may lead to others.
-func (s Setup) reinstall() string { return line(filepath.Join(s.Bin, "tm"), "install") }
+// Reinstall names these programs by path, since PATH may lead to others.
+func (s Setup) Reinstall() string { return shell.Join([]string{filepath.Join(s.Bin, "tm"), "install"}) }
 
 func (s Setup) command(words ...string) string { return s.Spell(fail.TM(words...)) }
-
-func line(words ...string) string { return shell.Join(words) }

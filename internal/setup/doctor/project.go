@@ -12,6 +12,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/base/version"
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/isolate"
@@ -37,7 +38,7 @@ func (s Setup) checkProject() (config, stored, watcher Check) {
 				return h.Session, nil
 			}
 			if !errors.Is(err, store.ErrNone) {
-				stored.add(Problem, "bad_store", err.Error(), append(fail.Hints(err, s.Spell), "run: "+s.Spell(store.Repair()))...)
+				stored.Add(Problem, "bad_store", err.Error(), append(fail.Hints(err, s.Spell), "run: "+s.Spell(store.Repair()))...)
 			}
 			return nil, nil
 		},
@@ -53,9 +54,9 @@ func (s Setup) checkProject() (config, stored, watcher Check) {
 // checkTimeline reads the latest session's steps, which tm status only counts.
 func (s Setup) checkTimeline(c *Check, session *timeline.Session) {
 	if lines, err := session.Unreadable(); err != nil {
-		c.add(Problem, "bad_store", "cannot read the timeline: "+err.Error(), "check the owner and permissions of "+session.Dir)
+		c.Add(Problem, "bad_store", "cannot read the timeline: "+err.Error(), "check the owner and permissions of "+session.Dir)
 	} else if lines > 0 {
-		c.add(Warning, "torn_timeline", "session "+session.ID+" has "+words.Count(lines, "torn line")+" in its timeline, which readers pass over",
+		c.Add(Warning, "torn_timeline", "session "+session.ID+" has "+words.Count(lines, "torn line")+" in its timeline, which readers pass over",
 			"to see what can be restored, run: "+s.command("verify"))
 	}
 }
@@ -107,8 +108,8 @@ func (s Setup) checkPlace(c *Check, st *store.Store, sessions int) {
 	c.Summary = words.Count(sessions, "session") + " in " + st.Dir
 	// A closed folder guards all that is in it.
 	if perm := info.Mode().Perm(); info.IsDir() && perm&0o077 != 0 {
-		c.add(Warning, "store_open", fmt.Sprintf("the store holds copies of your files, and its mode %04o lets other users in", perm),
-			"run: "+line("chmod", "-R", "go-rwx", st.Dir))
+		c.Add(Warning, "store_open", fmt.Sprintf("the store holds copies of your files, and its mode %04o lets other users in", perm),
+			"run: "+shell.Join([]string{"chmod", "-R", "go-rwx", st.Dir}))
 	}
 }
 
@@ -126,11 +127,11 @@ func (s Setup) checkWatcher(st *store.Store, state *watch.State) Check {
 	}
 	switch {
 	case state.Running && state.Version != "" && state.Version != version.String():
-		c.add(Warning, "mixed_versions", fmt.Sprintf("mixed versions: this is %s, but the watcher, process %d, is %s", version.String(), state.PID, state.Version), restart)
+		c.Add(Warning, "mixed_versions", fmt.Sprintf("mixed versions: this is %s, but the watcher, process %d, is %s", version.String(), state.PID, state.Version), restart)
 	case state.Running && state.Reason != "":
-		c.add(Warning, "watcher_scans", state.String(), "to have a new one started, "+restart, "or set watch to false, and every snapshot scans")
+		c.Add(Warning, "watcher_scans", state.String(), "to have a new one started, "+restart, "or set watch to false, and every snapshot scans")
 	case strings.HasPrefix(state.Reason, "the watcher could not start"):
-		c.add(Warning, "watcher_failed", state.Reason, "to try again, run: "+s.command("watch"))
+		c.Add(Warning, "watcher_failed", state.Reason, "to try again, run: "+s.command("watch"))
 	case state.Running:
 		c.Summary = state.String()
 	default:
@@ -145,14 +146,14 @@ func (s Setup) checkIsolation() Check {
 	st := store.At(s.Settings, s.Root)
 	temp, err := os.MkdirTemp(scratchParent(st), ".tm-doctor-")
 	if err != nil {
-		c.add(Unchecked, "isolation", "cannot make a folder to try an overlay in: "+err.Error())
+		c.Add(Unchecked, "isolation", "cannot make a folder to try an overlay in: "+err.Error())
 		return c
 	}
 	defer os.RemoveAll(temp)
 	st.Dir = filepath.Join(temp, "store")
 	if st.Off != "" || !isFolder(s.Root) {
 		if st.Root, err = os.MkdirTemp(temp, "project-"); err != nil {
-			c.add(Unchecked, "isolation", "cannot make a project to try an overlay on: "+err.Error())
+			c.Add(Unchecked, "isolation", "cannot make a project to try an overlay on: "+err.Error())
 			return c
 		}
 	}

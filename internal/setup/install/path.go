@@ -12,12 +12,12 @@ import (
 
 // OnPath returns the tm that a shell would start, if any, and whether it is the
 // one in Bin.
-func (m Marketplace) OnPath() (found string, ours bool) {
+func (in Installation) OnPath() (found string, ours bool) {
 	found, err := exec.LookPath("tm")
 	if err != nil {
 		return "", false
 	}
-	return found, sameFile(found, filepath.Join(m.Bin, "tm"))
+	return found, sameFile(found, filepath.Join(in.Bin, "tm"))
 }
 
 func sameFile(a, b string) bool {
@@ -27,14 +27,14 @@ func sameFile(a, b string) bool {
 }
 
 // PathAdvice says how a user of the shell, as SHELL names it, puts Bin first on PATH.
-func (m Marketplace) PathAdvice(login string) string {
-	if strings.ContainsRune(m.Bin, filepath.ListSeparator) {
+func (in Installation) PathAdvice(login string) string {
+	if strings.ContainsRune(in.Bin, filepath.ListSeparator) {
 		return "PATH cannot hold a folder with a colon in its name; " + elsewhere
 	}
 	profile := "your shell's profile"
 	switch filepath.Base(login) {
 	case "fish":
-		return "run this once: fish_add_path --move '" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(m.Bin) + "'"
+		return "run this once: fish_add_path --move '" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(in.Bin) + "'"
 	case "zsh":
 		profile = "~/.zshrc"
 	case "bash":
@@ -42,5 +42,5 @@ func (m Marketplace) PathAdvice(login string) string {
 			profile = "~/.bash_profile"
 		}
 	}
-	return "add this to " + profile + ": export PATH=" + shell.Join([]string{m.Bin}) + `:"$PATH"`
+	return "add this to " + profile + ": export PATH=" + shell.Join([]string{in.Bin}) + `:"$PATH"`
 }

@@ -1,3 +1,5 @@
+// Package install puts the programs, the plugin and the manual under a prefix, and takes
+// them away again. Telling an agent of them is the work of that agent's package.
 package install
 
 import (
@@ -12,24 +14,42 @@ import (
 // DefaultPrefix is where an archive installs itself.
 const DefaultPrefix = "~/.local"
 
-// Beside returns the marketplace that goes with the programs in bin, a resolved
-// path: PREFIX/share/time-machine for PREFIX/bin.
-func Beside(bin string) Marketplace {
-	m := Marketplace{Dir: filepath.Join(filepath.Dir(bin), marketplaceFolder), Bin: bin, binName: filepath.Base(bin)}
-	// ~/.local/bin is often a link into a repository of dotfiles. That is no place
-	// for share, and neither man nor a shell would look there.
-	if usual, err := expand(DefaultPrefix); err == nil && store.Resolve(filepath.Join(usual, "bin")) == bin && !m.written() {
-		m.Dir, m.binName = filepath.Join(store.Resolve(usual), marketplaceFolder), "bin"
-	}
-	return m
+const shareFolder = "share/time-machine"
+
+// elsewhere ends the hints that suggest another prefix.
+const elsewhere = `choose another folder with "tm install --prefix DIR" or "make install PREFIX=DIR"`
+
+// Installation is the programs and the files that go with them.
+type Installation struct {
+	Dir string // holds the plugin and the receipt
+	Bin string // the folder of the programs, with links resolved
+
+	binName string // what Bin is called in the prefix
 }
 
-// Under returns the marketplace of the installation in a prefix as typed. Links
+// Prefix is the folder that holds the programs' folder and share.
+func (in Installation) Prefix() string { return filepath.Dir(filepath.Dir(in.Dir)) }
+
+func (in Installation) usualBin() bool { return in.binName == "bin" }
+
+// Beside returns the installation of the programs in bin, a resolved
+// path: PREFIX/share/time-machine for PREFIX/bin.
+func Beside(bin string) Installation {
+	in := Installation{Dir: filepath.Join(filepath.Dir(bin), shareFolder), Bin: bin, binName: filepath.Base(bin)}
+	// ~/.local/bin is often a link into a repository of dotfiles. That is no place
+	// for share, and neither man nor a shell would look there.
+	if usual, err := expand(DefaultPrefix); err == nil && store.Resolve(filepath.Join(usual, "bin")) == bin && !in.written() {
+		in.Dir, in.binName = filepath.Join(store.Resolve(usual), shareFolder), "bin"
+	}
+	return in
+}
+
+// Under returns the installation in a prefix as typed. Links
 // in the programs' folder are resolved, as they are for a running program.
-func Under(prefix string) (Marketplace, error) {
+func Under(prefix string) (Installation, error) {
 	prefix, err := expand(prefix)
 	if err != nil {
-		return Marketplace{}, err
+		return Installation{}, err
 	}
 	return Beside(store.Resolve(filepath.Join(prefix, "bin"))), nil
 }

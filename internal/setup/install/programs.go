@@ -42,38 +42,38 @@ func Programs() []string {
 	return append(names, last...)
 }
 
-func (m Marketplace) programNames() []string {
+func (in Installation) programNames() []string {
 	names := Programs()
 	for i, program := range names {
-		names[i] = filepath.Join(m.binName, program)
+		names[i] = filepath.Join(in.binName, program)
 	}
 	return names
 }
 
 // CopyPrograms brings the programs from another folder into Bin. It touches
 // nothing if one is missing there, or would replace something that is not ours.
-func (m Marketplace) CopyPrograms(from string) error {
-	if err := m.checkFolder(); err != nil {
+func (in Installation) CopyPrograms(from string) error {
+	if err := in.checkFolder(); err != nil {
 		return err
 	}
 	for _, program := range Programs() {
 		if err := need(from, program); err != nil {
 			return err
 		}
-		if m.foreign(filepath.Join(m.binName, program)) {
-			return fail.Refused("%s exists and is not Time Machine's; nothing was changed", filepath.Join(m.Bin, program)).
+		if in.foreign(filepath.Join(in.binName, program)) {
+			return fail.Refused("%s exists and is not Time Machine's; nothing was changed", filepath.Join(in.Bin, program)).
 				Hint("move it out of the way, or %s", elsewhere)
 		}
 	}
-	r := m.receipt()
-	return m.renew(r, &r.Programs, m.programNames(), func() error { return m.swapPrograms(from) })
+	r := in.receipt()
+	return in.renew(r, &r.Programs, in.programNames(), func() error { return in.swapPrograms(from) })
 }
 
 // swapPrograms copies them all before it renames any, so that a full disk leaves
 // the old set whole, and a hook that starts meanwhile finds a whole program.
-func (m Marketplace) swapPrograms(from string) error {
+func (in Installation) swapPrograms(from string) error {
 	for _, program := range Programs() {
-		file := filepath.Join(m.Bin, program)
+		file := filepath.Join(in.Bin, program)
 		defer os.Remove(staged(file)) // gone by then, unless something fails
 		data, err := os.ReadFile(filepath.Join(from, program))
 		if err != nil {
@@ -84,7 +84,7 @@ func (m Marketplace) swapPrograms(from string) error {
 		}
 	}
 	for _, program := range Programs() {
-		file := filepath.Join(m.Bin, program)
+		file := filepath.Join(in.Bin, program)
 		if err := os.Rename(staged(file), file); err != nil {
 			return err
 		}

@@ -22,54 +22,54 @@ type receipt struct {
 	Manual   []string `json:"manual"`
 }
 
-func (m Marketplace) receiptFile() string { return filepath.Join(m.Dir, receiptName) }
+func (in Installation) receiptFile() string { return filepath.Join(in.Dir, receiptName) }
 
 // receipt returns the list on disk. An installation that has none, or a damaged
 // one, is taken to be as "make install" lays it out.
-func (m Marketplace) receipt() *receipt {
+func (in Installation) receipt() *receipt {
 	var r receipt
-	if json.Unmarshal(readSmall(m.receiptFile()), &r) == nil {
+	if json.Unmarshal(readSmall(in.receiptFile()), &r) == nil {
 		return &r
 	}
-	if m.written() && m.usualBin() {
-		return &receipt{Programs: m.programNames()}
+	if in.written() && in.usualBin() {
+		return &receipt{Programs: in.programNames()}
 	}
 	return &receipt{}
 }
 
-func (m Marketplace) save(r *receipt) error {
-	r.Note = signature
+func (in Installation) save(r *receipt) error {
+	r.Note = Signature
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
 	}
-	return replace(m.receiptFile(), append(data, '\n'), 0o644)
+	return replace(in.receiptFile(), append(data, '\n'), 0o644)
 }
 
 // renew has write put the files called names in the place of those in part, one
 // of r's lists. They are listed before they exist, so that an install that is
 // cut off can be repeated or removed.
-func (m Marketplace) renew(r *receipt, part *[]string, names []string, write func() error) error {
+func (in Installation) renew(r *receipt, part *[]string, names []string, write func() error) error {
 	stale := slices.DeleteFunc(slices.Clone(*part), func(name string) bool { return slices.Contains(names, name) })
 	*part = slices.Concat(stale, names)
-	if err := m.save(r); err != nil {
+	if err := in.save(r); err != nil {
 		return err
 	}
 	if err := write(); err != nil {
 		return err
 	}
-	if _, err := m.remove(stale); err != nil {
+	if _, err := in.remove(stale); err != nil {
 		return err
 	}
 	*part = names
-	return m.save(r)
+	return in.save(r)
 }
 
 // remove deletes those of the named files that are ours, and returns those that were there.
-func (m Marketplace) remove(names []string) (removed []string, err error) {
+func (in Installation) remove(names []string) (removed []string, err error) {
 	for _, name := range names {
-		file := filepath.Join(m.Prefix(), name)
-		if m.foreign(name) {
+		file := filepath.Join(in.Prefix(), name)
+		if in.foreign(name) {
 			continue
 		}
 		_ = os.Remove(staged(file)) // there is one only if an install was cut off
@@ -78,15 +78,15 @@ func (m Marketplace) remove(names []string) (removed []string, err error) {
 		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return removed, err
 		}
-		m.prune(filepath.Dir(file))
+		in.prune(filepath.Dir(file))
 	}
 	return removed, nil
 }
 
-// prune removes dir and those above it while they are empty and the marketplace's own.
-func (m Marketplace) prune(dir string) {
+// prune removes dir and those above it while they are empty and the installation's own.
+func (in Installation) prune(dir string) {
 	for {
-		rel, err := filepath.Rel(m.Dir, dir)
+		rel, err := filepath.Rel(in.Dir, dir)
 		// Unlike os.Remove, this spares a link to a folder.
 		if err != nil || !filepath.IsLocal(rel) || syscall.Rmdir(dir) != nil {
 			return

@@ -17,29 +17,29 @@ func must(t *testing.T, err error) {
 }
 
 func TestAnUpgradeDropsWhatTheOlderOneWrote(t *testing.T) {
-	m := written(t)
-	stale := marketplaceFolder + "/plugin/skills/old/SKILL.md"
-	r := m.receipt()
+	in := written(t)
+	stale := shareFolder + "/plugin/skills/old/SKILL.md"
+	r := in.receipt()
 	r.Plugin = append(r.Plugin, stale)
-	must(t, m.save(r))
-	must(t, replace(filepath.Join(m.Prefix(), stale), nil, 0o644))
+	must(t, in.save(r))
+	must(t, replace(filepath.Join(in.Prefix(), stale), nil, 0o644))
 
-	must(t, m.Write())
-	if disk.Exists(filepath.Join(m.Dir, "plugin", "skills")) {
+	must(t, in.WritePlugin([]byte(Signature), in.PluginFile))
+	if disk.Exists(filepath.Join(in.Dir, "plugin", "skills")) {
 		t.Error("the old skill is left")
 	}
 }
 
 func TestADamagedListRemovesNothingElse(t *testing.T) {
 	for _, list := range []string{"", `{"plugin": [`, `{"manual": ["../outside"]}`} {
-		m := written(t)
-		outside := filepath.Join(m.Prefix(), "..", "outside")
+		in := written(t)
+		outside := filepath.Join(in.Prefix(), "..", "outside")
 		must(t, replace(outside, nil, 0o644))
-		must(t, replace(m.receiptFile(), []byte(list), 0o644))
-		_, err := m.Remove()
+		must(t, replace(in.receiptFile(), []byte(list), 0o644))
+		_, err := in.Remove()
 		must(t, err)
-		if disk.Exists(m.Dir) || !disk.Exists(outside) {
-			t.Errorf("with %q: the plugin is left (%v), the other file is (%v)", list, disk.Exists(m.Dir), disk.Exists(outside))
+		if disk.Exists(in.Dir) || !disk.Exists(outside) {
+			t.Errorf("with %q: the plugin is left (%v), the other file is (%v)", list, disk.Exists(in.Dir), disk.Exists(outside))
 		}
 	}
 }
@@ -52,15 +52,15 @@ func TestNothingIsCopiedFromAnIncompleteFolder(t *testing.T) {
 }
 
 func TestPathAdviceWorksInEachShell(t *testing.T) {
-	m := Beside(filepath.Join(t.TempDir(), `it's a "$pre\fix"`, "bin"))
-	script(t, filepath.Join(m.Bin, "tm"), "echo found")
+	in := Beside(filepath.Join(t.TempDir(), `it's a "$pre\fix"`, "bin"))
+	script(t, filepath.Join(in.Bin, "tm"), "echo found")
 	for _, shell := range []string{"sh", "bash", "zsh", "fish"} {
 		t.Run(shell, func(t *testing.T) {
 			path, err := exec.LookPath(shell)
 			if err != nil {
 				t.Skip(err)
 			}
-			_, line, _ := strings.Cut(m.PathAdvice(path), ": ")
+			_, line, _ := strings.Cut(in.PathAdvice(path), ": ")
 			cmd := exec.Command(path, "-c", line+"; tm")
 			cmd.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + t.TempDir()}
 			if out, err := cmd.CombinedOutput(); string(out) != "found\n" {
@@ -71,12 +71,51 @@ func TestPathAdviceWorksInEachShell(t *testing.T) {
 }
 
 func TestAnArchiveThatIsInstalledInPlaceStays(t *testing.T) {
-	m := written(t)
+	in := written(t)
 	elsewhere := t.TempDir()
-	for _, dir := range []string{m.Bin, elsewhere} {
+	for _, dir := range []string{in.Bin, elsewhere} {
 		must(t, replace(filepath.Join(dir, NoteName), []byte(Note), 0o644))
 	}
-	if Unpacked(m.Bin) || !Unpacked(elsewhere) {
-		t.Errorf("the installation is an archive: %v; the archive is: %v", Unpacked(m.Bin), Unpacked(elsewhere))
+	if Unpacked(in.Bin) || !Unpacked(elsewhere) {
+		t.Errorf("the installation is an archive: %v; the archive is: %v", Unpacked(in.Bin), Unpacked(elsewhere))
+	}
+}
+
+func script(t *testing.T, file, body string) {
+	t.Helper()
+	if err := replace(file, []byte("#!/bin/sh\n"+body+"\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// written is an installation under a prefix that a shell would misread.
+func written(t *testing.T) Installation {
+	t.Helper()
+	in := Beside(filepath.Join(t.TempDir(), `it's a "$prefix"`, "bin"))
+	script(t, filepath.Join(in.Bin, "tm"), `echo tm "$@"`)
+	script(t, filepath.Join(in.Bin, "tm-record"), "cat")
+	for range 2 {
+		if err := in.WritePlugin([]byte(Signature), in.PluginFile); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return in
+}
+
+func TestOnPath(t *testing.T) {
+	in, other := written(t), t.TempDir()
+	script(t, filepath.Join(other, "tm"), "")
+	for _, c := range []struct {
+		path, found string
+		ours        bool
+	}{
+		{t.TempDir(), "", false},
+		{other + ":" + in.Bin, filepath.Join(other, "tm"), false},
+		{in.Bin + ":" + other, filepath.Join(in.Bin, "tm"), true},
+	} {
+		t.Setenv("PATH", c.path)
+		if found, ours := in.OnPath(); found != c.found || ours != c.ours {
+			t.Errorf("PATH=%s: %q, %v", c.path, found, ours)
+		}
 	}
 }

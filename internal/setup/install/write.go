@@ -11,8 +11,8 @@ import (
 // Lock waits until no other install or uninstall is at work in the prefix. It
 // locks the folder itself, so that it leaves no file. Where that cannot be done,
 // as in a prefix that is missing or on NFS, the work goes on without it.
-func (m Marketplace) Lock() (unlock func()) {
-	dir, err := os.Open(m.Prefix())
+func (in Installation) Lock() (unlock func()) {
+	dir, err := os.Open(in.Prefix())
 	if err != nil {
 		return func() {}
 	}

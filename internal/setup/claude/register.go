@@ -1,4 +1,4 @@
-package install
+package claude
 
 import (
 	"bytes"
@@ -16,14 +16,14 @@ import (
 	"timemachine/internal/engine/settings"
 )
 
-// MinClaude is the oldest Claude Code that runs the plugin.
-const MinClaude = "2.1.287"
+// MinVersion is the oldest Claude Code that runs the plugin.
+const MinVersion = "2.1.287"
 
-// ErrNoClaude means that Claude Code's own command could not be found.
-var ErrNoClaude = errors.New("claude is not on PATH")
+// ErrNotOnPath means that Claude Code's own command could not be found.
+var ErrNotOnPath = errors.New("claude is not on PATH")
 
-// claudeTimeout is far more than these commands, which read only local files, need.
-const claudeTimeout = 2 * time.Minute
+// commandTimeout is far more than these commands, which read only local files, need.
+const commandTimeout = 2 * time.Minute
 
 // PluginID is the plugin as Register installs it.
 const PluginID = Name + "@" + Name
@@ -35,11 +35,11 @@ const UnregisterCommand = "claude plugin marketplace remove " + Name
 // own commands: the files in which it keeps this are not ours to edit. It can be
 // repeated, also after the marketplace has moved.
 func (m Marketplace) Register(ctx context.Context) error {
-	if _, err := claude(ctx, "plugin", "marketplace", "add", m.Dir); err != nil {
+	if _, err := run(ctx, "plugin", "marketplace", "add", m.Dir); err != nil {
 		return err
 	}
 	return withKeptOptions(settings.Load(), func(flags []string) error {
-		_, err := claude(ctx, append([]string{"plugin", "install", PluginID}, flags...)...)
+		_, err := run(ctx, append([]string{"plugin", "install", PluginID}, flags...)...)
 		return err
 	})
 }
@@ -48,8 +48,8 @@ func (m Marketplace) Register(ctx context.Context) error {
 // reverse. If Claude Code runs the plugin of another installation, that stays,
 // and other is its folder.
 func (m Marketplace) Unregister(ctx context.Context) (done bool, other string, err error) {
-	out, err := claude(ctx, "plugin", "marketplace", "list", "--json")
-	if errors.Is(err, ErrNoClaude) {
+	out, err := run(ctx, "plugin", "marketplace", "list", "--json")
+	if errors.Is(err, ErrNotOnPath) {
 		// The user is about to run UnregisterCommand instead.
 		return false, "", cmp.Or(keepOptions(settings.Load()), err)
 	} else if err != nil {
@@ -64,22 +64,22 @@ func (m Marketplace) Unregister(ctx context.Context) (done bool, other string, e
 	if i < 0 {
 		return false, "", nil
 	}
-	if dir := sources[i].Path; dir != "" && writtenByInstall(dir) && !sameFile(dir, m.Dir) {
+	if dir := sources[i].Path; m.IsAnother(dir) {
 		return false, dir, nil
 	}
 	if err := keepOptions(settings.Load()); err != nil {
 		return false, "", err
 	}
-	_, err = claude(ctx, strings.Fields(UnregisterCommand)[1:]...)
+	_, err = run(ctx, strings.Fields(UnregisterCommand)[1:]...)
 	return err == nil, "", err
 }
 
-// claude runs one of Claude Code's commands and returns its stdout.
-func claude(ctx context.Context, args ...string) ([]byte, error) {
+// run runs one of Claude Code's commands and returns its stdout.
+func run(ctx context.Context, args ...string) ([]byte, error) {
 	if _, err := exec.LookPath("claude"); err != nil {
-		return nil, ErrNoClaude
+		return nil, ErrNotOnPath
 	}
-	ctx, cancel := context.WithTimeout(ctx, claudeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "claude", args...)

@@ -1,4 +1,4 @@
-package doctor
+package claude
 
 import (
 	"encoding/json"
@@ -7,22 +7,23 @@ import (
 	"slices"
 
 	"timemachine/internal/base/disk"
-	"timemachine/internal/setup/install"
+	"timemachine/internal/base/shell"
+	"timemachine/internal/setup/doctor"
 )
 
-const useLongName = "type /" + install.Name + ":tm instead"
+const useLongName = "type /" + Name + ":tm instead"
 
 // checkSlash looks for others that claim /tm. A skill or a mod can take it from
 // us. A command file cannot, but is hidden by ours or offered beside it.
-func (s Setup) checkSlash(h host) Check {
-	c := Check{Name: "slash"}
+func (s checkup) checkSlash(h host) doctor.Check {
+	c := doctor.Check{Name: "slash"}
 	for _, folder := range s.claudeFolders() {
 		for _, skill := range rivalSkills(filepath.Join(folder, "skills")) {
-			c.add(Problem, "slash_taken", "the skill "+skill+" also claims /tm", "rename that skill", "or "+useLongName)
+			c.Add(doctor.Problem, "slash_taken", "the skill "+skill+" also claims /tm", "rename that skill", "or "+useLongName)
 		}
 		if file := filepath.Join(folder, "commands", "tm.md"); disk.Exists(file) {
-			c.add(Warning, "slash_shared", "the command "+file+" is also called /tm, so one hides the other",
-				"run: "+line("mv", "-i", file, filepath.Join(folder, "commands", "my-tm.md")))
+			c.Add(doctor.Warning, "slash_shared", "the command "+file+" is also called /tm, so one hides the other",
+				"run: "+shell.Join([]string{"mv", "-i", file, filepath.Join(folder, "commands", "my-tm.md")}))
 		}
 	}
 	for _, p := range h.enabled(false) {
@@ -33,13 +34,13 @@ func (s Setup) checkSlash(h host) Check {
 		switch {
 		case slices.ContainsFunc(manifest.Skills.in(dir, "skills"), func(folder string) bool { return len(rivalSkills(folder)) > 0 }),
 			slices.ContainsFunc(manifest.Hooks.in(dir, "hooks/hooks.json"), modRegistersTM):
-			c.add(Problem, "slash_taken", "the plugin "+p.ID+" also registers /tm", disable, "or "+useLongName)
+			c.Add(doctor.Problem, "slash_taken", "the plugin "+p.ID+" also registers /tm", disable, "or "+useLongName)
 		case slices.ContainsFunc(manifest.Commands.in(dir, "commands"), holdsCommandTM):
-			c.add(Warning, "slash_shared", "the plugin "+p.ID+" has a command called tm too", disable, "or "+useLongName)
+			c.Add(doctor.Warning, "slash_shared", "the plugin "+p.ID+" has a command called tm too", disable, "or "+useLongName)
 		}
 	}
 	if h.unlisted != "" {
-		c.add(Unchecked, "unlisted", "cannot tell whether another plugin registers /tm: "+h.unlisted)
+		c.Add(doctor.Unchecked, "unlisted", "cannot tell whether another plugin registers /tm: "+h.unlisted)
 	}
 	if len(c.Findings) == 0 {
 		c.Summary = "nothing else claims /tm"

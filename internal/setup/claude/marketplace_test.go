@@ -1,4 +1,4 @@
-package install
+package claude
 
 import (
 	"encoding/json"
@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"timemachine/internal/setup/install"
 )
 
 func script(t *testing.T, file, body string) {
 	t.Helper()
-	if err := replace(file, []byte("#!/bin/sh\n"+body+"\n"), 0o755); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte("#!/bin/sh\n"+body+"\n"), 0o755)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -21,7 +23,7 @@ func script(t *testing.T, file, body string) {
 // written is a marketplace under a prefix that a shell would misread.
 func written(t *testing.T) Marketplace {
 	t.Helper()
-	m := Beside(filepath.Join(t.TempDir(), `it's a "$prefix"`, "bin"))
+	m := Marketplace{install.Beside(filepath.Join(t.TempDir(), `it's a "$prefix"`, "bin"))}
 	script(t, filepath.Join(m.Bin, "tm"), `echo tm "$@"`)
 	script(t, filepath.Join(m.Bin, "tm-record"), "cat")
 	for range 2 {
@@ -67,7 +69,7 @@ func TestHooksStartTheRecorderDirectly(t *testing.T) {
 func TestLauncher(t *testing.T) {
 	m, home := written(t), t.TempDir()
 	launch := func(session string, args ...string) (string, error) {
-		cmd := exec.Command(filepath.Join(m.Dir, "plugin", launcherFile), args...)
+		cmd := exec.Command(filepath.Join(m.Dir, "plugin", install.LauncherFile), args...)
 		cmd.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + home, "CLAUDE_PLUGIN_DATA=" + home, "CLAUDE_CODE_SESSION_ID=" + session}
 		cmd.Stdin = strings.NewReader("event")
 		out, err := cmd.CombinedOutput()
@@ -103,7 +105,7 @@ func TestLauncher(t *testing.T) {
 }
 
 func TestNothingIsWrittenWithoutTheRecorder(t *testing.T) {
-	m := Beside(filepath.Join(t.TempDir(), "bin"))
+	m := Marketplace{install.Beside(filepath.Join(t.TempDir(), "bin"))}
 	script(t, filepath.Join(m.Bin, "tm"), "")
 	if err := m.Write(); err == nil || !strings.Contains(err.Error(), "tm-record") {
 		t.Errorf("got %v", err)
@@ -118,31 +120,13 @@ func TestRegisterSaysWhyItFailed(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("CLAUDE_CONFIG_DIR", "")
 	t.Setenv("PATH", path)
-	if err := m.Register(t.Context()); !errors.Is(err, ErrNoClaude) {
+	if err := m.Register(t.Context()); !errors.Is(err, ErrNotOnPath) {
 		t.Errorf("without claude: %v", err)
 	}
 	script(t, filepath.Join(path, "claude"), `[ "$2" != install ] || { echo blocked by policy; exit 1; }`)
 	err := m.Register(t.Context())
 	if err == nil || !strings.Contains(err.Error(), "claude plugin install") || !strings.Contains(err.Error(), "blocked by policy") {
 		t.Errorf("with a claude that refuses: %v", err)
-	}
-}
-
-func TestOnPath(t *testing.T) {
-	m, other := written(t), t.TempDir()
-	script(t, filepath.Join(other, "tm"), "")
-	for _, c := range []struct {
-		path, found string
-		ours        bool
-	}{
-		{t.TempDir(), "", false},
-		{other + ":" + m.Bin, filepath.Join(other, "tm"), false},
-		{m.Bin + ":" + other, filepath.Join(m.Bin, "tm"), true},
-	} {
-		t.Setenv("PATH", c.path)
-		if found, ours := m.OnPath(); found != c.found || ours != c.ours {
-			t.Errorf("PATH=%s: %q, %v", c.path, found, ours)
-		}
 	}
 }
 

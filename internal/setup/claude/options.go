@@ -1,4 +1,4 @@
-package install
+package claude
 
 import (
 	"bytes"
@@ -25,7 +25,7 @@ func keepOptions(s settings.Settings) error {
 	var host struct {
 		PluginConfigs map[string]struct{ Options map[string]any }
 	}
-	if err := readJSON(filepath.Join(filepath.Dir(s.Dir), "settings.json"), &host); err != nil {
+	if err := readOptions(filepath.Join(filepath.Dir(s.Dir), "settings.json"), &host); err != nil {
 		return err
 	}
 	options := host.PluginConfigs[PluginID].Options
@@ -50,7 +50,7 @@ func withKeptOptions(s settings.Settings, install func(flags []string) error) er
 	}
 	file := filepath.Join(s.Dir, settings.KeptOptionsFile)
 	var options map[string]any
-	if err := readJSON(file, &options); err != nil {
+	if err := readOptions(file, &options); err != nil {
 		return err
 	}
 	var flags []string
@@ -68,8 +68,8 @@ func withKeptOptions(s settings.Settings, install func(flags []string) error) er
 	return os.Remove(file)
 }
 
-// readJSON takes a missing or blank file for an empty one.
-func readJSON(file string, v any) error {
+// readOptions takes a missing or blank file for an empty one.
+func readOptions(file string, v any) error {
 	data, err := os.ReadFile(file)
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0 {

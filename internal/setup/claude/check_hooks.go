@@ -1,4 +1,4 @@
-package doctor
+package claude
 
 import (
 	"errors"
@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/setup/install"
+	"timemachine/internal/setup/doctor"
 )
 
-// ManagedFolder is where Claude Code looks for an organisation's settings.
-func ManagedFolder() string {
+// managedFolder is where Claude Code looks for an organisation's settings.
+func managedFolder() string {
 	if runtime.GOOS == "darwin" {
 		return "/Library/Application Support/ClaudeCode"
 	}
@@ -30,7 +30,7 @@ type hostSettings struct {
 }
 
 // claudeFolders are the user's and the project's, which hold settings, commands and skills.
-func (s Setup) claudeFolders() (folders []string) {
+func (s checkup) claudeFolders() (folders []string) {
 	if s.Settings.Dir != "" {
 		folders = append(folders, filepath.Dir(s.Settings.Dir))
 	}
@@ -38,19 +38,19 @@ func (s Setup) claudeFolders() (folders []string) {
 }
 
 // settingsFiles lists them weakest first.
-func (s Setup) settingsFiles() (own, managed []string) {
+func (s checkup) settingsFiles() (own, managed []string) {
 	for _, folder := range s.claudeFolders() {
 		own = append(own, filepath.Join(folder, "settings.json"))
 	}
 	own = append(own, filepath.Join(s.Root, ".claude", "settings.local.json"))
-	managed = []string{filepath.Join(s.Managed, "managed-settings.json")}
-	return own, append(managed, filesIn(filepath.Join(s.Managed, "managed-settings.d"), ".json")...)
+	managed = []string{filepath.Join(s.managed, "managed-settings.json")}
+	return own, append(managed, filesIn(filepath.Join(s.managed, "managed-settings.d"), ".json")...)
 }
 
 // checkHooks looks for whatever switches hooks or mods off, or runs ours twice.
-func (s Setup) checkHooks(h host) Check {
-	c := Check{Name: "hooks"}
-	const askAdministrator = "ask whoever manages Claude Code for you to allow the " + install.Name + " plugin"
+func (s checkup) checkHooks(h host) doctor.Check {
+	c := doctor.Check{Name: "hooks"}
+	const askAdministrator = "ask whoever manages Claude Code for you to allow the " + Name + " plugin"
 	own, managed := s.settingsFiles()
 	var disabledBy, hooksBarredBy, modsBarredBy string
 	vetted := false // the organisation enables our plugin itself
@@ -59,7 +59,7 @@ func (s Setup) checkHooks(h host) Check {
 		if err := readJSON(file, &config); errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
-			c.add(Warning, "host_settings", "cannot read Claude Code's settings: "+err.Error(), "correct that file; Claude Code may be ignoring it too")
+			c.Add(doctor.Warning, "host_settings", "cannot read Claude Code's settings: "+err.Error(), "correct that file; Claude Code may be ignoring it too")
 			continue
 		}
 		if config.DisableAllHooks != nil {
@@ -69,7 +69,7 @@ func (s Setup) checkHooks(h host) Check {
 		}
 		records := func(command string) bool { return strings.Contains(command, "tm-record") }
 		if len(h.enabled(true)) > 0 && slices.ContainsFunc(config.Hooks.commands(), records) {
-			c.add(Warning, "hooks_twice", file+" starts tm-record, as the plugin does already", "remove those hooks from that file")
+			c.Add(doctor.Warning, "hooks_twice", file+" starts tm-record, as the plugin does already", "remove those hooks from that file")
 		}
 		if !slices.Contains(managed, file) {
 			continue
@@ -88,16 +88,16 @@ func (s Setup) checkHooks(h host) Check {
 		if slices.Contains(managed, disabledBy) {
 			fix = askAdministrator
 		}
-		c.add(Problem, "hooks_off", "disableAllHooks in "+disabledBy+" stops recording and /tm", fix)
+		c.Add(doctor.Problem, "hooks_off", "disableAllHooks in "+disabledBy+" stops recording and /tm", fix)
 	}
 	if hooksBarredBy != "" && !vetted {
-		c.add(Problem, "hooks_off", "allowManagedHooksOnly in "+hooksBarredBy+" stops recording", askAdministrator)
+		c.Add(doctor.Problem, "hooks_off", "allowManagedHooksOnly in "+hooksBarredBy+" stops recording", askAdministrator)
 	}
 	if modsBarredBy != "" && !vetted {
-		c.add(Warning, "mods_off", "allowManagedModsOnly in "+modsBarredBy+" takes away /tm, the pane and the status line", useLongName, "or "+askAdministrator)
+		c.Add(doctor.Warning, "mods_off", "allowManagedModsOnly in "+modsBarredBy+" takes away /tm, the pane and the status line", useLongName, "or "+askAdministrator)
 	}
 	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("CLAUDE_CODE_SIMPLE"))) {
-		c.add(Problem, "hooks_off", "CLAUDE_CODE_SIMPLE is set, which like --bare stops recording and /tm", "run: unset CLAUDE_CODE_SIMPLE")
+		c.Add(doctor.Problem, "hooks_off", "CLAUDE_CODE_SIMPLE is set, which like --bare stops recording and /tm", "run: unset CLAUDE_CODE_SIMPLE")
 	}
 	if len(c.Findings) == 0 {
 		c.Summary = "no settings file switches them off"
