@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -42,7 +43,7 @@ type scan struct {
 	unread []unreadFile
 }
 
-func begin(o Options, db *object.DB) (s *scan, err error) {
+func begin(ctx context.Context, o Options, db *object.DB, configCache string) (s *scan, err error) {
 	s = &scan{Options: o, db: db, start: time.Now().UnixNano(), local: map[uint64]bool{}, rehash: map[string]map[string]bool{}}
 	for _, path := range o.Rehash {
 		for ; path != ""; path = snapshot.Parent(path) {
@@ -57,7 +58,11 @@ func begin(o Options, db *object.DB) (s *scan, err error) {
 		return nil, s.rootError(err)
 	}
 	s.repo, _ = gitrepo.Find(o.Root, o.Home)
-	if s.base, err = ignore.LoadBase(o.Root, o.Home, s.repo, o.Ignored); err != nil {
+	config, err := gitrepo.ReadConfig(ctx, s.repo, o.Home, configCache)
+	if err == nil {
+		s.base, err = ignore.LoadBase(o.Root, s.repo, config, o.Ignored)
+	}
+	if err != nil {
 		s.end()
 		return nil, fmt.Errorf("read the ignore rules: %w", err)
 	}

@@ -69,7 +69,7 @@ func Barred(st *store.Store) string {
 	}
 	for _, name := range ruleVariables {
 		// The watcher would look for it from another folder, and so follow other rules.
-		if value := os.Getenv(name); name != noSystemVariable && value != "" && !filepath.IsAbs(value) {
+		if value := os.Getenv(name); name != "PATH" && name != "GIT_CONFIG_NOSYSTEM" && value != "" && !filepath.IsAbs(value) {
 			return name + " is a relative path"
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"timemachine/internal/base/version"
 	"timemachine/internal/engine/scan"
+	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/git/object"
 )
 
@@ -72,10 +73,7 @@ func receive(r *bufio.Reader) (fields []string, err error) {
 }
 
 // ruleVariables say where git's settings, and so the outside ignore rules, are found.
-var ruleVariables = [...]string{"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", noSystemVariable}
-
-// noSystemVariable is the only one of them that holds no path.
-const noSystemVariable = "GIT_CONFIG_NOSYSTEM"
+var ruleVariables = gitrepo.ConfigVariables
 
 // request carries all that a scan depends on, so the watcher has no settings of its own.
 type request struct {

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"timemachine/internal/base/disk"
 )
 
 // ExitError reports that git ran and failed.
@@ -33,9 +35,21 @@ func (e *ExitError) Error() string {
 // A failure of git's own wraps an [*ExitError]. When ctx ends, git and all its
 // children are killed and the error wraps ctx's. stdin may be nil.
 func Run(ctx context.Context, dir string, stdin io.Reader, args ...string) ([]byte, error) {
+	return run(ctx, "git", NoConfig, isolation(), dir, stdin, args)
+}
+
+// RunWith is Run for a given git that overrides no settings: env says which it finds.
+func RunWith(ctx context.Context, program string, env []string, dir string, args ...string) ([]byte, error) {
+	return run(ctx, program, env, nil, dir, nil, args)
+}
+
+// NoConfig is the environment that hides the system's and the user's settings.
+var NoConfig = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}
+
+func run(ctx context.Context, program string, env, flags []string, dir string, stdin io.Reader, args []string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", append(isolation(), args...)...)
-	cmd.Dir, cmd.Env = dir, environment()
+	cmd := exec.CommandContext(ctx, program, append(flags, args...)...)
+	cmd.Dir, cmd.Env = dir, append(environment(), env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -46,7 +60,7 @@ func Run(ctx context.Context, dir string, stdin io.Reader, args ...string) ([]by
 	switch {
 	case err == nil:
 		return stdout.Bytes(), nil
-	case errors.Is(err, exec.ErrNotFound):
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, os.ErrNotExist) && !disk.Exists(cmd.Path):
 		return nil, fmt.Errorf("this needs git; install it or add it to PATH: %w", err)
 	case ctx.Err() != nil:
 		err = ctx.Err()
@@ -74,8 +88,6 @@ func environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
 	return append(env,
 		"LC_ALL=C",
-		"GIT_CONFIG_NOSYSTEM=1",
-		"GIT_CONFIG_GLOBAL="+os.DevNull,
 		"GIT_ATTR_NOSYSTEM=1",
 		"GIT_OPTIONAL_LOCKS=0",
 		"GIT_TERMINAL_PROMPT=0",

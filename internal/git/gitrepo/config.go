@@ -2,174 +2,131 @@ package gitrepo
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
-	"timemachine/internal/git/wildmatch"
+	"timemachine/internal/git/gitcmd"
 )
 
-const (
-	maxConfigSize   = 16 << 20
-	maxIncludeDepth = 10  // as in git
-	maxIncludes     = 200 // files that include each other would otherwise multiply
-)
-
-// ExcludesFile returns the path of the global excludes file as git resolves it
-// in r, or outside any repository when r is nil. The file need not exist. The
-// result is "" when the setting is empty or there is no home to look in.
-func ExcludesFile(r *Repo, home string) string {
-	c := readConfig(r, home)
-	if c.excludesFile == "" || r == nil {
-		return c.excludesFile
-	}
-	return relativeTo(r.Top, c.excludesFile)
+// Config is what git's settings say about the files that it ignores.
+type Config struct {
+	ExcludesFile string // "" for none; it need not exist, and may be relative to the top level
+	IgnoreCase   bool
+	Before252    bool // git 2.52 changed "a**/b" and brought ":(optional)"
 }
 
-// IgnoreCase reports core.ignoreCase, with the user's settings found through $HOME.
-func (r *Repo) IgnoreCase() bool { return readConfig(r, os.Getenv("HOME")).ignoreCase }
-
-// config gathers the settings that decide what git ignores.
-type config struct {
-	repo     *Repo // may be nil
-	home     string
-	includes int
-
-	excludesFile   string
-	ignoreCase     bool
-	worktreeConfig bool
+// question is all that git's answer depends on, beside the text of its files.
+type question struct {
+	repo          Repo // zero outside any
+	home, program string
+	env           []string
 }
 
-// readConfig reads git's config files, weakest first.
-func readConfig(r *Repo, home string) *config {
-	c := &config{repo: r, home: home}
-	c.excludesFile = c.xdgPath("ignore")
-	if !isTrue(os.Getenv("GIT_CONFIG_NOSYSTEM")) {
-		c.read(cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"), 0)
+var listArgs = []string{"config", "--list", "--show-origin", "-z"}
+
+// git names the repository outright, so it also reads one that another user owns.
+func (q *question) git(ctx context.Context, args ...string) (string, error) {
+	args = append([]string{"--git-dir=" + cmp.Or(q.repo.GitDir, os.DevNull)}, args...)
+	out, err := gitcmd.RunWith(ctx, q.program, q.env, cmp.Or(q.repo.Top, "/"), args...)
+	return string(out), err
+}
+
+// ask returns git's answer, and the files on which it rests.
+func (q *question) ask(ctx context.Context) (Config, []string, error) {
+	list, err := q.git(ctx, listArgs...)
+	if local := q.repo.CommonDir + "/config"; err == nil && q.repo.Top != "" && !strings.Contains(list, local+"\x00") {
+		// Git passes over a repository that is newer than itself.
+		list, err = q.git(ctx, append([]string{"-c", "include.path=" + local}, listArgs...)...)
 	}
-	if global, ok := os.LookupEnv("GIT_CONFIG_GLOBAL"); ok {
-		c.read(global, 0)
-	} else {
-		c.read(c.xdgPath("config"), 0)
-		c.read(c.expand("~/.gitconfig"), 0)
+	if err != nil {
+		return Config{}, nil, err
 	}
-	if r != nil {
-		c.worktreeConfig = false // only the repository can turn it on
-		c.read(filepath.Join(r.CommonDir, "config"), 0)
-		if c.worktreeConfig {
-			c.read(filepath.Join(r.GitDir, "config.worktree"), 0)
+	return q.interpret(ctx, list)
+}
+
+// askAbout has git read some lines of its core section, and no file.
+func (q *question) askAbout(ctx context.Context, lines string) (Config, error) {
+	list, err := gitcmd.Run(ctx, "/", strings.NewReader("[core]\n"+lines), append(listArgs, "--file", "-")...)
+	if err != nil {
+		return Config{}, err
+	}
+	c, _, err := q.interpret(ctx, string(list))
+	return c, err
+}
+
+func (q *question) interpret(ctx context.Context, list string) (c Config, files []string, err error) {
+	plain := func(args ...string) string {
+		out, failure := gitcmd.RunWith(ctx, q.program, append([]string{"HOME=" + q.home}, gitcmd.NoConfig...), "/", args...)
+		if failure != nil && !strings.Contains(failure.Error(), "failed to expand") { // an unknown home holds no file
+			err = failure
 		}
+		return strings.TrimSuffix(string(out), "\n")
 	}
-	return c
-}
-
-func (c *config) read(path string, depth int) {
-	for s := range settings(readText(path, maxConfigSize)) {
+	expand := func(path string) string {
+		if strings.IndexAny(path, "~%") != 0 { // "~", "~user" or "%(prefix)"
+			return path
+		}
+		return plain("-c", "tm.path="+path, "config", "--type=path", "tm.path")
+	}
+	var major, minor int
+	_, _ = fmt.Sscanf(plain("version"), "git version %d.%d", &major, &minor) // one that does not say counts as old
+	c, files = Config{ExcludesFile: q.userFile("ignore"), Before252: major < 2 || major == 2 && minor < 52}, q.usualFiles()
+	for fields := strings.Split(list, "\x00"); len(fields) > 1; fields = fields[2:] {
+		origin, inFile := strings.CutPrefix(fields[0], "file:")
+		if inFile && !slices.Contains(files, origin) {
+			files = append(files, origin)
+		}
+		key, value, hasValue := strings.Cut(fields[1], "\n")
+		optional := !c.Before252 && strings.HasPrefix(value, ":(optional)")
+		if optional {
+			value = strings.TrimPrefix(value, ":(optional)")
+		}
 		switch {
-		case s.is("core", "excludesfile"):
-			c.excludesFile = c.expand(s.value)
-		case s.is("core", "ignorecase"):
-			c.ignoreCase = s.enabled()
-		case s.is("extensions", "worktreeconfig"):
-			c.worktreeConfig = s.enabled()
-		case s.is("include", "path"), s.section == "includeif" && s.key == "path" && c.holds(s.subsection, path):
-			if c.includes++; depth < maxIncludeDepth && c.includes <= maxIncludes {
-				dir, _ := filepath.Split(path)
-				c.read(relativeTo(cmp.Or(dir, "."), c.expand(s.value)), depth+1)
+		case key == "core.ignorecase":
+			c.IgnoreCase = !hasValue || !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(value))
+		case key == "core.excludesfile":
+			if c.ExcludesFile = expand(value); optional {
+				file := relativeTo(q.repo.Top, c.ExcludesFile)
+				if files = append(files, file); stamp(file) == "" {
+					c.ExcludesFile = q.userFile("ignore")
+				}
+			}
+		case inFile && strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path"):
+			dir, _ := filepath.Split(origin)
+			files = append(files, relativeTo(dir, expand(value)))
+			if strings.HasPrefix(key, "includeif.onbranch:") {
+				files = append(files, q.repo.GitDir+"/HEAD", q.repo.GitDir+"/reftable/tables.list")
 			}
 		}
 	}
+	return c, files, err
 }
 
-// holds evaluates the condition of an includeIf section in the file at path.
-func (c *config) holds(condition, path string) bool {
-	if c.repo == nil {
-		return false
+// usualFiles lists, weakest first, the files that git reads if they exist.
+func (q *question) usualFiles() []string {
+	files := []string{cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"), filepath.Join(q.program, "../../etc/gitconfig")}
+	if hidden, _ := strconv.ParseBool(os.Getenv("GIT_CONFIG_NOSYSTEM")); hidden {
+		files = nil
 	}
-	kind, glob, _ := strings.Cut(condition, ":")
-	if strings.HasSuffix(glob, "/") {
-		glob += "**"
+	if global, set := os.LookupEnv("GIT_CONFIG_GLOBAL"); set {
+		files = append(files, global)
+	} else {
+		files = append(files, q.userFile("config"), q.home+"/.gitconfig")
 	}
-	switch kind {
-	case "onbranch":
-		branch, ok := c.repo.branch()
-		return ok && globMatches(glob, branch, false)
-	case "gitdir", "gitdir/i":
-		fold := kind == "gitdir/i"
-		switch {
-		case strings.HasPrefix(glob, "~/"):
-			glob = realPath(c.home) + glob[1:]
-		case strings.HasPrefix(glob, "./"):
-			literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
-			glob = literal.Replace(filepath.Dir(realPath(path))) + glob[1:]
-		case !filepath.IsAbs(glob):
-			glob = "**/" + glob
-		}
-		return globMatches(glob, c.repo.GitDir, fold) || globMatches(glob, realPath(c.repo.GitDir), fold)
+	if q.repo.Top != "" {
+		files = append(files, q.repo.CommonDir+"/config", q.repo.GitDir+"/config.worktree")
 	}
-	return false
+	return files
 }
 
-func globMatches(glob, path string, fold bool) bool {
-	if fold {
-		path = wildmatch.Fold(path)
-	}
-	p, ok := wildmatch.Compile(glob, fold)
-	return ok && p.Match(path)
-}
-
-func (c *config) xdgPath(name string) string {
-	if dir := os.Getenv("XDG_CONFIG_HOME"); dir != "" {
-		return filepath.Join(dir, "git", name)
-	}
-	return c.expand("~/.config/git/" + name)
-}
-
-// expand replaces a leading "~" or "~user". It returns "" if that home is unknown.
-func (c *config) expand(path string) string {
-	rest, ok := strings.CutPrefix(path, "~")
-	if !ok {
-		return path
-	}
-	user, rest, _ := strings.Cut(rest, "/")
-	home := c.home
-	if user != "" {
-		home = homeOf(user)
-	}
-	if home == "" {
-		return ""
-	}
-	return strings.TrimSuffix(home, "/") + "/" + rest
-}
-
-// homeOf does without os/user, which links the C library and slows every start.
-func homeOf(user string) string {
-	for line := range strings.Lines(readText("/etc/passwd", maxConfigSize)) {
-		if fields := strings.Split(line, ":"); len(fields) == 7 && fields[0] == user {
-			return fields[5]
-		}
+func (q *question) userFile(name string) string {
+	if dir := os.Getenv("XDG_CONFIG_HOME"); dir != "" || q.home != "" {
+		return filepath.Join(cmp.Or(dir, q.home+"/.config"), "git", name)
 	}
 	return ""
-}
-
-const (
-	sha1Size   = 20
-	sha256Size = 32
-)
-
-// hashSize returns the bytes in an object id, or 0 for an unknown hash.
-func (r *Repo) hashSize() int {
-	format := "sha1"
-	for s := range settings(readText(filepath.Join(r.CommonDir, "config"), maxConfigSize)) {
-		if s.is("extensions", "objectformat") {
-			format = s.value
-		}
-	}
-	switch format {
-	case "sha1":
-		return sha1Size
-	case "sha256":
-		return sha256Size
-	}
-	return 0
 }

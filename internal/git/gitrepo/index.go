@@ -31,7 +31,7 @@ func readIndex(path string, hashSize int) (t *Tracked, link []byte, err error) {
 		return nil, nil, err
 	}
 	defer f.Close()
-	if hashSize == 0 || size < int64(indexHeaderSize+hashSize) || size > math.MaxInt32 {
+	if size < int64(indexHeaderSize+hashSize) || size > math.MaxInt32 {
 		return nil, nil, errIndexFormat
 	}
 	left := int(size) - hashSize

@@ -30,15 +30,6 @@ func (r *Repo) Head() string {
 	return id
 }
 
-// branch returns the short name of the branch checked out, if any.
-func (r *Repo) branch() (string, bool) {
-	name, _ := r.resolveHead()
-	if name == reftableHead {
-		name = r.askGit("symbolic-ref", "--quiet", "HEAD")
-	}
-	return strings.CutPrefix(name, "refs/heads/")
-}
-
 func (r *Repo) askGit(args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), reftableTimeout)
 	defer cancel()

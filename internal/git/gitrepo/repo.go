@@ -1,6 +1,6 @@
-// Package gitrepo reads a user's repository from its files. It never writes, and
-// starts git only for formats that it does not know. GIT_DIR, GIT_INDEX_FILE and
-// GIT_WORK_TREE have no effect.
+// Package gitrepo reads a user's repository from its files. It never writes there,
+// and starts git only for changed settings and for formats that it does not know.
+// GIT_DIR, GIT_INDEX_FILE and GIT_WORK_TREE have no effect.
 package gitrepo
 
 import (

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"sort"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,15 +22,30 @@ type Tracked struct {
 
 // IndexStamp returns a text that changes whenever the index file does, or ""
 // if there is no index.
-func (r *Repo) IndexStamp() string {
+func (r *Repo) IndexStamp() string { return stamp(r.indexPath()) }
+
+func stamp(path string) string {
 	var st unix.Stat_t
-	if unix.Stat(r.indexPath(), &st) != nil {
+	if unix.Stat(path, &st) != nil {
 		return ""
 	}
 	return fmt.Sprintf("%x-%x-%x-%x", st.Ino, st.Size, st.Mtim.Nano(), st.Ctim.Nano())
 }
 
 func (r *Repo) indexPath() string { return filepath.Join(r.GitDir, "index") }
+
+const (
+	sha1Size   = 20
+	sha256Size = 32
+)
+
+// hashSize returns the bytes in an object id. If it is wrong, the index does not parse and git lists it.
+func (r *Repo) hashSize() int {
+	if strings.Contains(readText(filepath.Join(r.CommonDir, "config"), maxConfigSize), "\tobjectformat = sha256") {
+		return sha256Size
+	}
+	return sha1Size
+}
 
 // Tracked reads the index; a missing one is empty. A folder that a sparse index
 // has folded into one entry counts for HasUnder, but its files are not listed.

@@ -22,14 +22,24 @@ type Base struct {
 	Sources    []Source // each Dir is relative to the top level
 }
 
+// since252 is a source without rules. It keeps with a snapshot how its git read
+// "a**/b", so that a later git does not change what the snapshot covered.
+var since252 = Source{Kind: Exclude, Text: "# as git 2.52 reads them"}
+
 // LoadBase reads the global excludes file, info/exclude and the .gitignore files
 // above root, and adds the patterns of extra, anchored at root. repo is nil for
 // a project outside any repository.
-func LoadBase(root, home string, repo *gitrepo.Repo, extra []string) (Base, error) {
-	var b Base
-	excludes := gitrepo.ExcludesFile(repo, home)
+func LoadBase(root string, repo *gitrepo.Repo, config gitrepo.Config, extra []string) (Base, error) {
+	b := Base{IgnoreCase: repo != nil && config.IgnoreCase}
+	if !config.Before252 {
+		b.Sources = []Source{since252}
+	}
+	excludes, top := config.ExcludesFile, root
+	if repo != nil {
+		top = repo.Top
+	}
 	if excludes != "" && !filepath.IsAbs(excludes) {
-		excludes = filepath.Join(root, excludes)
+		excludes = top + "/" + excludes
 	}
 	if err := b.add(Exclude, "", excludes, 0); err != nil {
 		return Base{}, err
@@ -50,7 +60,6 @@ func (b *Base) addRepo(root string, repo *gitrepo.Repo) error {
 	if err != nil || !filepath.IsLocal(below) {
 		return fmt.Errorf("project %q is not inside the repository %q", root, repo.Top)
 	}
-	b.IgnoreCase = repo.IgnoreCase()
 	if err := b.add(Exclude, "", repo.InfoExclude(), 0); err != nil || below == "." {
 		return err
 	}

@@ -46,6 +46,12 @@ func scratchRepo(t *testing.T) (repo *gitrepo.Repo, home string) {
 	return repo, home
 }
 
+func configOf(t *testing.T, repo *gitrepo.Repo, home string) gitrepo.Config {
+	config, err := gitrepo.ReadConfig(t.Context(), repo, home, home+"/cache")
+	must(t, err)
+	return config
+}
+
 // covered walks a project top down, as the scanner does.
 func covered(t *testing.T, root, dir string, rules *Rules) (files []string) {
 	text, err := ReadFile(Git, filepath.Join(root, dir, ".gitignore"))
@@ -67,7 +73,7 @@ func covered(t *testing.T, root, dir string, rules *Rules) (files []string) {
 	return files
 }
 
-func randomRules(random *rand.Rand, starsAfterLiteral bool) string {
+func randomRules(random *rand.Rand) string {
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	text := pick("", "", "\ufeff")
 	for range random.IntN(6) {
@@ -86,9 +92,6 @@ func randomRules(random *rand.Rand, starsAfterLiteral bool) string {
 				line += atom
 			}
 		}
-		if first := strings.IndexAny(line, `*?[\`); !starsAfterLiteral && first > 0 && line[first-1] != '/' && strings.HasPrefix(line[first:], "**") {
-			continue
-		}
 		text += pick("", "", "!") + line + pick("", "", "", "/") + pick("\n", "\n", "\r\n", "  \n")
 	}
 	return strings.TrimSuffix(text, pick("", "\n"))
@@ -105,15 +108,15 @@ func TestRandomRulesAgreeWithGit(t *testing.T) {
 		out := git(t, dir, "-c", "core.excludesFile="+home+"/git/ignore", "ls-files", "-zo", "--exclude-standard")
 		return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
 	}
-	write(t, repo.InfoExclude(), "a**/b.o\n/a**/c")
-	starsAfterLiteral := !slices.Contains(untracked(repo.Top), "a/b/c") // true before git 2.52
+	settings := configOf(t, repo, home)
 
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 400 {
-		config := fmt.Sprintf("[core]\nignoreCase=%t\n", round%3 == 0)
+		settings.IgnoreCase = round%3 == 0
+		config := fmt.Sprintf("[core]\nignoreCase=%t\n", settings.IgnoreCase)
 		write(t, repo.GitDir+"/config", config)
 		for _, file := range []string{"git/ignore", "p/.git/info/exclude", "p/.gitignore", "p/a/.gitignore", "p/a/b/.gitignore", "p/b/C/.gitignore"} {
-			text := randomRules(random, starsAfterLiteral)
+			text := randomRules(random)
 			write(t, filepath.Join(home, file), text)
 			config += fmt.Sprintf("%s: %q\n", file, text)
 		}
@@ -122,13 +125,29 @@ func TestRandomRulesAgreeWithGit(t *testing.T) {
 			if root != repo.Top && len(want) == 0 {
 				continue // an ignored root is treated otherwise on purpose
 			}
-			base, err := LoadBase(root, home, repo, nil)
+			base, err := LoadBase(root, repo, settings, nil)
 			must(t, err)
 			got := covered(t, root, "", New(base))
 			for _, name := range slices.Concat(got, want) {
 				if slices.Contains(got, name) != slices.Contains(want, name) {
 					t.Fatalf("round %d, root %s: git covers %q: %t\n%s", round, root, name, slices.Contains(want, name), config)
 				}
+			}
+		}
+	}
+}
+
+func TestStarsAfterLiteralAreReadAsTheSnapshotsGitDid(t *testing.T) {
+	for before252, want := range map[bool]Verdict{true: ByGit, false: Covered} {
+		base, err := LoadBase(t.TempDir(), nil, gitrepo.Config{Before252: before252}, nil)
+		must(t, err)
+		stored, err := base.MarshalJSON()
+		must(t, err)
+		must(t, base.UnmarshalJSON(stored))
+		rules := New(base).With(Source{Git, "", "foo**/bar"})
+		for name, want := range map[string]Verdict{"foobar": want, "foo/x/bar": want, "food/bar": ByGit} {
+			if got := rules.Match(name, false); got != want {
+				t.Errorf("before 2.52: %t, %s: got %d, want %d", before252, name, got, want)
 			}
 		}
 	}
@@ -142,7 +161,7 @@ func TestProjectInsideIgnoredFolder(t *testing.T) {
 	}
 	for _, rule := range []string{"tmp/", "/tmp/*", "tmp/**", "*"} {
 		write(t, repo.Top+"/.gitignore", rule+"\n*.log\n**/out/*")
-		base, err := LoadBase(root, home, repo, nil)
+		base, err := LoadBase(root, repo, configOf(t, repo, home), nil)
 		must(t, err)
 		if got := covered(t, root, "", New(base)); !slices.Equal(got, []string{"a.go", "src/b.go"}) {
 			t.Errorf("under %q: covered %q", rule, got)
@@ -156,7 +175,7 @@ func TestBaseWithAndWithoutRepository(t *testing.T) {
 	write(t, home+"/dotfiles/ignore", "*.swp")
 	must(t, os.Symlink(home+"/dotfiles", home+"/git"))
 	for _, r := range []*gitrepo.Repo{repo, nil} {
-		base, err := LoadBase(root, home, r, []string{"/x", "y"})
+		base, err := LoadBase(root, r, configOf(t, r, home), []string{"/x", "y"})
 		must(t, err)
 		rules := New(base)
 		for name, want := range map[string]Verdict{"d/a.swp": ByGit, "x": ByOwn, "d/x": Covered, "d/y": ByOwn} {

@@ -32,11 +32,11 @@ func (p *pattern) matches(path, name string, isDir bool) bool {
 	return ok && p.glob.Match(rest)
 }
 
-func parse(s Source, fold bool) []pattern {
+func parse(s Source, fold, newGit bool) []pattern {
 	text, _ := s.lines() // ReadFile refuses an illegible source, and a stored one is asked if it is Legible
 	var patterns []pattern
 	for line := range strings.SplitSeq(text, "\n") {
-		if p, ok := parseLine(line, fold); ok {
+		if p, ok := parseLine(line, fold, newGit && s.Kind != Own); ok {
 			patterns = append(patterns, p)
 		}
 	}
@@ -44,7 +44,7 @@ func parse(s Source, fold bool) []pattern {
 }
 
 // parseLine reports false for a line that can match nothing.
-func parseLine(line string, fold bool) (p pattern, ok bool) {
+func parseLine(line string, fold, newGit bool) (p pattern, ok bool) {
 	line, _, _ = strings.Cut(strings.TrimSuffix(line, "\r"), "\x00")
 	if strings.HasPrefix(line, "#") {
 		return p, false
@@ -56,9 +56,9 @@ func parseLine(line string, fold bool) (p pattern, ok bool) {
 	p.blanket = strings.Trim(lastName(line), "*") == ""
 	p.literal = line
 	if wild := strings.IndexAny(line, `*?[\`); wild >= 0 {
-		// Git before 2.52 also matches the literal start of a path apart, which
-		// lets the stars of "a**/b" cross folders.
-		if !p.anchored {
+		// Git before 2.52 matches the literal start of a path apart, which lets
+		// the stars of "a**/b" cross folders, and match "ab".
+		if !p.anchored || newGit && wild > 0 && line[wild-1] != '/' {
 			wild = 0
 		}
 		glob, ok := wildmatch.Compile(line[wild:], fold)

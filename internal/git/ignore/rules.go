@@ -3,6 +3,7 @@ package ignore
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,7 +24,7 @@ const (
 // concurrent use.
 type Rules struct {
 	prefix            string // Base.Prefix with a final slash, or ""
-	fold              bool
+	fold, newGit      bool
 	exclude, git, own *layer // each strongest first
 }
 
@@ -36,7 +37,7 @@ type layer struct {
 
 // New returns the rules of b. No source is compiled until a match needs it.
 func New(b Base) *Rules {
-	plain := Rules{fold: b.IgnoreCase}
+	plain := Rules{fold: b.IgnoreCase, newGit: slices.Contains(b.Sources, since252)}
 	plain.prefix = plain.folder(b.Prefix)
 	rules := plain
 	// When the repository ignores the whole project, the "*" or "tmp/**" that does
@@ -44,7 +45,7 @@ func New(b Base) *Rules {
 	rootIgnored := sync.OnceValue(func() bool { return plain.ignoresRoot() })
 	for _, s := range b.Sources {
 		dir := plain.folder(s.Dir)
-		parsed := sync.OnceValue(func() *patternList { return newPatternList(parse(s, b.IgnoreCase)) })
+		parsed := sync.OnceValue(func() *patternList { return newPatternList(parse(s, plain.fold, plain.newGit)) })
 		plain.push(s.Kind, dir, parsed)
 		rules.push(s.Kind, dir, sync.OnceValue(func() *patternList {
 			if root, ok := strings.CutPrefix(rules.prefix, dir); ok && root != "" && rootIgnored() {
@@ -61,7 +62,7 @@ func New(b Base) *Rules {
 func (r *Rules) With(s Source) *Rules {
 	child := *r
 	child.push(s.Kind, r.prefix+r.folder(s.Dir), sync.OnceValue(func() *patternList {
-		return newPatternList(parse(s, r.fold))
+		return newPatternList(parse(s, r.fold, r.newGit))
 	}))
 	return &child
 }
