@@ -99,7 +99,7 @@ func (p *project) check() {
 	got, err := Take(p.Context(), p.st, Options{})
 	p.must(err)
 	s := p.st.Settings
-	want, err := scan.Load(p.st.DB, "").Take(p.Context(), scan.Options{Root: p.Project, Home: s.Home, Ignored: s.Ignored, MaxFileSize: s.MaxFileSize})
+	want, err := scan.Load(p.st.DB, p.st.DB.Dir()+".unsaved").Take(p.Context(), scan.Options{Root: p.Project, Home: s.Home, Ignored: s.Ignored, MaxFileSize: s.MaxFileSize})
 	p.must(err)
 	if got.Snapshot != want.Snapshot || got.Head != want.Head {
 		p.Fatalf("got %s\nwant %s\nafter\n%s", p.describe(got.Snapshot), p.describe(want.Snapshot), strings.Join(p.done[max(0, len(p.done)-30):], "\n"))

@@ -19,9 +19,6 @@ const abandoned = time.Minute
 // another format, the index is empty and the next scan reads every file.
 func Load(db *object.DB, cacheFile string) *Index {
 	x := &Index{db: db, file: cacheFile}
-	if cacheFile != "" {
-		x.configCache = cacheFile + ".gitconfig"
-	}
 	if data, err := os.ReadFile(cacheFile); err == nil {
 		x.memory, x.boot = decode(data)
 	}

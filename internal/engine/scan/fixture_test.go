@@ -80,7 +80,7 @@ func (p *project) take() Result {
 
 func (p *project) takeCold() Result {
 	p.Helper()
-	result, err := Load(p.db, "").Take(p.Context(), p.Options)
+	result, err := Load(p.db, p.db.Dir()+".unsaved").Take(p.Context(), p.Options)
 	must(p, err)
 	return result
 }
@@ -94,7 +94,7 @@ func (p *project) settle() Result {
 
 // needTrustedTimes skips a test that counts on the cache being used.
 func (p *project) needTrustedTimes() {
-	x := Load(p.db, "")
+	x := Load(p.db, p.db.Dir()+".unsaved")
 	time.Sleep(fineTick + 5*time.Millisecond)
 	_, err := x.Take(p.Context(), Options{Root: p.Home})
 	must(p, err)

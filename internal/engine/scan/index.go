@@ -55,11 +55,10 @@ type Result struct {
 
 // Index is what the last scan of a project saw. It is not safe for concurrent use.
 type Index struct {
-	db          *object.DB
-	file        string
-	configCache string // beside file
-	unsaved     bool
-	boot        string // the boot in which the store was last known to be sound
+	db      *object.DB
+	file    string
+	unsaved bool
+	boot    string // the boot in which the store was last known to be sound
 	memory
 }
 
@@ -93,7 +92,7 @@ func (x *Index) take(ctx context.Context, o Options) (result Result, err error) 
 	if !x.survivedReboot() || x.root != o.Root || !x.db.Has(x.snapshot) {
 		x.memory = memory{root: o.Root, top: newFolder(nil)}
 	}
-	s, err := begin(ctx, o, x.db, x.configCache)
+	s, err := begin(ctx, o, x.db, x.file+".gitconfig")
 	if err != nil {
 		return Result{}, err
 	}

@@ -101,7 +101,7 @@ func TestCacheNeverChangesTheSnapshot(t *testing.T) {
 			m := mutator{newProject(t), rand.New(rand.NewPCG(seed, 2))}
 			m.git("init", "-q")
 			m.mutateMany(80)
-			kept := Load(m.db, "")
+			kept := Load(m.db, m.db.Dir()+".unsaved")
 			for round := range 30 {
 				m.mutateMany(m.IntN(5))
 				switch m.IntN(12) {

@@ -50,7 +50,7 @@ func (p *project) write(name, text string) {
 
 func (p *project) take() *snapshot.Snapshot {
 	p.Helper()
-	result, err := scan.Load(p.db, "").Take(p.Context(), scan.Options{Root: p.root, Home: p.home, MaxFileSize: 100})
+	result, err := scan.Load(p.db, p.db.Dir()+".unsaved").Take(p.Context(), scan.Options{Root: p.root, Home: p.home, MaxFileSize: 100})
 	p.must(err)
 	snap, err := snapshot.Load(p.db, result.Snapshot)
 	p.must(err)

@@ -30,7 +30,7 @@ type answer struct {
 }
 
 // ReadConfig returns the settings in r, or outside any repository when r is nil.
-// Git runs only if something has changed since the answer kept in cacheFile, if any.
+// Git runs only if something has changed since the answer kept in cacheFile.
 func ReadConfig(ctx context.Context, r *Repo, home, cacheFile string) (Config, error) {
 	q := newQuestion(r, home)
 	last := answer{Config: Config{ExcludesFile: q.userFile("ignore")}, Files: q.usualFiles()}
@@ -51,7 +51,7 @@ func ReadConfig(ctx context.Context, r *Repo, home, cacheFile string) (Config, e
 		if texts = readAll(files); texts != before {
 			continue
 		}
-		if data, err := json.Marshal(answer{c, files, deciding(texts), q.sum(c, texts)}); err == nil && cacheFile != "" {
+		if data, err := json.Marshal(answer{c, files, deciding(texts), q.sum(c, texts)}); err == nil {
 			_ = disk.Publish(cacheFile, data) // else the next scan asks again
 		}
 		return c, nil
