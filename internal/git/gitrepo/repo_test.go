@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"timemachine/internal/testkit/gittest"
 )
 
 func must(t testing.TB, err error) {
@@ -123,14 +125,34 @@ func TestWorktreeAndSubmodule(t *testing.T) {
 	}
 }
 
+const reftable = "--ref-format=reftable"
+
+func TestBranchesInAReftable(t *testing.T) {
+	gittest.Need(t, 2, 45)
+	home := scratchHome(t)
+	r := create(t, home+"/p", reftable)
+	commit(t, r.Top)
+	git(t, r.Top, "worktree", "add", "-b", "topic", "../w")
+	worktree := open(t, home+"/w")
+	commit(t, worktree.Top)
+	write(t, home+"/.gitconfig", "[includeIf \"onbranch:topic\"]\npath = inc")
+	write(t, home+"/inc", "[core]\nexcludesFile = /included")
+	for repo, want := range map[*Repo]string{r: home + "/.config/git/ignore", worktree: "/included"} {
+		checkHead(t, repo)
+		if got := ExcludesFile(repo, home); got != want {
+			t.Errorf("in %s: got %q, want %q", repo.Top, got, want)
+		}
+	}
+}
+
 func TestHead(t *testing.T) {
-	for _, flag := range []string{"--object-format=sha1", "--object-format=sha256", "--ref-format=reftable"} {
+	for _, flag := range []string{"--object-format=sha1", "--object-format=sha256", reftable} {
 		t.Run(flag, func(t *testing.T) {
 			dir := scratchHome(t) + "/p"
-			if exec.CommandContext(t.Context(), "git", "init", "-b", "main", flag, dir).Run() != nil {
-				t.Skip("this git lacks the format")
+			if flag == reftable {
+				gittest.Need(t, 2, 45)
 			}
-			r := open(t, dir)
+			r := create(t, dir, flag)
 			if id := r.Head(); id != "" {
 				t.Errorf("unborn Head() = %q", id)
 			}

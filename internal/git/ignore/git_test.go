@@ -12,6 +12,7 @@ import (
 
 	"timemachine/internal/git/gitcmd"
 	"timemachine/internal/git/gitrepo"
+	"timemachine/internal/testkit/gittest"
 )
 
 func must(t testing.TB, err error) {
@@ -97,7 +98,15 @@ func randomRules(random *rand.Rand) string {
 	return strings.TrimSuffix(text, pick("", "\n"))
 }
 
-func TestRandomRulesAgreeWithGit(t *testing.T) {
+func TestRandomRulesAgreeWithGit(t *testing.T) { compareRandomRules(t) }
+
+// Git 2.52 changed how patterns are matched.
+func TestRandomRulesAgreeWithANewerGit(t *testing.T) {
+	gittest.Need(t, 2, 52)
+	compareRandomRules(t)
+}
+
+func compareRandomRules(t *testing.T) {
 	repo, home := scratchRepo(t)
 	for _, dir := range []string{"", "a", "b", "a/a", "a/b", "a/b/a", "a/b/a/b", "b/C", "ab/b"} {
 		for _, name := range []string{"c", "a.o", "B.O", "ba", "bc", "aab", "a ", " ", "*", "#a", "!b", "]", "-", "[", `a\`, "é"} {
