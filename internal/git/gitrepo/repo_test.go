@@ -139,7 +139,7 @@ func TestBranchesInAReftable(t *testing.T) {
 	write(t, home+"/inc", "[core]\nexcludesFile = /included")
 	for repo, want := range map[*Repo]string{r: home + "/.config/git/ignore", worktree: "/included"} {
 		checkHead(t, repo)
-		if got := ExcludesFile(repo, home); got != want {
+		if got := configOf(t, repo).ExcludesFile; got != want {
 			t.Errorf("in %s: got %q, want %q", repo.Top, got, want)
 		}
 	}
