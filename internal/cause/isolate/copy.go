@@ -22,7 +22,7 @@ func (s *Setup) runCopy(ctx context.Context, d *difference, j job) (Result, erro
 	}
 	if s.mirror == nil {
 		// The folder keeps its name, which tools such as Docker Compose go by.
-		s.mirror = newMirror(move{from: s.store.Root, to: filepath.Join(s.scratch.Dir, "copy", filepath.Base(s.store.Root))}, s.links)
+		s.mirror = newMirror(pathRewriter{from: s.store.Root, to: filepath.Join(s.scratch.Dir, "copy", filepath.Base(s.store.Root))}, s.links)
 	}
 	m := s.mirror
 	if err := m.update(ctx, d); err != nil {
@@ -42,11 +42,11 @@ func (s *Setup) runCopy(ctx context.Context, d *difference, j job) (Result, erro
 	return result, err
 }
 
-// move translates paths from the project to its copy.
-type move struct{ from, to string }
+// pathRewriter translates paths from the project to its copy.
+type pathRewriter struct{ from, to string }
 
 // text moves the paths in s, also those that reach the project through a symlink.
-func (m move) text(s string) string {
+func (m pathRewriter) text(s string) string {
 	s = replacePath(s, m.from, m.to)
 	for _, path := range absolutePaths(s) {
 		if resolved := store.Resolve(path); within(resolved, m.from) {
@@ -56,11 +56,11 @@ func (m move) text(s string) string {
 	return s
 }
 
-func (m move) back(s string) string { return strings.ReplaceAll(s, m.to, m.from) }
+func (m pathRewriter) back(s string) string { return strings.ReplaceAll(s, m.to, m.from) }
 
 // link returns the target for the copy of the symlink at path. One that leads
 // into the project leads into the copy; one that leads out arrives where it did.
-func (m move) link(path, target string) string {
+func (m pathRewriter) link(path, target string) string {
 	if !filepath.IsAbs(target) {
 		if filepath.IsLocal(filepath.Join(filepath.Dir(path), target)) {
 			return target

@@ -29,10 +29,10 @@ type difference struct {
 	folders   map[string]fs.FileMode // to be there: all above a change, and the root
 }
 
-// differ adds the files that it finds to rewritten, and writes those anew even
+// newDifference adds the files that it finds to rewritten, and writes those anew even
 // when they no longer differ. A cache outside the project may hold what an
 // earlier run built from other bytes, and only a new mtime tells it so.
-func differ(st *store.Store, now, past *snapshot.Snapshot, rewritten map[string]bool) (*difference, error) {
+func newDifference(st *store.Store, now, past *snapshot.Snapshot, rewritten map[string]bool) (*difference, error) {
 	files, folders, err := snapshot.Compare(now, past)
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func differ(st *store.Store, now, past *snapshot.Snapshot, rewritten map[string]
 	return d, nil
 }
 
-func (d *difference) live(path string) string { return filepath.Join(d.store.Root, path) }
+func (d *difference) projectPath(path string) string { return filepath.Join(d.store.Root, path) }
 
 // hideBytecode is needed because Python trusts bytecode whose source has the
 // same size and the same mtime in whole seconds.
@@ -104,7 +104,7 @@ func (d *difference) hideBytecode(changed map[string]bool) {
 		if tracked, err := d.past.Folder(cache); err != nil || tracked.Exists {
 			continue
 		}
-		if full := d.live(cache); store.Resolve(full) == full {
+		if full := d.projectPath(cache); store.Resolve(full) == full {
 			if _, err := os.Lstat(full); err == nil {
 				d.hidden[cache] = true
 			}
@@ -114,7 +114,7 @@ func (d *difference) hideBytecode(changed map[string]bool) {
 
 // emptied reports whether nothing in a folder of the project stays.
 func (d *difference) emptied(dir string) bool {
-	entries, err := os.ReadDir(d.live(dir))
+	entries, err := os.ReadDir(d.projectPath(dir))
 	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		return e.Name() != bytecodeFolder && !d.hidden[snapshot.Join(dir, e.Name())]
 	})

@@ -157,7 +157,7 @@ func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, cwd, line stri
 	if err != nil {
 		return Result{}, err
 	}
-	diff, err := differ(s.store, now, snap, s.rewritten)
+	diff, err := newDifference(s.store, now, snap, s.rewritten)
 	if err != nil {
 		return Result{}, err
 	}

@@ -22,7 +22,7 @@ const permBits = 0o7777
 // mirror keeps a copy of the project. A file is copied once, and again only
 // after it has changed on either side.
 type mirror struct {
-	move
+	pathRewriter
 	links  []string
 	copied map[string][2]stamp // the original and its copy, as they were then
 
@@ -42,8 +42,8 @@ type stamp struct {
 
 func stampOf(st *unix.Stat_t) stamp { return stamp{st.Ino, st.Size, st.Mtim, st.Ctim} }
 
-func newMirror(m move, links []string) *mirror {
-	return &mirror{move: m, links: links, copied: map[string][2]stamp{}}
+func newMirror(m pathRewriter, links []string) *mirror {
+	return &mirror{pathRewriter: m, links: links, copied: map[string][2]stamp{}}
 }
 
 // update makes the copy the project with a difference applied, whatever an earlier run did to it.

@@ -57,7 +57,7 @@ func readText(path string) string {
 }
 
 // redirect points the paths in a copied file at the copy.
-func (m move) redirect(file string) error {
+func (m pathRewriter) redirect(file string) error {
 	text := readText(file)
 	moved := m.text(text)
 	if moved == text {
@@ -83,7 +83,7 @@ func (m move) redirect(file string) error {
 
 // quoteBare quotes the copy's path where a script has it outside quotes, which
 // the project's path may not have needed.
-func (m move) quoteBare(script string) string {
+func (m pathRewriter) quoteBare(script string) string {
 	var out strings.Builder
 	for line := range strings.Lines(script) {
 		if before, after, found := strings.Cut(line, m.to); found && !strings.ContainsAny(before, `"'`) {

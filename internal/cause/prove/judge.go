@@ -68,18 +68,18 @@ func errorKinds(message string) (kinds []string) {
 // sameError reports whether a run repeats the recorded error: its first line
 // that says "error" or "panic", else its first that is no heading.
 func sameError(recorded, run string) bool {
-	lines := gist(recorded)
+	lines := stableLines(recorded)
 	if len(lines) == 0 {
-		return len(gist(run)) == 0
+		return len(stableLines(run)) == 0
 	}
 	i := slices.IndexFunc(lines, func(line string) bool {
 		return strings.Contains(strings.ToLower(line), "error") || strings.HasPrefix(line, "panic")
 	})
-	return slices.Contains(gist(run), lines[max(i, 0)])
+	return slices.Contains(stableLines(run), lines[max(i, 0)])
 }
 
-// gist returns a message's lines without the words that hold positions, times and addresses.
-func gist(message string) (lines []string) {
+// stableLines returns a message's lines without the words that hold positions, times and addresses.
+func stableLines(message string) (lines []string) {
 	for line := range strings.Lines(message) {
 		words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
 		if len(words) > 0 && words[0] != "#" && words[0] != "FAIL" {

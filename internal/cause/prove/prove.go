@@ -98,7 +98,7 @@ type prover struct {
 
 // Prove runs the experiment. The error is an *Unproven if it ran but proves nothing.
 func Prove(ctx context.Context, c *Case, lab Lab) (*Proof, error) {
-	p := &prover{Case: c, trials: &trials{Lab: lab, seen: map[object.ID]sighting{}}}
+	p := &prover{Case: c, trials: &trials{Lab: lab, seen: map[object.ID]knownOutcome{}}}
 	proof, err := p.prove(ctx)
 	if _, unproven := errors.AsType[*Unproven](err); unproven {
 		lab.Cache.Forget() // the next attempt follows a repair that no snapshot shows
@@ -139,15 +139,15 @@ func (p *prover) prove(ctx context.Context) (*Proof, error) {
 			}
 		}
 		proof.Snapshots, proof.SearchRuns, proof.Runs, proof.Cached = snapshots, searchRuns, p.runs, p.cached
-		if err := p.doubt(proof); err != nil {
+		if err := p.checkBlame(proof); err != nil {
 			return nil, err
 		}
 		return proof, nil
 	}
 }
 
-// doubt refuses a pair of runs that is sound but would blame the wrong step.
-func (p *prover) doubt(proof *Proof) error {
+// checkBlame refuses a pair of runs that is sound but would blame the wrong step.
+func (p *prover) checkBlame(proof *Proof) error {
 	onlyCheck := !slices.ContainsFunc(proof.Files, func(path string) bool { return !outline.IsTest(path) && !slices.Contains(p.Carry, path) })
 	switch {
 	case p.NewTest && p.carried == nil && onlyCheck:

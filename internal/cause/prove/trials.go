@@ -49,11 +49,11 @@ type Lab struct {
 // trials remembers what each state gave.
 type trials struct {
 	Lab
-	seen         map[object.ID]sighting
+	seen         map[object.ID]knownOutcome
 	runs, cached int
 }
 
-type sighting struct {
+type knownOutcome struct {
 	Outcome
 	cached bool
 }
@@ -74,7 +74,7 @@ func (t *trials) try(ctx context.Context, state *snapshot.Snapshot, what string)
 		}
 		t.Cache.put(state.ID, o)
 	}
-	t.seen[state.ID] = sighting{o, cached}
+	t.seen[state.ID] = knownOutcome{o, cached}
 	return o, nil
 }
 

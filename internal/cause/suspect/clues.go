@@ -98,7 +98,7 @@ func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues
 		return found
 	}
 	if line := j.pointsInto(d.File.Path, d.First, d.Last); line > 0 && !outline.IsTest(d.File.Path) {
-		// A frame proves that the function ran, which a trail only suggests.
+		// A frame proves that the function ran, which a call path only suggests.
 		// It may be that of just one test.
 		found.add(10+max(0, 70/math.Sqrt(float64(max(1, len(j.tests))))-100*strength), "the failure passes through %s, at line %d", d.Name, line)
 	}
@@ -134,9 +134,9 @@ func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues
 // One cause explains them all, so a definition that only some reach counts for less.
 func (j *judge) reach(d *outline.Definition) (strength float64, route string) {
 	best := -1
-	for i, trails := range j.trails {
-		strength += math.Sqrt(trails[d].strength) / float64(len(j.trails))
-		if trails[d].strength > 0 && (best < 0 || trails[d].strength > j.trails[best][d].strength) {
+	for i, callPaths := range j.callPaths {
+		strength += math.Sqrt(callPaths[d].strength) / float64(len(j.callPaths))
+		if callPaths[d].strength > 0 && (best < 0 || callPaths[d].strength > j.callPaths[best][d].strength) {
 			best = i
 		}
 	}
@@ -144,7 +144,7 @@ func (j *judge) reach(d *outline.Definition) (strength float64, route string) {
 		return 0, ""
 	}
 	var through []string
-	for at := j.trails[best][d].from; at != nil && at != j.starts[best]; at = j.trails[best][at].from {
+	for at := j.callPaths[best][d].from; at != nil && at != j.starts[best]; at = j.callPaths[best][at].from {
 		if at.Name != "" && !outline.IsTest(at.File.Path) {
 			through = append(through, at.Name)
 		}

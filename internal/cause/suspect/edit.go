@@ -9,11 +9,11 @@ import (
 	"timemachine/internal/cause/outline"
 )
 
-// nature is how much an edit can alter what a program does, the most first.
-type nature int
+// impact is how much an edit can alter what a program does, the most first.
+type impact int
 
 const (
-	substantive nature = iota
+	substantive impact = iota
 	renaming
 	cosmetic
 )
@@ -28,7 +28,7 @@ type revision struct {
 // edit is one run of changed lines.
 type edit struct {
 	linediff.Edit
-	nature nature
+	nature impact
 	// removed and added are the tokens that only one side has.
 	removed, added []outline.Token
 	// touched are the definitions that it lies in, and dropped the names that it leaves undefined.
@@ -42,12 +42,12 @@ func newRevision(path string, before, after []byte) *revision {
 		oldLines: linediff.Lines(before), newLines: linediff.Lines(after),
 	}
 	// A formatter moves tokens across the borders of edits, so the whole file is asked first.
-	formatted := len(before) > 0 && len(after) > 0 && slices.EqualFunc(essence(r.old, r.old.Tokens), essence(r.new, r.new.Tokens), same)
+	formatted := len(before) > 0 && len(after) > 0 && slices.EqualFunc(significantTokens(r.old, r.old.Tokens), significantTokens(r.new, r.new.Tokens), same)
 	oldNames, newNames := definedIn(r.old), definedIn(r.new)
 	renames := renames{}
 	for _, lines := range linediff.Edits(r.oldLines, r.newLines) {
 		e := edit{Edit: lines}
-		was, is := essence(r.old, r.old.Between(e.OldStart+1, e.OldEnd)), essence(r.new, r.new.Between(e.NewStart+1, e.NewEnd))
+		was, is := significantTokens(r.old, r.old.Between(e.OldStart+1, e.OldEnd)), significantTokens(r.new, r.new.Between(e.NewStart+1, e.NewEnd))
 		e.removed, e.added = without(was, is), without(is, was)
 		for _, t := range is {
 			if d := r.new.At(t.Line); len(e.touched) == 0 || e.touched[len(e.touched)-1] != d {
@@ -83,9 +83,9 @@ func definedIn(f *outline.File) map[string]bool {
 
 func same(a, b outline.Token) bool { return a.Kind == b.Kind && a.Text == b.Text }
 
-// essence leaves out the tokens that formatters add and remove. Where
+// significantTokens leaves out the tokens that formatters add and remove. Where
 // indentation has meaning, it adds a mark for each change of it.
-func essence(f *outline.File, tokens []outline.Token) []outline.Token {
+func significantTokens(f *outline.File, tokens []outline.Token) []outline.Token {
 	kept := make([]outline.Token, 0, len(tokens))
 	is := func(i int, marks string) bool {
 		return i >= 0 && i < len(tokens) && tokens[i].Kind == outline.Mark && strings.Contains(marks, tokens[i].Text)

@@ -31,8 +31,8 @@ type Frame struct {
 // maxTests is how many failing tests are followed into the code.
 const maxTests = 24
 
-// scene is a failure placed in the project.
-type scene struct {
+// locatedFailure is a failure placed in the project.
+type locatedFailure struct {
 	Failure
 	// lines has an entry for each file that the output names, with the lines it points at.
 	lines map[string][]int
@@ -47,9 +47,9 @@ type scene struct {
 	numbers map[string]bool
 }
 
-func newScene(p *project, failure Failure) *scene {
+func locateFailure(p *project, failure Failure) *locatedFailure {
 	failure.Output = withoutPasses(failure.Output)
-	s := &scene{Failure: failure, lines: map[string][]int{}, guessed: map[string]bool{}, words: map[string]bool{}}
+	s := &locatedFailure{Failure: failure, lines: map[string][]int{}, guessed: map[string]bool{}, words: map[string]bool{}}
 	for _, word := range outline.Words(failure.Output + " " + strings.Join(failure.Tests, " ")) {
 		s.words[word] = true
 	}
@@ -118,7 +118,7 @@ func pathsIn(text string) (words []string) {
 }
 
 // locate lists the files that a printed path may stand for.
-func (s *scene) locate(p *project, printed string) []string {
+func (s *locatedFailure) locate(p *project, printed string) []string {
 	printed = path.Clean(strings.TrimPrefix(printed, "file://"))
 	if !path.IsAbs(printed) {
 		for _, file := range []string{path.Join(s.Cwd, printed), printed} {
@@ -149,20 +149,20 @@ func (s *scene) locate(p *project, printed string) []string {
 }
 
 // inNamedFolder prefers the files whose folder the command or the output names.
-func (s *scene) inNamedFolder(files []string) []string {
+func (s *locatedFailure) inNamedFolder(files []string) []string {
 	if near := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !s.namesFolder(file) }); len(near) > 0 {
 		return near
 	}
 	return files
 }
 
-func (s *scene) namesFolder(file string) bool {
+func (s *locatedFailure) namesFolder(file string) bool {
 	dir := path.Dir(file)
 	return dir != "." && (strings.Contains(s.Output, dir) || strings.Contains(s.Command, dir) || s.Cwd != "" && strings.HasPrefix(file, s.Cwd+"/"))
 }
 
 // likelyTestFiles lists where to look for tests whose file the output does not give.
-func (s *scene) likelyTestFiles(p *project) []string {
+func (s *locatedFailure) likelyTestFiles(p *project) []string {
 	var first, others []string
 	for _, file := range p.paths {
 		switch {
@@ -177,7 +177,7 @@ func (s *scene) likelyTestFiles(p *project) []string {
 }
 
 // findTests looks for the failing tests in files, by the lines pointed at and by name.
-func (s *scene) findTests(p *project, files []string) {
+func (s *locatedFailure) findTests(p *project, files []string) {
 	wanted := head(s.Tests, maxTests)
 	wanted = slices.DeleteFunc(slices.Clone(wanted), func(name string) bool {
 		return slices.ContainsFunc(s.tests, func(d *outline.Definition) bool { return isCalled(d, name) })
@@ -215,7 +215,7 @@ func (s *scene) findTests(p *project, files []string) {
 	}
 }
 
-func (s *scene) addTest(d *outline.Definition) {
+func (s *locatedFailure) addTest(d *outline.Definition) {
 	if len(s.tests) < maxTests && !slices.Contains(s.tests, d) {
 		s.tests = append(s.tests, d)
 	}
@@ -249,6 +249,6 @@ func fit(d *outline.Definition, name string) (n int) {
 }
 
 // fails reports whether d is, or lies in, a failing test.
-func (s *scene) fails(d *outline.Definition) bool {
+func (s *locatedFailure) fails(d *outline.Definition) bool {
 	return d != nil && (slices.Contains(s.tests, d) || s.fails(d.Parent))
 }

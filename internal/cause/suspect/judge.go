@@ -31,12 +31,12 @@ func (c clues) total() (sum float64) {
 
 // judge weighs changes against one failure.
 type judge struct {
-	*scene
+	*locatedFailure
 	p     *project
 	graph *graph
-	// trails has, for each of starts, the ways into the code.
-	starts []*outline.Definition
-	trails []map[*outline.Definition]trail
+	// callPaths has, for each of starts, the ways into the code.
+	starts    []*outline.Definition
+	callPaths []map[*outline.Definition]callPath
 	// spread is how many definitions use each name or literal.
 	spread map[string]int
 	// inTests has the names and literals in the failing tests' bodies.
@@ -48,8 +48,8 @@ type judge struct {
 	firstStep, lastStep int
 }
 
-func newJudge(p *project, s *scene, changes []Change) *judge {
-	j := &judge{scene: s, p: p, graph: newGraph(p, s), starts: s.tests, spread: map[string]int{}, inTests: map[string]bool{}}
+func newJudge(p *project, s *locatedFailure, changes []Change) *judge {
+	j := &judge{locatedFailure: s, p: p, graph: newGraph(p, s), starts: s.tests, spread: map[string]int{}, inTests: map[string]bool{}}
 	j.quoting, j.weighed = map[string][]*outline.Definition{}, map[*outline.Definition]clues{}
 	if len(j.starts) == 0 {
 		for _, f := range s.testFiles {
@@ -58,7 +58,7 @@ func newJudge(p *project, s *scene, changes []Change) *judge {
 	}
 	j.starts = head(j.starts, maxTests)
 	for _, test := range j.starts {
-		j.trails = append(j.trails, j.graph.from(test))
+		j.callPaths = append(j.callPaths, j.graph.from(test))
 		for _, t := range test.File.Between(test.First, test.Last) {
 			j.inTests[t.Text] = true
 		}

@@ -44,7 +44,7 @@ func Rank(db *object.DB, files *snapshot.Snapshot, changes []Change, failure Fai
 		return nil, fmt.Errorf("list the files of the failing run: %w", err)
 	}
 	revisions := readRevisions(p, changes, failure)
-	j := newJudge(p, newScene(p, failure), changes)
+	j := newJudge(p, locateFailure(p, failure), changes)
 	suspects := make([]Suspect, len(changes))
 	for i, c := range changes {
 		suspects[i] = j.weigh(c, revisions[c.Path])

@@ -55,7 +55,7 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	if _, tight := store.Tight(st); tight && !o.Safety {
 		maxNewSize = store.TightFileSize
 	}
-	taken, err := quickest(ctx, st, o.Summon, scan.Options{
+	taken, err := watchOrScan(ctx, st, o.Summon, scan.Options{
 		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize,
 		Thorough: o.Thorough, Rehash: o.Rehash, Progress: st.Progress, MaxNewSize: maxNewSize,
 	})
@@ -72,9 +72,9 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	return Result{Snapshot: taken.Snapshot, Head: taken.Head, Took: time.Since(start)}, nil
 }
 
-// quickest asks the watcher, and scans if that gives no snapshot for any reason.
+// watchOrScan asks the watcher, and scans if that gives no snapshot for any reason.
 // A first snapshot is always taken here, so that the memory it needs is returned.
-func quickest(ctx context.Context, st *store.Store, summon bool, o scan.Options) (scan.Result, error) {
+func watchOrScan(ctx context.Context, st *store.Store, summon bool, o scan.Options) (scan.Result, error) {
 	if watch.Barred(st) == "" && !Cold(st) {
 		if taken, err := watch.Take(ctx, st, o); err == nil {
 			st.DB.Refresh() // the watcher may have written a pack

@@ -28,19 +28,19 @@ func Refused(st *store.Store) error {
 		return nil
 	}
 	data, _ := os.ReadFile(name)
-	if reason, ok := strings.CutPrefix(string(data), circumstances(st)); ok {
+	if reason, ok := strings.CutPrefix(string(data), refusalStamp(st)); ok {
 		return errors.New(reason)
 	}
 	return nil
 }
 
 func rememberRefusal(st *store.Store, reason error) {
-	_ = disk.Publish(st.CacheFile(refusalName), []byte(circumstances(st)+reason.Error()))
+	_ = disk.Publish(st.CacheFile(refusalName), []byte(refusalStamp(st)+reason.Error()))
 }
 
 func forgetRefusal(st *store.Store) { _ = os.Remove(st.Path("cache", refusalName)) }
 
-func circumstances(st *store.Store) string {
+func refusalStamp(st *store.Store) string {
 	stamp := fmt.Sprintf("%q %d", st.Settings.Ignored, st.Settings.MaxFileSize)
 	names := []string{"."}
 	for _, file := range snapshot.RuleFiles {

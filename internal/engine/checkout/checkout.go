@@ -31,7 +31,7 @@ type Result struct {
 	Bytes int64
 }
 
-type exporter struct {
+type writer struct {
 	db    *object.DB
 	root  *os.Root
 	bytes atomic.Int64
@@ -67,7 +67,7 @@ func Write(st *store.Store, snap *snapshot.Snapshot, dir string) (Result, error)
 	if err := root.WriteFile(marker, nil, 0o600); err != nil {
 		return result, fail.New("cannot write in %q: %w", result.Dir, err).Hint("name another folder")
 	}
-	x := &exporter{db: st.DB, root: root}
+	x := &writer{db: st.DB, root: root}
 	err = x.fill(files, slices.DeleteFunc(folders, func(d snapshot.DirChange) bool { return d.Path == "" }))
 	if err == nil {
 		err = root.Remove(marker)
@@ -85,7 +85,7 @@ func Write(st *store.Store, snap *snapshot.Snapshot, dir string) (Result, error)
 
 // fill makes the symlinks after all else, so that nothing is written through
 // one, even where two names differ only in case.
-func (x *exporter) fill(changes []snapshot.Change, folders []snapshot.DirChange) error {
+func (x *writer) fill(changes []snapshot.Change, folders []snapshot.DirChange) error {
 	slices.SortFunc(folders, func(a, b snapshot.DirChange) int { return len(a.Path) - len(b.Path) })
 	for _, folder := range folders {
 		if err := x.root.Mkdir(folder.Path, 0o700); err != nil {
@@ -134,7 +134,7 @@ func each(files []snapshot.Change, write func(string, snapshot.File) error) []er
 	return slices.DeleteFunc(errs, func(err error) bool { return err == nil })
 }
 
-func (x *exporter) writeFile(path string, f snapshot.File) error {
+func (x *writer) writeFile(path string, f snapshot.File) error {
 	body, _, err := x.db.Stream(f.ID)
 	if err != nil {
 		return err
@@ -155,7 +155,7 @@ func (x *exporter) writeFile(path string, f snapshot.File) error {
 	return nil
 }
 
-func (x *exporter) writeLink(path string, f snapshot.File) error {
+func (x *writer) writeLink(path string, f snapshot.File) error {
 	_, target, err := x.db.Read(f.ID)
 	if err != nil {
 		return err
@@ -163,7 +163,7 @@ func (x *exporter) writeLink(path string, f snapshot.File) error {
 	return x.root.Symlink(string(target), path)
 }
 
-func (x *exporter) setFolderMode(path string, perm fs.FileMode) error {
+func (x *writer) setFolderMode(path string, perm fs.FileMode) error {
 	folder, err := x.root.Open(path)
 	if err != nil {
 		return err

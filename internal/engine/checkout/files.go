@@ -10,5 +10,5 @@ import (
 // Files writes the new side of each change into root. Their folders must be
 // there and their names free.
 func Files(db *object.DB, root *os.Root, changes []snapshot.Change) error {
-	return (&exporter{db: db, root: root}).fill(changes, nil)
+	return (&writer{db: db, root: root}).fill(changes, nil)
 }

@@ -114,7 +114,7 @@ func (p *writer) header(c snapshot.Change, texts contents) {
 		if c.Old.ID == c.New.ID {
 			p.printf("similarity index 100%%\n")
 		} else if !texts.binary {
-			p.printf("similarity index %d%%\n", min(similarity(newSketch(texts.before), newSketch(texts.after)), 99))
+			p.printf("similarity index %d%%\n", min(similarity(hashLines(texts.before), hashLines(texts.after)), 99))
 		}
 		p.printf("rename from %s\nrename to %s\n", quote(c.From), quote(c.Path))
 	}

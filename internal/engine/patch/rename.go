@@ -27,7 +27,7 @@ const (
 // candidate is an added or deleted file; change is its index among the changes.
 type candidate struct {
 	change int
-	sketch
+	lineHashes
 }
 
 // pairing is a possible rename, as two indexes among the changes.
@@ -89,8 +89,8 @@ func readCandidates(db *object.DB, changes []snapshot.Change, indexes []int) ([]
 		if err != nil {
 			return nil, fmt.Errorf("read %q: %w", changes[i].Path, err)
 		}
-		s := newSketch(data)
-		candidates = append(candidates, candidate{change: i, sketch: s})
+		s := hashLines(data)
+		candidates = append(candidates, candidate{change: i, lineHashes: s})
 		// Short lines and tiny files cost more than their bytes.
 		budget -= max(size, 32*int64(len(s.pieces)), 1<<10)
 	}
@@ -100,7 +100,7 @@ func readCandidates(db *object.DB, changes []snapshot.Change, indexes []int) ([]
 // rankPairings lists the pairs that are alike enough, best first. Among equals,
 // a file that kept its name wins.
 func rankPairings(changes []snapshot.Change, sources, targets []candidate) []pairing {
-	holders := indexPieces(sources)
+	holders := indexHashes(sources)
 	byName := make(map[string][]int)
 	for i, source := range sources {
 		name := path.Base(changes[source.change].Path)
@@ -110,12 +110,12 @@ func rankPairings(changes []snapshot.Change, sources, targets []candidate) []pai
 	for _, target := range targets {
 		namesakes := byName[path.Base(changes[target.change].Path)]
 		namesakes = namesakes[:min(len(namesakes), shortlistLength)]
-		for _, i := range slices.Concat(namesakes, shortlist(holders, target.sketch)) {
+		for _, i := range slices.Concat(namesakes, shortlist(holders, target.lineHashes)) {
 			source := sources[i]
 			if 100*min(source.size, target.size) < minSimilarity*max(source.size, target.size) {
 				continue
 			}
-			if score := similarity(source.sketch, target.sketch); score >= minSimilarity {
+			if score := similarity(source.lineHashes, target.lineHashes); score >= minSimilarity {
 				score *= 2
 				if slices.Contains(namesakes, i) {
 					score++
@@ -128,29 +128,29 @@ func rankPairings(changes []snapshot.Change, sources, targets []candidate) []pai
 	return pairings
 }
 
-// holder says that a source has a piece.
-type holder struct {
-	piece
+// hashOwner says that a source has lines with some hash.
+type hashOwner struct {
+	lineHash
 	source int32
 }
 
-func indexPieces(sources []candidate) []holder {
-	var holders []holder
+func indexHashes(sources []candidate) []hashOwner {
+	var holders []hashOwner
 	for i, source := range sources {
 		for _, p := range source.pieces {
-			holders = append(holders, holder{p, int32(i)})
+			holders = append(holders, hashOwner{p, int32(i)})
 		}
 	}
-	slices.SortFunc(holders, func(a, b holder) int { return cmp.Compare(a.hash, b.hash) })
+	slices.SortFunc(holders, func(a, b hashOwner) int { return cmp.Compare(a.hash, b.hash) })
 	return holders
 }
 
 // shortlist names the sources that share the most uncommon lines with target,
 // which saves measuring every pair.
-func shortlist(holders []holder, target sketch) []int {
+func shortlist(holders []hashOwner, target lineHashes) []int {
 	shared := make(map[int]int32)
 	for _, p := range target.pieces {
-		start, _ := slices.BinarySearchFunc(holders, p.hash, func(h holder, hash uint32) int { return cmp.Compare(h.hash, hash) })
+		start, _ := slices.BinarySearchFunc(holders, p.hash, func(h hashOwner, hash uint32) int { return cmp.Compare(h.hash, hash) })
 		same := holders[start:]
 		if len(same) > commonPiece && same[commonPiece].hash == p.hash {
 			continue

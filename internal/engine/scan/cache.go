@@ -20,7 +20,7 @@ const abandoned = time.Minute
 func Load(db *object.DB, cacheFile string) *Index {
 	x := &Index{db: db, file: cacheFile}
 	if data, err := os.ReadFile(cacheFile); err == nil {
-		x.memory, x.boot = decode(data)
+		x.lastSnapshot, x.boot = decode(data)
 	}
 	return x
 }
@@ -31,7 +31,7 @@ func (x *Index) Save() error {
 		return nil
 	}
 	removeAbandoned(filepath.Dir(x.file))
-	if err := replace(x.file, encode(x.memory, x.boot)); err != nil {
+	if err := replace(x.file, encode(x.lastSnapshot, x.boot)); err != nil {
 		return fmt.Errorf("save the file cache: %w", err)
 	}
 	x.unsaved = false

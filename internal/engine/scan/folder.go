@@ -27,7 +27,7 @@ type folder struct {
 	described      digest    // of its share of the manifest, subfolders included
 
 	// The rest is not cached.
-	trail              *trail // nil without a Follower
+	watched            *watchState // nil without a Follower
 	parent             *folder
 	stale              atomic.Bool     // tree and described are out of date
 	sources            []ignore.Source // the rules that it adds

@@ -57,7 +57,7 @@ func (w *Follower) NoticeEnd(id int) {
 func (w *Follower) NoticePath(path string) {
 	f := w.index.top
 	for name := range strings.SplitSeq(path, "/") {
-		if f == nil || f.trail == nil {
+		if f == nil || f.watched == nil {
 			return
 		}
 		f.notice(name)
@@ -74,8 +74,8 @@ func (w *Follower) NoticeEverything() { w.everything = true }
 
 // Unwatched counts the folders whose changes are not reported, so that every scan visits them.
 func (w *Follower) Unwatched() int {
-	if top := w.index.top; top != nil && top.trail != nil {
-		return top.trail.unwatched
+	if top := w.index.top; top != nil && top.watched != nil {
+		return top.watched.unwatched
 	}
 	return 0
 }
@@ -89,7 +89,7 @@ func (w *Follower) Take(ctx context.Context, o Options) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	w.index.top.review()
+	w.index.top.clearReports()
 	if w.newLink && !w.everything {
 		// The file's other name may be anywhere, and nothing was reported there.
 		w.everything = true
@@ -108,7 +108,7 @@ func (w *Follower) dropStrayWatches() {
 	for todo := []*folder{w.index.top}; len(todo) > 0; {
 		f := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		if id := f.trail.id; id != 0 {
+		if id := f.watched.id; id != 0 {
 			kept[id] = append(kept[id], f)
 		}
 		for i := range f.entries {
@@ -126,21 +126,21 @@ func (w *Follower) dropStrayWatches() {
 }
 
 // follow is visit for a Follower: it returns only the folders that may have changed.
-func (s *scan) follow(ctx context.Context, p place) ([]place, error) {
-	if p.trail == nil {
-		p.trail = &trail{all: true}
+func (s *scan) follow(ctx context.Context, p folderVisit) ([]folderVisit, error) {
+	if p.watched == nil {
+		p.watched = &watchState{all: true}
 	}
-	t := p.trail
+	t := p.watched
 	t.visited, t.all = true, t.all || s.follower.everything
 	t.rules, t.tracked = p.scope.rulesDigest, p.scope.trackedDigest
 	t.wasLinked, t.linked = t.linked, nil
 	below, err := s.visit(ctx, p)
-	return slices.DeleteFunc(below, func(c place) bool {
-		if t.names(snapshot.Base(c.path)) || !c.trail.quiet(c.scope) {
+	return slices.DeleteFunc(below, func(c folderVisit) bool {
+		if t.mayHaveChanged(snapshot.Base(c.path)) || !c.watched.needsNoVisit(c.scope) {
 			return false
 		}
-		s.files.Add(c.trail.files)
-		s.captured.Add(c.trail.captured)
+		s.files.Add(c.watched.files)
+		s.captured.Add(c.watched.captured)
 		return true
 	}), err
 }
@@ -159,8 +159,8 @@ func (s *scan) watch(f *folder, fd int) {
 	if reports {
 		id = w.notifier.Watch(fd)
 	}
-	if id == 0 || id != f.trail.id {
-		f.trail.id, f.trail.all = id, true
+	if id == 0 || id != f.watched.id {
+		f.watched.id, f.watched.all = id, true
 	}
 	if id != 0 && !slices.Contains(w.folders[id], f) {
 		w.folders[id] = append(w.folders[id], f)
@@ -169,7 +169,7 @@ func (s *scan) watch(f *folder, fd int) {
 
 // noteLinked remembers a file with several names. A write is reported only
 // under the name that it went through, so such a file is looked at every time.
-func (s *scan) noteLinked(t *trail, name string, inode uint64) {
+func (s *scan) noteLinked(t *watchState, name string, inode uint64) {
 	s.follower.mu.Lock()
 	defer s.follower.mu.Unlock()
 	if t.linked == nil {

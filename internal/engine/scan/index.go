@@ -59,12 +59,12 @@ type Index struct {
 	file    string
 	unsaved bool
 	boot    string // the boot in which the store was last known to be sound
-	memory
+	lastSnapshot
 }
 
-// memory is only good while the store holds its snapshot, which keeps every
+// lastSnapshot is only good while the store holds its snapshot, which keeps every
 // other object that it names.
-type memory struct {
+type lastSnapshot struct {
 	root      string
 	top       *folder
 	snapshot  object.ID
@@ -77,7 +77,7 @@ type memory struct {
 func (x *Index) Take(ctx context.Context, o Options) (Result, error) {
 	result, err := x.take(ctx, o)
 	if err != nil {
-		x.memory, x.unsaved = memory{}, false
+		x.lastSnapshot, x.unsaved = lastSnapshot{}, false
 	}
 	return result, err
 }
@@ -90,7 +90,7 @@ func (x *Index) take(ctx context.Context, o Options) (result Result, err error) 
 	x.db.RemoveLeftovers()
 	x.db.Refresh()
 	if !x.survivedReboot() || x.root != o.Root || !x.db.Has(x.snapshot) {
-		x.memory = memory{root: o.Root, top: newFolder(nil)}
+		x.lastSnapshot = lastSnapshot{root: o.Root, top: newFolder(nil)}
 	}
 	s, err := begin(ctx, o, x.db, x.file+".gitconfig")
 	if err != nil {
@@ -98,10 +98,10 @@ func (x *Index) take(ctx context.Context, o Options) (result Result, err error) 
 	}
 	defer s.end()
 	if err := s.walk(ctx, x.top); err != nil {
-		return Result{}, explain(err, x.top)
+		return Result{}, addBiggestFolders(err, x.top)
 	}
 	if x.snapshot.IsZero() && s.unreadBytes.Load() > o.MaxFirstRead {
-		return Result{}, explain(&LimitError{Bytes: true, Limit: o.MaxFirstRead}, x.top)
+		return Result{}, addBiggestFolders(&LimitError{Bytes: true, Limit: o.MaxFirstRead}, x.top)
 	}
 	if bytes := s.unreadBytes.Load(); bytes > 0 {
 		if err := disk.CheckReserve(x.db.Dir(), bytes); err != nil {

@@ -211,7 +211,7 @@ func TestPowerLoss(t *testing.T) {
 			p.write("d/a", "1")
 			p.settle()
 			must(t, damage(p.looseFile(p.file("d/a").ID)))
-			must(t, os.WriteFile(p.cache, encode(Load(p.db, p.cache).memory, "an earlier boot"), 0o600))
+			must(t, os.WriteFile(p.cache, encode(Load(p.db, p.cache).lastSnapshot, "an earlier boot"), 0o600))
 			if result := p.take(); (result.Read == 0) != (name == "none") || Load(p.db, p.cache).boot != bootID() {
 				t.Errorf("%+v", result)
 			}
@@ -272,7 +272,7 @@ func TestDamagedCacheIsEmpty(t *testing.T) {
 		flipped := slices.Clone(data)
 		flipped[i] ^= 1
 		for _, damaged := range [][]byte{flipped, data[:i]} {
-			if m, _ := decode(damaged); m != (memory{}) {
+			if m, _ := decode(damaged); m != (lastSnapshot{}) {
 				t.Fatalf("damage at byte %d went unseen", i)
 			}
 		}

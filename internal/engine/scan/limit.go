@@ -70,8 +70,8 @@ func grouped(n int64) string {
 	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }
 
-// explain adds the biggest folders to a LimitError.
-func explain(err error, top *folder) error {
+// addBiggestFolders adds the biggest folders to a LimitError.
+func addBiggestFolders(err error, top *folder) error {
 	limit, ok := errors.AsType[*LimitError](err)
 	if !ok {
 		return err

@@ -22,8 +22,8 @@ type unreadFile struct {
 	local, rehash bool
 }
 
-// reading is the outcome of reading a file; all but state are zero for a skip.
-type reading struct {
+// readOutcome is the outcome of reading a file; all but state are zero for a skip.
+type readOutcome struct {
 	state   state
 	stat    stat
 	id      object.ID
@@ -42,7 +42,7 @@ func (s *scan) readFiles(ctx context.Context, batch *object.Batch) error {
 	return each(ctx, files, func(ctx context.Context, file *unreadFile) error {
 		r, err := s.readFile(ctx, batch, file)
 		if err == nil && file.rehash && r.state == captured && s.db.Has(r.id) && s.db.Verify(r.id) != nil {
-			r, err = s.mend(ctx, file)
+			r, err = s.storeAgain(ctx, file)
 		}
 		if err != nil {
 			return err
@@ -58,8 +58,8 @@ func (s *scan) readFiles(ctx context.Context, batch *object.Batch) error {
 	})
 }
 
-// mend stores a file in a batch of its own, since a large one trusts packs.
-func (s *scan) mend(ctx context.Context, file *unreadFile) (reading, error) {
+// storeAgain stores a file in a batch of its own, since a large one trusts packs.
+func (s *scan) storeAgain(ctx context.Context, file *unreadFile) (readOutcome, error) {
 	batch := s.db.NewBatch()
 	defer batch.Abort()
 	r, err := s.readFile(ctx, batch, file)
@@ -69,7 +69,7 @@ func (s *scan) mend(ctx context.Context, file *unreadFile) (reading, error) {
 	return r, batch.Commit()
 }
 
-func (s *scan) remember(file *unreadFile, r reading) {
+func (s *scan) remember(file *unreadFile, r readOutcome) {
 	e := file.entry
 	if r.state != e.state || r.id != e.id || r.stat.mode != e.stat.mode {
 		file.folder.markStale()
@@ -83,7 +83,7 @@ func (s *scan) remember(file *unreadFile, r reading) {
 	}
 }
 
-func (s *scan) readFile(ctx context.Context, batch *object.Batch, file *unreadFile) (r reading, err error) {
+func (s *scan) readFile(ctx context.Context, batch *object.Batch, file *unreadFile) (r readOutcome, err error) {
 	st := file.seen
 	for range attempts {
 		if st.kind() == unix.S_IFLNK {
@@ -105,25 +105,25 @@ func (s *scan) readFile(ctx context.Context, batch *object.Batch, file *unreadFi
 	return r, err
 }
 
-func skipped(cause error) (reading, error) {
+func skipped(cause error) (readOutcome, error) {
 	why, err := skipFor(cause)
-	return reading{state: why}, err
+	return readOutcome{state: why}, err
 }
 
 // readLink needs no second stat: a link's target changes only with its inode.
-func (s *scan) readLink(batch *object.Batch, path string, st stat) (reading, error) {
+func (s *scan) readLink(batch *object.Batch, path string, st stat) (readOutcome, error) {
 	var target [unix.PathMax]byte
 	n, err := unix.Readlinkat(s.rootFD, path, target[:])
 	if errors.Is(err, unix.EINVAL) || errors.Is(err, unix.EINTR) {
-		return reading{state: changing}, nil
+		return readOutcome{state: changing}, nil
 	} else if err != nil {
 		return skipped(err)
 	}
 	id, err := batch.Put(object.Blob, target[:n])
-	return reading{captured, st, id, true}, err
+	return readOutcome{captured, st, id, true}, err
 }
 
-func (s *scan) readRegular(ctx context.Context, batch *object.Batch, path string) (reading, error) {
+func (s *scan) readRegular(ctx context.Context, batch *object.Batch, path string) (readOutcome, error) {
 	fd, err := openAt(s.rootFD, path, unix.O_NOFOLLOW)
 	if err != nil {
 		return skipped(err)
@@ -134,13 +134,13 @@ func (s *scan) readRegular(ctx context.Context, batch *object.Batch, path string
 		return skipped(err)
 	}
 	before := statOf(&raw)
-	if why := s.fit(before); why != captured {
-		return reading{state: why}, nil
+	if why := s.eligibility(before); why != captured {
+		return readOutcome{state: why}, nil
 	}
-	from := &source{ctx: ctx, fd: fd}
+	from := &fileReader{ctx: ctx, fd: fd}
 	if s.needsRoom(before) {
 		if id, err := object.HashStream(io.NewSectionReader(from, 0, before.size), before.size); err != nil || !s.db.Has(id) {
-			return reading{state: noRoom}, context.Cause(ctx)
+			return readOutcome{state: noRoom}, context.Cause(ctx)
 		}
 	}
 	id, err := batch.PutStream(io.NewSectionReader(from, 0, before.size), before.size)
@@ -148,33 +148,33 @@ func (s *scan) readRegular(ctx context.Context, batch *object.Batch, path string
 	case from.err != nil:
 		return skipped(from.err)
 	case errors.Is(err, object.ErrSizeChanged):
-		return reading{state: changing}, nil
+		return readOutcome{state: changing}, nil
 	case err != nil:
-		return reading{}, err
+		return readOutcome{}, err
 	}
 	if err := statOpen(fd, &raw); err != nil {
 		return skipped(err)
 	}
 	if statOf(&raw) == before {
-		return reading{captured, before, id, true}, nil
+		return readOutcome{captured, before, id, true}, nil
 	}
 	// If the same bytes are still there, the file has only grown, as a log does,
 	// and they are a state that it really had.
 	if again, err := object.HashStream(io.NewSectionReader(from, 0, before.size), before.size); err == nil && again == id {
-		return reading{captured, before, id, false}, nil
+		return readOutcome{captured, before, id, false}, nil
 	}
-	return reading{state: changing}, nil
+	return readOutcome{state: changing}, nil
 }
 
-// source is an open file that stops when its context ends, and that keeps its
+// fileReader is an open file that stops when its context ends, and that keeps its
 // own failure apart from those of the store.
-type source struct {
+type fileReader struct {
 	ctx context.Context
 	fd  int
 	err error
 }
 
-func (s *source) ReadAt(p []byte, offset int64) (done int, err error) {
+func (s *fileReader) ReadAt(p []byte, offset int64) (done int, err error) {
 	for done < len(p) {
 		if s.ctx.Err() != nil {
 			return done, context.Cause(s.ctx)

@@ -19,8 +19,8 @@ import (
 // one neither holds up a cancellation nor keeps to one core.
 const chunk = 2048
 
-// place is a folder to visit, and what it inherits.
-type place struct {
+// folderVisit is a folder to visit, and what it inherits.
+type folderVisit struct {
 	*folder
 	path  string
 	scope scope
@@ -28,7 +28,7 @@ type place struct {
 
 // openFolder is a place during its visit.
 type openFolder struct {
-	place
+	folderVisit
 	fd     int
 	local  bool
 	rehash map[string]bool
@@ -39,31 +39,31 @@ func (s *scan) walk(ctx context.Context, top *folder) error {
 	if s.follower != nil {
 		visit = s.follow
 	}
-	return drain(ctx, []place{{folder: top, scope: s.rootScope(ctx)}}, visit)
+	return drain(ctx, []folderVisit{{folder: top, scope: s.rootScope(ctx)}}, visit)
 }
 
 // visit brings one folder up to date, queues its changed files for reading,
 // and returns the folders to enter from it.
-func (s *scan) visit(ctx context.Context, p place) ([]place, error) {
+func (s *scan) visit(ctx context.Context, p folderVisit) ([]folderVisit, error) {
 	fd, err := openAt(s.rootFD, cmp.Or(p.path, "."), unix.O_DIRECTORY|unix.O_NOFOLLOW)
 	if err != nil {
 		return nil, s.skipFolder(p, err)
 	}
 	defer unix.Close(fd)
 	s.watch(p.folder, fd)
-	f := openFolder{place: p, fd: fd, rehash: s.rehash[p.path]}
+	f := openFolder{folderVisit: p, fd: fd, rehash: s.rehash[p.path]}
 	if err := s.refreshListing(ctx, &f); err != nil {
 		return nil, s.skipFolder(p, err)
 	}
 	// Without its rules, a folder's ignored files would be copied.
-	if err := s.addRules(ctx, &f.place); err != nil {
+	if err := s.addRules(ctx, &f.folderVisit); err != nil {
 		return nil, s.skipFolder(p, err)
 	}
 	if f.skip != fresh || f.rehash != nil {
 		f.skip = fresh
 		f.markStale()
 	}
-	below := s.judge(f.place)
+	below := s.judge(f.folderVisit)
 	if s.files.Add(f.files) > s.MaxFiles {
 		return nil, &LimitError{Limit: s.MaxFiles}
 	}
@@ -74,7 +74,7 @@ func (s *scan) visit(ctx context.Context, p place) ([]place, error) {
 	return below, s.inspectInChunks(ctx, f)
 }
 
-func (s *scan) skipFolder(p place, cause error) error {
+func (s *scan) skipFolder(p folderVisit, cause error) error {
 	why, err := skipFor(cause)
 	switch {
 	case p.parent == nil:
@@ -188,16 +188,16 @@ func (s *scan) inspect(f openFolder, entries []entry) error {
 		if e.isDir || !e.state.admitted() {
 			continue
 		}
-		if f.trail.vouchesFor(e) {
+		if f.watched.vouchesFor(e) {
 			same++
 			continue
 		}
 		err := statAt(f.fd, e.name, &raw)
-		if f.trail != nil && err == nil && raw.Nlink > 1 {
-			s.noteLinked(f.trail, e.name, raw.Ino)
+		if f.watched != nil && err == nil && raw.Nlink > 1 {
+			s.noteLinked(f.watched, e.name, raw.Ino)
 		}
 		st := statOf(&raw)
-		outcome := s.fit(st)
+		outcome := s.eligibility(st)
 		if err != nil {
 			if outcome, err = skipFor(err); err != nil {
 				return err
@@ -225,8 +225,8 @@ func (s *scan) inspect(f openFolder, entries []entry) error {
 	return nil
 }
 
-// fit returns captured for a file that a snapshot can hold, and else why not.
-func (s *scan) fit(st stat) state {
+// eligibility returns captured for a file that a snapshot can hold, and else why not.
+func (s *scan) eligibility(st stat) state {
 	switch kind := st.kind(); {
 	case kind == unix.S_IFLNK:
 		return captured

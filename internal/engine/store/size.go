@@ -22,23 +22,23 @@ const (
 	recheckShare = 16
 )
 
-// meter spares walking the store at every step: it keeps the last measurement and
+// sizeEstimate spares walking the store at every step: it keeps the last measurement and
 // an estimate of what came since. It is disposable: without it the store is measured again.
-type meter struct {
+type sizeEstimate struct {
 	measured, added int64
 	at              int64 // of the measurement, in Unix seconds
 }
 
-func readMeter(st *Store) (m meter) {
+func readSizeEstimate(st *Store) (m sizeEstimate) {
 	data, _ := os.ReadFile(st.Path("cache", meterName))
 	if _, err := fmt.Sscan(string(data), &m.measured, &m.added, &m.at); err != nil {
-		return meter{}
+		return sizeEstimate{}
 	}
 	return m
 }
 
 // write overwrites a line of fixed width in place, which is cheaper than a rename.
-func (m meter) write(st *Store) {
+func (m sizeEstimate) write(st *Store) {
 	if f, err := os.OpenFile(st.CacheFile(meterName), os.O_WRONLY|os.O_CREATE, disk.FilePerm); err == nil {
 		_, _ = fmt.Fprintf(f, "%20d %20d %20d\n", m.measured, m.added, m.at)
 		_ = f.Close()
@@ -47,13 +47,13 @@ func (m meter) write(st *Store) {
 
 // Tight returns the store's size when last measured, and whether that is past its limit.
 func Tight(st *Store) (size int64, tight bool) {
-	size = readMeter(st).measured
+	size = readSizeEstimate(st).measured
 	return size, size > st.Settings.MaxStoreSize
 }
 
 // Charge adds a snapshot that read this many bytes to the estimate.
 func Charge(st *Store, bytes int64) {
-	m := readMeter(st)
+	m := readSizeEstimate(st)
 	m.added += bytes + snapshotCost
 	m.write(st)
 }
@@ -61,7 +61,7 @@ func Charge(st *Store, bytes int64) {
 // NeedsCleanUp measures the store if the estimate says that it may be past its
 // limit, and reports whether it is. For a store that stays so, it says yes only now and then.
 func NeedsCleanUp(st *Store) bool {
-	m, limit := readMeter(st), st.Settings.MaxStoreSize
+	m, limit := readSizeEstimate(st), st.Settings.MaxStoreSize
 	fits := m.at != 0 && m.measured+m.added <= limit
 	known := m.measured > limit && m.added <= limit/recheckShare && time.Since(time.Unix(m.at, 0)).Abs() < recheckAfter
 	return !fits && !known && Measure(st) > limit
@@ -70,7 +70,7 @@ func NeedsCleanUp(st *Store) bool {
 // Measure returns the store's size, and starts the estimate afresh from it.
 func Measure(st *Store) int64 {
 	size := Size(st)
-	meter{measured: size, at: time.Now().Unix()}.write(st)
+	sizeEstimate{measured: size, at: time.Now().Unix()}.write(st)
 	return size
 }
 

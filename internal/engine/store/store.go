@@ -56,7 +56,7 @@ type Store struct {
 	Progress func(done, total int)
 }
 
-type marker struct {
+type projectRecord struct {
 	Tool   string        `json:"tool"`
 	Format int           `json:"format"`
 	Root   snapshot.Name `json:"root"`
@@ -126,7 +126,7 @@ func (st *Store) create() error {
 		return err
 	}
 	defer os.RemoveAll(tmp)
-	data, err := json.Marshal(marker{Tool: owner, Format: Format, Root: snapshot.Name(st.Root)})
+	data, err := json.Marshal(projectRecord{Tool: owner, Format: Format, Root: snapshot.Name(st.Root)})
 	if err != nil {
 		return err
 	}
@@ -180,7 +180,7 @@ func RootOf(dir string) (string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", fail.New("cannot open the store: %w", err).Hint("check the folder's owner and permissions")
 	}
-	var m marker
+	var m projectRecord
 	if json.Unmarshal(data, &m) != nil || m.Tool != owner {
 		return "", fail.Refused("%s has no %s of ours and may belong to another tool, so it is left alone", dir, markerName).Hint("move that folder away, or set storeDir to another one")
 	}

@@ -12,8 +12,8 @@ import (
 	"timemachine/internal/base/version"
 )
 
-// talk answers one connection. A failure needs no handling: the caller scans.
-func (s *server) talk(ctx context.Context, c *connection) {
+// handle answers one connection. A failure needs no handling: the caller scans.
+func (s *server) handle(ctx context.Context, c *connection) {
 	defer c.Close()
 	_ = c.SetReadDeadline(time.Now().Add(patience))
 	question, err := receive(bufio.NewReader(c))
@@ -32,7 +32,7 @@ func (s *server) talk(ctx context.Context, c *connection) {
 	defer s.mu.Unlock()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	p := startPulse(c, cancel)
+	p := startKeepAlive(c, cancel)
 	if p.finish(s.answer(ctx, question, p.progress)) != nil {
 		// The store's lock went with the caller, so a clean-up may have pruned what the index names.
 		s.tracker.forget()
@@ -53,7 +53,7 @@ func (s *server) answer(ctx context.Context, question []string, progress func(do
 	if err != nil {
 		return s.decline(err.Error())
 	}
-	if r.Root != s.root || r.view != view() {
+	if r.Root != s.root || r.view != fileAccessStamp() {
 		return s.decline("it runs with other mounts or groups than its caller")
 	}
 	r.Progress = progress
@@ -78,8 +78,8 @@ func (s *server) decline(why string) []string {
 	return []string{sayDeclined, why}
 }
 
-// pulse tells a caller that its request is being worked on.
-type pulse struct {
+// keepAlive tells a caller that its request is being worked on.
+type keepAlive struct {
 	to          *connection
 	done, total atomic.Int64
 
@@ -87,9 +87,9 @@ type pulse struct {
 	timer *time.Timer // nil once finished
 }
 
-// startPulse calls abandoned if the caller goes, and with it the store's lock.
-func startPulse(to *connection, abandoned func()) *pulse {
-	p := &pulse{to: to}
+// startKeepAlive calls abandoned if the caller goes, and with it the store's lock.
+func startKeepAlive(to *connection, abandoned func()) *keepAlive {
+	p := &keepAlive{to: to}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.timer = time.AfterFunc(heartbeat, func() {
@@ -107,12 +107,12 @@ func startPulse(to *connection, abandoned func()) *pulse {
 	return p
 }
 
-func (p *pulse) progress(done, total int) {
+func (p *keepAlive) progress(done, total int) {
 	p.done.Store(int64(done))
 	p.total.Store(int64(total))
 }
 
-func (p *pulse) finish(reply []string) error {
+func (p *keepAlive) finish(reply []string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.timer.Stop()
@@ -120,7 +120,7 @@ func (p *pulse) finish(reply []string) error {
 	return p.say(reply...)
 }
 
-func (p *pulse) say(fields ...string) error {
+func (p *keepAlive) say(fields ...string) error {
 	if err := p.to.SetWriteDeadline(time.Now().Add(patience)); err != nil {
 		return err
 	}

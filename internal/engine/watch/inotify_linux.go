@@ -21,7 +21,7 @@ const eventMask = unix.IN_MODIFY | unix.IN_ATTRIB | unix.IN_CLOSE_WRITE | unix.I
 
 // notifier is one inotify instance. Once it has given up, it watches nothing.
 type notifier struct {
-	tally
+	notifierStatus
 	fd     int
 	limit  int
 	ids    map[int]struct{}

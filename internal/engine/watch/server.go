@@ -80,10 +80,10 @@ func Serve(ctx context.Context, c Config) error {
 	talks.Go(func() {
 		defer s.end()
 		for c, err := accept(s.listener); err == nil; c, err = accept(s.listener) {
-			talks.Go(func() { s.talk(ctx, c) })
+			talks.Go(func() { s.handle(ctx, c) })
 		}
 	})
-	s.keepHouse(ctx)
+	s.runUntilUnneeded(ctx)
 	s.end()
 	s.mu.Lock()
 	s.retire()
@@ -116,8 +116,8 @@ func (s *server) open(ctx context.Context) (err error) {
 	return nil
 }
 
-// keepHouse returns when the watcher has no more reason to run.
-func (s *server) keepHouse(ctx context.Context) {
+// runUntilUnneeded returns when the watcher has no more reason to run.
+func (s *server) runUntilUnneeded(ctx context.Context) {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {

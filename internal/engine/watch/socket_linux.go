@@ -18,8 +18,8 @@ const (
 
 var errStranger = errors.New("the other end belongs to another user")
 
-// view sums up what, besides the user, decides which files a process sees and may read.
-func view() string {
+// fileAccessStamp sums up what, besides the user, decides which files a process sees and may read.
+func fileAccessStamp() string {
 	mounts, _ := os.Readlink("/proc/self/ns/mnt")
 	groups, _ := os.Getgroups()
 	for _, group := range append(groups, os.Getegid()) {

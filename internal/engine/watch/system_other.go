@@ -11,13 +11,13 @@ import (
 
 const supported = false
 
-func view() string                         { return "" }
+func fileAccessStamp() string              { return "" }
 func dial(string) (*connection, error)     { return nil, errors.ErrUnsupported }
 func listen(string) (*os.File, error)      { return nil, errors.ErrUnsupported }
 func accept(*os.File) (*connection, error) { return nil, errors.ErrUnsupported }
 
 // notifier reports nothing here, and no watcher gets as far as making one.
-type notifier struct{ tally }
+type notifier struct{ notifierStatus }
 
 func newNotifier(string, int) *notifier { return &notifier{} }
 func (*notifier) Watch(int) int         { return 0 }

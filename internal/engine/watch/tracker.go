@@ -8,8 +8,8 @@ import (
 	"timemachine/internal/git/object"
 )
 
-// tally is what a notifier has to say of itself.
-type tally struct {
+// notifierStatus is what a notifier has to say of itself.
+type notifierStatus struct {
 	folders, overflows int
 	trouble            string // why it has given up
 }

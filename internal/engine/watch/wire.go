@@ -84,7 +84,7 @@ type request struct {
 
 func encodeRequest(o scan.Options) []string {
 	fields := []string{
-		askTake, version.String(), view(), o.Root, o.Home,
+		askTake, version.String(), fileAccessStamp(), o.Root, o.Home,
 		strconv.FormatInt(o.MaxFileSize, 10), strconv.FormatBool(o.Thorough), strconv.Itoa(len(o.Ignored)),
 		strconv.FormatInt(o.MaxNewSize, 10),
 	}

@@ -81,7 +81,7 @@ func (a *Applier) deleteFiles(p *plan.Plan) error {
 		if err := a.Tree.SetAside(string(f.Path), temp); err != nil && !worktree.IsAbsent(err) {
 			return err
 		}
-		if err := a.settle(f, temp); err != nil {
+		if err := a.dropOrPutBack(f, temp); err != nil {
 			return err
 		}
 	}
@@ -119,7 +119,7 @@ func (a *Applier) placeFiles(p *plan.Plan) error {
 		if temp := a.Journal.temp(f); f.Old.IsZero() {
 			err = a.Tree.Move(temp, string(f.Path))
 		} else if err = a.Tree.Exchange(temp, string(f.Path)); err == nil {
-			err = a.settle(f, temp)
+			err = a.dropOrPutBack(f, temp)
 		}
 		if err := a.outcome(f.Path, err); err != nil {
 			return err

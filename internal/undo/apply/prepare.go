@@ -111,7 +111,7 @@ func (a *Applier) Changed(ctx context.Context, p *plan.Plan, quiet func(path str
 		if f.Taken {
 			return nil
 		}
-		e, err := a.Tree.Look(string(f.Path))
+		e, err := a.Tree.StatAndHash(string(f.Path))
 		if err == nil && !e.Holds(f.Old) {
 			mu.Lock()
 			defer mu.Unlock()

@@ -9,7 +9,7 @@ import (
 
 // Goal is a desired state of the project: a Target or a Replay.
 type Goal interface {
-	wish(p *planner) error
+	addChanges(p *planner) error
 	// folderPerm gives the permissions for a folder that is created only to hold something else.
 	folderPerm(dir string) (fs.FileMode, error)
 }
@@ -39,7 +39,7 @@ func permIn(s *snapshot.Snapshot, dir string) (fs.FileMode, error) {
 	return folder.Perm, err
 }
 
-func (t Target) wish(p *planner) error {
+func (t Target) addChanges(p *planner) error {
 	files, folders, err := snapshot.Compare(p.now, t.Snapshot)
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func (t Target) wish(p *planner) error {
 	if err := t.noteUncovered(p); err != nil {
 		return err
 	}
-	spare := t.sparing()
+	spare := t.whyNotDelete()
 	for _, c := range files {
 		if !p.selection.Match(c.Path) {
 			continue
@@ -84,8 +84,8 @@ func (t Target) wish(p *planner) error {
 	return nil
 }
 
-// sparing returns a function that says why a path which the target lacks may not be deleted.
-func (t Target) sparing() func(path string, isDir bool) (string, error) {
+// whyNotDelete returns a function that says why a path which the target lacks may not be deleted.
+func (t Target) whyNotDelete() func(path string, isDir bool) (string, error) {
 	coverage := t.Snapshot.Coverage()
 	earlier := make([]*snapshot.Coverage, len(t.Earlier))
 	for i, span := range t.Earlier {
@@ -96,7 +96,7 @@ func (t Target) sparing() func(path string, isDir bool) (string, error) {
 		case err != nil:
 			return "", err
 		case gap != "":
-			return then(gap), nil
+			return notCapturedThen(gap), nil
 		case t.Torn:
 			return "may have existed then: a call ran into that snapshot", nil
 		case t.NoClean:
@@ -135,7 +135,7 @@ func has(s *snapshot.Snapshot, path string, isDir bool) (bool, error) {
 	return !f.IsZero(), err
 }
 
-func then(gap string) string { return "was not captured then (" + gap + ")" }
+func notCapturedThen(gap string) string { return "was not captured then (" + gap + ")" }
 
 // noteSkipped reports the paths that neither snapshot holds, which a comparison cannot see.
 func (t Target) noteSkipped(p *planner) {
@@ -146,14 +146,14 @@ func (t Target) noteSkipped(p *planner) {
 		case !p.selection.Match(path), reason == snapshot.Vanished, reason == snapshot.Worktree, reason == snapshot.GitName:
 		case reason == snapshot.Special && past.SkipReason(path) == reason:
 		case past.SkipReason(path) != "":
-			p.keep(path, then(past.SkipReason(path)))
+			p.keep(path, notCapturedThen(past.SkipReason(path)))
 		default:
 			p.skipped(path)
 		}
 	}
 	for name, reason := range past.Skipped {
 		if path := string(name); p.selection.Match(path) && present.SkipReason(path) == "" && reason != snapshot.Vanished {
-			p.keep(path, then(reason))
+			p.keep(path, notCapturedThen(reason))
 		}
 	}
 }
@@ -175,7 +175,7 @@ func (t Target) noteUncovered(p *planner) error {
 		if gap, err := t.Snapshot.Coverage().Gap(path, isDir); err != nil {
 			return err
 		} else if gap != "" {
-			p.keep(path, then(gap))
+			p.keep(path, notCapturedThen(gap))
 		}
 	}
 	return nil
@@ -207,7 +207,7 @@ func (r Replay) Inverse() Replay {
 
 func (r Replay) folderPerm(dir string) (fs.FileMode, error) { return permIn(r.Base, dir) }
 
-func (r Replay) wish(p *planner) error {
+func (r Replay) addChanges(p *planner) error {
 	for _, f := range r.Files {
 		path := string(f.Path)
 		if !p.selection.Match(path) {

@@ -42,7 +42,7 @@ func New(project Project, goal Goal, selection Selection) (*Plan, error) {
 		files: map[string]File{}, folders: map[string]Folder{},
 		needs: map[string]string{}, kept: map[string]string{}, obstacles: map[string]string{},
 	}
-	for _, stage := range []func(*planner) error{goal.wish, (*planner).addParents, (*planner).removeEmptied, (*planner).checkWay, (*planner).checkWritable} {
+	for _, stage := range []func(*planner) error{goal.addChanges, (*planner).addParents, (*planner).removeEmptied, (*planner).checkWay, (*planner).checkWritable} {
 		if err := stage(p); err != nil {
 			return nil, err
 		}
@@ -81,8 +81,8 @@ func (p *planner) skipped(path string) bool {
 	return true
 }
 
-// reach finds path on disk; ok is false, with a note made, if it is out of bounds.
-func (p *planner) reach(path string, hash bool) (s spot, ok bool, err error) {
+// locate finds path on disk; ok is false, with a note made, if it is out of bounds.
+func (p *planner) locate(path string, hash bool) (s diskEntry, ok bool, err error) {
 	if p.skipped(path) {
 		return s, false, nil
 	}
@@ -100,7 +100,7 @@ func (p *planner) reach(path string, hash bool) (s spot, ok bool, err error) {
 // wantFile plans for path to hold want. A file that no snapshot covers is
 // displaced only if it has the bytes of known.
 func (p *planner) wantFile(path string, want, known snapshot.File) error {
-	s, ok, err := p.reach(path, true)
+	s, ok, err := p.locate(path, true)
 	if !ok {
 		return err
 	}
@@ -140,7 +140,7 @@ func (p *planner) uncovered(path string) error {
 }
 
 func (p *planner) wantFolder(path string, want snapshot.Dir) error {
-	s, ok, err := p.reach(path, false)
+	s, ok, err := p.locate(path, false)
 	switch {
 	case !ok:
 		return err
@@ -162,7 +162,7 @@ func (p *planner) wantFolder(path string, want snapshot.Dir) error {
 
 func folderOf(perm fs.FileMode) snapshot.Dir { return snapshot.Dir{Exists: true, Perm: perm} }
 
-func (p *planner) create(dir string, s spot, perm fs.FileMode) {
+func (p *planner) create(dir string, s diskEntry, perm fs.FileMode) {
 	p.folders[dir] = Folder{Path: snapshot.Name(dir), New: folderOf(perm)}
 	if s.Kind != worktree.Absent {
 		p.needs[dir] = dir
@@ -227,15 +227,15 @@ func (p *planner) survivor(dir string) (string, error) {
 		return dir, nil
 	}
 	for _, name := range names {
-		if path := snapshot.Join(dir, name); !p.goes(path) && (p.debris == "" || !strings.HasPrefix(name, p.debris)) {
+		if path := snapshot.Join(dir, name); !p.removes(path) && (p.debris == "" || !strings.HasPrefix(name, p.debris)) {
 			return path, nil
 		}
 	}
 	return "", err
 }
 
-// goes reports whether the plan removes what is now at path.
-func (p *planner) goes(path string) bool {
+// removes reports whether the plan removes what is now at path.
+func (p *planner) removes(path string) bool {
 	file, folder := p.files[path], p.folders[path]
 	return !file.Old.IsZero() && file.New.IsZero() || folder.Old.Exists && !folder.New.Exists
 }
@@ -243,7 +243,7 @@ func (p *planner) goes(path string) bool {
 // checkWay refuses to create anything whose place is taken by something that stays.
 func (p *planner) checkWay() error {
 	for path, blocker := range p.needs {
-		if p.goes(blocker) || p.obstacles[blocker] != "" {
+		if p.removes(blocker) || p.obstacles[blocker] != "" {
 			continue
 		}
 		s, err := p.folder(blocker)

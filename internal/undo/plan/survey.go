@@ -15,12 +15,12 @@ type survey struct {
 	tree     *worktree.Tree
 	now      *snapshot.Snapshot
 	coverage *snapshot.Coverage
-	spots    map[string]spot
+	spots    map[string]diskEntry
 	listings map[string][]string
 }
 
-// spot is a path on disk, with what lies on the way to it.
-type spot struct {
+// diskEntry is a path on disk, with what lies on the way to it.
+type diskEntry struct {
 	worktree.Entry
 	// stage is the nearest real folder above the path.
 	stage string
@@ -32,10 +32,10 @@ type spot struct {
 }
 
 func newSurvey(tree *worktree.Tree, now *snapshot.Snapshot) survey {
-	return survey{tree, now, now.Coverage(), map[string]spot{}, map[string][]string{}}
+	return survey{tree, now, now.Coverage(), map[string]diskEntry{}, map[string][]string{}}
 }
 
-func (v *survey) folder(dir string) (spot, error) {
+func (v *survey) folder(dir string) (diskEntry, error) {
 	if s, ok := v.spots[dir]; ok {
 		return s, nil
 	}
@@ -46,7 +46,7 @@ func (v *survey) folder(dir string) (spot, error) {
 	return s, err
 }
 
-func (v *survey) find(path string, hash bool) (s spot, err error) {
+func (v *survey) find(path string, hash bool) (s diskEntry, err error) {
 	if path == "" {
 		s.Entry, err = v.tree.Stat(path)
 		return s, err
@@ -56,19 +56,19 @@ func (v *survey) find(path string, hash bool) (s spot, err error) {
 	case err != nil || parent.foreign || parent.Kind == worktree.Absent:
 		return parent, err
 	case parent.Kind != worktree.Folder:
-		return spot{stage: parent.stage, blocker: dir}, nil
+		return diskEntry{stage: parent.stage, blocker: dir}, nil
 	}
 	s.stage = dir
 	if hash {
-		s.Entry, err = v.tree.Look(path)
+		s.Entry, err = v.tree.StatAndHash(path)
 	} else {
 		s.Entry, err = v.tree.Stat(path)
 	}
 	if err != nil || s.Kind == worktree.Absent {
 		return s, err
 	}
-	if twin, err := v.twin(path, s.Entry); err != nil || twin != "" {
-		return spot{stage: dir, blocker: twin}, err
+	if twin, err := v.caseAlias(path, s.Entry); err != nil || twin != "" {
+		return diskEntry{stage: dir, blocker: twin}, err
 	}
 	if s.Kind == worktree.Folder {
 		repo, ok := gitrepo.At(filepath.Join(v.tree.Root, path))
@@ -77,9 +77,9 @@ func (v *survey) find(path string, hash bool) (s spot, err error) {
 	return s, nil
 }
 
-// twin returns the real name of an entry that answered to path only because the
+// caseAlias returns the real name of an entry that answered to path only because the
 // file system folds letter case or Unicode forms; "" if path is its real name.
-func (v *survey) twin(path string, e worktree.Entry) (string, error) {
+func (v *survey) caseAlias(path string, e worktree.Entry) (string, error) {
 	if listed, err := has(v.now, path, e.Kind == worktree.Folder); err != nil || listed {
 		return "", err
 	}

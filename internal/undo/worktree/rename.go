@@ -16,7 +16,7 @@ func unsupported(err error) bool {
 
 func (t *Tree) rename(verb, from, to string, do func(fromDir int, from string, toDir int, to string) error) error {
 	return t.change(verb, to, func(toDir int, toName string) error {
-		return t.at(verb, from, func(fromDir int, fromName string) error { return do(fromDir, fromName, toDir, toName) })
+		return t.inParent(verb, from, func(fromDir int, fromName string) error { return do(fromDir, fromName, toDir, toName) })
 	})
 }
 
@@ -45,7 +45,7 @@ func (t *Tree) Move(from, to string) error {
 // is one step on every file system, so whatever path held ends up at temp.
 func (t *Tree) SetAside(path, temp string) error {
 	return t.change("set aside", path, func(dir int, name string) error {
-		return t.at("set aside", temp, func(tempDir int, tempName string) error { return unix.Renameat(dir, name, tempDir, tempName) })
+		return t.inParent("set aside", temp, func(tempDir int, tempName string) error { return unix.Renameat(dir, name, tempDir, tempName) })
 	})
 }
 

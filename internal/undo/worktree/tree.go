@@ -54,8 +54,8 @@ func checkName(name string) error {
 	return nil
 }
 
-// in calls do with the folder dir open.
-func (t *Tree) in(verb, dir string, do func(fd int) error) error {
+// inFolder calls do with the folder dir open.
+func (t *Tree) inFolder(verb, dir string, do func(fd int) error) error {
 	fd, err := t.openFolder(dir)
 	if err == nil {
 		err = do(fd)
@@ -64,8 +64,8 @@ func (t *Tree) in(verb, dir string, do func(fd int) error) error {
 	return pathError(verb, dir, err)
 }
 
-// at calls do with the folder that holds path open.
-func (t *Tree) at(verb, path string, do func(fd int, name string) error) error {
+// inParent calls do with the folder that holds path open.
+func (t *Tree) inParent(verb, path string, do func(fd int, name string) error) error {
 	name := snapshot.Base(path)
 	if err := checkName(name); err != nil {
 		return pathError(verb, path, err)
@@ -109,5 +109,5 @@ func (t *Tree) Names(dir string) ([]string, error) {
 
 // Writable returns nil if names can be added to and removed from a folder.
 func (t *Tree) Writable(dir string) error {
-	return t.in("write in", dir, func(fd int) error { return unix.Faccessat(fd, ".", unix.W_OK|unix.X_OK, 0) })
+	return t.inFolder("write in", dir, func(fd int) error { return unix.Faccessat(fd, ".", unix.W_OK|unix.X_OK, 0) })
 }

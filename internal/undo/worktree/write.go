@@ -23,7 +23,7 @@ func (t *Tree) change(verb, path string, do func(fd int, name string) error) err
 	if err := t.allow(verb, path); err != nil {
 		return err
 	}
-	return t.at(verb, path, do)
+	return t.inParent(verb, path, do)
 }
 
 // Create writes a new file or symlink and syncs it. As far as this process may,
@@ -36,7 +36,7 @@ func (t *Tree) Create(path string, f snapshot.File, content io.Reader, like Entr
 				err = unix.Symlinkat(string(target), dir, name)
 			}
 			if err == nil {
-				own(dir, name, like)
+				copyOwner(dir, name, like)
 			}
 			return err
 		}
@@ -46,7 +46,7 @@ func (t *Tree) Create(path string, f snapshot.File, content io.Reader, like Entr
 		}
 		file := os.NewFile(uintptr(fd), name)
 		if _, err = io.Copy(file, content); err == nil {
-			own(dir, name, like) // first, since it clears the setuid bit
+			copyOwner(dir, name, like) // first, since it clears the setuid bit
 			err = unix.Fchmod(fd, uint32(f.Perm))
 		}
 		if err == nil {
@@ -56,7 +56,7 @@ func (t *Tree) Create(path string, f snapshot.File, content io.Reader, like Entr
 	})
 }
 
-func own(dir int, name string, like Entry) {
+func copyOwner(dir int, name string, like Entry) {
 	_ = unix.Fchownat(dir, name, like.UID, like.GID, unix.AT_SYMLINK_NOFOLLOW) // owners are not recorded, so this is a courtesy
 }
 
@@ -79,7 +79,7 @@ func (t *Tree) MakeFolder(path string) error {
 		if err := unix.Mkdirat(fd, name, 0o700); err != nil {
 			return err
 		}
-		own(fd, name, describe(&parent))
+		copyOwner(fd, name, describe(&parent))
 		return nil
 	})
 }
@@ -94,7 +94,7 @@ func (t *Tree) SetFolderPerm(dir string, perm fs.FileMode) error {
 	if err := t.allow("set permissions of", dir); err != nil {
 		return err
 	}
-	return t.in("set permissions of", dir, func(fd int) error { return unix.Fchmod(fd, uint32(perm)) })
+	return t.inFolder("set permissions of", dir, func(fd int) error { return unix.Fchmod(fd, uint32(perm)) })
 }
 
 // SyncFolder makes a folder's names survive a power loss, where the file system can.
@@ -102,7 +102,7 @@ func (t *Tree) SyncFolder(dir string) error {
 	if err := t.allow("sync", dir); err != nil {
 		return err
 	}
-	if err := t.in("sync", dir, unix.Fsync); !unsupported(err) {
+	if err := t.inFolder("sync", dir, unix.Fsync); !unsupported(err) {
 		return err
 	}
 	return nil

@@ -34,7 +34,7 @@ func compact(ctx context.Context, st *store.Store, purge bool) error {
 		return err
 	}
 	old := listPacks(st)
-	r, err := newReach(st)
+	r, err := newReachable(st)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func compact(ctx context.Context, st *store.Store, purge bool) error {
 			return err
 		}
 	}
-	objects = slices.DeleteFunc(objects, func(o found) bool { return r.passing[o.id] })
+	objects = slices.DeleteFunc(objects, func(o keptObject) bool { return r.passing[o.id] })
 	pack, err := writePack(ctx, st, objects)
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func compact(ctx context.Context, st *store.Store, purge bool) error {
 		if err != nil {
 			return err
 		}
-		late = slices.DeleteFunc(late, func(o found) bool { return disk.Exists(st.DB.LoosePath(o.id)) })
+		late = slices.DeleteFunc(late, func(o keptObject) bool { return disk.Exists(st.DB.LoosePath(o.id)) })
 		second, err := writePack(ctx, st, late)
 		if err != nil {
 			return err

@@ -112,7 +112,7 @@ func Sharers(st *store.Store, session string) ([]string, error) {
 
 // files returns the versions of files in a session's snapshots, as far as they can be read.
 func files(st *store.Store, session string) map[object.ID]bool {
-	r := reach{st: st, seen: map[object.ID]bool{}}
+	r := reachable{st: st, seen: map[object.ID]bool{}}
 	refs, _ := st.DB.Refs(timeline.At(st, session).RefPrefix()) // damage must not stop a session from being forgotten
 	for _, id := range refs {
 		if commit, err := st.DB.ReadCommit(id); err == nil {

@@ -23,7 +23,7 @@ import (
 const maxHint = 200
 
 // writePack returns the name, without its ending, of a checked and durable pack of the objects.
-func writePack(ctx context.Context, st *store.Store, objects []found) (string, error) {
+func writePack(ctx context.Context, st *store.Store, objects []keptObject) (string, error) {
 	if len(objects) == 0 {
 		return "", nil
 	}
@@ -69,7 +69,7 @@ func packWithGit(ctx context.Context, st *store.Store, list *bytes.Buffer) (stri
 }
 
 // explain says why git failed, in its words only if the store is sound.
-func explain(st *store.Store, objects []found, cause error) error {
+func explain(st *store.Store, objects []keptObject, cause error) error {
 	if _, ran := errors.AsType[*gitcmd.ExitError](cause); ran {
 		if err := findDamage(st, objects); err != nil {
 			return err
@@ -79,7 +79,7 @@ func explain(st *store.Store, objects []found, cause error) error {
 }
 
 // findDamage reports the first of the objects, or else of the packs, that is damaged.
-func findDamage(st *store.Store, objects []found) error {
+func findDamage(st *store.Store, objects []keptObject) error {
 	for _, o := range objects {
 		if errors.Is(st.DB.Verify(o.id), object.ErrCorrupt) {
 			return damaged(fmt.Sprintf("a stored version of %q", cmp.Or(o.path, ".")))

@@ -15,8 +15,8 @@ import (
 
 type idSet map[object.ID]bool
 
-// listing is a store's snapshots, and which of them may go.
-type listing struct {
+// snapshotList is a store's snapshots, and which of them may go.
+type snapshotList struct {
 	store *store.Store
 	// held are the snapshots that a clean-up keeps: those of refs, and of steps that have not expired.
 	held idSet
@@ -38,7 +38,7 @@ type stepUse struct {
 	expired          bool
 }
 
-func list(st *store.Store) (*listing, error) {
+func list(st *store.Store) (*snapshotList, error) {
 	refs, err := st.DB.Refs("refs/")
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func list(st *store.Store) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{store: st, held: idSet{}}
+	l := &snapshotList{store: st, held: idSet{}}
 	for _, id := range refs {
 		l.held[id] = true
 	}
@@ -62,7 +62,7 @@ func list(st *store.Store) (*listing, error) {
 	return l, nil
 }
 
-func (l *listing) add(session *timeline.Session, used map[object.ID]time.Time, protected idSet) error {
+func (l *snapshotList) add(session *timeline.Session, used map[object.ID]time.Time, protected idSet) error {
 	state, err := session.State()
 	if err != nil {
 		return err
@@ -76,7 +76,7 @@ func (l *listing) add(session *timeline.Session, used map[object.ID]time.Time, p
 	err = session.Backward(func(step *timeline.Step) bool {
 		idle.steps = append(idle.steps, stepUse{step.N, step.Before, step.Snapshot, step.Expired})
 		for _, id := range []object.ID{step.Before, step.Snapshot} {
-			if !step.Expired && !l.held[id] && weighable(l.store, id) {
+			if !step.Expired && !l.held[id] && hasBothCommits(l.store, id) {
 				l.held[id] = true
 			}
 			if live || step.Kind != timeline.Tool && step.Kind != timeline.External && step.Kind != timeline.Rerun {
@@ -96,16 +96,16 @@ func (l *listing) add(session *timeline.Session, used map[object.ID]time.Time, p
 	return err
 }
 
-// weighable reports whether a snapshot that may be damaged has both its commits, which git insists on.
-func weighable(st *store.Store, id object.ID) bool {
+// hasBothCommits reports whether a snapshot that may be damaged has both its commits, which git insists on.
+func hasBothCommits(st *store.Store, id object.ID) bool {
 	commit, err := st.DB.ReadCommit(id)
 	return err == nil && st.DB.Has(commit.Parent)
 }
 
-// fewest returns the fewest of the oldest snapshots without which the store fits
+// fewestToExpire returns the fewest of the oldest snapshots without which the store fits
 // in target, or all. It asks what the rest would take rather than watch the
 // store shrink, since compacting spares recent objects for a while.
-func (l *listing) fewest(ctx context.Context, target int64) (doomed idSet, err error) {
+func (l *snapshotList) fewestToExpire(ctx context.Context, target int64) (doomed idSet, err error) {
 	first := func(n int) idSet {
 		set := idSet{}
 		for _, id := range l.oldest[:n] {
@@ -120,14 +120,14 @@ func (l *listing) fewest(ctx context.Context, target int64) (doomed idSet, err e
 		}
 		gone := first(n)
 		var size int64
-		size, err = weigh(ctx, l.store, slices.DeleteFunc(slices.Collect(maps.Keys(l.held)), func(id object.ID) bool { return gone[id] }))
+		size, err = bytesKeptBy(ctx, l.store, slices.DeleteFunc(slices.Collect(maps.Keys(l.held)), func(id object.ID) bool { return gone[id] }))
 		return rest+size <= target
 	})
 	return first(n), err
 }
 
 // expire marks the steps before it removes their refs, so a kill leaves no step that promises what is gone.
-func (l *listing) expire(ctx context.Context, doomed idSet) (expired int, err error) {
+func (l *snapshotList) expire(ctx context.Context, doomed idSet) (expired int, err error) {
 	lock, err := l.store.Lock(ctx)
 	if err != nil {
 		return 0, err

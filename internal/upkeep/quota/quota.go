@@ -36,7 +36,7 @@ func Enforce(ctx context.Context, st *store.Store, compact func(context.Context,
 	if err != nil {
 		return 0, err
 	}
-	doomed, err := l.fewest(ctx, limit-limit/headroom)
+	doomed, err := l.fewestToExpire(ctx, limit-limit/headroom)
 	if err != nil || len(doomed) == 0 {
 		return 0, err
 	}

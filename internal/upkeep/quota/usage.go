@@ -54,7 +54,7 @@ func Sessions(ctx context.Context, st *store.Store) ([]Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		size, err := weigh(ctx, st, slices.Collect(maps.Values(refs)))
+		size, err := bytesKeptBy(ctx, st, slices.Collect(maps.Values(refs)))
 		if err != nil {
 			return nil, err
 		}
@@ -153,8 +153,8 @@ func LastHeaviest(st *store.Store) (files []File) {
 	return files
 }
 
-// weigh returns the bytes on disk of all that these snapshots keep, as far as it is there.
-func weigh(ctx context.Context, st *store.Store, snapshots []object.ID) (int64, error) {
+// bytesKeptBy returns the bytes on disk of all that these snapshots keep, as far as it is there.
+func bytesKeptBy(ctx context.Context, st *store.Store, snapshots []object.ID) (int64, error) {
 	objects, err := git(ctx, st, lines(snapshots), "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--stdin")
 	if err != nil {
 		return 0, err

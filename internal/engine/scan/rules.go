@@ -22,16 +22,16 @@ type scope struct {
 	// ignored is set inside a folder that was entered only for its tracked files.
 	ignored bool
 
-	repos         *enclosing
+	repos         *enclosingRepo
 	trackedDigest digest // of the stamps of their indexes, so none is parsed to compare it
 }
 
-// enclosing is a repository around a folder, linked to the next one out.
-type enclosing struct {
+// enclosingRepo is a repository around a folder, linked to the next one out.
+type enclosingRepo struct {
 	dir     string // its top level, from the project's root, if it lies inside
 	prefix  string // the project's root, from its top level, if it lies outside
 	tracked func() (*gitrepo.Tracked, error)
-	outer   *enclosing
+	outer   *enclosingRepo
 }
 
 func (s *scan) rootScope(ctx context.Context) scope {
@@ -44,13 +44,13 @@ func (s *scan) rootScope(ctx context.Context) scope {
 
 func (in *scope) enter(ctx context.Context, repo *gitrepo.Repo, dir, prefix string) {
 	tracked := sync.OnceValues(func() (*gitrepo.Tracked, error) { return repo.Tracked(ctx) })
-	in.repos = &enclosing{dir, prefix, tracked, in.repos}
+	in.repos = &enclosingRepo{dir, prefix, tracked, in.repos}
 	in.trackedDigest = in.trackedDigest.text(dir).text(repo.IndexStamp())
 }
 
 // tracks reports whether any of the repositories tracks path or, for a folder,
 // something in it. An error means that one which could not be read may.
-func (r *enclosing) tracks(path string, isDir bool) (yes bool, failure error) {
+func (r *enclosingRepo) tracks(path string, isDir bool) (yes bool, failure error) {
 	for ; r != nil; r = r.outer {
 		tracked, err := r.tracked()
 		if err != nil {
@@ -67,7 +67,7 @@ func (r *enclosing) tracks(path string, isDir bool) (yes bool, failure error) {
 
 // addRules extends the scope with the folder's own rule files and repository.
 // The files are read every time, so that no cache can make a rule go unseen.
-func (s *scan) addRules(ctx context.Context, p *place) error {
+func (s *scan) addRules(ctx context.Context, p *folderVisit) error {
 	p.sources = nil
 	if p.hasGit && p.parent != nil {
 		if err := s.addRepo(ctx, p); err != nil {
@@ -84,7 +84,7 @@ func (s *scan) addRules(ctx context.Context, p *place) error {
 	return nil
 }
 
-func (s *scan) addRepo(ctx context.Context, p *place) error {
+func (s *scan) addRepo(ctx context.Context, p *folderVisit) error {
 	repo, ok := gitrepo.At(filepath.Join(s.Root, p.path))
 	if !ok {
 		return nil
@@ -100,7 +100,7 @@ func (s *scan) addRepo(ctx context.Context, p *place) error {
 	return p.addSource(ignore.Exclude, exclude)
 }
 
-func (p *place) addSource(kind ignore.Kind, file string) error {
+func (p *folderVisit) addSource(kind ignore.Kind, file string) error {
 	text, err := ignore.ReadFile(kind, file)
 	if text != "" {
 		source := ignore.Source{Kind: kind, Dir: p.path, Text: text}
@@ -113,7 +113,7 @@ func (p *place) addSource(kind ignore.Kind, file string) error {
 
 // judge applies the rules to the entries that are new, or whose verdict may
 // have changed. It counts the files let in, and returns the folders.
-func (s *scan) judge(p place) (below []place) {
+func (s *scan) judge(p folderVisit) (below []folderVisit) {
 	newRules, newIndex := p.rules != p.scope.rulesDigest, p.tracked != p.scope.trackedDigest
 	if newRules {
 		p.markStale()
@@ -143,7 +143,7 @@ func (s *scan) judge(p place) (below []place) {
 }
 
 // admit sets an entry's state from its verdict.
-func (p *place) admit(e *entry) {
+func (p *folderVisit) admit(e *entry) {
 	covered := e.verdict == ignore.Covered
 	var failure error
 	if e.verdict == ignore.ByGit {
@@ -164,10 +164,10 @@ func (p *place) admit(e *entry) {
 	}
 }
 
-func (p *place) child(e *entry) place {
+func (p *folderVisit) child(e *entry) folderVisit {
 	in := p.scope
 	if e.verdict != ignore.Covered && !in.ignored {
 		in.ignored, in.rulesDigest = true, in.rulesDigest.text("ignored")
 	}
-	return place{e.sub, snapshot.Join(p.path, e.name), in}
+	return folderVisit{e.sub, snapshot.Join(p.path, e.name), in}
 }

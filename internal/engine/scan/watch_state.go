@@ -11,8 +11,8 @@ import (
 // maxNoticed bounds the names kept for one folder; past it, all are looked at.
 const maxNoticed = 256
 
-// trail is what a Follower knows of a folder.
-type trail struct {
+// watchState is what a Follower knows of a folder.
+type watchState struct {
 	id      int
 	visited bool // by the scan under way
 
@@ -30,7 +30,7 @@ type trail struct {
 }
 
 func (f *folder) notice(name string) {
-	switch t := f.trail; {
+	switch t := f.watched; {
 	case t.all:
 	case name == "" || len(t.noticed) >= maxNoticed:
 		t.all, t.noticed = true, nil
@@ -40,35 +40,35 @@ func (f *folder) notice(name string) {
 		t.noticed[strings.ToLower(name)] = true
 	}
 	for ; f != nil; f = f.parent {
-		f.trail.due = true
+		f.watched.due = true
 	}
 }
 
-// names reports whether name may have changed.
-func (t *trail) names(name string) bool {
+// mayHaveChanged reports whether name may have changed.
+func (t *watchState) mayHaveChanged(name string) bool {
 	return t.all || len(t.noticed) > 0 && t.noticed[strings.ToLower(name)]
 }
 
 // vouchesFor reports whether a file is known to be as the index has it.
-func (t *trail) vouchesFor(e *entry) bool {
-	if t == nil || e.state != captured || t.names(e.name) {
+func (t *watchState) vouchesFor(e *entry) bool {
+	if t == nil || e.state != captured || t.mayHaveChanged(e.name) {
 		return false
 	}
 	_, linked := t.wasLinked[e.name]
 	return !linked
 }
 
-// quiet reports whether a visit under this scope would change nothing at or below the folder.
-func (t *trail) quiet(in scope) bool {
+// needsNoVisit reports whether a visit under this scope would change nothing at or below the folder.
+func (t *watchState) needsNoVisit(in scope) bool {
 	return t != nil && !t.due && t.rules == in.rulesDigest && (!t.asksIndex || t.tracked == in.trackedDigest)
 }
 
-// review clears the reports that a scan has dealt with, and leaves due whatever
+// clearReports clears the reports that a scan has dealt with, and leaves due whatever
 // can change without one: a skipped path, a linked file, a nested repository's
 // index and rules, and a folder that is not watched.
-func (f *folder) review() {
-	t := f.trail
-	*t = trail{id: t.id, linked: t.linked, rules: t.rules, tracked: t.tracked}
+func (f *folder) clearReports() {
+	t := f.watched
+	*t = watchState{id: t.id, linked: t.linked, rules: t.rules, tracked: t.tracked}
 	if t.id == 0 && f.skip == fresh {
 		t.unwatched = 1
 	}
@@ -78,9 +78,9 @@ func (f *folder) review() {
 		t.asksIndex = t.asksIndex || e.verdict == ignore.ByGit
 		switch {
 		case e.sub != nil:
-			below := e.sub.trail
+			below := e.sub.watched
 			if below.visited {
-				e.sub.review()
+				e.sub.clearReports()
 			}
 			t.due, t.asksIndex = t.due || below.due, t.asksIndex || below.asksIndex
 			t.files, t.captured, t.unwatched = t.files+below.files, t.captured+below.captured, t.unwatched+below.unwatched

@@ -19,14 +19,14 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// found is an object to keep, with a path under which git finds its other versions.
-type found struct {
+// keptObject is an object to keep, with a path under which git finds its other versions.
+type keptObject struct {
 	id   object.ID
 	path string
 }
 
-// reach works out what is to be kept.
-type reach struct {
+// reachable works out what is to be kept.
+type reachable struct {
 	st   *store.Store
 	seen map[object.ID]bool
 	// passing holds the commits that only their youth keeps. They stay loose, to keep their age.
@@ -36,13 +36,13 @@ type reach struct {
 	history  []object.ID
 	// listed holds the snapshots that steps still promise, which a lost ref must not doom.
 	listed map[object.ID]bool
-	fresh  []found
+	fresh  []keptObject
 	// lacking is set once something that a snapshot names has not been found.
 	lacking bool
 }
 
-func newReach(st *store.Store) (*reach, error) {
-	r := &reach{st: st, seen: map[object.ID]bool{}, passing: map[object.ID]bool{}, recorded: map[object.ID]bool{}, listed: map[object.ID]bool{}}
+func newReachable(st *store.Store) (*reachable, error) {
+	r := &reachable{st: st, seen: map[object.ID]bool{}, passing: map[object.ID]bool{}, recorded: map[object.ID]bool{}, listed: map[object.ID]bool{}}
 	sessions, err := SessionIDs(st)
 	for _, session := range sessions {
 		for _, id := range idsIn(st.Path("sessions", session, "steps.jsonl")) {
@@ -57,7 +57,7 @@ func newReach(st *store.Store) (*reach, error) {
 	return r, err
 }
 
-func (r *reach) list(step *timeline.Step) bool {
+func (r *reachable) list(step *timeline.Step) bool {
 	if !step.Expired {
 		r.listed[step.Before], r.listed[step.Snapshot] = true, true
 		if step.Restore != nil {
@@ -84,7 +84,7 @@ func idsIn(file string) (ids []object.ID) {
 
 // extend returns the objects to keep that no earlier call returned. With purge,
 // neither the cache nor youth keeps a snapshot.
-func (r *reach) extend(purge bool) ([]found, error) {
+func (r *reachable) extend(purge bool) ([]keptObject, error) {
 	r.fresh = nil
 	r.st.DB.Refresh()
 	refs, err := r.st.DB.Refs("")
@@ -114,7 +114,7 @@ func (r *reach) extend(purge bool) ([]found, error) {
 	if !purge {
 		others = append(others, scan.CachedSnapshot(r.st.Path("cache", capture.IndexName)))
 		for _, id := range listLoose(r.st) {
-			if r.inPassingUse(id) {
+			if r.mayBeInUse(id) {
 				r.passing[id], others = true, append(others, id)
 			}
 		}
@@ -131,8 +131,8 @@ func (r *reach) extend(purge bool) ([]found, error) {
 	return r.fresh, nil
 }
 
-// inPassingUse reports whether a loose object may be the snapshot of a preview or a proof.
-func (r *reach) inPassingUse(id object.ID) bool {
+// mayBeInUse reports whether a loose object may be the snapshot of a preview or a proof.
+func (r *reachable) mayBeInUse(id object.ID) bool {
 	if r.seen[id] || r.recorded[id] {
 		return false
 	}
@@ -151,12 +151,12 @@ func isSnapshot(st *store.Store, id object.ID) bool {
 	return err == nil && !commit.Parent.IsZero() // a manifest has no parent
 }
 
-func (r *reach) add(id object.ID, name string) {
-	r.seen[id], r.fresh = true, append(r.fresh, found{id, name})
+func (r *reachable) add(id object.ID, name string) {
+	r.seen[id], r.fresh = true, append(r.fresh, keptObject{id, name})
 }
 
 // commit and tree go on past a failure, and return the first.
-func (r *reach) commit(id object.ID) error {
+func (r *reachable) commit(id object.ID) error {
 	if r.seen[id] || id.IsZero() {
 		return nil
 	}
@@ -168,7 +168,7 @@ func (r *reach) commit(id object.ID) error {
 	return cmp.Or(r.commit(commit.Parent), r.tree(commit.Tree, ""))
 }
 
-func (r *reach) tree(id object.ID, dir string) error {
+func (r *reachable) tree(id object.ID, dir string) error {
 	if r.seen[id] {
 		return nil
 	}

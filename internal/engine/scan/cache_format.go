@@ -44,7 +44,7 @@ type encoder struct {
 	last stat
 }
 
-func encode(m memory, boot string) []byte {
+func encode(m lastSnapshot, boot string) []byte {
 	count := m.top.countEntries()
 	e := encoder{data: make([]byte, 0, 1024+count*usualEntrySize)}
 	e.data = append(e.data, magic...)
@@ -118,17 +118,17 @@ type decoder struct {
 
 // decode returns nothing unless data is a whole cache. The names point into
 // data, which must not change afterwards.
-func decode(data []byte) (m memory, boot string) {
+func decode(data []byte) (m lastSnapshot, boot string) {
 	end := len(data) - crc32.Size
 	if end < len(magic) || string(data[:len(magic)]) != magic || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
-		return memory{}, ""
+		return lastSnapshot{}, ""
 	}
 	d := decoder{data: data[:end], at: len(magic)}
 	m.snapshot, m.manifest, m.described, m.root, boot = d.id(), d.id(), d.digest(), d.text(), d.text()
 	d.spare = make([]entry, d.count(end/minEntrySize))
 	m.top = d.folder(nil, 0)
 	if d.failed || d.at != end {
-		return memory{}, ""
+		return lastSnapshot{}, ""
 	}
 	return m, boot
 }

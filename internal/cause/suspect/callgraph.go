@@ -36,13 +36,13 @@ type link struct {
 	weight float64
 }
 
-// trail is the strongest way from a test to a definition.
-type trail struct {
+// callPath is the strongest way from a test to a definition.
+type callPath struct {
 	strength float64
 	from     *outline.Definition
 }
 
-func newGraph(p *project, s *scene) *graph {
+func newGraph(p *project, s *locatedFailure) *graph {
 	g := &graph{
 		p: p, byName: map[string][]*outline.Definition{}, members: map[*outline.Definition][]*outline.Definition{},
 		links: map[*outline.Definition][]link{}, bound: map[*outline.File]map[string][]*outline.File{}, imports: map[string]int{},
@@ -82,18 +82,18 @@ func newGraph(p *project, s *scene) *graph {
 }
 
 // from follows the links from a test.
-func (g *graph) from(test *outline.Definition) map[*outline.Definition]trail {
-	trails := map[*outline.Definition]trail{test: {strength: 1}}
+func (g *graph) from(test *outline.Definition) map[*outline.Definition]callPath {
+	callPaths := map[*outline.Definition]callPath{test: {strength: 1}}
 	for queue := []*outline.Definition{test}; len(queue) > 0; queue = queue[1:] {
 		d := queue[0]
-		here := trails[d].strength
+		here := callPaths[d].strength
 		for _, l := range g.linksOf(d) {
-			if strength := here * l.weight; strength > faintest && strength > trails[l.to].strength {
-				trails[l.to], queue = trail{strength, d}, append(queue, l.to)
+			if strength := here * l.weight; strength > faintest && strength > callPaths[l.to].strength {
+				callPaths[l.to], queue = callPath{strength, d}, append(queue, l.to)
 			}
 		}
 	}
-	return trails
+	return callPaths
 }
 
 func (g *graph) linksOf(d *outline.Definition) []link {

@@ -33,7 +33,7 @@ const (
 // Entry is what a path holds on disk.
 type Entry struct {
 	Kind Kind
-	// File is zero unless Kind is File. Its ID is set by Look alone, and stays
+	// File is zero unless Kind is File. Its ID is set by StatAndHash alone, and stays
 	// zero for a file that changed while it was read.
 	File     snapshot.File
 	Perm     fs.FileMode
@@ -56,9 +56,9 @@ func (t *Tree) Stat(path string) (Entry, error) {
 	var st unix.Stat_t
 	var err error
 	if path == "" {
-		err = t.in("look at", path, func(fd int) error { return unix.Fstat(fd, &st) })
+		err = t.inFolder("look at", path, func(fd int) error { return unix.Fstat(fd, &st) })
 	} else {
-		err = t.at("look at", path, func(fd int, name string) error { return unix.Fstatat(fd, name, &st, unix.AT_SYMLINK_NOFOLLOW) })
+		err = t.inParent("look at", path, func(fd int, name string) error { return unix.Fstatat(fd, name, &st, unix.AT_SYMLINK_NOFOLLOW) })
 	}
 	if IsAbsent(err) {
 		return Entry{}, nil
@@ -85,18 +85,18 @@ func describe(st *unix.Stat_t) Entry {
 	return e
 }
 
-// Look is Stat with a file's bytes hashed.
-func (t *Tree) Look(path string) (Entry, error) {
+// StatAndHash is Stat with a file's bytes hashed.
+func (t *Tree) StatAndHash(path string) (Entry, error) {
 	return t.Read(path, func(r io.ReadSeeker, size int64) (object.ID, error) { return object.HashStream(r, size) })
 }
 
-// Read is Look with the hashing done by digest, which may also store the bytes.
+// Read is StatAndHash with the hashing done by digest, which may also store the bytes.
 func (t *Tree) Read(path string, digest func(io.ReadSeeker, int64) (object.ID, error)) (Entry, error) {
 	e, err := t.Stat(path)
 	if err != nil || e.Kind != File {
 		return e, err
 	}
-	err = t.at("read", path, func(dir int, name string) (err error) {
+	err = t.inParent("read", path, func(dir int, name string) (err error) {
 		if e.File.Mode == object.Symlink {
 			e.File.ID, err = readLink(dir, name, digest)
 		} else {

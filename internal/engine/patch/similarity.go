@@ -10,20 +10,20 @@ import (
 // pieceLength cuts long lines, and binary files, into parts that can match.
 const pieceLength = 64
 
-// piece says how many bytes of a file are in lines with one hash.
-type piece struct {
+// lineHash says how many bytes of a file are in lines with one hash.
+type lineHash struct {
 	hash uint32
 	size int32
 }
 
-// sketch is a file with the order of its lines forgotten.
-type sketch struct {
-	pieces []piece // sorted by hash
+// lineHashes is a file with the order of its lines forgotten.
+type lineHashes struct {
+	pieces []lineHash // sorted by hash
 	size   int
 }
 
-func newSketch(data []byte) sketch {
-	var s sketch
+func hashLines(data []byte) lineHashes {
+	var s lineHashes
 	sizes := make(map[uint32]int32)
 	for line := range bytes.Lines(data) {
 		// A file that moved and changed its line endings is still the same file.
@@ -32,16 +32,16 @@ func newSketch(data []byte) sketch {
 			s.size += len(part)
 		}
 	}
-	s.pieces = make([]piece, 0, len(sizes))
+	s.pieces = make([]lineHash, 0, len(sizes))
 	for hash, size := range sizes {
-		s.pieces = append(s.pieces, piece{hash, size})
+		s.pieces = append(s.pieces, lineHash{hash, size})
 	}
-	slices.SortFunc(s.pieces, func(a, b piece) int { return cmp.Compare(a.hash, b.hash) })
+	slices.SortFunc(s.pieces, func(a, b lineHash) int { return cmp.Compare(a.hash, b.hash) })
 	return s
 }
 
 // similarity is the percentage of the larger file that both have.
-func similarity(a, b sketch) int {
+func similarity(a, b lineHashes) int {
 	shared := 0
 	for i, j := 0, 0; i < len(a.pieces) && j < len(b.pieces); {
 		x, y := a.pieces[i], b.pieces[j]

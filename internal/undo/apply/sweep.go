@@ -66,18 +66,18 @@ func (a *Applier) sweep(f plan.File) error {
 		if err := a.Tree.Move(temp+worktree.AsideSuffix, string(f.Path)); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
-		if err := a.settle(f, temp); err != nil {
+		if err := a.dropOrPutBack(f, temp); err != nil {
 			return err
 		}
 		if err := a.Tree.SetAside(temp+worktree.AsideSuffix, temp); err != nil && !worktree.IsAbsent(err) {
 			return err
 		}
 	}
-	return a.settle(f, temp)
+	return a.dropOrPutBack(f, temp)
 }
 
-// settle unlinks temp if the store has its bytes, and otherwise gives it back its name.
-func (a *Applier) settle(f plan.File, temp string) error {
+// dropOrPutBack unlinks temp if the store has its bytes, and otherwise gives it back its name.
+func (a *Applier) dropOrPutBack(f plan.File, temp string) error {
 	if dropped, err := a.drop(f, temp); err != nil || dropped {
 		return err
 	}
@@ -86,7 +86,7 @@ func (a *Applier) settle(f plan.File, temp string) error {
 	if err := a.Tree.Move(temp, path); !errors.Is(err, fs.ErrExist) && !worktree.IsAbsent(err) {
 		return err
 	}
-	if e, err := a.Tree.Look(path); err == nil && e.Kind == worktree.File && written(e, f) {
+	if e, err := a.Tree.StatAndHash(path); err == nil && e.Kind == worktree.File && written(e, f) {
 		if err := a.Tree.Exchange(temp, path); err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (a *Applier) settle(f plan.File, temp string) error {
 
 // drop unlinks temp if it is the plan's old file or its new one, and reports whether it is gone.
 func (a *Applier) drop(f plan.File, temp string) (bool, error) {
-	switch e, err := a.Tree.Look(temp); {
+	switch e, err := a.Tree.StatAndHash(temp); {
 	case errors.Is(err, fs.ErrPermission):
 		return false, nil
 	case err != nil || e.Kind == worktree.Absent:
