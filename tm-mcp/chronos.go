@@ -9,11 +9,11 @@ import (
 	"strings"
 	"syscall"
 
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
 	"timemachine/internal/session/history"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/verbs"
 	"timemachine/internal/undo/chronos"
 )
 
@@ -117,7 +117,7 @@ func (c *chronosCommand) run(env *cli.Env) error {
 		return err
 	}
 	env.WarnUnfinished(st)
-	h, err := chooseSession(env, st, verbs.HostSession())
+	h, err := chooseSession(env, st, agents.Caller().Session)
 	if err != nil {
 		return err
 	}

@@ -6,13 +6,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"timemachine/internal/agent/agents"
+	"timemachine/internal/agent/claude"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/version"
 	"timemachine/internal/engine/settings"
@@ -20,13 +21,10 @@ import (
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/verbs"
 	"timemachine/internal/undo/chronos"
 )
 
 const (
-	// callIDKey is where Claude Code puts the id by which its hooks know a call.
-	callIDKey = "claudecode/toolUseId"
 	// optionsDelay gives SessionStart time to mirror the plugin's options, which only hooks receive.
 	optionsDelay = 3 * time.Second
 )
@@ -112,7 +110,7 @@ func (s *server) call(ctx context.Context, t tool, params *mcp.CallToolParamsRaw
 	if err != nil {
 		return nil, err
 	}
-	callID, _ := params.Meta[callIDKey].(string)
+	callID, _ := params.Meta[claude.CallIDKey].(string)
 	h, announced, err := s.open(config, t, callID)
 	if err != nil {
 		return nil, err
@@ -130,14 +128,14 @@ func (s *server) call(ctx context.Context, t tool, params *mcp.CallToolParamsRaw
 // host's hooks announced it as a call of this tool.
 func (s *server) open(config settings.Settings, t tool, callID string) (h *history.History, announced bool, err error) {
 	root := s.env.Root(config)
-	if dir := os.Getenv("CLAUDE_PROJECT_DIR"); dir != "" && s.env.Dir == "" {
+	if dir := agents.Caller().Root; dir != "" && s.env.Dir == "" {
 		root = store.HookRoot(config, dir, ".")
 	}
 	st, err := openStore(config, root, t.name == checkpointTool)
 	if err != nil {
 		return nil, false, err
 	}
-	if session, call := chronos.Caller(st, callID); session != nil && strings.HasSuffix(call.Tool, "__"+t.name) {
+	if session, call := chronos.Caller(st, callID); session != nil && claude.IsMCPTool(call.Tool, t.name) {
 		if call.Worktree != "" {
 			if st, err = openStore(config, call.Worktree, t.name == checkpointTool); err != nil {
 				return nil, false, err
@@ -146,7 +144,7 @@ func (s *server) open(config settings.Settings, t tool, callID string) (h *histo
 		return &history.History{Store: st, Session: timeline.At(st, session.ID)}, true, nil
 	}
 	// The id in the environment is that of the session which started the server.
-	host := verbs.HostSession()
+	host := agents.Caller().Session
 	if timeline.CheckID(host) == nil {
 		if state, err := timeline.At(st, host).State(); err == nil && state.Ended {
 			host = ""

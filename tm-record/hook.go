@@ -2,15 +2,16 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/secret"
 	"timemachine/internal/engine/settings"
@@ -46,11 +47,8 @@ func hook() {
 	}()
 
 	s := settings.Load()
-	e, unreadable := event.Read(os.Stdin)
-	if e == nil {
-		e = &event.Event{}
-	}
-	if e.Tool != "" && event.Writes(e.Tool) {
+	e, adapter, unreadable := agents.Read(os.Stdin)
+	if e.Kind != event.BatchEnd && slices.ContainsFunc(e.Calls, event.Call.Writes) {
 		postponeCollection()
 	}
 	time.AfterFunc(s.Timeout+grace, func() {
@@ -58,29 +56,32 @@ func hook() {
 		time.Sleep(time.Second)
 		os.Exit(0)
 	})
-	opened, err := store.Create(s, record.Root(s, os.Getenv("CLAUDE_PROJECT_DIR"), e))
+	opened, err := store.Create(s, record.Root(s, e))
 	if err != nil {
-		if e.Name == event.SessionStart {
+		if e.Kind == event.SessionStart {
 			// With no store to note it in, the user hears of it now.
-			_ = json.NewEncoder(os.Stdout).Encode(map[string]string{"systemMessage": "Time Machine is not recording: " + err.Error()})
+			_, _ = os.Stdout.Write(adapter.Warn("Time Machine is not recording: " + err.Error()))
 		}
 		return
 	}
 	st = opened
-	if unreadable != nil {
+	if unknown, ok := errors.AsType[*event.UnknownError](unreadable); ok && unknown.Call {
+		st.ReportLostCall(secret.Mask(unknown.Error()))
+		return
+	} else if unreadable != nil {
 		report(unreadable)
 		return
 	}
-	if e.Name == event.SessionStart {
+	if e.Kind == event.SessionStart {
 		report(s.MirrorOptions())
 	}
-	report(handle(st, e))
-	if e.Name == event.SessionStart {
+	report(handle(st, e, adapter))
+	if e.Kind == event.SessionStart {
 		st.StartDailyCleanup()
 	}
 }
 
-func handle(st *store.Store, e *event.Event) error {
+func handle(st *store.Store, e *event.Event, adapter agents.Adapter) error {
 	if err := timeline.CheckID(e.Session); err != nil {
 		return fmt.Errorf("a %.40s event was not recorded: %w", e.Name, err)
 	}
@@ -91,12 +92,8 @@ func handle(st *store.Store, e *event.Event) error {
 	if len(notes) == 0 {
 		return err
 	}
-	if e.Foreign != nil {
-		_, printErr := fmt.Println(strings.Join(notes, "\n\n"))
-		return errors.Join(err, printErr)
-	}
-	answer := map[string]string{"hookEventName": e.Name, "additionalContext": strings.Join(notes, "\n\n")}
-	return errors.Join(err, json.NewEncoder(os.Stdout).Encode(map[string]any{"hookSpecificOutput": answer}))
+	_, printErr := os.Stdout.Write(adapter.Reply(e, strings.Join(notes, "\n\n")))
+	return errors.Join(err, printErr)
 }
 
 // Finish is the process that carries on with a snapshot after its hook has returned.

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 
+	"timemachine/internal/agent/agents"
+	"timemachine/internal/agent/claude"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/cause/rerun"
 	"timemachine/internal/engine/store"
@@ -18,10 +20,10 @@ import (
 
 // hostSession is where the host's hooks will record the call, whichever session holds the step.
 func hostSession(env *cli.Env, job *rerun.Job) (*timeline.Session, error) {
-	if dir := os.Getenv("CLAUDE_PROJECT_DIR"); env.Dir != "" && store.HookRoot(job.Store.Settings, dir, ".") != job.Store.Root {
+	if dir := agents.Caller().Root; env.Dir != "" && store.HookRoot(job.Store.Settings, dir, ".") != job.Store.Root {
 		return nil, fail.Refused("Claude Code is working in another project; nothing was run").Hint("run it from a terminal, or add --isolated")
 	}
-	id := verbs.HostSession()
+	id := agents.Caller().Session
 	return timeline.At(job.Store, id), timeline.CheckID(id)
 }
 
@@ -31,8 +33,17 @@ func askHost(env *cli.Env, job *rerun.Job) error {
 	if err != nil {
 		return err
 	}
-	call, err := job.Ask(host, store.Resolve("."))
-	if err != nil {
+	if err := job.CheckDir(); err != nil && job.Line != "" {
+		return err
+	}
+	var call struct {
+		Ticket rerun.Ticket `json:"ticket"`
+		claude.ModCall
+	}
+	if call.ModCall, err = claude.NewModCall(job.Step, job.Call, job.Dir(), store.Resolve(".")); err != nil {
+		return err
+	}
+	if call.Ticket, err = job.Await(host, timeline.EncodeInput(call.Input)); err != nil {
 		return err
 	}
 	if err := env.PrintJSON(call); err != nil {
@@ -43,7 +54,10 @@ func askHost(env *cli.Env, job *rerun.Job) error {
 
 // finishInHost reports on what the mod says came of the call.
 func finishInHost(env *cli.Env) error {
-	var reply rerun.Reply
+	var reply struct {
+		Ticket rerun.Ticket
+		claude.ModReply
+	}
 	if err := json.NewDecoder(io.LimitReader(os.Stdin, event.MaxSize)).Decode(&reply); err != nil {
 		return inDoubt(env, fail.New("Claude Code's reply cannot be read: %w", err))
 	}
@@ -51,7 +65,7 @@ func finishInHost(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	job, err := rerun.Find(h, reply.Ticket.Of)
+	job, err := rerun.Find(h, reply.Ticket.Of, claude.Adapter{})
 	if err != nil {
 		return err
 	}
@@ -59,8 +73,9 @@ func finishInHost(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	report, err := job.Finish(context.Background(), host, &reply)
-	if errors.Is(err, rerun.ErrNotCompleted) {
+	now, refusal := reply.Outcome(job.Step)
+	report, err := job.Finish(context.Background(), host, reply.Ticket, now, refusal)
+	if errors.Is(err, claude.ErrNotCompleted) {
 		return inDoubt(env, err)
 	}
 	return show(env, job, report, err)

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"timemachine/internal/agent/claude"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/rerun"
-	"timemachine/internal/session/event"
 	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/term"
 	"timemachine/internal/ui/verbs"
@@ -52,15 +53,15 @@ func (c *rerunCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	job, err := rerun.Find(h, name)
+	job, err := rerun.Find(h, name, claude.Adapter{})
 	if err != nil {
 		return err
 	}
 	switch step := job.Step; {
-	case step.Tool != event.Bash && c.Isolated:
+	case step.Action != timeline.Shell && c.Isolated:
 		return fail.New("step %d is a call of %s, and only a Bash step can run in isolation", step.N, step.Tool).
 			Hint("to run it on the project as it is now, type in Claude Code: %s", inHost(env, h, job))
-	case step.Tool != event.Bash && !env.Slash:
+	case step.Action != timeline.Shell && !env.Slash:
 		return fail.New("step %d is a call of %s, and a shell can rerun only Bash steps", step.N, step.Tool).
 			Hint("type in Claude Code: %s", inHost(env, h, job))
 	case c.Isolated:
@@ -68,7 +69,7 @@ func (c *rerunCommand) Run(env *cli.Env) error {
 	case job.Acts() && !c.Write:
 		refusal := fail.Refused("step %d (%s %s) can change files or act on its own; nothing was run", step.N, step.Tool, term.Fit(step.Target, 60)).
 			Hint("to run it in the project as it is now: %s", again(env, h, job, "--write"))
-		if step.Tool == event.Bash {
+		if step.Action == timeline.Shell {
 			refusal = refusal.Hint("to run it on the files as it found them, away from the project: %s", again(env, h, job, "--isolated"))
 		}
 		return refusal

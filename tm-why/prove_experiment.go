@@ -2,11 +2,10 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 
-	"timemachine/internal/agent/transcript"
+	"timemachine/internal/agent/claude"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/secret"
 	"timemachine/internal/cause/isolate"
@@ -60,15 +59,15 @@ func (c *whyCommand) ofRun(env *cli.Env) (*experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	input, err := transcript.Input(timeline.At(h.Store, a.Failing.Session), a.Failing)
+	input, err := claude.Adapter{}.Input(timeline.At(h.Store, a.Failing.Session), a.Failing)
 	if err != nil {
 		return nil, fail.Refused("%w", err).Hint("or give the check yourself: %s", fail.TM("why", fmt.Sprint(a.Failing.N), "--run", "COMMAND").In(a.Failing.Session))
 	}
-	var fields struct{ Command string }
-	if json.Unmarshal(input, &fields) != nil || fields.Command == "" {
+	line := claude.Adapter{}.Describe(a.Failing.Tool, input).Command
+	if line == "" {
 		return nil, fail.New("step %d has no command to run", a.Failing.N).Hint("give one with --run")
 	}
-	e := &experiment{history: h, answer: a, session: a.Failing.Session, line: fields.Command, cwd: a.Failing.Cwd}
+	e := &experiment{history: h, answer: a, session: a.Failing.Session, line: line, cwd: a.Failing.Cwd}
 	e.badName = e.name(a.Failing.N)
 	e.Case, err = prove.OfRun(h, a)
 	return e, err

@@ -9,35 +9,28 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"timemachine/internal/agent/claude"
 )
 
 // fallbackName is the command that answers through a classic hook where mods are off.
 const fallbackName = "time-machine:tm"
 
-// expansion is the hidden verb behind that hook. It blocks the prompt, giving
-// the answer as its reason, so that the model is neither called nor told.
+// expansion is the hidden verb behind that hook.
 func expansion(stdin io.Reader) error {
-	var e struct {
-		Name  string `json:"command_name"`
-		Args  string `json:"command_args"`
-		Type  string `json:"expansion_type"`
-		Agent string `json:"agent_id"`
-	}
-	if json.NewDecoder(stdin).Decode(&e) != nil {
-		return errors.New("the hook's event was not JSON")
-	}
-	if e.Name != fallbackName {
-		return nil
+	e, err := claude.ReadExpansion(stdin)
+	if err != nil || e.Name != fallbackName {
+		return err
 	}
 	r := request{name: fallbackName, text: e.Args, columns: 80, surface: "terminal"}
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil {
 		const margin = 6
 		r.columns = max(columns-margin, 1)
 	}
-	if strings.HasPrefix(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk") {
+	if e.Headless {
 		r.surface = "none"
 	}
-	if e.Type == "slash_command" && e.Agent == "" {
+	if e.Typed {
 		r.origin = "composer"
 	}
 
@@ -46,14 +39,8 @@ func expansion(stdin io.Reader) error {
 		body, err = r.decline(body)
 	}
 	body = cmp.Or(strings.TrimRight(body+explain(err), "\n"), "(no output)")
-	if !r.headless() {
-		// The host draws a reason in yellow, except where it says otherwise.
-		body = "\x1b[39m" + strings.ReplaceAll(body, "\n", "\n\x1b[39m")
-	}
-	return printJSON(map[string]any{
-		"decision": "block", "reason": body,
-		"hookSpecificOutput": map[string]any{"hookEventName": "UserPromptExpansion", "suppressOriginalPrompt": true},
-	})
+	_, err = os.Stdout.Write(e.Answer(body))
+	return err
 }
 
 // decline tells a verb that the call it asked for cannot be made: only a mod can.

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"time"
 
+	"timemachine/internal/agent/agents"
+	"timemachine/internal/agent/claude"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/program"
 	"timemachine/internal/base/shell"
@@ -172,14 +174,13 @@ func (r request) answer() (string, error) {
 // endTurn has the recorder close the calls that Esc left open, so that the verb
 // sees their changes as theirs. The host runs /tm only between turns.
 func endTurn() {
-	session := verbs.HostSession()
+	session := agents.Caller().Session
 	recorder, err := locate("tm-record")
 	if session == "" || err != nil {
 		return
 	}
-	event, _ := json.Marshal(map[string]string{"hook_event_name": "TurnEnd", "session_id": session})
 	cmd := exec.Command(recorder)
-	cmd.Stdin = bytes.NewReader(event)
+	cmd.Stdin = bytes.NewReader(claude.TurnCut(session))
 	_ = cmd.Run() // the next event closes them otherwise
 }
 
@@ -187,7 +188,7 @@ func endTurn() {
 // the folder, the project nor the session is implied.
 func (r request) inShell(self string, line verbs.Line) string {
 	words := []string{"tm", line.Verb}
-	root := os.Getenv("CLAUDE_PROJECT_DIR")
+	root := agents.Caller().Root
 	if root != "" && !line.Has("-C") {
 		words = append(words, "-C", root)
 	}
@@ -212,7 +213,7 @@ func (r request) session(self string) string {
 	cmd.Stdout = first
 	var step struct{ Session string }
 	if cmd.Run() != nil || json.Unmarshal([]byte(first.text()), &step) != nil {
-		return verbs.HostSession()
+		return agents.Caller().Session
 	}
 	return step.Session
 }

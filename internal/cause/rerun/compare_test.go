@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"timemachine/internal/agent/claude"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
@@ -54,7 +55,7 @@ func TestAChangeUnderAMaskIsNoticedButNotShown(t *testing.T) {
 
 // Wherever the host cut an output, the cut is no change, and a changed line is listed if it survived.
 func TestACutOutputIsComparedAsFarAsItGoes(t *testing.T) {
-	j := &Job{Step: &timeline.Step{Tool: event.Bash}}
+	j := &Job{agent: claude.Adapter{}, Step: &timeline.Step{Doing: timeline.Doing{Action: timeline.Shell}}}
 	rapid.Check(t, func(t *rapid.T) {
 		lines := make([]string, 60)
 		for i := range lines {

@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"timemachine/internal/agent/transcript"
 	"timemachine/internal/base/secret"
 	"timemachine/internal/session/event"
-	"timemachine/internal/session/record"
 	"timemachine/internal/session/testrun"
 	"timemachine/internal/session/timeline"
 )
@@ -101,7 +99,7 @@ func (j *Job) report(now event.Outcome, step *timeline.Step, failure error) *Rep
 		r.NewlyFailing, r.NoLongerFailing = without(r.Now.Test.Failing, was.Test.Failing), without(was.Test.Failing, r.Now.Test.Failing)
 	}
 	// What a file holds is never a timing, even if it reads like one.
-	timed := j.Acts() && event.FileField(was.Tool) == "" || strings.HasPrefix(was.Tool, "Web")
+	timed := j.Acts() && was.Action != timeline.Edit || j.agent.Timed(was.Tool)
 	before, after := j.original(now), j.read(now)
 	r.Difference = compare(before, after, timed)
 	limit := cmp.Or(before.limit, after.limit)
@@ -157,20 +155,19 @@ func (j *Job) original(now event.Outcome) output {
 	// The hash alone can show that the new result is the old one, in any of the host's forms.
 	forms := []string{now.Text}
 	if j.Line != "" && now.Exit != nil {
-		bare := trimBlank(now.Text)
-		forms = append(forms, bare, fmt.Sprintf("Exit code %d\n%s", *now.Exit, bare))
+		forms = append(forms, j.agent.Forms(now.Text, *now.Exit)...)
 	}
-	if slices.ContainsFunc(forms, func(text string) bool { return record.Hash([]byte(text)) == step.ResultHash }) {
+	if slices.ContainsFunc(forms, func(text string) bool { return timeline.Hash([]byte(text)) == step.ResultHash }) {
 		return j.read(now)
 	}
-	if whole, ok := transcript.Result(j.Session, step); ok {
+	if whole, ok := j.agent.Result(j.Session, step); ok {
 		whole.Status = step.Status
 		return j.read(whole)
 	}
 	kept := j.read(event.Outcome{Status: step.Status, Text: step.Result})
 	kept.masked = true
 	kept.limit = fmt.Sprintf("the step keeps only a masked beginning of its result (%d of %d bytes), and no transcript has the rest", len(step.Result), step.ResultLen)
-	if step.ResultLen > len(step.Result) && !strings.Contains(step.Result, secret.Marker) || step.ResultLen > record.MaxResult {
+	if step.ResultLen > len(step.Result) && !strings.Contains(step.Result, secret.Marker) || step.ResultLen > timeline.MaxResult {
 		kept.head, kept.cut = wholeLines(kept.head), true
 	} else {
 		kept.limit = "the step's result has masked values, and no transcript has the originals"

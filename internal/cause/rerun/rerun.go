@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"timemachine/internal/agent/transcript"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/store"
@@ -19,20 +18,33 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
+// Agent is what a rerun must know of the agent that made a call.
+type Agent interface {
+	// Input and Result recover what a step keeps only in part.
+	Input(*timeline.Session, *timeline.Step) (json.RawMessage, error)
+	Result(*timeline.Session, *timeline.Step) (event.Outcome, bool)
+	Describe(tool string, input json.RawMessage) event.Call
+	// Output takes out of a command's result what the agent added, and Forms puts it in.
+	Output(event.Outcome) event.Output
+	Forms(output string, exit int) []string
+	Timed(tool string) bool
+}
+
 // Job is a step that can be run again.
 type Job struct {
 	Store *store.Store
 	// Step is the call to repeat, and Session the one that holds it.
 	Session *timeline.Session
 	Step    *timeline.Step
-	// Line is the true shell line of a Bash step. It may hold secrets.
+	// Call has the true input, and Line the true line of a shell step. They may hold secrets.
+	Call event.Call
 	Line string
 
-	input json.RawMessage
+	agent Agent
 }
 
 // Find looks a step up and recovers its true input. A rerun stands for the step that it repeated.
-func Find(h *history.History, name string) (*Job, error) {
+func Find(h *history.History, name string, agent Agent) (*Job, error) {
 	p, err := h.Find(name)
 	if err != nil {
 		return nil, err
@@ -53,30 +65,25 @@ func Find(h *history.History, name string) (*Job, error) {
 		return nil, fail.New("step %d ran in a worktree, which has a timeline of its own", step.N).
 			Hint("find its number there with: %s", fail.Command{Dir: step.Worktree, Words: []string{"log"}})
 	}
-	j := &Job{Store: h.Store, Session: p.Session, Step: step}
-	if j.input, err = transcript.Input(p.Session, step); err != nil {
+	input, err := agent.Input(p.Session, step)
+	if err != nil {
 		return nil, err
 	}
-	if step.Tool == event.Bash {
-		var fields struct{ Command string }
-		if json.Unmarshal(j.input, &fields) != nil || strings.TrimSpace(fields.Command) == "" {
+	j := &Job{Store: h.Store, Session: p.Session, Step: step, Call: agent.Describe(step.Tool, input), agent: agent}
+	if j.Call.Action = step.Action; step.Action == timeline.Shell {
+		if j.Line = j.Call.Command; strings.TrimSpace(j.Line) == "" {
 			return nil, fail.New("step %d has no command to run", step.N)
 		}
-		j.Line = fields.Command
 	}
 	return j, nil
 }
 
-// Acts reports whether the call can change files or anything else. A tool not known here can.
+// Acts reports whether the call can change files or anything else.
 func (j *Job) Acts() bool {
-	switch j.Step.Tool {
-	case event.Bash:
+	if j.Step.Action == timeline.Shell {
 		return !shell.OnlyReads(j.Line)
-	case "Read", "Grep", "Glob", "LS", "NotebookRead", "LSP", "WebFetch", "WebSearch", "ToolSearch",
-		"ListMcpResourcesTool", "ReadMcpResourceTool", "TodoRead", "TaskGet", "TaskList", "CronList":
-		return false
 	}
-	return true
+	return j.Step.Action != timeline.Read
 }
 
 // Dir is the folder in which the step began.
@@ -87,7 +94,8 @@ func (j *Job) Dir() string {
 	return filepath.Join(j.Store.Root, j.Step.Cwd)
 }
 
-func (j *Job) checkDir() error {
+// CheckDir fails if that folder is gone.
+func (j *Job) CheckDir() error {
 	if info, err := os.Stat(j.Dir()); err != nil || !info.IsDir() {
 		return fail.New("step %d ran in %s, which is no longer a folder; nothing was run", j.Step.N, j.Dir()).
 			Hint("add --isolated to run it against the files as they were")
@@ -95,14 +103,14 @@ func (j *Job) checkDir() error {
 	return nil
 }
 
-// Live runs a Bash step in the project as it is now, and records that in a session.
+// Live runs a shell step in the project as it is now, and records that in a session.
 func (j *Job) Live(ctx context.Context, into *timeline.Session) (*Report, error) {
-	if err := j.checkDir(); err != nil {
+	if err := j.CheckDir(); err != nil {
 		return nil, err
 	}
 	var now event.Outcome
 	r := record.Recorder{Store: j.Store, Session: into}
-	step, err := r.Rerun(ctx, j.Step, j.input, j.Dir(), func() event.Outcome {
+	step, err := r.Rerun(ctx, j.Step, j.Call, j.Dir(), func() event.Outcome {
 		// One pipe for both streams keeps their order, as the host does.
 		ran := shell.NewProcess([]string{shell.Program(), "-c", "exec 2>&1; " + j.Line}).Run(j.Dir(), nil, io.Discard, io.Discard)
 		now = record.OutcomeOf(ran)

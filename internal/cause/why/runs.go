@@ -4,7 +4,6 @@ package why
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	"timemachine/internal/session/history"
@@ -36,11 +35,7 @@ func Failed(step *timeline.Step) bool { return step.Test != nil && step.Test.Ver
 func passed(step *timeline.Step) bool { return step.Test != nil && step.Test.Verdict == timeline.Pass }
 
 // Command returns the shell line of a step.
-func Command(step *timeline.Step) string {
-	var input struct{ Command string }
-	_ = json.Unmarshal(step.Input, &input) // without one, the target is the line
-	return cmp.Or(input.Command, step.Target)
-}
+func Command(step *timeline.Step) string { return cmp.Or(step.Command, step.Target) }
 
 // scopes parses each command once, since a session repeats a few.
 type scopes struct {

@@ -20,15 +20,25 @@ type Trouble struct {
 	Message string    `json:"message"`
 	// Fix is the words of the tm command that puts it right, if one does.
 	Fix []string `json:"fix,omitempty"`
+	// LostCall says that a tool call went by with no snapshot.
+	LostCall bool `json:"lost_call,omitempty"`
 }
 
 // Report keeps a failure for tm status. It is the last resort, so it has none of its own.
 func (st *Store) Report(message string, fix ...string) {
+	st.report(Trouble{Message: message, Fix: fix})
+}
+
+// ReportLostCall is Report for an event that told of a tool call.
+func (st *Store) ReportLostCall(message string) { st.report(Trouble{Message: message, LostCall: true}) }
+
+func (st *Store) report(t Trouble) {
+	t.Time, t.Message = time.Now().UTC(), t.Message[:min(len(t.Message), maxMessage)]
 	name := st.Path(troubleName)
 	if info, err := os.Stat(name); err == nil && info.Size() > maxTroubleSize {
 		_ = os.Remove(name)
 	}
-	if line, err := json.Marshal(Trouble{time.Now().UTC(), message[:min(len(message), maxMessage)], fix}); err == nil {
+	if line, err := json.Marshal(t); err == nil {
 		_, _ = disk.AppendLine(name, line)
 	}
 }

@@ -1,126 +1,143 @@
-// Package event reads what Claude Code, or another agent, tells its hooks.
+// Package event is what the recorder is told of an agent's work, in no agent's
+// own words. An adapter under agent/ makes these from its agent's payloads.
 package event
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"strconv"
-	"strings"
+
+	"timemachine/internal/session/timeline"
 )
 
-// MaxSize is the largest event that is read, in bytes.
+// MaxSize is the largest payload that is read, in bytes.
 const MaxSize = 256 << 20
 
-// The events that the recorder acts on.
+// Kind says what has happened.
+type Kind int
+
+// The kinds of event.
 const (
-	SessionStart = "SessionStart"
-	SessionEnd   = "SessionEnd"
-	Prompt       = "UserPromptSubmit"
-	Expansion    = "UserPromptExpansion"
-	Before       = "PreToolUse"
-	After        = "PostToolUse"
-	Failure      = "PostToolUseFailure"
-	Denied       = "PermissionDenied"
-	Batch        = "PostToolBatch"
-	Stop         = "Stop"
-	SubagentStop = "SubagentStop"
-	// TurnEnd is our own: word that no turn is running, where the host sent no Stop.
-	TurnEnd = "TurnEnd"
+	// Ignored is no part of the agent's work, such as a plugin's own dialog.
+	Ignored Kind = iota
+	// Alive only shows that the session goes on.
+	Alive
+	SessionStart
+	SessionEnd
+	Prompt
+	CallStart
+	CallEnd
+	// BatchEnd lists calls that are over. Any of which nothing else was heard never ran.
+	BatchEnd
+	TurnEnd
+	// TurnCut says that no turn is running, where no TurnEnd came. Its calls are those that the user refused.
+	TurnCut
+	SubagentEnd
 )
 
-// Event is one hook payload.
+// Origin says where the conversation of a starting session comes from.
+type Origin int
+
+// The ways to start.
+const (
+	Fresh Origin = iota
+	Resumed
+	Forked
+	// Compacted is the same session, with its calls still running.
+	Compacted
+)
+
+// Event is one thing that an agent reports.
 type Event struct {
-	Name       string `json:"hook_event_name"`
-	Session    string `json:"session_id"`
-	Transcript string `json:"transcript_path"`
-	Cwd        string `json:"cwd"`
-	PromptID   string `json:"prompt_id"`
-	Agent      string `json:"agent_id"`
-
-	Source string `json:"source"`
-	Prompt string `json:"prompt"`
-	Reply  string `json:"last_assistant_message"`
-	// Tasks is what carries on in the background after a Stop.
-	Tasks []struct{ ID, Type string } `json:"background_tasks"`
-
-	Call
-	Error       string  `json:"error"`
-	Reason      string  `json:"reason"`
-	Interrupted bool    `json:"is_interrupt"`
-	DurationMS  float64 `json:"duration_ms"`
-	Calls       []Call  `json:"tool_calls"`
-
-	// Foreign is set if the event came from another agent.
-	Foreign *Foreign `json:"-"`
+	Kind Kind
+	// Name is the agent's own word for the event, for messages and replies.
+	Name string
+	// Host names the agent; it is "" for Claude Code.
+	Host    string
+	Session string
+	// Root is where the agent was started, if known, and Cwd where it is now.
+	Root, Cwd string
+	// Transcript is the agent's own record of the session.
+	Transcript string
+	// Subagent is "" in the main loop.
+	Subagent string
+	// TurnID changes with each turn, if the agent has such ids.
+	TurnID string
+	Origin Origin
+	// Text is the prompt, or the model's last reply at a TurnEnd.
+	Text string
+	// Tentative marks a prompt that may be answered with no model call, and so begin no turn.
+	Tentative bool
+	// Calls has one call for a CallStart or a CallEnd.
+	Calls []Call
+	// Task is set on a Prompt that the agent wrote itself, to say that background work has ended.
+	Task *Task
+	// Detached lists the subagents that outlive a TurnEnd.
+	Detached []string
 }
 
-// Call is a tool call, with its response once it has one.
+// Call is a tool call. Nothing in it is masked.
 type Call struct {
-	Tool     string          `json:"tool_name"`
-	ID       string          `json:"tool_use_id"`
-	Input    json.RawMessage `json:"tool_input"`
-	Response json.RawMessage `json:"tool_response"`
+	// Tool is a label for people.
+	ID, Tool string
+	timeline.Doing
+	// Harmless says that a call of the action Other changes no file.
+	Harmless bool
+	// Subject is one line on what the call is about, such as one of its paths.
+	Subject string
+	Input   json.RawMessage
+	// Scripted says that a plugin made the call, and the model does not see it.
+	Scripted bool
+	Outcome  Outcome
 }
 
-// Read decodes one event. Its errors never quote the payload, which may hold secrets.
-func Read(r io.Reader) (*Event, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
-	if err != nil {
-		return nil, fmt.Errorf("read the event: %w", err)
-	}
-	if len(data) > MaxSize {
-		return nil, fmt.Errorf("an event was larger than %d MiB and was not recorded", MaxSize>>20)
-	}
-	var e Event
-	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
-	err = json.Unmarshal(data, &e)
-	// A field of an unexpected type is left empty; the rest of the event still counts.
-	if mistyped := (*json.UnmarshalTypeError)(nil); err != nil && !errors.As(err, &mistyped) {
-		return nil, fmt.Errorf("an event of %d bytes was not JSON and was not recorded", len(data))
-	}
-	if e.Name == "" {
-		return readNeutral(data)
-	}
-	return &e, nil
+// Writes reports whether the call can change files. One that starts a subagent
+// cannot: the subagent's calls are steps of their own.
+func (c Call) Writes() bool {
+	return c.Action != timeline.Read && c.Action != timeline.Spawn && !c.Harmless
 }
 
-// IsSlash reports whether the event is a prompt that Claude Code may answer without the model.
-func (e *Event) IsSlash() bool {
-	return e.Name == Prompt && e.Foreign == nil && strings.HasPrefix(strings.TrimSpace(e.Prompt), "/")
+// Outcome is how a call ended.
+type Outcome struct {
+	Status     timeline.Status
+	Exit       *int
+	DurationMS int64
+	// Text is the whole result, as far as the agent passed it on.
+	Text string
+	// OutputFile holds all of a command's output, when Text is only its beginning.
+	OutputFile string
+	// Spawned is the subagent that the call started.
+	Spawned string
 }
 
-// TaskEnd is the host's word, sent as a prompt, that a background task has ended.
-type TaskEnd struct {
+// Task is background work that has ended.
+type Task struct {
 	ID, CallID, OutputFile string
 	// Exit is nil unless the task was a command that ran to its end.
 	Exit *int
 }
 
-// TaskEnd returns what the prompt says if the host wrote it rather than a person.
-func (e *Event) TaskEnd() (TaskEnd, bool) {
-	if !strings.HasPrefix(strings.TrimSpace(e.Prompt), "<task-notification>") {
-		return TaskEnd{}, false
-	}
-	tag := func(name string) string {
-		_, rest, _ := strings.Cut(e.Prompt, "<"+name+">")
-		value, _, _ := strings.Cut(rest, "</"+name+">")
-		return value
-	}
-	n := TaskEnd{ID: tag("task-id"), CallID: tag("tool-use-id"), OutputFile: tag("output-file")}
-	const marker = "exit code "
-	if summary := tag("summary"); strings.Contains(summary, marker) {
-		n.Exit = leadingNumber(summary[strings.LastIndex(summary, marker)+len(marker):])
-	}
-	return n, true
+// Output is what a command printed, without what its agent added.
+type Output struct {
+	// Head is all of it, unless it was Cut. Then Tail is its end, if that survived.
+	Head, Tail string
+	Cut        bool
 }
 
-func leadingNumber(s string) *int {
-	n, err := strconv.Atoi(s[:len(s)-len(strings.TrimLeft(s, "0123456789"))])
-	if err != nil {
-		return nil
-	}
-	return &n
+// UnknownError is an event of a kind that its adapter does not know.
+type UnknownError struct {
+	Name string
+	// Call says that it told of a tool call, whose changes may now be in no snapshot.
+	Call bool
+}
+
+func (e *UnknownError) Error() string {
+	return fmt.Sprintf("an event called %.40q is not known, and was not recorded", e.Name)
+}
+
+// Caller is what a process's environment tells of the agent that started it.
+type Caller struct {
+	// Name is the agent's name for people; it is "" if the process is not in its shell or hook.
+	Name string
+	// Session and Root are "" if the agent does not give them.
+	Session, Root string
 }

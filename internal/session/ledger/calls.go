@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -67,8 +68,10 @@ func (b *Book) CloseWrite(call timeline.Call, taken capture.Result) (*timeline.S
 	if err != nil {
 		return nil, err
 	}
-	if err := b.noteUncovered(call, step, taken); err != nil {
-		return nil, err
+	for _, file := range call.Files {
+		if err := b.noteUncovered(file, step, taken); err != nil {
+			return nil, err
+		}
 	}
 	return step, b.settle(taken, step, func(path string) claim {
 		if owns(path) {
@@ -81,11 +84,10 @@ func (b *Book) CloseWrite(call timeline.Call, taken capture.Result) (*timeline.S
 func (b *Book) ownership(call timeline.Call, taken capture.Result) (func(path string) bool, error) {
 	step := call.Step
 	switch {
-	case step.Status == timeline.Denied, call.File != "" && step.Status != timeline.OK:
+	case step.Status == timeline.Denied, len(call.Files) > 0 && step.Status != timeline.OK:
 		return func(string) bool { return false }, nil
-	case call.File != "":
-		named, ok := b.store.Rel(call.File)
-		return func(path string) bool { return ok && path == named }, nil
+	case len(call.Files) > 0:
+		return func(path string) bool { return b.names(call, path) }, nil
 	}
 	others := slices.DeleteFunc(slices.Clone(b.State.Open), func(c timeline.Call) bool { return !c.Writes || c.Step.CallID == step.CallID })
 	if len(others) == 0 {
@@ -96,19 +98,21 @@ func (b *Book) ownership(call timeline.Call, taken capture.Result) (func(path st
 	if err != nil {
 		return nil, err
 	}
-	for _, other := range others {
-		if path, ok := b.store.Rel(other.File); ok {
-			delete(during, path)
-		}
-	}
-	return func(path string) bool { _, ok := during[path]; return ok }, nil
+	return func(path string) bool {
+		_, ok := during[path]
+		return ok && !slices.ContainsFunc(others, func(other timeline.Call) bool { return b.names(other, path) })
+	}, nil
+}
+
+// names reports whether path is one of the files that an edit is to write.
+func (b *Book) names(call timeline.Call, path string) bool {
+	return slices.Contains(call.Files, filepath.Join(b.store.Root, path))
 }
 
 // unlessOpen returns pending if a running call, other than self, can have changed path.
 func (b *Book) unlessOpen(path, self string, otherwise claim) claim {
 	for _, call := range b.State.Open {
-		named, _ := b.store.Rel(call.File)
-		if call.Writes && call.Step.CallID != self && call.Step.Status != timeline.Denied && (call.File == "" || named == path) {
+		if call.Writes && call.Step.CallID != self && call.Step.Status != timeline.Denied && (call.Unbounded() || b.names(call, path)) {
 			return pending
 		}
 	}
@@ -116,20 +120,20 @@ func (b *Book) unlessOpen(path, self string, otherwise claim) claim {
 }
 
 // noteUncovered says so on the step if the file that it wrote is in no snapshot.
-func (b *Book) noteUncovered(call timeline.Call, step *timeline.Step, taken capture.Result) error {
-	if call.File == "" || step.Status != timeline.OK {
+func (b *Book) noteUncovered(file string, step *timeline.Step, taken capture.Result) error {
+	if step.Status != timeline.OK {
 		return nil
 	}
-	path, ok := b.store.Rel(call.File)
+	path, ok := b.store.Rel(file)
 	if !ok {
-		addSkip(step, call.File, Outside)
+		addSkip(step, file, Outside)
 		return nil
 	}
 	snap, err := b.load(taken.Snapshot)
 	if err != nil {
 		return err
 	}
-	if file, err := snap.Lookup(path); err != nil || !file.IsZero() {
+	if held, err := snap.Lookup(path); err != nil || !held.IsZero() {
 		return err
 	}
 	reason, err := snap.Coverage().Gap(path, false)

@@ -122,11 +122,5 @@ func Write(st *store.Store, session *timeline.Session, edit func(*Book) error) (
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	b := &Book{Writer: w, store: st}
-	wasBusy := b.runsCommand()
-	err = edit(b)
-	if busy := b.runsCommand(); busy != wasBusy {
-		b.markBusy(busy)
-	}
-	return err
+	return edit(&Book{Writer: w, store: st})
 }

@@ -10,7 +10,6 @@ import (
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
-	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
 
@@ -56,7 +55,7 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 	if settled, err = b.addExternal(settled, found, taken, split); err != nil {
 		return err
 	}
-	if found != nil && step != nil && event.FileField(step.Tool) != "" {
+	if found != nil && step != nil && step.Action == timeline.Edit {
 		settled = found
 	}
 	before, after := settled, now
@@ -89,7 +88,7 @@ func foundBy(step *timeline.Step, settled, now *snapshot.Snapshot, split shares)
 		return nil, nil
 	case len(split.own) == 0:
 		return now, nil
-	case len(split.own) > 1 || event.FileField(step.Tool) == "":
+	case len(split.own) > 1 || step.Action != timeline.Edit:
 		return nil, nil
 	}
 	switch c := split.own[0]; {
@@ -134,13 +133,7 @@ func (b *Book) add(step *timeline.Step, before, after *snapshot.Snapshot, taken 
 		step.Files = append(step.Files, timeline.NewFile(c.Path, c.Letter(), c.From))
 	}
 	stamp(step, taken, after)
-	if err := b.Append(step); err != nil {
-		return err
-	}
-	if len(changes) > 0 && (step.Kind == timeline.Tool || step.Kind == timeline.Restored || step.Kind == timeline.Rerun) {
-		b.announce(step)
-	}
-	return nil
+	return b.Append(step)
 }
 
 // leftCoverage tells a file that is no longer copied from one that was deleted.

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"timemachine/internal/engine/snapshot"
-	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
 
@@ -35,7 +34,7 @@ func (b *Book) share(settled, now *snapshot.Snapshot, looked time.Time, step *ti
 	if err != nil || len(changes) == 0 {
 		return split, err
 	}
-	foreign, crowded := b.foreignChanges(looked), b.othersWriting()
+	foreign, crowded := b.otherSessions(looked)
 	// After a failed snapshot nobody knows who changed what.
 	split.unsure = b.State.SnapshotError != "" || crowded
 	isCall := step != nil && (step.Kind == timeline.Tool || step.Kind == timeline.Rerun)
@@ -75,7 +74,7 @@ func (b *Book) share(settled, now *snapshot.Snapshot, looked time.Time, step *ti
 			split.unsure = split.unsure || who == unsure
 		}
 	}
-	if isCall && len(split.own) > 0 && event.FileField(step.Tool) == "" && (crowded || len(b.State.Background) > 0) {
+	if isCall && len(split.own) > 0 && step.Action != timeline.Edit && (crowded || len(b.State.Background) > 0) {
 		step.Approximate = true
 	}
 	return split, nil

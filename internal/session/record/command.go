@@ -14,10 +14,13 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// Command records a shell line that a person runs, as a Bash step. It calls run
+// Command records a shell line that a person runs, as a step. It calls run
 // whatever fails, since recording must never stand in the work's way.
 func (r *Recorder) Command(ctx context.Context, line, cwd string, run func() event.Outcome) (*timeline.Step, error) {
-	c := event.Call{Tool: event.Bash, ID: timeline.ShellCallPrefix + rand.Text(), Input: encode(map[string]string{"command": line})}
+	c := event.Call{
+		Tool: timeline.ShellTool, Doing: timeline.Doing{Action: timeline.Shell, Command: line},
+		Subject: line, Input: timeline.EncodeInput(map[string]string{"command": line}),
+	}
 	return r.around(ctx, c, store.Resolve(cwd), "", run)
 }
 
@@ -34,6 +37,7 @@ func OutcomeOf(ran shell.Result) event.Outcome {
 
 // around records a call that this process makes; of is the step that it repeats, if any.
 func (r *Recorder) around(ctx context.Context, c event.Call, cwd, of string, run func() event.Outcome) (*timeline.Step, error) {
+	c.ID = timeline.ShellCallPrefix + rand.Text()
 	phase := func(note func(*timeline.State, *work)) (*work, error) {
 		var todo work
 		err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
@@ -52,9 +56,9 @@ func (r *Recorder) around(ctx context.Context, c event.Call, cwd, of string, run
 		}
 		r.begin(state, call, r.Store.Root, todo)
 	})
-	outcome := run()
+	c.Outcome = run()
 	todo, after := phase(func(state *timeline.State, todo *work) {
-		r.end(state, c, cwd, "", func() event.Outcome { return outcome }, todo)
+		r.end(state, c, cwd, "", todo)
 	})
 	if n := len(todo.closed); n > 0 && todo.closed[n-1].CallID == c.ID {
 		return todo.closed[n-1], errors.Join(before, after)

@@ -7,8 +7,8 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// hasNews reports whether there are restores to tell of, and this event can carry them.
-func (r *Recorder) hasNews(state *timeline.State, e *event.Event) (bool, error) {
+// hasNotice reports whether there are restores to tell of, and this event can carry them.
+func (r *Recorder) hasNotice(state *timeline.State, e *event.Event) (bool, error) {
 	if r.Tell == nil {
 		return false, nil
 	}
@@ -23,27 +23,27 @@ func (r *Recorder) hasNews(state *timeline.State, e *event.Event) (bool, error) 
 }
 
 // reachesModel reports whether the main loop is sure to read the answer to e.
-// A slash command may never get to the model; if it does, its first call carries the note.
+// A tentative prompt may never get to the model; if it does, its first call carries the note.
 func reachesModel(e *event.Event) bool {
-	switch e.Name {
+	switch e.Kind {
 	case event.Prompt:
-		return e.Agent == "" && !e.IsSlash()
-	case event.After, event.Failure:
-		return e.Agent == "" && !e.ByMod()
+		return e.Subagent == "" && !e.Tentative
+	case event.CallEnd:
+		return e.Subagent == "" && !e.Calls[0].Scripted && e.Calls[0].Outcome.Status != timeline.Denied
 	}
 	return false
 }
 
-// firstOffset says which restores are news to a session that has no record of what it heard.
+// firstOffset says which restores are new to a session that has no record of what it heard.
 func (r *Recorder) firstOffset(state *timeline.State, e *event.Event) (int64, error) {
 	if !state.Started.IsZero() {
 		return notice.At(r.Store, state.Started)
 	}
 	offset := notice.End(r.Store)
-	switch e.Source {
-	case "resume":
+	switch e.Origin {
+	case event.Resumed:
 		return 0, nil // its conversation is older than anything known of it
-	case "fork":
+	case event.Forked:
 		// The host does not name the parent, so a fork hears what any session has yet to.
 		sessions, err := timeline.Sessions(r.Store)
 		for _, session := range sessions {
@@ -59,7 +59,7 @@ func (r *Recorder) firstOffset(state *timeline.State, e *event.Event) (int64, er
 // tell hands the note over once, however many hooks run side by side. It is an
 // event's last act, so a hook killed during its snapshot leaves the note for the next.
 func (r *Recorder) tell(todo *work) error {
-	if !todo.news {
+	if !todo.hasNotice {
 		return nil
 	}
 	return ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {

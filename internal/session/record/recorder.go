@@ -34,38 +34,38 @@ type Recorder struct {
 
 // Handle records one event.
 func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
-	if e.IsModQuestion() {
+	if e.Kind == event.Ignored {
 		return nil
 	}
 	defer r.warm(e)
 	cwd := store.Resolve(e.Cwd)
 	var todo work
 	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
-		b.State.Active, b.State.Ended = time.Now().UTC(), e.Name == event.SessionEnd
-		if e.Foreign != nil {
-			b.State.Host = head(e.Foreign.Host, maxName)
+		b.State.Active, b.State.Ended = time.Now().UTC(), e.Kind == event.SessionEnd
+		if e.Host != "" {
+			b.State.Host = head(e.Host, maxName)
 		}
 		if e.Transcript != "" && len(e.Transcript) < maxField {
 			b.State.Transcript = e.Transcript
 		}
-		news, newsErr := r.hasNews(b.State, e)
-		todo.news = news
+		var noticeErr error
+		todo.hasNotice, noticeErr = r.hasNotice(b.State, e)
 		err := r.note(b, e, cwd, &todo)
 		todo.turn = b.State.Turn
-		return errors.Join(err, newsErr, r.closeReads(b, &todo))
+		return errors.Join(err, noticeErr, r.closeReads(b, &todo))
 	})
 	return errors.Join(err, r.snapshot(ctx, &todo), r.amend(e), r.forward(ctx, e, &todo), r.tell(&todo))
 }
 
 // work is what an event leaves to do once the session's lock is released.
 type work struct {
-	begun    string   // a call that needs the snapshot from before it
-	ended    []string // calls that need the snapshot from after them
-	look     bool     // a snapshot is due even so
-	thorough bool
-	overrun  bool
-	batch    bool
-	news     bool // there are restores to tell the model of
+	begun       string   // a call that needs the snapshot from before it
+	ended       []string // calls that need the snapshot from after them
+	snapshotDue bool     // a snapshot is due even so
+	thorough    bool
+	overrun     bool
+	batch       bool
+	hasNotice   bool // there are restores to tell the model of
 	// finishing says that a process of its own has taken the snapshot over.
 	finishing bool
 	// worktrees are the projects that get the event too, as part of turn.
@@ -76,52 +76,59 @@ type work struct {
 
 func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) error {
 	state := b.State
-	todo.overrun, todo.batch = state.Overrun, e.Name == event.Batch
+	todo.overrun, todo.batch = state.Overrun, e.Kind == event.BatchEnd
 	abandon(state, todo, killedRuns)
 	if err := errors.Join(r.joinTurn(b, todo), r.followTurn(b, e, todo)); err != nil {
 		return err
 	}
-	switch e.Name {
-	case event.Before:
-		r.begin(state, claimRerun(state, e.Call, r.newCall(e.Call, cwd, e.Agent)), cwd, todo)
-		if call := findCall(state, todo.begun); call != nil && b.Holds(call.File) {
-			// An edit can destroy nothing but its file, and the store has that. Whatever
+	switch e.Kind {
+	case event.CallStart:
+		r.begin(state, claimRerun(state, e.Calls[0], r.newCall(e.Calls[0], cwd, e.Subagent)), cwd, todo)
+		if call := findCall(state, todo.begun); call != nil && b.Stored(call.Files) {
+			// An edit can destroy nothing but its files, and the store has those. Whatever
 			// else has changed is found, and told apart, by the snapshot after the call.
 			call.Step.Before, todo.begun = state.Settled, ""
 		}
 		return nil
-	case event.After, event.Failure, event.Denied:
-		if call := r.end(state, e.Call, cwd, e.Agent, e.Outcome, todo); call != nil && call.Step.Worktree != "" {
+	case event.CallEnd:
+		if call := r.end(state, e.Calls[0], cwd, e.Subagent, todo); call != nil && call.Step.Worktree != "" {
 			todo.worktrees = []string{call.Step.Worktree}
 		}
 		return nil
-	case event.Batch:
+	case event.BatchEnd:
 		for _, c := range e.Calls {
 			if id := callID(c); findCall(state, id) != nil || !state.HasClosed(id) && !r.closedLongAgo(id, e) {
-				r.end(state, c, cwd, e.Agent, c.BatchOutcome, todo)
+				r.end(state, c, cwd, e.Subagent, todo)
 			}
 		}
-		abandon(state, todo, callsOf(e.Agent))
-	case event.SubagentStop:
-		if e.Agent != "" {
-			agentEnded(state, e.Agent, todo)
+		abandon(state, todo, callsOf(e.Subagent))
+	case event.SubagentEnd:
+		if e.Subagent != "" {
+			agentEnded(state, e.Subagent, todo)
 		}
-	case event.TurnEnd:
+	case event.TurnCut:
 		noteRejection(state, e)
 		abandon(state, todo, foreground(state))
 		todo.thorough = len(todo.ended) > 0
-	case event.Stop:
+	case event.TurnEnd:
 		detach(state, e)
 		abandon(state, todo, foreground(state))
-		todo.look, todo.thorough = !state.Baseline.IsZero() && r.Store.Settings.AutoSnapshot, true
+		todo.snapshotDue, todo.thorough = r.followsFiles(state), true
 	case event.SessionStart, event.SessionEnd:
-		if e.Source != "compact" {
+		if e.Origin != event.Compacted {
 			abandon(state, todo, func(c timeline.Call) bool { return c.PID == 0 })
 			state.Detached, state.Background = nil, nil
 		}
+		// What a background command wrote after the last turn would be in no step.
+		todo.snapshotDue = e.Kind == event.SessionEnd && r.followsFiles(state)
 	}
 	todo.worktrees = state.Worktrees
 	return nil
+}
+
+// followsFiles reports whether snapshots are taken between calls. The first waits for a call that needs it.
+func (r *Recorder) followsFiles(state *timeline.State) bool {
+	return !state.Baseline.IsZero() && r.Store.Settings.AutoSnapshot
 }
 
 func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, todo *work) {
@@ -137,7 +144,9 @@ func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, 
 		todo.begun = id
 		for i := range state.Open {
 			// Two edits of different files cannot be mistaken for each other.
-			if other := &state.Open[i]; other.Writes && other.Step.Status == "" && (call.File == "" || other.File == "" || call.File == other.File) {
+			other := &state.Open[i]
+			shared := slices.ContainsFunc(call.Files, func(file string) bool { return slices.Contains(other.Files, file) })
+			if other.Writes && other.Step.Status == "" && (call.Unbounded() || other.Unbounded() || shared) {
 				other.Step.Approximate, call.Step.Approximate = true, true
 			}
 		}
@@ -146,7 +155,7 @@ func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, 
 }
 
 // end notes a call's outcome and returns the call, or nil if it is a step already.
-func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, outcome func() event.Outcome, todo *work) *timeline.Call {
+func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, todo *work) *timeline.Call {
 	id := callID(c)
 	call := findCall(state, id)
 	if call == nil && isClosed(state, id) {
@@ -161,12 +170,11 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, o
 		call = &state.Open[len(state.Open)-1]
 	}
 	if call.Step.Status == "" {
-		o := outcome()
-		conclude(call, o)
-		if call.Step.Kind == timeline.Rerun && c.ByMod() {
-			c.Input = call.Step.Input // without the wrapping that led to its folder
+		conclude(call, c.Outcome)
+		if call.Step.Kind == timeline.Rerun && c.Scripted {
+			c.Command = call.Step.Command // without the wrapping that led to its folder
 		}
-		call.Step.Test = r.readTest(&call.Step, c.Input, o)
+		call.Step.Test = r.readTest(&call.Step, c.Command, c.Outcome)
 	} else {
 		call.Step.Approximate = true // the event that ended it was killed before its snapshot
 	}
@@ -184,7 +192,7 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, o
 func (r *Recorder) closedLongAgo(id string, batch *event.Event) (found bool) {
 	_ = r.Session.Backward(func(s *timeline.Step) bool {
 		found = s.CallID == id
-		earlier := s.Kind == timeline.Tool && s.Agent == batch.Agent &&
+		earlier := s.Kind == timeline.Tool && s.Agent == batch.Subagent &&
 			!slices.ContainsFunc(batch.Calls, func(c event.Call) bool { return c.ID == s.CallID })
 		return !found && !earlier
 	})

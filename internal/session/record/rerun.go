@@ -2,8 +2,6 @@ package record
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/json"
 
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/ledger"
@@ -11,8 +9,7 @@ import (
 )
 
 // Rerun is Command for a call that repeats a step, given that step's true input and folder.
-func (r *Recorder) Rerun(ctx context.Context, of *timeline.Step, input json.RawMessage, cwd string, run func() event.Outcome) (*timeline.Step, error) {
-	c := event.Call{Tool: of.Tool, ID: timeline.ShellCallPrefix + rand.Text(), Input: input}
+func (r *Recorder) Rerun(ctx context.Context, of *timeline.Step, c event.Call, cwd string, run func() event.Outcome) (*timeline.Step, error) {
 	return r.around(ctx, c, cwd, of.Ref(), run)
 }
 
@@ -29,10 +26,10 @@ func (r *Recorder) Isolated(of *timeline.Step, o event.Outcome) (step *timeline.
 	return step, err
 }
 
-// Await has the events of a mod's next call with this input recorded as a rerun.
+// Await has the events of a plugin's next call like c recorded as a rerun.
 // It returns the number of the session's last step.
-func (r *Recorder) Await(of *timeline.Step, input json.RawMessage) (last int, err error) {
-	target := r.newCall(event.Call{Tool: of.Tool, Input: input}, r.Store.Root, "").Step.Target
+func (r *Recorder) Await(of *timeline.Step, c event.Call) (last int, err error) {
+	target := r.newCall(c, r.Store.Root, "").Step.Target
 	err = ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
 		b.State.Awaited, last = &timeline.Awaited{Target: target, Step: repeating(of)}, b.State.Last
 		return nil
@@ -51,7 +48,7 @@ func (r *Recorder) StopAwaiting() error {
 // claimRerun turns the awaited call into a rerun, and leaves any other as it is.
 // The input's hash would not do to know it by, since the host fills in defaults.
 func claimRerun(state *timeline.State, c event.Call, call timeline.Call) timeline.Call {
-	if a := state.Awaited; a != nil && c.ByMod() && a.Step.Tool == call.Step.Tool && a.Target == call.Step.Target {
+	if a := state.Awaited; a != nil && c.Scripted && a.Step.Tool == call.Step.Tool && a.Target == call.Step.Target {
 		a.Step.CallID = call.Step.CallID
 		call.Step, state.Awaited = a.Step, nil
 	}
@@ -60,7 +57,7 @@ func claimRerun(state *timeline.State, c event.Call, call timeline.Call) timelin
 
 func repeating(of *timeline.Step) timeline.Step {
 	return timeline.Step{
-		Kind: timeline.Rerun, Of: of.Ref(), Tool: of.Tool, Target: of.Target, Cwd: of.Cwd,
+		Kind: timeline.Rerun, Of: of.Ref(), Tool: of.Tool, Doing: of.Doing, Target: of.Target, Cwd: of.Cwd,
 		Input: of.Input, InputHash: of.InputHash, InputLen: of.InputLen, Lossy: of.Lossy,
 	}
 }

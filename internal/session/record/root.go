@@ -11,18 +11,14 @@ import (
 
 // Root returns the project that an event belongs to. A command can move the
 // shell into the workspace or out of it, and its call ends where it began.
-func Root(s settings.Settings, projectDir string, e *event.Event) string {
-	if e.Foreign != nil {
-		projectDir = e.Foreign.Root
-	}
-	root := store.HookRoot(s, projectDir, cmp.Or(e.Cwd, "."))
-	calls := append([]event.Call{e.Call}, e.Calls...)
-	if s.Workspace == "" || projectDir == "" || e.Name == event.Before || timeline.CheckID(e.Session) != nil {
+func Root(s settings.Settings, e *event.Event) string {
+	root := store.HookRoot(s, e.Root, cmp.Or(e.Cwd, "."))
+	if s.Workspace == "" || e.Root == "" || e.Kind == event.CallStart || timeline.CheckID(e.Session) != nil {
 		return root
 	}
-	for _, other := range []string{store.Resolve(projectDir), store.Resolve(s.Workspace)} {
+	for _, other := range []string{store.Resolve(e.Root), store.Resolve(s.Workspace)} {
 		state, err := timeline.At(store.At(s, other), e.Session).State()
-		for _, c := range calls {
+		for _, c := range e.Calls {
 			if err == nil && c.ID != "" && (findCall(state, c.ID) != nil || state.HasClosed(c.ID)) {
 				return other
 			}

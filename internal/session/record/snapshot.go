@@ -11,6 +11,7 @@ import (
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/ledger"
+	"timemachine/internal/session/timeline"
 )
 
 var (
@@ -21,7 +22,7 @@ var (
 // snapshot takes the one snapshot that an event needs and closes its calls,
 // with the reason in place of the snapshot if it fails.
 func (r *Recorder) snapshot(ctx context.Context, todo *work) error {
-	if todo.begun == "" && len(todo.ended) == 0 && !todo.look {
+	if todo.begun == "" && len(todo.ended) == 0 && !todo.snapshotDue {
 		return nil
 	}
 	if r.InHook {
@@ -106,7 +107,7 @@ func (r *Recorder) account(b *ledger.Book, todo *work, taken capture.Result) err
 		}
 		todo.ended, todo.closed = todo.ended[1:], append(todo.closed, step)
 	}
-	if begun == nil && !todo.look {
+	if begun == nil && !todo.snapshotDue {
 		return nil
 	}
 	if err := b.Look(taken); err != nil {
@@ -119,7 +120,7 @@ func (r *Recorder) account(b *ledger.Book, todo *work, taken capture.Result) err
 }
 
 func (r *Recorder) accountFailure(b *ledger.Book, todo *work, failure error) error {
-	reason := head(failure.Error(), MaxResult)
+	reason := head(failure.Error(), timeline.MaxResult)
 	b.State.Snapshot, b.State.SnapshotError = object.ID{}, reason
 	for _, id := range todo.ended {
 		call := findCall(b.State, id)

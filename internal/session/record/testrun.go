@@ -1,22 +1,19 @@
 package record
 
 import (
-	"encoding/json"
-
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/testrun"
 	"timemachine/internal/session/timeline"
 )
 
 // readTest returns what a step's command reported, if it ran tests. It takes the
-// input apart from the step, whose own copy may be cut.
-func (r *Recorder) readTest(step *timeline.Step, input json.RawMessage, o event.Outcome) *timeline.Test {
-	var fields struct{ Command string }
-	if step.Tool != event.Bash || step.Worktree != "" || o.Status == timeline.Denied || json.Unmarshal(input, &fields) != nil {
+// line apart from the step, whose own copy may be cut.
+func (r *Recorder) readTest(step *timeline.Step, line string, o event.Outcome) *timeline.Test {
+	if step.Action != timeline.Shell || step.Worktree != "" || o.Status == timeline.Denied {
 		return nil
 	}
 	return testrun.Read(testrun.Run{
-		Command: fields.Command, Cwd: step.Cwd, Root: r.Store.Root,
+		Command: line, Cwd: step.Cwd, Root: r.Store.Root,
 		Output: o.Text, OutputFile: o.OutputFile, Exit: o.Exit,
 		Background: o.Status == timeline.Background, Interrupted: o.Status == timeline.Interrupted,
 	})
@@ -24,8 +21,8 @@ func (r *Recorder) readTest(step *timeline.Step, input json.RawMessage, o event.
 
 // amend gives a background command's step its exit status and verdict, once the host says that it has ended.
 func (r *Recorder) amend(e *event.Event) error {
-	task, ok := e.TaskEnd()
-	if !ok || task.CallID == "" {
+	task := e.Task
+	if task == nil || task.CallID == "" {
 		return nil
 	}
 	var step *timeline.Step
@@ -35,12 +32,12 @@ func (r *Recorder) amend(e *event.Event) error {
 		}
 		return step == nil
 	})
-	if err != nil || step == nil || step.Tool != event.Bash || step.Status != timeline.Background || step.Exit != nil {
+	if err != nil || step == nil || step.Action != timeline.Shell || step.Status != timeline.Background || step.Exit != nil {
 		return err
 	}
 	ended := event.Outcome{OutputFile: task.OutputFile, Exit: task.Exit}
 	if task.Exit == nil {
 		ended.Status = timeline.Interrupted
 	}
-	return r.Session.Amend(timeline.Amendment{N: step.N, Exit: task.Exit, Test: r.readTest(step, step.Input, ended)})
+	return r.Session.Amend(timeline.Amendment{N: step.N, Exit: task.Exit, Test: r.readTest(step, step.Command, ended)})
 }

@@ -3,7 +3,6 @@ package record
 import (
 	"errors"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -21,57 +20,55 @@ const (
 // keeps the prompt's id and begins no turn; neither does the host's word that a task has ended.
 func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error {
 	state := b.State
-	if e.Agent != "" || e.Name == event.SessionStart || e.Name == event.SessionEnd {
+	if e.Subagent != "" || e.Kind == event.SessionStart || e.Kind == event.SessionEnd {
 		return nil
 	}
-	task, fromHost := e.TaskEnd()
+	task, fromHost := e.Task, e.Task != nil
 	if fromHost && task.ID != "" {
 		agentEnded(state, task.ID, todo)
 		state.Background = slices.DeleteFunc(state.Background, func(id string) bool { return id == task.CallID })
 	}
-	id := head(e.PromptID, maxName)
-	fresh := id != state.PromptID && id != "" || e.Name == event.Prompt && id == "" && !fromHost
+	id := head(e.TurnID, maxName)
+	fresh := id != state.PromptID && id != "" || e.Kind == event.Prompt && id == "" && !fromHost
 	if fresh {
 		// After Esc, or No at a prompt, nothing else says that the last turn is over.
-		if state.PromptID != "" || e.Name == event.Prompt {
+		if state.PromptID != "" || e.Kind == event.Prompt {
 			abandon(state, todo, foreground(state))
 		}
 		state.PromptID, state.Prompt = id, nil
 	}
-	if e.Name == event.Prompt && fresh && !fromHost && r.outer == nil {
-		state.Prompt = &timeline.Turn{Time: time.Now().UTC(), Prompt: r.words(e.Prompt, 4*maxPromptRunes)}
+	if e.Kind == event.Prompt && fresh && !fromHost && r.outer == nil {
+		state.Prompt = &timeline.Turn{Time: time.Now().UTC(), Prompt: r.words(e.Text, 4*maxPromptRunes)}
 		if runes := []rune(state.Prompt.Prompt.Text); len(runes) > maxPromptRunes {
 			state.Prompt.Prompt.Text = string(runes[:maxPromptRunes])
 		}
 	}
-	// A slash command may be answered with no model call, so it waits to see.
-	waits := e.IsSlash() || e.Name == event.Expansion
-	if turn := state.Prompt; turn != nil && !waits {
+	if turn := state.Prompt; turn != nil && !e.Tentative {
 		turn.N = state.Turn + 1
 		if err := r.beginTurn(b, *turn, todo); err != nil {
 			return err
 		}
 	}
-	if e.Name != event.Stop {
+	if e.Kind != event.TurnEnd {
 		return nil
 	}
 	state.PromptID = ""
-	if e.Reply == "" || state.Turn == 0 {
+	if e.Text == "" || state.Turn == 0 {
 		return nil
 	}
-	return b.AddTurn(timeline.Turn{N: state.Turn, Time: time.Now().UTC(), Reply: r.words(e.Reply, maxReply)})
+	return b.AddTurn(timeline.Turn{N: state.Turn, Time: time.Now().UTC(), Reply: r.words(e.Text, maxReply)})
 }
 
 func (r *Recorder) beginTurn(b *ledger.Book, turn timeline.Turn, todo *work) error {
 	b.State.Turn, b.State.Prompt = turn.N, nil
 	// Edits made between turns must be in the files that the turn's first reads are said to see.
 	// That is not worth making the prompt wait for another process.
-	todo.look = !b.State.Baseline.IsZero() && r.Store.Settings.AutoSnapshot && !r.Store.Busy()
+	todo.snapshotDue = r.followsFiles(b.State) && !r.Store.Busy()
 	return b.AddTurn(turn)
 }
 
 func (r *Recorder) words(text string, limit int) timeline.Text {
-	t := timeline.Text{Len: len(text), Hash: Hash([]byte(text))}
+	t := timeline.Text{Len: len(text), Hash: timeline.Hash([]byte(text))}
 	if r.Store.Settings.RecordModelOutput {
 		t.Text = head(text, limit)
 	}
@@ -97,10 +94,6 @@ func abandon(state *timeline.State, todo *work, chosen func(timeline.Call) bool)
 // like an interruption, and a denied call owns no changes, so in any doubt the
 // call is left to count as interrupted.
 func noteRejection(state *timeline.State, end *event.Event) {
-	const rejected = "The user doesn't want to proceed"
-	if end.Interrupted || len(end.Calls) == 0 {
-		return
-	}
 	var open []*timeline.Call
 	for i := range state.Open {
 		if call := &state.Open[i]; foreground(state)(*call) && call.Step.Status == "" {
@@ -111,8 +104,8 @@ func noteRejection(state *timeline.State, end *event.Event) {
 		return
 	}
 	for _, c := range end.Calls {
-		if o := c.BatchOutcome(); c.ID == open[0].Step.CallID && strings.HasPrefix(o.Text, rejected) {
-			conclude(open[0], o)
+		if c.ID == open[0].Step.CallID {
+			conclude(open[0], c.Outcome)
 		}
 	}
 }
@@ -125,9 +118,9 @@ func agentEnded(state *timeline.State, agent string, todo *work) {
 // detach notes the subagents that outlive the turn. Not each of them was
 // launched by a call that said so: a message can wake one that had finished.
 func detach(state *timeline.State, stop *event.Event) {
-	for _, task := range stop.Tasks {
-		if task.Type == "subagent" && task.ID != "" && len(task.ID) <= maxName && !slices.Contains(state.Detached, task.ID) {
-			state.Detached = append(state.Detached, task.ID)
+	for _, id := range stop.Detached {
+		if id != "" && len(id) <= maxName && !slices.Contains(state.Detached, id) {
+			state.Detached = append(state.Detached, id)
 		}
 	}
 }

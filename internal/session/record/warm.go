@@ -16,7 +16,7 @@ import (
 // Outside git it waits for a call that needs one, since any folder at all may have been opened.
 func (r *Recorder) warm(e *event.Event) {
 	st := r.Store
-	if e.Name != event.SessionStart || !r.InHook || r.outer != nil || st.Off != "" || !st.Settings.AutoSnapshot {
+	if e.Kind != event.SessionStart || !r.InHook || r.outer != nil || st.Off != "" || !st.Settings.AutoSnapshot {
 		return
 	}
 	if _, inGit := gitrepo.Find(st.Root, st.Settings.Home); !inGit || capture.Refused(st) != nil {

@@ -24,7 +24,7 @@ func (r *Recorder) divert(state *timeline.State, call *timeline.Call, cwd string
 	if !ok {
 		return
 	}
-	call.Step.Worktree, call.Writes, call.File = worktree, false, ""
+	call.Step.Worktree, call.Writes, call.Files = worktree, false, nil
 	if !slices.Contains(state.Worktrees, worktree) {
 		state.Worktrees = append(state.Worktrees, worktree)
 	}
@@ -48,9 +48,9 @@ func (r *Recorder) forward(ctx context.Context, e *event.Event, todo *work) erro
 			// The worktree hears only of those calls in the batch that it already knows.
 			state, err := inner.Session.State()
 			passed.Cwd, passed.Calls = root, slices.DeleteFunc(slices.Clone(e.Calls), func(c event.Call) bool {
-				return err != nil || findCall(state, callID(c)) == nil
+				return e.Kind != event.CallEnd && (err != nil || findCall(state, callID(c)) == nil)
 			})
-		} else if e.Name == event.Batch {
+		} else if e.Kind == event.BatchEnd {
 			passed.Calls = slices.DeleteFunc(slices.Clone(e.Calls), func(c event.Call) bool { return r.ranOutside(callID(c), root) })
 		}
 		errs = append(errs, inner.Handle(ctx, &passed))

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
@@ -43,35 +42,6 @@ func CheckID(id string) error {
 		return fail.Usage("%.140q cannot name a session", id).Hint("use up to %d letters, digits, dashes, underscores and single dots", maxIDLen)
 	}
 	return nil
-}
-
-// Sessions lists those that have steps, the latest to gain one first.
-func Sessions(st *store.Store) ([]*Session, error) {
-	entries, err := os.ReadDir(st.Path("sessions"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var sessions []*Session
-	written := map[*Session]time.Time{}
-	for _, e := range entries {
-		s := At(st, e.Name())
-		if info, err := os.Stat(s.path(stepsName)); err == nil && info.Size() > 0 && e.IsDir() {
-			sessions, written[s] = append(sessions, s), info.ModTime()
-		}
-	}
-	slices.SortStableFunc(sessions, func(a, b *Session) int {
-		if order := written[b].Compare(written[a]); order != 0 {
-			return order
-		}
-		// File times are coarser than the steps' own.
-		return b.lastTime().Compare(a.lastTime())
-	})
-	return sessions, nil
-}
-
-func (s *Session) lastTime() (t time.Time) {
-	_ = s.Backward(func(step *Step) bool { t = step.Time; return false })
-	return t
 }
 
 func (s *Session) path(name string) string { return filepath.Join(s.Dir, name) }
@@ -170,5 +140,6 @@ func inherit(step, baseline *Step) {
 func parseStep(line []byte) (Step, bool) {
 	var step Step
 	err := json.Unmarshal(line, &step)
+	step.derive()
 	return step, err == nil && step.Kind != "" && plausible(step.N)
 }

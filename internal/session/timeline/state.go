@@ -81,12 +81,17 @@ type Awaited struct {
 type Call struct {
 	// Step has a Status once the call's outcome is known.
 	Step Step `json:"step"`
-	// Writes says that the call can change files. If it can change one only, File is that, resolved.
-	Writes bool   `json:"writes,omitempty"`
-	File   string `json:"file,omitempty"`
+	// Writes says that the call can change files. If it can change only some, Files has those, resolved.
+	Writes bool     `json:"writes,omitempty"`
+	Files  []string `json:"files,omitempty"`
+	// File is Files as a state without actions has it.
+	File string `json:"file,omitempty"`
 	// PID is the process of a tm run, which closes its own call unless it is killed.
 	PID int `json:"pid,omitempty"`
 }
+
+// Unbounded reports whether the call can change any file at all.
+func (c Call) Unbounded() bool { return c.Writes && len(c.Files) == 0 }
 
 // Live reports whether an agent may still be working in the session.
 func (s *State) Live() bool { return !s.Ended && time.Since(s.Active) < IdleLimit }
@@ -153,6 +158,12 @@ func (s *Session) recoverState(saved []byte) (*State, error) {
 	if sum, body, _ := bytes.Cut(line, []byte(" ")); string(sum) == fmt.Sprintf("%016x", checksum(body)) {
 		if json.Unmarshal(body, state) != nil || state.Size < 0 || !plausible(state.Last) {
 			state = &State{Branch: MainBranch}
+		}
+	}
+	for i := range state.Open {
+		call := &state.Open[i]
+		if call.Step.derive(); call.File != "" {
+			call.Files, call.File = []string{call.File}, ""
 		}
 	}
 	size := s.Size()

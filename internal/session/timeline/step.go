@@ -64,6 +64,7 @@ type Step struct {
 	Kind    Kind      `json:"kind"`
 	Tool    string    `json:"tool,omitempty"`
 	CallID  string    `json:"call_id,omitempty"`
+	Doing
 	// Target is one line on what the step was about: a path, a command, a checkpoint's text.
 	Target string `json:"target,omitempty"`
 	// Cwd is where the call began: relative to the project if inside it, and "" at its root.

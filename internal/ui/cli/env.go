@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
@@ -152,8 +153,8 @@ func (e *Env) RequirePerson() error {
 	case e.Slash && os.Getenv("TM_TYPED") != "1":
 		return fail.Refused("only a person may do this, and this /tm command was not typed by one; nothing was changed").
 			Hint("type the command yourself at the prompt")
-	case !e.Slash && os.Getenv("CLAUDECODE") != "" && !isTerminal(os.Stdin):
-		return fail.Refused("only a person may do this, and the command came from inside Claude Code; nothing was changed").
+	case !e.Slash && agents.Caller().Name != "" && !isTerminal(os.Stdin):
+		return fail.Refused("only a person may do this, and the command came from inside %s; nothing was changed", agents.Caller().Name).
 			Hint("type it yourself, as /tm in Claude Code or as tm in a terminal")
 	}
 	return nil

@@ -6,13 +6,13 @@ import (
 	"os"
 	"path/filepath"
 
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/ui/verbs"
 )
 
 // shellSession is where tm snap and tm run record in a project that has no session.
@@ -33,7 +33,7 @@ func (e *Env) Root(s settings.Settings) string {
 	if e.Dir != "" {
 		return store.Resolve(e.Dir)
 	}
-	if dir := os.Getenv("CLAUDE_PROJECT_DIR"); e.Slash && dir != "" {
+	if dir := agents.Caller().Root; e.Slash && dir != "" {
 		return store.HookRoot(s, dir, ".")
 	}
 	return store.FindRoot(s, ".")
@@ -69,8 +69,8 @@ func (e *Env) Open() (*history.History, error) {
 // History chooses the session in an open store.
 func (e *Env) History(st *store.Store) (*history.History, error) {
 	named := e.namedSession()
-	h, err := history.Open(st, cmp.Or(named, verbs.HostSession()))
-	if errors.Is(err, store.ErrNone) && named == "" && verbs.HostSession() != "" {
+	h, err := history.Open(st, cmp.Or(named, agents.Caller().Session))
+	if errors.Is(err, store.ErrNone) && named == "" && agents.Caller().Session != "" {
 		// The host's session is new, as after /clear.
 		if h, err = history.Open(st, ""); err == nil {
 			e.Warnf("this session has no steps yet; using the previous one, %s", h.Session.ID)
@@ -89,7 +89,7 @@ func (e *Env) Start() (*store.Store, *timeline.Session, error) {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return nil, nil, fail.New("the project %s is not a folder", root).Hint("check the path after -C")
 	}
-	name := cmp.Or(e.namedSession(), verbs.HostSession())
+	name := cmp.Or(e.namedSession(), agents.Caller().Session)
 	id := cmp.Or(name, shellSession)
 	if err := timeline.CheckID(id); err != nil {
 		return nil, nil, err
@@ -108,7 +108,7 @@ func (e *Env) Start() (*store.Store, *timeline.Session, error) {
 }
 
 // SessionName is the session that the user or the host has named, if any.
-func (e *Env) SessionName() string { return cmp.Or(e.namedSession(), verbs.HostSession()) }
+func (e *Env) SessionName() string { return cmp.Or(e.namedSession(), agents.Caller().Session) }
 
 func (e *Env) namedSession() string { return cmp.Or(e.Session, os.Getenv("TM_SESSION")) }
 

@@ -41,7 +41,7 @@ func Detail(step *timeline.Step, style Style) []string {
 	if step.ResultLen > len(step.Result) {
 		cut = "cut or masked, " + words.Size(int64(step.ResultLen)) + " in all"
 	}
-	if fields := InputFields(step.Input); len(fields) == 1 && fields[0].Name == "" {
+	if fields := step.InputFields(); len(fields) == 1 && fields[0].Name == "" {
 		section("Input", masked, block(fields[0].Text))
 	} else if len(fields) > 0 {
 		heading("Input", masked)
@@ -94,7 +94,7 @@ func block(s string) []line {
 }
 
 // inputFields shows a field to a line, and text as text rather than as JSON.
-func (p *page) inputFields(fields []Field) {
+func (p *page) inputFields(fields []timeline.Field) {
 	widest := 0
 	for _, field := range fields {
 		widest = max(widest, min(term.Width(words.Escape(field.Name)), minTarget))

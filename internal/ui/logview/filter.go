@@ -1,8 +1,6 @@
 package logview
 
 import (
-	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -89,7 +87,7 @@ func (f Filter) touches(st *store.Store, step *timeline.Step) (bool, error) {
 	if len(f.Paths) == 0 || slices.ContainsFunc(step.Files, func(c timeline.File) bool { return either(c.Name(), c.OldName()) }) {
 		return true, nil
 	}
-	if path := namedPath(step); path != "" {
+	for _, path := range step.Paths {
 		for _, dir := range []string{step.Cwd, st.Root} {
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(dir, path)
@@ -108,15 +106,4 @@ func (f Filter) touches(st *store.Store, step *timeline.Step) (bool, error) {
 	}
 	changes, err := Changes(st.DB, step)
 	return slices.ContainsFunc(changes, func(c snapshot.Change) bool { return either(c.Path, c.From) }), err
-}
-
-// namedPath returns the file or folder that a call's input names, as it was given.
-func namedPath(step *timeline.Step) string {
-	var input struct {
-		File     string `json:"file_path"`
-		Notebook string `json:"notebook_path"`
-		Path     string `json:"path"`
-	}
-	_ = json.Unmarshal(step.Input, &input) // an input of another shape names nothing
-	return cmp.Or(input.File, input.Notebook, input.Path)
 }

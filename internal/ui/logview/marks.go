@@ -62,7 +62,7 @@ func fitTarget(step *timeline.Step, target string, width int) string {
 	if term.Width(target) <= width {
 		return target
 	}
-	if path := namedPath(step); path != "" && strings.HasSuffix(path, step.Target) {
+	if len(step.Paths) > 0 && strings.HasSuffix(step.Paths[0], step.Target) {
 		return term.FitPath(target, width)
 	}
 	return term.Fit(target, width)

@@ -147,7 +147,7 @@ func spawnerOf(n *node, calls []*node) *node {
 // only when the call ends, so this is known only while there is one of each.
 func (w *Window) runningAgent(nodes []*node) (agent string, call *node) {
 	for _, n := range nodes {
-		if n.open && n.step.Spawned == "" && (n.step.Tool == "Agent" || n.step.Tool == "Task") {
+		if n.open && n.step.Spawned == "" && n.step.Action == timeline.Spawn {
 			if call != nil {
 				return "", nil
 			}

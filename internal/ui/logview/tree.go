@@ -218,7 +218,7 @@ func (l layout) draw(r row, notes []line) []line {
 // command does not, and if the name leaves it enough of the room.
 func (r row) marksNamingFile(room int) []span {
 	i := slices.IndexFunc(r.marks, func(mark span) bool { return mark.text == filesMark(r.step).text })
-	if i < 0 || r.step.Kind != timeline.Tool || r.step.FilesTotal != 1 || len(r.step.Files) != 1 || namedPath(r.step) != "" {
+	if i < 0 || r.step.Kind != timeline.Tool || r.step.FilesTotal != 1 || len(r.step.Files) != 1 || len(r.step.Paths) > 0 {
 		return r.marks
 	}
 	name := words.Escape(path.Base(r.step.Files[0].Name()))

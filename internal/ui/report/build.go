@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"timemachine/internal/base/secret"
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/why"
 	"timemachine/internal/session/history"
@@ -104,10 +103,6 @@ func (b *builder) sections(window *logview.Window) []Section {
 			if r.Step != nil {
 				row.N = &r.Step.N
 			}
-			// The subject of a shell call is its line.
-			if namesSecretFile(r.Subject) {
-				row.Subject = maskSettings(row.Subject)
-			}
 			section.Rows = append(section.Rows, row)
 		}
 		sections = append(sections, section)
@@ -144,7 +139,7 @@ func (b *builder) finishFiles(s *Step) {
 	}
 }
 
-func (b *builder) masked(text string) string { return b.files.Scrub(secret.Mask(text)) }
+func (b *builder) masked(text string) string { return b.files.Scrub(mask.Line(text)) }
 
 func (b *builder) line(recorded string) string { return words.Escape(b.masked(recorded)) }
 

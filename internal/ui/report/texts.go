@@ -11,9 +11,9 @@ import (
 // addTexts gives each step as much of its input, result and lists as the budget allows.
 func (b *builder) addTexts(order []int) {
 	// Every call is masked before any is shown, since one may give away the secret of another.
-	calls := make([]call, len(b.steps))
+	calls := make([]mask.Call, len(b.steps))
 	for i := range b.steps {
-		calls[i] = maskCall(&b.files.Known, &b.steps[i])
+		calls[i] = b.files.Call(&b.steps[i])
 	}
 	texts := b.limits.texts.among(len(order))
 	for _, i := range order {
@@ -49,8 +49,8 @@ func (b *builder) addLists(s *Step, step *timeline.Step, room int) (spent int) {
 }
 
 // addCall shares the room among the fields of the input and the result.
-func (b *builder) addCall(s *Step, c call, room int) (spent int) {
-	shares := quota{step: room, total: room}.among(len(c.input) + 1)
+func (b *builder) addCall(s *Step, c mask.Call, room int) (spent int) {
+	shares := quota{step: room, total: room}.among(len(c.Input) + 1)
 	fit := func(masked string) string {
 		text := b.text(masked)
 		if share := shares.next(); len(text) > share {
@@ -59,10 +59,10 @@ func (b *builder) addCall(s *Step, c call, room int) (spent int) {
 		shares.spend(len(text))
 		return text
 	}
-	for _, f := range c.input {
+	for _, f := range c.Input {
 		s.Input = append(s.Input, Field{b.line(f.Name), fit(f.Text)})
 	}
-	s.Result = fit(c.result)
+	s.Result = fit(c.Result)
 	return room - shares.total
 }
 

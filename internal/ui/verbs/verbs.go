@@ -32,9 +32,6 @@ const (
 	ReplyVariable = "TM_HOST_REPLY"
 )
 
-// HostSession is the session of the Claude Code that started this program, if one did.
-func HostSession() string { return os.Getenv("CLAUDE_CODE_SESSION_ID") }
-
 // What help and the man page both say.
 const (
 	Purpose = "Time Machine records a coding agent's work as numbered steps, and can undo it."

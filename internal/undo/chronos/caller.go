@@ -1,8 +1,6 @@
 package chronos
 
 import (
-	"os"
-
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/timeline"
 )
@@ -14,10 +12,8 @@ func Caller(st *store.Store, callID string) (*timeline.Session, *timeline.Step) 
 	if callID == "" {
 		return nil, nil
 	}
-	// Not timeline.Sessions: a session has no steps during its first call.
-	entries, _ := os.ReadDir(st.Path("sessions"))
-	for _, entry := range entries {
-		session := timeline.At(st, entry.Name())
+	sessions, _ := timeline.Begun(st) // then nobody has announced it
+	for _, session := range sessions {
 		state, err := session.State()
 		if err != nil || state.Ended {
 			continue

@@ -89,42 +89,32 @@ func List(h *history.History, limit int) (*Listing, error) {
 	return &Listing{Checkpoints: found[:min(len(found), limit)], More: len(found) > limit}, nil
 }
 
-// inView reports whether a session's checkpoints are listed. All are but those in
-// which another agent is at work, so that what was taken before /clear is still found.
-func inView(h *history.History, session *timeline.Session, state *timeline.State) bool {
-	// Hosts other than Claude Code need not report their turns.
-	return h.Guessed || session.ID == h.Session.ID || !state.Live() || state.Turn == 0 && state.Host == ""
+// backward visits the steps whose checkpoints are listed, latest first. Those of every session are,
+// unless another agent is at work in it, so that what was taken before /clear is still found.
+func backward(h *history.History, visit func(*timeline.Step) bool) error {
+	sessions, err := timeline.Sessions(h.Store)
+	if err != nil {
+		return err
+	}
+	return timeline.Backward(slices.DeleteFunc(sessions, func(session *timeline.Session) bool {
+		if h.Guessed || session.ID == h.Session.ID {
+			return false
+		}
+		// Hosts other than Claude Code need not report their turns.
+		state, err := session.State()
+		return err == nil && state.Live() && (state.Turn > 0 || state.Host != "")
+	}), visit)
 }
 
 func newest(h *history.History, limit int, withSafety bool) ([]Checkpoint, error) {
-	sessions, err := timeline.Sessions(h.Store)
-	if err != nil {
-		return nil, err
-	}
 	found := []Checkpoint{}
-	for _, session := range sessions {
-		state, err := session.State()
-		if err != nil {
-			return nil, err
+	err := backward(h, func(step *timeline.Step) bool {
+		if c, ok := checkpointOf(step); ok && (withSafety || c.Kind != Safety) {
+			found = append(found, c)
 		}
-		if !inView(h, session, state) || len(found) == limit && state.LastStep.Before(found[limit-1].Time) {
-			continue
-		}
-		var own []Checkpoint
-		err = session.Backward(func(step *timeline.Step) bool {
-			if c, ok := checkpointOf(step); ok && (withSafety || c.Kind != Safety) {
-				own = append(own, c)
-			}
-			return len(own) < limit
-		})
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, own...)
-		slices.SortStableFunc(found, func(a, b Checkpoint) int { return b.Time.Compare(a.Time) })
-		found = found[:min(len(found), limit)]
-	}
-	return found, nil
+		return len(found) < limit
+	})
+	return found, err
 }
 
 // find reads an id, latest, WORKTREE, or any other name of a step.
@@ -160,26 +150,15 @@ func passedOver(h *history.History, id string, latest history.Point) (string, er
 	if !strings.EqualFold(strings.TrimSpace(id), Latest) {
 		return "", nil
 	}
-	sessions, err := timeline.Sessions(h.Store)
-	if err != nil {
-		return "", err
-	}
-	note, newer := "", latest.Step.Time
-	for _, session := range sessions {
-		state, err := session.State()
-		if err == nil && inView(h, session, state) {
-			err = session.Backward(func(step *timeline.Step) bool {
-				if lost := revert.Uncovered(step); len(lost) > 0 && step.Time.After(newer) {
-					note, newer = fmt.Sprintf("%q %s, so that call is no checkpoint and latest is an earlier one", lost[0].Path, lost[0].Reason), step.Time
-				}
-				return step.Time.After(newer)
-			})
+	var note string
+	err := backward(h, func(step *timeline.Step) bool {
+		newer := step.Time.After(latest.Step.Time)
+		if lost := revert.Uncovered(step); len(lost) > 0 && newer {
+			note = fmt.Sprintf("%q %s, so that call is no checkpoint and latest is an earlier one", lost[0].Path, lost[0].Reason)
 		}
-		if err != nil {
-			return "", err
-		}
-	}
-	return note, nil
+		return newer && note == ""
+	})
+	return note, err
 }
 
 // Taken is a checkpoint just taken by hand.

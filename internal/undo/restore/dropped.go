@@ -59,13 +59,13 @@ func (j *job) attribute() error {
 	if err != nil {
 		return err
 	}
-	echoes, trail := j.echoes(edits), trail{wanted, map[string]snapshot.File{}}
+	echoes, pathHistory := j.echoes(edits), pathHistory{wanted, map[string]snapshot.File{}}
 	works := map[[2]string]*Work{}
 	for _, e := range edits {
 		owner, session := j.ownerOf(e.step)
 		var paths []string
 		for _, v := range e.versions {
-			if trail.follows(v, e.step) && (owner != User && owner != Unrecorded || !echoes(v, e.step)) {
+			if pathHistory.follows(v, e.step) && (owner != User && owner != Unrecorded || !echoes(v, e.step)) {
 				paths = append(paths, v.path)
 			}
 		}
@@ -92,8 +92,8 @@ func (j *job) attribute() error {
 	return nil
 }
 
-// trail leads from each path's present version back to the wanted one.
-type trail struct {
+// pathHistory leads from each path's present version back to the wanted one.
+type pathHistory struct {
 	wanted map[string]snapshot.File
 	// restored holds the versions that a restore brought back. What lay between
 	// their first making and that restore is gone already.
@@ -101,7 +101,7 @@ type trail struct {
 }
 
 // follows takes a path's versions, latest first, and reports whether the plan drops the work that made v.
-func (t trail) follows(v version, by *timeline.Step) bool {
+func (t pathHistory) follows(v version, by *timeline.Step) bool {
 	want, open := t.wanted[v.path]
 	if back, skipping := t.restored[v.path]; !open || skipping && back != v.file {
 		return false
@@ -169,21 +169,15 @@ func (j *job) edits(wanted map[string]snapshot.File) ([]edit, error) {
 		return nil, err
 	}
 	var steps []*timeline.Step
-	for _, session := range sessions {
-		err := session.Backward(func(step *timeline.Step) bool {
-			if !step.Snapshot.IsZero() && step.SnapshotMS > 0 {
-				steps = append(steps, step)
-				return step.Time.After(j.since)
-			}
+	err = timeline.Backward(sessions, func(step *timeline.Step) bool {
+		if step.Snapshot.IsZero() || step.SnapshotMS == 0 {
 			return true
-		})
-		if err != nil {
-			return nil, err
 		}
-	}
-	slices.SortStableFunc(steps, func(a, b *timeline.Step) int { return b.Time.Compare(a.Time) })
-	if len(steps) == 0 {
-		return nil, nil
+		steps = append(steps, step)
+		return step.Time.After(j.since)
+	})
+	if err != nil || len(steps) == 0 {
+		return nil, err
 	}
 	edits := []edit{{nil, j.versions(&timeline.Step{Before: steps[0].Snapshot, Snapshot: j.now.ID}, wanted)}}
 	for i, step := range steps {

@@ -142,7 +142,7 @@ func (d *draft) changes(step *timeline.Step, before *history.State, after *snaps
 	}
 	for _, c := range folders {
 		// A tool that names its file may be the first to see a folder that somebody else made.
-		if step.Kind == timeline.Tool && step.Tool != "Bash" && !parents[c.Path] || !d.rest.Match(c.Path) {
+		if step.Action == timeline.Edit && !parents[c.Path] || !d.rest.Match(c.Path) {
 			continue
 		}
 		if err := d.noteFolder(c, past, before.Torn); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -169,6 +170,10 @@ func (c *checkup) checkStore() {
 	troubles, err := st.Troubles(time.Now().Add(-troubleAge), maxTroubles)
 	if err != nil {
 		c.warn("trouble", "cannot read the recorder's failures: "+err.Error())
+	}
+	if i := slices.IndexFunc(troubles, func(t store.Trouble) bool { return t.LostCall }); i >= 0 && !c.recordedCallSince(troubles[i].Time) {
+		c.stop("unknown_event", "the agent's latest call is in no step: "+troubles[i].Message,
+			"upgrade Time Machine, or have the hook send the neutral event", "take a snapshot now with: "+c.command("snap"))
 	}
 	for _, t := range troubles {
 		var hints []string

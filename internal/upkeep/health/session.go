@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
@@ -57,10 +57,9 @@ func (c *checkup) unreadable(err error) {
 
 // startedSession finds the latest session that has begun but has no step yet.
 func (c *checkup) startedSession() (latest *timeline.Session) {
-	entries, _ := os.ReadDir(c.store.Path("sessions")) // listed once already
+	sessions, _ := timeline.Begun(c.store) // listed once already
 	var active timeline.State
-	for _, entry := range entries {
-		session := timeline.At(c.store, entry.Name())
+	for _, session := range sessions {
 		if state, err := session.State(); err == nil && state.Active.After(active.Active) {
 			latest, active = session, *state
 		}
@@ -147,4 +146,13 @@ func (c *checkup) checkRules(dir string) {
 			}
 		}
 	}
+}
+
+func (c *checkup) recordedCallSince(t time.Time) (found bool) {
+	sessions, _ := timeline.Sessions(c.store) // checkSessions reports
+	_ = timeline.Backward(sessions, func(step *timeline.Step) bool {
+		found = step.Time.After(t) && step.ByAgent()
+		return step.Time.After(t) && !found
+	})
+	return found
 }

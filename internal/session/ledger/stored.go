@@ -3,6 +3,7 @@ package ledger
 import (
 	"io/fs"
 	"os"
+	"slices"
 	"syscall"
 
 	"timemachine/internal/engine/snapshot"
@@ -12,12 +13,16 @@ import (
 // maxCompared bounds the reading that is done under the session's lock.
 const maxCompared = 1 << 20
 
-// Holds reports whether the session's latest snapshot has the bytes and the
-// mode that the file at this resolved path has now. When in doubt it says no.
-func (b *Book) Holds(file string) bool {
+// Stored reports whether the session's latest snapshot has the bytes and the
+// modes that the files at these resolved paths have now. When in doubt it says no.
+func (b *Book) Stored(files []string) bool {
+	return len(files) > 0 && !slices.ContainsFunc(files, func(file string) bool { return !b.stored(file) })
+}
+
+func (b *Book) stored(file string) bool {
 	state := b.State
 	path, ok := b.store.Rel(file)
-	if file == "" || !ok || snapshot.IsRuleFile(path) || state.Settled.IsZero() || state.Settled != state.Snapshot {
+	if !ok || snapshot.IsRuleFile(path) || state.Settled.IsZero() || state.Settled != state.Snapshot {
 		return false
 	}
 	if b.store.Off != "" || !b.store.Settings.AutoSnapshot || b.store.Busy() {

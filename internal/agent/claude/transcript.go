@@ -1,7 +1,4 @@
-// Package transcript recovers what a step keeps only in part, its input and its
-// result, from Claude Code's own record of the session. Nothing found there is
-// believed unless it has the hash that the step recorded.
-package transcript
+package claude
 
 import (
 	"bufio"
@@ -14,7 +11,6 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/session/event"
-	"timemachine/internal/session/record"
 	"timemachine/internal/session/timeline"
 )
 
@@ -33,8 +29,9 @@ type block struct {
 	Content json.RawMessage
 }
 
-// Input returns the true input of a step: never a masked or cut one.
-func Input(session *timeline.Session, step *timeline.Step) (json.RawMessage, error) {
+// Input returns the true input of a step: never a masked or cut one. Nothing
+// in the transcript is believed unless it has the hash that the step recorded.
+func (Adapter) Input(session *timeline.Session, step *timeline.Step) (json.RawMessage, error) {
 	if len(step.Input) == 0 {
 		return nil, fail.New("step %d has no recorded input", step.N)
 	}
@@ -69,7 +66,7 @@ func verified(step *timeline.Step, written json.RawMessage) json.RawMessage {
 		candidates = append(candidates, filled)
 	}
 	for _, candidate := range candidates {
-		if _, canonical := record.DecodeInput(candidate); record.Hash(canonical) == step.InputHash {
+		if _, canonical := timeline.DecodeInput(candidate); timeline.Hash(canonical) == step.InputHash {
 			return canonical
 		}
 	}
@@ -77,9 +74,9 @@ func verified(step *timeline.Step, written json.RawMessage) json.RawMessage {
 }
 
 // Result returns the result of a step as the host gave it, if it can still be had.
-func Result(session *timeline.Session, step *timeline.Step) (result event.Outcome, ok bool) {
+func (Adapter) Result(session *timeline.Session, step *timeline.Step) (result event.Outcome, ok bool) {
 	holds := func(candidate event.Outcome) bool {
-		if record.Hash([]byte(candidate.Text)) == step.ResultHash {
+		if timeline.Hash([]byte(candidate.Text)) == step.ResultHash {
 			result, ok = candidate, true
 		}
 		return ok
@@ -92,10 +89,9 @@ func Result(session *timeline.Session, step *timeline.Step) (result event.Outcom
 		if b.Answers != step.CallID {
 			return false
 		}
-		hooked := event.Event{Name: event.After, Call: event.Call{Tool: step.Tool, Response: e.Response}}
-		response := hooked.Outcome()
+		response := success(step.Tool, e.Response)
 		return holds(response) || holds(event.Outcome{Text: strings.TrimPrefix(response.Text, "Error: ")}) ||
-			holds(event.Call{Response: b.Content}.BatchOutcome())
+			holds(batchOutcome(b.Content))
 	})
 	return result, ok
 }

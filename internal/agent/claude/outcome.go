@@ -1,4 +1,4 @@
-package event
+package claude
 
 import (
 	"bytes"
@@ -6,21 +6,9 @@ import (
 	"encoding/json"
 	"strings"
 
+	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
-
-// Outcome is how a call ended.
-type Outcome struct {
-	Status     timeline.Status
-	Exit       *int
-	DurationMS int64
-	// Text is the whole result, as far as the host passed it on.
-	Text string
-	// OutputFile holds all of a command's output, when Text is only its beginning.
-	OutputFile string
-	// Spawned is the subagent that the call started.
-	Spawned string
-}
 
 // launched is the status of a subagent that goes on in the background.
 const launched = "async_launched"
@@ -50,29 +38,33 @@ type response struct {
 	} `json:"structuredPatch"`
 }
 
-// Outcome reads an After, Failure or Denied event.
-func (e *Event) Outcome() Outcome {
-	if e.Foreign != nil {
-		return e.Foreign.outcome(e.Response)
-	}
-	o := Outcome{Status: timeline.OK, DurationMS: int64(e.DurationMS)}
-	switch e.Name {
-	case Denied:
-		o.Status, o.Text = timeline.Denied, e.Reason
-		return o
-	case Failure:
-		o.Status, o.Text, o.Exit = timeline.Error, e.Error, exitCode(e.Error)
-		if e.Interrupted {
+// outcome reads the event that ends a call.
+func (p *payload) outcome() event.Outcome {
+	o := event.Outcome{Status: timeline.OK}
+	switch p.Name {
+	case "PermissionDenied":
+		o.Status, o.Text = timeline.Denied, p.Reason
+	case "PostToolUseFailure":
+		o.Status, o.Text, o.Exit = timeline.Error, p.Error, exitCode(p.Error)
+		if p.Interrupted {
 			o.Status = timeline.Interrupted
 		}
-		return o
+	default:
+		o = success(p.Tool, p.Response)
 	}
+	o.DurationMS = int64(p.DurationMS)
+	return o
+}
+
+// success reads the response of a call that the host does not count as failed.
+func success(tool string, raw json.RawMessage) event.Outcome {
+	o := event.Outcome{Status: timeline.OK}
 	var r response
-	if text, ok := plainText(e.Response); ok {
+	if text, ok := PlainText(raw); ok {
 		o.Text = text
 	} else {
-		_ = json.Unmarshal(e.Response, &r) // a field of another type belongs to a tool we do not know
-		o.Text = r.text(e.Tool, e.Response)
+		_ = json.Unmarshal(raw, &r) // a field of another type belongs to a tool we do not know
+		o.Text = r.text(tool, raw)
 	}
 	o.Spawned, o.OutputFile = r.AgentID, r.OutputFile
 	switch {
@@ -80,7 +72,7 @@ func (e *Event) Outcome() Outcome {
 		o.Status = timeline.Interrupted
 	case r.BackgroundTask != "" || r.Status == launched:
 		o.Status = timeline.Background
-	case e.Tool == Bash && r.Interpretation == "":
+	case tool == "Bash" && r.Interpretation == "":
 		// With an interpretation, as for a grep that finds nothing, the code was not 0.
 		o.Exit = new(0)
 	}
@@ -89,7 +81,7 @@ func (e *Event) Outcome() Outcome {
 
 func (r *response) text(tool string, raw json.RawMessage) string {
 	if strings.HasPrefix(tool, mcpPrefix) {
-		if text, ok := plainText(r.Content); ok {
+		if text, ok := PlainText(r.Content); ok {
 			return text
 		}
 		return string(raw)
@@ -112,7 +104,7 @@ func (r *response) text(tool string, raw json.RawMessage) string {
 		}
 		return strings.Join(lines, "\n")
 	}
-	if text, ok := plainText(r.Content); ok {
+	if text, ok := PlainText(r.Content); ok {
 		return text
 	}
 	if r.Filenames != nil {
@@ -124,14 +116,14 @@ func (r *response) text(tool string, raw json.RawMessage) string {
 	return string(raw)
 }
 
-// BatchOutcome reads a call that only a Batch event reports on. The host sends
+// batchOutcome reads a call that only a PostToolBatch event reports on. The host sends
 // no other word of one that was refused or never valid, and no flag says which.
-func (c Call) BatchOutcome() Outcome {
-	text, ok := plainText(c.Response)
+func batchOutcome(raw json.RawMessage) event.Outcome {
+	text, ok := PlainText(raw)
 	if !ok {
-		text = string(c.Response)
+		text = string(raw)
 	}
-	o := Outcome{Status: timeline.Denied, Text: text, Exit: exitCode(text)}
+	o := event.Outcome{Status: timeline.Denied, Text: text, Exit: exitCode(text)}
 	if inner, invalid := strings.CutPrefix(text, "<tool_use_error>"); invalid {
 		o.Text = strings.TrimSuffix(inner, "</tool_use_error>")
 		if first, _, _ := strings.Cut(o.Text, "\n"); !strings.Contains(first, "denied by") {
@@ -150,8 +142,8 @@ func exitCode(text string) *int {
 	return nil
 }
 
-// plainText reads a JSON string, or a list of content blocks.
-func plainText(raw json.RawMessage) (string, bool) {
+// PlainText reads a JSON string, or a list of content blocks.
+func PlainText(raw json.RawMessage) (string, bool) {
 	if bytes.HasPrefix(raw, []byte(`"`)) {
 		var text string
 		err := json.Unmarshal(raw, &text)

@@ -1,8 +1,7 @@
-package event
+package generic
 
 import (
 	"encoding/json"
-	"strings"
 	"testing"
 )
 
@@ -14,13 +13,13 @@ func TestAShellsInputBecomesALine(t *testing.T) {
 		`{"command":["bash","-lc","go test"]}`: "bash -lc 'go test'",
 		`{"other":1}`:                          "",
 	} {
-		e, err := Read(strings.NewReader(`{"agent":"a","session":"s","phase":"after","root":"/p","tool":"shell","input":` + input + `}`))
+		e, err := Adapter{}.Decode([]byte(`{"agent":"a","session":"s","phase":"after","root":"/p","tool":"shell","input":` + input + `}`))
 		if err != nil {
 			t.Fatal(err)
 		}
 		var got struct{ Command string }
-		if err := json.Unmarshal(e.Input, &got); err != nil || got.Command != want {
-			t.Errorf("%s gave %s (%v), want the line %q", input, e.Input, err, want)
+		if err := json.Unmarshal(e.Calls[0].Input, &got); err != nil || got.Command != want || e.Calls[0].Command != want {
+			t.Errorf("%s gave %s (%v), want the line %q", input, e.Calls[0].Input, err, want)
 		}
 	}
 }

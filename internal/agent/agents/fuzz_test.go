@@ -1,8 +1,10 @@
-package event
+package agents
 
 import (
 	"bytes"
 	"testing"
+
+	"timemachine/internal/session/event"
 )
 
 func FuzzRead(f *testing.F) {
@@ -11,22 +13,16 @@ func FuzzRead(f *testing.F) {
 		`{"hook_event_name":"PostToolUseFailure","tool_name":"Bash","error":"Exit code 2\nno"}`,
 		`{"hook_event_name":"PostToolBatch","tool_name":"Read","tool_response":[{"type":"text","text":"x"}]}`,
 		`{"hook_event_name":"UserPromptSubmit","prompt":"<task-notification><summary>exit code 1</summary>"}`,
-		`{"event":"after","session":"s","tool":"shell","output":"x","exit":1}`, "\xef\xbb\xbf[]",
+		`{"phase":"after","agent":"a","root":"/p","session":"s","tool":"shell","output":"x","exit":1}`, "\xef\xbb\xbf[]",
 	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		e, err := Read(bytes.NewReader(data))
-		if (e == nil) == (err == nil) {
-			t.Fatalf("read %+v with error %v", e, err)
+		e, _, err := Read(bytes.NewReader(data))
+		if one := e.Kind == event.CallStart || e.Kind == event.CallEnd; err == nil && one && (len(e.Calls) != 1 || e.Calls[0].Action == "") {
+			t.Fatalf("a call's event has the calls %+v", e.Calls)
 		}
-		if err != nil {
-			return
-		}
-		e.Outcome()
-		e.BatchOutcome()
-		e.IsModQuestion()
-		if task, ok := e.TaskEnd(); ok && task.Exit != nil && *task.Exit < 0 {
+		if task := e.Task; task != nil && task.Exit != nil && *task.Exit < 0 {
 			t.Fatalf("exit status %d", *task.Exit)
 		}
 	})

@@ -1,0 +1,61 @@
+// Package agents lists the coding agents that can be recorded, and says which of them started this process.
+package agents
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"timemachine/internal/agent/claude"
+	"timemachine/internal/agent/generic"
+	"timemachine/internal/session/event"
+)
+
+// Adapter turns one agent's words into ours, and back.
+type Adapter interface {
+	// Decode returns neither an event nor an error for another agent's payload.
+	// With an error may come as much of the event as says where to report it.
+	Decode(payload []byte) (*event.Event, error)
+	// Reply is the hook's answer that gives the model a note, and Warn the one that tells the user.
+	Reply(e *event.Event, note string) []byte
+	Warn(message string) []byte
+	Caller() event.Caller
+}
+
+var adapters = [...]Adapter{claude.Adapter{}, generic.Adapter{}}
+
+// Caller returns what is known of the agent that started this process, if one did.
+func Caller() event.Caller {
+	for _, adapter := range adapters {
+		if caller := adapter.Caller(); caller != (event.Caller{}) {
+			return caller
+		}
+	}
+	return event.Caller{}
+}
+
+// Read decodes one payload. There is always an event, if only to say in which
+// project to report the error. Errors never quote the payload, which may hold secrets.
+func Read(r io.Reader) (*event.Event, Adapter, error) {
+	unread := &event.Event{Root: Caller().Root}
+	data, err := io.ReadAll(io.LimitReader(r, event.MaxSize+1))
+	if err != nil {
+		return unread, nil, fmt.Errorf("read the event: %w", err)
+	}
+	if len(data) > event.MaxSize {
+		return unread, nil, fmt.Errorf("an event was larger than %d MiB and was not recorded", event.MaxSize>>20)
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	for _, adapter := range adapters {
+		if e, err := adapter.Decode(data); e != nil || err != nil {
+			return cmp.Or(e, unread), adapter, err
+		}
+	}
+	if !json.Valid(data) {
+		return unread, nil, fmt.Errorf("an event of %d bytes was not JSON and was not recorded", len(data))
+	}
+	return unread, nil, errors.New("an event had no hook_event_name or phase and was not recorded")
+}

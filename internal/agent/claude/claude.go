@@ -1,0 +1,156 @@
+// Package claude is all that Time Machine knows of Claude Code: its hooks'
+// payloads and replies, its tools, its variables and its transcript.
+package claude
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"timemachine/internal/session/event"
+	"timemachine/internal/session/timeline"
+)
+
+// Adapter speaks for Claude Code.
+type Adapter struct{}
+
+// payload is what a hook is sent.
+type payload struct {
+	Name       string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Transcript string `json:"transcript_path"`
+	Cwd        string `json:"cwd"`
+	PromptID   string `json:"prompt_id"`
+	Agent      string `json:"agent_id"`
+
+	Source string `json:"source"`
+	Prompt string `json:"prompt"`
+	Reply  string `json:"last_assistant_message"`
+	// Tasks is what carries on in the background after a Stop.
+	Tasks []struct{ ID, Type string } `json:"background_tasks"`
+
+	toolCall
+	Error       string     `json:"error"`
+	Reason      string     `json:"reason"`
+	Interrupted bool       `json:"is_interrupt"`
+	DurationMS  float64    `json:"duration_ms"`
+	Calls       []toolCall `json:"tool_calls"`
+}
+
+type toolCall struct {
+	Tool     string          `json:"tool_name"`
+	ID       string          `json:"tool_use_id"`
+	Input    json.RawMessage `json:"tool_input"`
+	Response json.RawMessage `json:"tool_response"`
+}
+
+// turnCut is our own event, which the mod and /tm send where the host sends no Stop.
+const turnCut = "TurnEnd"
+
+// Decode returns no event for a payload that is not Claude Code's.
+func (a Adapter) Decode(data []byte) (*event.Event, error) {
+	var p payload
+	// A field of an unexpected type is left empty; the rest of the event still counts.
+	if _ = json.Unmarshal(data, &p); p.Name == "" {
+		return nil, nil
+	}
+	e := &event.Event{
+		Name: p.Name, Session: p.Session, Root: a.Caller().Root, Cwd: p.Cwd,
+		Transcript: p.Transcript, Subagent: p.Agent, TurnID: p.PromptID,
+	}
+	switch p.Name {
+	case "SessionStart":
+		e.Kind, e.Origin = event.SessionStart, map[string]event.Origin{"resume": event.Resumed, "fork": event.Forked, "compact": event.Compacted}[p.Source]
+	case "SessionEnd":
+		e.Kind = event.SessionEnd
+	case "UserPromptSubmit":
+		e.Kind, e.Text, e.Task = event.Prompt, p.Prompt, endedTask(p.Prompt)
+		e.Tentative = strings.HasPrefix(strings.TrimSpace(p.Prompt), "/")
+	case expansionEvent:
+		e.Kind, e.Tentative = event.Alive, true
+	case "PreToolUse":
+		e.Kind, e.Calls = event.CallStart, []event.Call{p.call(event.Outcome{})}
+	case "PostToolUse", "PostToolUseFailure", "PermissionDenied":
+		e.Kind, e.Calls = event.CallEnd, []event.Call{p.call(p.outcome())}
+	case "PostToolBatch":
+		e.Kind = event.BatchEnd
+		for _, c := range p.Calls {
+			e.Calls = append(e.Calls, c.call(batchOutcome(c.Response)))
+		}
+	case "Stop":
+		e.Kind, e.Text = event.TurnEnd, p.Reply
+		for _, task := range p.Tasks {
+			if task.Type == "subagent" {
+				e.Detached = append(e.Detached, task.ID)
+			}
+		}
+	case turnCut:
+		e.Kind = event.TurnCut
+		for _, c := range p.Calls {
+			if o := batchOutcome(c.Response); !p.Interrupted && strings.HasPrefix(o.Text, "The user doesn't want to proceed") {
+				e.Calls = append(e.Calls, c.call(o))
+			}
+		}
+	case "SubagentStop":
+		e.Kind = event.SubagentEnd
+	case "SubagentStart", "PermissionRequest", "Notification", "PreCompact", "PostCompact":
+		e.Kind = event.Alive
+	default:
+		return e, &event.UnknownError{Name: p.Name, Call: p.Tool != "" || len(p.Calls) > 0}
+	}
+	if p.Tool == "AskUserQuestion" && p.byMod() {
+		e.Kind = event.Ignored
+	}
+	return e, nil
+}
+
+func (c toolCall) call(o event.Outcome) event.Call {
+	call := Adapter{}.Describe(c.Tool, c.Input)
+	call.ID, call.Scripted, call.Outcome = c.ID, c.byMod(), o
+	return call
+}
+
+func (c toolCall) byMod() bool { return strings.HasPrefix(c.ID, "toolu_plugin_") }
+
+// Reply is the hook's answer that gives the model a note.
+func (Adapter) Reply(e *event.Event, note string) []byte {
+	return encode(map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": e.Name, "additionalContext": note}})
+}
+
+// Warn is the hook's answer that shows the user a message.
+func (Adapter) Warn(message string) []byte {
+	return encode(map[string]string{"systemMessage": message})
+}
+
+// TurnCut is the payload that says that no turn of the session is running.
+func TurnCut(session string) []byte {
+	return encode(map[string]string{"hook_event_name": turnCut, "session_id": session})
+}
+
+func encode(answer any) []byte { return append(timeline.EncodeInput(answer), '\n') }
+
+// endedTask returns what a prompt says if the host wrote it rather than a person.
+func endedTask(prompt string) *event.Task {
+	if !strings.HasPrefix(strings.TrimSpace(prompt), "<task-notification>") {
+		return nil
+	}
+	tag := func(name string) string {
+		_, rest, _ := strings.Cut(prompt, "<"+name+">")
+		value, _, _ := strings.Cut(rest, "</"+name+">")
+		return value
+	}
+	task := &event.Task{ID: tag("task-id"), CallID: tag("tool-use-id"), OutputFile: tag("output-file")}
+	const marker = "exit code "
+	if summary := tag("summary"); strings.Contains(summary, marker) {
+		task.Exit = leadingNumber(summary[strings.LastIndex(summary, marker)+len(marker):])
+	}
+	return task
+}
+
+func leadingNumber(s string) *int {
+	n, err := strconv.Atoi(s[:len(s)-len(strings.TrimLeft(s, "0123456789"))])
+	if err != nil {
+		return nil
+	}
+	return &n
+}

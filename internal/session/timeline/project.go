@@ -1,0 +1,90 @@
+package timeline
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"iter"
+	"os"
+	"slices"
+	"time"
+
+	"timemachine/internal/engine/store"
+)
+
+// Begun lists a project's sessions in no order. One has no steps during its first call.
+func Begun(st *store.Store) (sessions []*Session, err error) {
+	entries, err := os.ReadDir(st.Path("sessions"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, e := range entries {
+		if e.IsDir() {
+			sessions = append(sessions, At(st, e.Name()))
+		}
+	}
+	return sessions, err
+}
+
+// Sessions lists those that have steps, the latest to gain one first. The order
+// comes from the records, since a copy or a repair changes the files' times.
+func Sessions(st *store.Store) ([]*Session, error) {
+	sessions, err := Begun(st)
+	sessions = slices.DeleteFunc(sessions, func(s *Session) bool { return s.Size() == 0 })
+	for i, c := range cursors(sessions) {
+		sessions[i] = c.session
+	}
+	return sessions, err
+}
+
+// Touched is a time after which the session has surely written nothing. It costs one stat.
+func (s *Session) Touched() time.Time {
+	const coarsest = 2 * time.Second // of the file systems' clocks
+	info, err := os.Stat(s.path(stateName))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime().Add(coarsest)
+}
+
+// cursor is a place in one session. Until the session is opened, only the time is known.
+type cursor struct {
+	session *Session
+	time    time.Time
+	step    *Step
+	next    func() (*Step, bool)
+}
+
+func latestFirst(a, b *cursor) int { return b.time.Compare(a.time) }
+
+func cursors(sessions []*Session) []*cursor {
+	all := make([]*cursor, len(sessions))
+	for i, s := range sessions {
+		all[i] = &cursor{session: s}
+		_ = s.Backward(func(step *Step) bool { all[i].time = step.Time; return false }) // its next reader reports
+	}
+	slices.SortStableFunc(all, latestFirst)
+	return all
+}
+
+// Backward visits the steps of several sessions as one history, latest first,
+// until visit returns false. It reads no further into a session than it must.
+func Backward(sessions []*Session, visit func(*Step) bool) (err error) {
+	for queue := cursors(sessions); len(queue) > 0 && err == nil; {
+		c := queue[0]
+		if queue = queue[1:]; c.next == nil {
+			var stop func()
+			c.next, stop = iter.Pull(func(yield func(*Step) bool) { err = cmp.Or(err, c.session.Backward(yield)) })
+			defer stop()
+		} else if !visit(c.step) {
+			break
+		}
+		var more bool
+		if c.step, more = c.next(); more {
+			c.time = c.step.Time
+			at, _ := slices.BinarySearchFunc(queue, c, latestFirst)
+			queue = slices.Insert(queue, at, c)
+		}
+	}
+	return err
+}
