@@ -1,8 +1,10 @@
 package stresstest
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -36,7 +38,9 @@ func TestEightRecordersBesideARestore(t *testing.T) {
 			for call := 0; call < calls || !closed(over); call++ {
 				name := fmt.Sprintf("work/%d-%d", agent, call)
 				expect(name, run(p.hook(callBegins, name, name)))
-				if err := os.WriteFile(p.path(name), []byte(name), 0o644); err != nil {
+				// Written in place, the file could be caught empty by a safety snapshot, and be in two steps.
+				whole := filepath.Join(p.Work, fmt.Sprint("whole", agent))
+				if err := errors.Join(os.WriteFile(whole, []byte(name), 0o644), os.Rename(whole, p.path(name))); err != nil {
 					t.Error(err)
 				}
 				expect(name, run(p.hook(callEnds, name, name)))

@@ -41,6 +41,7 @@ func (k *Known) Call(step *timeline.Step) Call {
 		isText := !slices.Contains(step.Paths, f.Text) && f.Text != command && f.Text != "true" && f.Text != "false"
 		if isText && (writes || step.Action == timeline.Other && (secrecy > Ordinary || !namesSecretFile(f.Text))) {
 			c.Input[i].Text = fromFile(f.Text)
+			writes = writes || secrecy > Ordinary && strings.ContainsAny(f.Text, "=\n")
 		} else {
 			c.Input[i].Text = Line(Ordinary.Mask(f.Text))
 		}

@@ -26,12 +26,13 @@ func Begun(st *store.Store) (sessions []*Session, err error) {
 	return sessions, err
 }
 
-// Sessions lists those that have steps, the latest to gain one first. The order
-// comes from the records, since a copy or a repair changes the files' times.
+// Sessions lists those that have steps, the latest to do something first: to
+// have seen another's change is not that. The order comes from the records,
+// since a copy or a repair changes the files' times.
 func Sessions(st *store.Store) ([]*Session, error) {
 	sessions, err := Begun(st)
 	sessions = slices.DeleteFunc(sessions, func(s *Session) bool { return s.Size() == 0 })
-	for i, c := range cursors(sessions) {
+	for i, c := range cursors(sessions, func(s *Step) bool { return s.Kind != External }) {
 		sessions[i] = c.session
 	}
 	return sessions, err
@@ -57,11 +58,12 @@ type cursor struct {
 
 func latestFirst(a, b *cursor) int { return b.time.Compare(a.time) }
 
-func cursors(sessions []*Session) []*cursor {
+// cursors sorts sessions by their latest step that counts.
+func cursors(sessions []*Session, counts func(*Step) bool) []*cursor {
 	all := make([]*cursor, len(sessions))
 	for i, s := range sessions {
 		all[i] = &cursor{session: s}
-		_ = s.Backward(func(step *Step) bool { all[i].time = step.Time; return false }) // its next reader reports
+		_ = s.Backward(func(step *Step) bool { all[i].time = step.Time; return !counts(step) }) // its next reader reports
 	}
 	slices.SortStableFunc(all, latestFirst)
 	return all
@@ -70,7 +72,7 @@ func cursors(sessions []*Session) []*cursor {
 // Backward visits the steps of several sessions as one history, latest first,
 // until visit returns false. It reads no further into a session than it must.
 func Backward(sessions []*Session, visit func(*Step) bool) (err error) {
-	for queue := cursors(sessions); len(queue) > 0 && err == nil; {
+	for queue := cursors(sessions, func(*Step) bool { return true }); len(queue) > 0 && err == nil; {
 		c := queue[0]
 		if queue = queue[1:]; c.next == nil {
 			var stop func()
