@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"timemachine/internal/testkit/gittest"
 )
 
 // configOf reads through one cache for each test, so a stale answer shows.
@@ -130,7 +132,14 @@ func TestGitRunsOnlyAfterAChange(t *testing.T) {
 	}
 }
 
-func TestOptionalExcludesFileAgreesWithGit(t *testing.T) {
+func TestOptionalExcludesFileAgreesWithGit(t *testing.T) { compareOptionalExcludesFile(t) }
+
+func TestOptionalExcludesFileAgreesWithANewerGit(t *testing.T) {
+	gittest.Need(t, 2, 52)
+	compareOptionalExcludesFile(t)
+}
+
+func compareOptionalExcludesFile(t *testing.T) {
 	home := scratchHome(t)
 	r := create(t, home+"/p")
 	write(t, r.Top+"/a", "")
