@@ -16,6 +16,9 @@ import (
 	"timemachine/internal/base/words"
 )
 
+// ErrNotRegular means that something else has the file's name.
+var ErrNotRegular = errors.New("not a regular file; put a text file in its place")
+
 // Read returns the bytes of a regular file of at most limit bytes; flag adds to those that open it.
 // An error gives the cause and the next step, and leaves naming the file to the caller.
 func Read(path string, limit int64, flag int) (string, error) {
@@ -30,9 +33,9 @@ func Read(path string, limit int64, flag int) (string, error) {
 	case err != nil:
 		return "", advise(err)
 	case info.IsDir():
-		return "", errors.New("it is a folder; put a text file in its place")
+		return "", fmt.Errorf("it is a folder, %w", ErrNotRegular)
 	case !info.Mode().IsRegular():
-		return "", errors.New("it is not a regular file; put a text file in its place")
+		return "", fmt.Errorf("it is %w", ErrNotRegular)
 	case info.Size() > limit:
 		return "", fmt.Errorf("it is over the limit of %s; shorten it", words.Size(limit))
 	}
@@ -45,7 +48,7 @@ func Read(path string, limit int64, flag int) (string, error) {
 
 func advise(err error) error {
 	if errors.Is(err, syscall.ELOOP) {
-		return errors.New("it is a symbolic link that cannot be followed; put a copy of the file in its place")
+		return fmt.Errorf("it is a symbolic link, %w", ErrNotRegular)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

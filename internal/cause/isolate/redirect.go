@@ -1,7 +1,6 @@
 package isolate
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/shell"
+	"timemachine/internal/base/textfile"
 )
 
 const (
@@ -46,14 +46,11 @@ func isEditable(name string) bool {
 
 // readText returns "" for a file that is large, binary or unreadable.
 func readText(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxPointer {
+	text, _ := textfile.Read(path, maxPointer, 0)
+	if strings.Contains(text, "\x00") {
 		return ""
 	}
-	data, err := os.ReadFile(path)
-	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return ""
-	}
-	return string(data)
+	return text
 }
 
 // redirect points the paths in a copied file at the copy.

@@ -100,7 +100,7 @@ func (x *writer) fill(changes []snapshot.Change, folders []snapshot.DirChange) e
 			files = append(files, c)
 		}
 	}
-	failed := slices.Concat(each(files, x.writeFile), each(links, x.writeLink))
+	failed := slices.Concat(writeAll(files, x.writeFile), writeAll(links, x.writeLink))
 	// Children first, since a folder's mode may shut us out of it.
 	for _, folder := range slices.Backward(folders) {
 		if err := x.setFolderMode(folder.Path, folder.New.Perm); err != nil {
@@ -116,8 +116,8 @@ func (x *writer) fill(changes []snapshot.Change, folders []snapshot.DirChange) e
 	return fmt.Errorf("%w; %d more failed", failed[0], len(failed)-1)
 }
 
-// each writes on all cores and returns the failures in the order of the files.
-func each(files []snapshot.Change, write func(string, snapshot.File) error) []error {
+// writeAll writes on all cores and returns the failures in the order of the files.
+func writeAll(files []snapshot.Change, write func(string, snapshot.File) error) []error {
 	errs := make([]error, len(files))
 	var next atomic.Int64
 	var workers sync.WaitGroup

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"testing"
 
+	"timemachine/internal/base/parallel"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -36,7 +38,7 @@ func BenchmarkScan(b *testing.B) {
 		})
 	}
 	run("fstatat", func() {
-		must(b, each(b.Context(), dirs, func(_ context.Context, dir string) error {
+		must(b, parallel.Each(b.Context(), dirs, func(_ context.Context, dir string) error {
 			fd, err := openAt(unix.AT_FDCWD, dir, unix.O_DIRECTORY)
 			var st unix.Stat_t
 			for i := 0; i < len(names) && err == nil; i++ {

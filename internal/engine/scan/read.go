@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/base/parallel"
 	"timemachine/internal/git/object"
 )
 
@@ -39,7 +40,7 @@ func (s *scan) readFiles(ctx context.Context, batch *object.Batch) error {
 		}
 	}
 	batch.Expect(changed)
-	return each(ctx, files, func(ctx context.Context, file *unreadFile) error {
+	return parallel.Each(ctx, files, func(ctx context.Context, file *unreadFile) error {
 		r, err := s.readFile(ctx, batch, file)
 		if err == nil && file.rehash && r.state == captured && s.db.Has(r.id) && s.db.Verify(r.id) != nil {
 			r, err = s.storeAgain(ctx, file)

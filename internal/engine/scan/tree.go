@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"timemachine/internal/base/parallel"
 	"timemachine/internal/git/object"
 )
 
@@ -14,7 +15,7 @@ func buildTrees(ctx context.Context, batch *object.Batch, top *folder) error {
 		levels = append(levels, level)
 	}
 	for _, level := range slices.Backward(levels) {
-		if err := each(ctx, level, func(_ context.Context, f *folder) error { return f.build(batch) }); err != nil {
+		if err := parallel.Each(ctx, level, func(_ context.Context, f *folder) error { return f.build(batch) }); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/base/parallel"
 	"timemachine/internal/engine/snapshot"
 )
 
@@ -39,7 +40,7 @@ func (s *scan) walk(ctx context.Context, top *folder) error {
 	if s.follower != nil {
 		visit = s.follow
 	}
-	return drain(ctx, []folderVisit{{folder: top, scope: s.rootScope(ctx)}}, visit)
+	return parallel.Drain(ctx, []folderVisit{{folder: top, scope: s.rootScope(ctx)}}, visit)
 }
 
 // visit brings one folder up to date, queues its changed files for reading,
@@ -173,7 +174,7 @@ func (f *folder) adopt(names []listed) bool {
 
 func (s *scan) inspectInChunks(ctx context.Context, f openFolder) error {
 	chunks := slices.Collect(slices.Chunk(f.entries, chunk))
-	return each(ctx, chunks, func(_ context.Context, entries []entry) error { return s.inspect(f, entries) })
+	return parallel.Each(ctx, chunks, func(_ context.Context, entries []entry) error { return s.inspect(f, entries) })
 }
 
 // inspect stats the files that the rules let in, and queues those that may have changed.

@@ -73,7 +73,7 @@ func (b *Base) addRepo(root string, repo *gitrepo.Repo) error {
 }
 
 func (b *Base) add(kind Kind, dir, file string, flag int) error {
-	text, err := readFile(file, flag)
+	text, err := readFile(kind, file, flag)
 	if errors.Is(err, fs.ErrPermission) {
 		return nil // git goes on without it too, as in a sandbox that hides the home folder
 	}

@@ -88,7 +88,7 @@ func TestReadFile(t *testing.T) {
 		t.Errorf("at the limit: %v", err)
 	}
 	must(t, os.Truncate("dir/file", MaxFileSize+1))
-	if _, err := ReadFile(Git, "dir/file"); err == nil || !strings.Contains(err.Error(), `"dir/file" is over the limit`) {
+	if _, err := ReadFile(Git, "dir/file"); err == nil || !strings.Contains(err.Error(), `"dir/file": it is over the limit`) {
 		t.Errorf("past the limit: %v", err)
 	}
 }

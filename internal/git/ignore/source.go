@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"strings"
 	"syscall"
 	"unicode/utf8"
@@ -100,45 +98,18 @@ func (s Source) Legible() bool {
 // a file of git's that is a symlink or not regular. A .tmignore that is there must be
 // understood, or what it names would be copied.
 func ReadFile(kind Kind, path string) (string, error) {
-	if kind == Own {
-		return readOwn(path)
-	}
-	return readFile(path, syscall.O_NOFOLLOW)
+	return readFile(kind, path, syscall.O_NOFOLLOW)
 }
 
-func readOwn(path string) (string, error) {
-	text, err := textfile.Read(path, MaxFileSize, syscall.O_NOFOLLOW)
+func readFile(kind Kind, path string, flag int) (string, error) {
+	text, err := textfile.Read(path, MaxFileSize, flag)
 	if err == nil {
-		_, err = Source{Kind: Own, Text: text}.lines()
+		_, err = Source{Kind: kind, Text: text}.lines()
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("cannot read %q: %w", path, err)
+	// ENXIO (Linux) and EOPNOTSUPP (macOS) are a socket.
+	notRegular := errors.Is(err, textfile.ErrNotRegular) || errors.Is(err, syscall.ENXIO) || errors.Is(err, syscall.EOPNOTSUPP)
+	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || notRegular && kind != Own {
+		return text, nil
 	}
-	return text, nil
-}
-
-func readFile(path string, flag int) (string, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|flag, 0)
-	if err != nil {
-		// ELOOP is a symlink; ENXIO (Linux) and EOPNOTSUPP (macOS) are a socket.
-		for _, absent := range []error{fs.ErrNotExist, syscall.ENOTDIR, syscall.ELOOP, syscall.ENXIO, syscall.EOPNOTSUPP} {
-			if errors.Is(err, absent) {
-				return "", nil
-			}
-		}
-		return "", err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return "", err
-	}
-	if info.Size() > MaxFileSize {
-		return "", fmt.Errorf("ignore file %q is over the limit of %d MiB; shorten it", path, MaxFileSize>>20)
-	}
-	var b strings.Builder
-	if _, err := io.Copy(&b, io.LimitReader(f, info.Size())); err != nil {
-		return "", err
-	}
-	return b.String(), nil
+	return "", fmt.Errorf("cannot read %q: %w", path, err)
 }

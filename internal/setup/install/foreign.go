@@ -9,6 +9,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/textfile"
 	"timemachine/internal/setup/manual"
 )
 
@@ -69,9 +70,6 @@ func writtenByInstall(dir string) bool {
 
 // readSmall returns nothing of a file that cannot be one of ours, such as a FIFO.
 func readSmall(file string) []byte {
-	if stat, err := os.Stat(file); err != nil || !stat.Mode().IsRegular() || stat.Size() > maxText {
-		return nil
-	}
-	data, _ := os.ReadFile(file) // nor is one that cannot be read
-	return data
+	text, _ := textfile.Read(file, maxText, 0) // nor is one that cannot be read
+	return []byte(text)
 }

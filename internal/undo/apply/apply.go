@@ -16,6 +16,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"timemachine/internal/base/parallel"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/undo/plan"
@@ -137,7 +138,7 @@ func (a *Applier) syncFolders(p *plan.Plan) error {
 		dirs = append(dirs, snapshot.Parent(string(f.Path)))
 	}
 	slices.Sort(dirs)
-	return each(context.Background(), slices.Compact(dirs), func(dir string) error {
+	return parallel.EachOn(context.Background(), workers, slices.Compact(dirs), func(_ context.Context, dir string) error {
 		if err := a.Tree.SyncFolder(dir); !worktree.IsAbsent(err) {
 			return err
 		}

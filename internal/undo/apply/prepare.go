@@ -1,16 +1,15 @@
 package apply
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"timemachine/internal/base/parallel"
 	"timemachine/internal/undo/plan"
 	"timemachine/internal/undo/worktree"
 )
@@ -31,7 +30,7 @@ func (a *Applier) Prepare(ctx context.Context, p *plan.Plan) error {
 			}
 		}
 	}
-	return each(ctx, p.Files, func(f plan.File) error {
+	return parallel.EachOn(ctx, workers, p.Files, func(_ context.Context, f plan.File) error {
 		if f.New.IsZero() {
 			return nil
 		}
@@ -107,7 +106,7 @@ func (a *Applier) Changed(ctx context.Context, p *plan.Plan, quiet func(path str
 	}
 	var changed []string
 	var mu sync.Mutex
-	err := each(ctx, p.Files, func(f plan.File) error {
+	err := parallel.EachOn(ctx, workers, p.Files, func(_ context.Context, f plan.File) error {
 		if f.Taken {
 			return nil
 		}
@@ -121,26 +120,4 @@ func (a *Applier) Changed(ctx context.Context, p *plan.Plan, quiet func(path str
 	})
 	slices.Sort(changed)
 	return changed, err
-}
-
-// each calls do for every item, several at a time, until one fails.
-func each[T any](ctx context.Context, items []T, do func(T) error) error {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	errs := make([]error, min(workers, len(items)))
-	for w := range errs {
-		group.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
-				if errs[w] = ctx.Err(); errs[w] == nil {
-					errs[w] = do(items[i])
-				}
-				if errs[w] != nil {
-					next.Store(int64(len(items)))
-					return
-				}
-			}
-		})
-	}
-	group.Wait()
-	return cmp.Or(errs...)
 }

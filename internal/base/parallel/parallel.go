@@ -1,4 +1,5 @@
-package scan
+// Package parallel shares tasks among goroutines.
+package parallel
 
 import (
 	"context"
@@ -8,9 +9,13 @@ import (
 	"sync"
 )
 
-// drain runs work on all cores, for each task and for the tasks that it
+// Drain runs work on all cores, for each task and for the tasks that it
 // returns, until none is left, one fails or ctx ends.
-func drain[T any](ctx context.Context, tasks []T, work func(context.Context, T) ([]T, error)) error {
+func Drain[T any](ctx context.Context, tasks []T, work func(context.Context, T) ([]T, error)) error {
+	return drain(ctx, runtime.GOMAXPROCS(0), tasks, work)
+}
+
+func drain[T any](ctx context.Context, n int, tasks []T, work func(context.Context, T) ([]T, error)) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var (
@@ -47,7 +52,7 @@ func drain[T any](ctx context.Context, tasks []T, work func(context.Context, T) 
 			}
 		}
 	}
-	for range runtime.GOMAXPROCS(0) - 1 {
+	for range n - 1 {
 		workers.Go(worker)
 	}
 	worker()
@@ -55,24 +60,29 @@ func drain[T any](ctx context.Context, tasks []T, work func(context.Context, T) 
 	return context.Cause(ctx)
 }
 
-// guarded turns a panic into an error, since the caller of a scan could not
+// guarded turns a panic into an error, since the caller could not
 // recover from one in another goroutine.
 func guarded[T any](ctx context.Context, task T, work func(context.Context, T) ([]T, error)) (more []T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error in a scan: %v", cause)
+			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
 	return work(ctx, task)
 }
 
-// each is drain for tasks that lead to no others.
-func each[T any](ctx context.Context, tasks []T, work func(context.Context, T) error) error {
+// Each is Drain for tasks that lead to no others.
+func Each[T any](ctx context.Context, tasks []T, work func(context.Context, T) error) error {
+	return EachOn(ctx, runtime.GOMAXPROCS(0), tasks, work)
+}
+
+// EachOn is Each on n goroutines, for work that mostly waits.
+func EachOn[T any](ctx context.Context, n int, tasks []T, work func(context.Context, T) error) error {
 	switch {
 	case ctx.Err() != nil || len(tasks) == 0:
 		return context.Cause(ctx)
 	case len(tasks) == 1:
 		return work(ctx, tasks[0])
 	}
-	return drain(ctx, tasks, func(ctx context.Context, task T) ([]T, error) { return nil, work(ctx, task) })
+	return drain(ctx, min(n, len(tasks)), tasks, func(ctx context.Context, task T) ([]T, error) { return nil, work(ctx, task) })
 }
