@@ -75,7 +75,7 @@ func TestTheTreeEndsWhenWeAreKilled(t *testing.T) {
 		check(p, victim.Start())
 		up := eventually(p.daemonUp)
 		folders := func() int {
-			p.Store.SweepScratch()
+			p.SweepScratch()
 			return len(subfolders(p.Path("tmp")))
 		}
 		inUse := folders()
