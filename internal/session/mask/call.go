@@ -51,6 +51,8 @@ func (k *Known) Call(step *timeline.Step) Call {
 		c.Result = fromFile(c.Result)
 	case printed > Ordinary && step.Test == nil:
 		c.Result = k.maskPrinted(printed, c.Result)
+	case secrecy > Ordinary && step.Action != timeline.Shell:
+		c.Result = maskAnswer(secrecy, c.Result, step.Status == timeline.OK)
 	case secrecy > Ordinary || namesSecretFile(command):
 		c.Result = maskSettings(Ordinary.Mask(c.Result))
 	default:
@@ -68,19 +70,36 @@ func Line(text string) string {
 	return secret.Mask(text)
 }
 
-// callSecrecy is that of the most secret file that a call names. A tool that no adapter knows
-// may do so in any field, so each single word of its input counts, and each file that it changed.
+// maskAnswer hides what a tool's answer quotes of a secret file, such as the lines around an edit.
+// The first line is the tool's own if it names the file or tells of a failure.
+func maskAnswer(secrecy Secrecy, answer string, ok bool) string {
+	own, _, _ := strings.Cut(answer, "\n")
+	if ok && !namesSecretFile(own) {
+		own = ""
+	}
+	return maskSettings(Ordinary.Mask(own)) + secrecy.Mask(answer[len(own):])
+}
+
+// callSecrecy is that of the most secret file that a call names. A tool that no adapter knows may do so
+// in any field, so each path or shell line in its input counts, and each file that it changed.
 func callSecrecy(step *timeline.Step) (secrecy Secrecy) {
 	names := slices.Clone(step.Paths)
-	if step.Action == timeline.Other && step.Command == "" {
+	// A command of one word is a verb, such as "create", and no shell line.
+	isLine := step.Command != "" && (step.Action == timeline.Shell || strings.ContainsFunc(step.Command, unicode.IsSpace))
+	if !isLine && (step.Action == timeline.Other || len(names) == 0 && step.Action != timeline.Spawn) {
 		for _, f := range step.Files {
 			names = append(names, f.Name())
 		}
 		tokens := json.NewDecoder(bytes.NewReader(step.Input))
 		for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
-			if word, ok := token.(string); ok && strings.ContainsAny(word, "./_") && !strings.ContainsFunc(word, unicode.IsSpace) {
-				names = append(names, word)
+			text, _ := token.(string)
+			if step.Action == timeline.Read && text == step.Target || strings.Contains(text, "\n") {
+				continue // what is searched for, or a file's text
 			}
+			if strings.ContainsAny(text, "./_") && !strings.ContainsFunc(path.Base(text), unicode.IsSpace) {
+				names = append(names, text)
+			}
+			secrecy = max(secrecy, printedSecrecy(text))
 		}
 	}
 	for _, name := range names {
