@@ -35,6 +35,10 @@ type payload struct {
 	Interrupted bool       `json:"is_interrupt"`
 	DurationMS  float64    `json:"duration_ms"`
 	Calls       []toolCall `json:"tool_calls"`
+
+	// Other agents' hooks have an event name too, and tell of a call by these.
+	Command json.RawMessage `json:"command"`
+	File    json.RawMessage `json:"file_path"`
 }
 
 type toolCall struct {
@@ -96,7 +100,7 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 	case "SubagentStart", "PermissionRequest", "Notification", "PreCompact", "PostCompact":
 		e.Kind = event.Alive
 	default:
-		return e, &event.UnknownError{Name: p.Name, Call: p.Tool != "" || len(p.Calls) > 0}
+		return e, &event.UnknownError{Name: p.Name, Call: p.Tool != "" || len(p.Calls) > 0 || p.Command != nil || p.File != nil}
 	}
 	if p.Tool == "AskUserQuestion" && p.byMod() {
 		e.Kind = event.Ignored

@@ -96,13 +96,11 @@ func (p *payload) call() event.Call {
 		}
 	}
 	switch action {
-	case timeline.Edit:
-		// One that names no file may have changed any.
-		if c.Action, c.Harmless = action, false; len(c.Paths) == 0 {
-			c.Action = timeline.Other
-		}
-	case timeline.Read, timeline.Shell, timeline.Spawn, timeline.Other:
+	case timeline.Read, timeline.Edit, timeline.Shell, timeline.Spawn, timeline.Other:
 		c.Action, c.Harmless = action, false
+	}
+	if c.Action == timeline.Edit && len(c.Paths) == 0 {
+		c.Action = timeline.Other // it may have changed anything
 	}
 	text, ok := claude.PlainText(p.Output)
 	if !ok && string(p.Output) != "null" {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -167,7 +168,7 @@ func (c *checkup) checkStore() {
 			"finish it with: "+c.command("restore", "--continue", "--yes"),
 			"or take it back with: "+c.command("restore", "--undo", "--yes"))
 	}
-	troubles, err := st.Troubles(time.Now().Add(-troubleAge), maxTroubles)
+	troubles, err := st.Troubles(time.Now().Add(-troubleAge), math.MaxInt) // later ones must not hide a lost call
 	if err != nil {
 		c.warn("trouble", "cannot read the recorder's failures: "+err.Error())
 	}
@@ -175,7 +176,7 @@ func (c *checkup) checkStore() {
 		c.stop("unknown_event", "the agent's latest call is in no step: "+troubles[i].Message,
 			"upgrade Time Machine, or have the hook send the neutral event", "take a snapshot now with: "+c.command("snap"))
 	}
-	for _, t := range troubles {
+	for _, t := range troubles[:min(len(troubles), maxTroubles)] {
 		var hints []string
 		if len(t.Fix) > 0 {
 			hints = append(hints, "run: "+c.command(t.Fix...))
