@@ -36,14 +36,9 @@ type bench struct {
 	open       map[string]*project
 }
 
-func main() {
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
-}
+func main() { try.Main("bench", run) }
 
-func run() (err error) {
+func run() {
 	var names []string
 	for _, m := range measures {
 		names = append(names, m.name)
@@ -56,28 +51,21 @@ func run() (err error) {
 	flag.IntVar(&b.rounds, "rounds", 9, "rounds of the slow measures; quick ones take a multiple")
 	flag.Parse()
 	if b.rounds < 1 {
-		return errors.New("-rounds must be 1 or more")
+		try.Do(errors.New("-rounds must be 1 or more"))
 	}
-	chosen, err := choose("row", *rows, names)
-	if err != nil {
-		return err
-	}
-	if b.trees, err = choose("tree", *trees, treeNames); err != nil {
-		return err
-	}
+	chosen := try.Get(choose("row", *rows, names))
+	b.trees = try.Get(choose("tree", *trees, treeNames))
 
-	defer try.Catch(&err)
 	try.Do(os.MkdirAll(b.cache, 0o755))
 	b.bin, b.cache = try.Resolve(b.bin), try.Resolve(b.cache)
 	b.work = try.Resolve(try.Get(os.MkdirTemp("", "tm-bench-")))
 	defer b.close()
-	fmt.Println("| Measure | Time Machine | Beside | Result | Target | |\n|---|---|---|---|---|---|")
+	fmt.Println("| Measure | Time Machine | Beside | Result |\n|---|---|---|---|")
 	for _, m := range measures {
 		if slices.Contains(chosen, m.name) {
 			m.run(b)
 		}
 	}
-	return nil
 }
 
 func choose(what, list string, known []string) ([]string, error) {

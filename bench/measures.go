@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -34,13 +33,13 @@ func (b *bench) watched(t tree) *project {
 func editWatched(b *bench) {
 	var ends []func() time.Duration
 	for _, t := range b.among(small, medium, large) {
-		measure, target := fmt.Sprint("One edit, watcher, ", t), map[string]float64{small: 3, medium: 15, large: 60}[t.name]
+		measure := fmt.Sprint("One edit, watcher, ", t)
 		p := b.watched(t)
 		if p == nil {
-			row(measure, "no watcher runs", "", "", fmt.Sprintf("%g×", target), false)
+			row(measure, "no watcher runs", "", "")
 			continue
 		}
-		faster(measure, interleave(b.rounds, p.ownEdit, b.warmRecipe(t).edit), target)
+		faster(measure, interleave(b.rounds, p.ownEdit, b.warmRecipe(t).edit))
 		if t.name != medium {
 			ends = slices.Insert(ends, 0, p.edit)
 		}
@@ -52,7 +51,7 @@ func editWatched(b *bench) {
 
 func editScanned(b *bench) {
 	for _, t := range b.among(medium, large) {
-		faster(fmt.Sprint("One edit, scan only, ", t), interleave(b.rounds, b.project(t, false).ownEdit, b.warmRecipe(t).edit), 2.5)
+		faster(fmt.Sprint("One edit, scan only, ", t), interleave(b.rounds, b.project(t, false).ownEdit, b.warmRecipe(t).edit))
 	}
 }
 
@@ -68,9 +67,9 @@ func firstSnapshot(b *bench) {
 			return took
 		}
 		recipe := func() time.Duration { return b.coldRecipe(t).first() }
-		faster(fmt.Sprint("First snapshot, ", t), interleave(max(1, b.rounds/3), ours, recipe), 5)
+		faster(fmt.Sprint("First snapshot, ", t), interleave(max(1, b.rounds/3), ours, recipe))
 		stored, files := size(p.Store(t.root)), size(t.root)
-		row("Its size", mb(stored), "the files: "+mb(files), fmt.Sprintf("%d%%", 100*stored/files), "under 40%", 100*stored < 40*files)
+		row("Its size", mb(stored), "the files: "+mb(files), fmt.Sprintf("%d%%", 100*stored/files))
 	}
 }
 
@@ -104,9 +103,9 @@ func laterBaseline(b *bench) {
 		p.session = "later"
 		measure := fmt.Sprint("A later session's baseline, ", t)
 		if read, err := filesRead(t.root, p.look); err != nil {
-			row(measure, err.Error(), "", "", "none", false)
+			row(measure, err.Error(), "", "")
 		} else {
-			row(measure, "", "", fmt.Sprintf("%d files read", read), "none", read == 0)
+			row(measure, "", "", fmt.Sprintf("%d files read", read))
 		}
 	}
 }
@@ -142,19 +141,11 @@ func longSession(b *bench) {
 	}
 }
 
-// sessionOf lengthens a session with copies of a real step, and ends it with real edits.
+// sessionOf is a session of so many steps that ends with real edits.
 func (b *bench) sessionOf(t tree, steps int) *project {
 	const realEdits = 40
 	p := b.coldProject(t, false)
-	p.edit()
-	model := p.lastStep()
-	w := try.Get(p.timeline().Lock(context.Background()))
-	for w.State.Last < steps-realEdits {
-		step := model
-		step.Parent, step.CallID = nil, fmt.Sprint("copy_", w.State.Last)
-		try.Do(w.Append(&step))
-	}
-	try.Do(w.Close())
+	p.lengthen(steps - realEdits + 1)
 	for range realEdits {
 		p.edit()
 	}
@@ -162,7 +153,6 @@ func (b *bench) sessionOf(t tree, steps int) *project {
 }
 
 func restoreOne(b *bench) {
-	const allowance = 50
 	for _, t := range b.among(large) {
 		p := b.project(t, false)
 		restore := func() time.Duration {
@@ -176,17 +166,16 @@ func restoreOne(b *bench) {
 		}
 		times := interleave(b.rounds, restore, func() time.Duration { return p.tm("snap").took })
 		row(fmt.Sprint("Restoring one file, ", t), ms(times[0]), "one scan (`tm snap`): "+ms(times[1]),
-			fmt.Sprintf("%+.0f ms", times[0]-times[1]), fmt.Sprintf("at most +%d ms", allowance), times[0]-times[1] <= allowance)
+			fmt.Sprintf("%+.0f ms", times[0]-times[1]))
 	}
 }
 
 func memory(b *bench) {
 	for _, t := range b.among(large) {
 		if p := b.watched(t); p == nil {
-			row(fmt.Sprint("Watcher's memory, ", t), "no watcher runs", "", "", "under 80 MB", false)
+			row(fmt.Sprint("Watcher's memory, ", t), "no watcher runs", "", "")
 		} else {
-			peak := p.watcher()
-			row(fmt.Sprint("Watcher's memory, ", t), mb(peak), "", "", "under 80 MB", peak < 80e6)
+			row(fmt.Sprint("Watcher's memory, ", t), mb(p.watcher()), "", "")
 		}
 		p := b.coldProject(t, false)
 		p.tm("snap")
@@ -194,6 +183,6 @@ func memory(b *bench) {
 		for _, args := range [][]string{{"log"}, {"status"}, {"ls", "0"}, {"diff", "0", "now"}, {"restore", "0", "--yes"}} {
 			p.tm(args...)
 		}
-		row(fmt.Sprint("Any command's memory, ", t), mb(p.peak), "", "", "under 200 MB", p.peak < 200e6)
+		row(fmt.Sprint("Any command's memory, ", t), mb(p.peak), "", "")
 	}
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -99,6 +100,19 @@ func (p *project) look() { p.call("Bash", fields{"command": "make"}, func() {}) 
 func (p *project) ownEdit() time.Duration {
 	p.look()
 	return p.edit()
+}
+
+// lengthen makes one real edit, and copies its step until the session has so many, the baseline included.
+func (p *project) lengthen(steps int) {
+	p.edit()
+	model := p.lastStep()
+	w := try.Get(p.timeline().Lock(context.Background()))
+	for w.State.Last+1 < steps {
+		step := model
+		step.Parent, step.CallID = nil, fmt.Sprint("copy_", w.State.Last)
+		try.Do(w.Append(&step))
+	}
+	try.Do(w.Close())
 }
 
 func (p *project) timeline() *timeline.Session {

@@ -69,8 +69,7 @@ func (r *recipe) snapshot() (took time.Duration, changes string) {
 
 // edit times the two snapshots around one edit.
 func (r *recipe) edit() time.Duration {
-	r.git("add", "-A") // untimed: the other side's edit is not this one's to pay for
-	r.git("update-ref", "HEAD", r.git("commit-tree", "-m", "step", r.git("write-tree")))
+	r.first() // untimed: the other side's edit is not this one's to pay for
 	before, _ := r.snapshot()
 	r.tree.edit()
 	after, changes := r.snapshot()

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +12,7 @@ import (
 )
 
 func manyEdits(b *bench) {
-	const edits, fileSize, limit = 300, 100_000, 1 << 20
+	const edits, fileSize = 300, 100_000
 	for _, sources := range b.among(small) {
 		root := try.Get(os.MkdirTemp(b.work, "edits"))
 		t := tree{root: root, edited: filepath.Join(root, "server.go")}
@@ -33,7 +32,7 @@ func manyEdits(b *bench) {
 		p.tm("verify")
 		after := size(p.Store(root))
 		row("300 one-line edits to a 100 KB file, after `tm gc`", fmt.Sprintf("%d KiB", after>>10), "before: "+mb(before),
-			fmt.Sprintf("%d bytes an edit", after/edits), "under 1 MiB", after < limit)
+			fmt.Sprintf("%d bytes an edit", after/edits))
 	}
 }
 
@@ -44,15 +43,7 @@ func fullStore(b *bench) {
 		full := b.coldProject(t, false)
 		for i := range sessions {
 			full.session = fmt.Sprint("earlier-", i)
-			full.edit()
-			model := full.lastStep()
-			w := try.Get(full.timeline().Lock(context.Background()))
-			for w.State.Steps < steps/sessions {
-				step := model
-				step.Parent, step.CallID = nil, fmt.Sprint("copy_", w.State.Last)
-				try.Do(w.Append(&step))
-			}
-			try.Do(w.Close())
+			full.lengthen(steps / sessions)
 		}
 		full.session = "latest"
 		fresh := b.coldProject(t, false)

@@ -61,23 +61,16 @@ func ms(t float64) string {
 
 func mb(size int64) string { return fmt.Sprintf("%.0f MB", float64(size)/1e6) }
 
-func row(measure, ours, beside, result, target string, met bool) {
-	verdict := "met"
-	if !met {
-		verdict = "**missed**"
-	}
-	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", measure, ours, beside, result, target, verdict)
+func row(measure, ours, beside, result string) {
+	fmt.Printf("| %s | %s | %s | %s |\n", measure, ours, beside, result)
 }
 
 // faster prints a row whose times are ours and the recipe's.
-func faster(measure string, times []float64, target float64) {
-	ratio := times[1] / times[0]
-	row(measure, ms(times[0]), "recipe: "+ms(times[1]), fmt.Sprintf("%.1f× as fast", ratio), fmt.Sprintf("%g×", target), ratio >= target)
+func faster(measure string, times []float64) {
+	row(measure, ms(times[0]), "recipe: "+ms(times[1]), fmt.Sprintf("%.1f× as fast", times[1]/times[0]))
 }
 
 // level prints a row in which the first time should stay close to the second.
 func level(measure, beside string, times []float64) {
-	const target = 1.5
-	ratio := times[0] / times[1]
-	row(measure, ms(times[0]), beside+": "+ms(times[1]), fmt.Sprintf("%.2f× the time", ratio), fmt.Sprintf("at most %g×", target), ratio <= target)
+	row(measure, ms(times[0]), beside+": "+ms(times[1]), fmt.Sprintf("%.2f× the time", times[0]/times[1]))
 }

@@ -29,14 +29,9 @@ type bench struct {
 	goEnv      []string
 }
 
-func main() {
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "bench-blame:", err)
-		os.Exit(1)
-	}
-}
+func main() { try.Main("bench-blame", run) }
 
-func run() (err error) {
+func run() {
 	b := &bench{}
 	only := flag.String("only", "", "one set (tuning or held-out) or one project")
 	verbose := flag.Bool("v", false, "list each case, with its culprit's place")
@@ -46,16 +41,13 @@ func run() (err error) {
 	flag.StringVar(&b.bin, "bin", "bin", "the folder of built programs")
 	flag.StringVar(&b.cache, "cache", ".cache/blame", "where projects and cases are kept between runs")
 	flag.Parse()
-	chosen, err := choose(*only)
-	if err != nil {
-		return err
-	}
+	chosen := try.Get(choose(*only))
 
-	defer try.Catch(&err)
 	try.Do(os.MkdirAll(b.cache, 0o755))
 	b.bin, b.cache, b.goEnv = try.Resolve(b.bin), try.Resolve(b.cache), goEnv()
 	if *proofs > 0 {
-		return b.proveAll(chosen, *proofs)
+		try.Do(b.proveAll(chosen, *proofs))
+		return
 	}
 	var scores []score
 	for _, p := range chosen {
@@ -74,7 +66,6 @@ func run() (err error) {
 	if !*prepare {
 		fmt.Print(table(scores))
 	}
-	return nil
 }
 
 func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

@@ -4,18 +4,26 @@
 // worth printing after one.
 package try
 
-import "path/filepath"
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
 
 type failure struct{ error }
 
-// Catch puts the error that ended the run in err. It must be deferred.
-func Catch(err *error) {
-	cause := recover()
-	if f, ok := cause.(failure); ok {
-		*err = f.error
-	} else if cause != nil {
-		panic(cause)
-	}
+// Main runs a benchmark, and exits with the error that ends it, if one does.
+func Main(name string, run func()) {
+	defer func() {
+		cause := recover()
+		if f, ok := cause.(failure); ok {
+			fmt.Fprintf(os.Stderr, "%s: %v\n", name, f.error)
+			os.Exit(1)
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	run()
 }
 
 // Do ends the run unless err is nil.
