@@ -48,10 +48,20 @@ func (r *Recorder) newCall(c event.Call, cwd, agent string) timeline.Call {
 			call.Files = append(call.Files, written(path))
 		}
 	}
+	widenForFolders(&call)
 	if c.Action == timeline.Shell && r.Store.Settings.SkipSearchBash && shell.OnlyReads(c.Command) {
 		call.Writes = false
 	}
 	return call
+}
+
+// widenForFolders counts an edit that names a folder, before or after it runs, as able to change anything.
+func widenForFolders(call *timeline.Call) {
+	for _, path := range call.Files {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			call.Step.Action, call.Files = timeline.Other, nil
+		}
+	}
 }
 
 // written returns the file that a write to path changes. Through a dangling

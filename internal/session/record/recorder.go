@@ -170,6 +170,7 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, t
 		call = &state.Open[len(state.Open)-1]
 	}
 	if call.Step.Status == "" {
+		widenForFolders(call)
 		conclude(call, c.Outcome)
 		if call.Step.Kind == timeline.Rerun && c.Scripted {
 			c.Command = call.Step.Command // without the wrapping that led to its folder
