@@ -22,8 +22,8 @@ type comparison struct {
 }
 
 // newComparison selects paths before it looks for renames, so that the patch touches
-// nothing else.
-func newComparison(db *object.DB, from, to *history.State, paths snapshot.Paths) (*comparison, error) {
+// nothing else. It warns of what it leaves out.
+func newComparison(env *cli.Env, db *object.DB, from, to *history.State, paths snapshot.Paths) (*comparison, error) {
 	all, _, err := snapshot.Compare(from.Snapshot, to.Snapshot)
 	if err != nil {
 		return nil, err
@@ -39,8 +39,10 @@ func newComparison(db *object.DB, from, to *history.State, paths snapshot.Paths)
 			c.changes = append(c.changes, change)
 		}
 	}
-	c.changes, err = patch.FindRenames(db, snapshot.PairRenames(c.changes))
-	return c, err
+	if c.changes, err = patch.FindRenames(db, snapshot.PairRenames(c.changes)); err != nil {
+		return nil, err
+	}
+	return c, c.warn(env, paths)
 }
 
 // uncaptured says why a file only seems to be added or deleted. A patch must

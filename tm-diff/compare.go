@@ -81,11 +81,8 @@ func (c *compareCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	diff, err := newComparison(h.Store.DB, from, to, paths)
+	diff, err := newComparison(env, h.Store.DB, from, to, paths)
 	if err != nil {
-		return err
-	}
-	if err := diff.warn(env, paths); err != nil {
 		return err
 	}
 	i, j := history.Parting(a, b)

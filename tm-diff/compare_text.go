@@ -34,10 +34,7 @@ func (c *compareCommand) print(env *cli.Env, a, b sideRecord, diff *comparison) 
 
 func (s sideRecord) print(env *cli.Env) {
 	env.Printf("\n%s: %s of its own\n", env.Paint.Bold(words.Escape(s.Name)), words.Count(len(s.Steps), "step"))
-	style := logview.Style{Paint: env.Paint}
-	if env.Tree {
-		style.Columns = env.Columns
-	}
+	style := logview.Style{Paint: env.Paint, Columns: env.FitWidth()}
 	steps := s.Steps
 	if hidden := len(steps) - maxStepsShown; env.Tree && hidden > 0 {
 		env.Printf("  %s\n", env.Paint.Dim("… "+words.Count(hidden, "earlier step")))

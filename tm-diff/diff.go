@@ -45,11 +45,8 @@ func (c *diffCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	diff, err := newComparison(h.Store.DB, from, to, paths)
+	diff, err := newComparison(env, h.Store.DB, from, to, paths)
 	if err != nil {
-		return err
-	}
-	if err := diff.warn(env, paths); err != nil {
 		return err
 	}
 	return c.print(env, diff)
@@ -87,12 +84,8 @@ func (c *diffCommand) print(env *cli.Env, diff *comparison) error {
 		if err != nil {
 			return err
 		}
-		columns := 0
-		if env.Tree {
-			columns = env.Columns
-		}
 		env.Page()
-		return diffview.Stat(env.Out, env.Paint, columns, stats)
+		return diffview.Stat(env.Out, env.Paint, env.FitWidth(), stats)
 
 	case env.Tree, env.Terminal, env.Color == "always": // raw bytes never reach a terminal
 		env.Page()

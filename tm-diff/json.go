@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"timemachine/internal/engine/patch"
@@ -55,14 +54,10 @@ func (c *comparison) record(withPatch bool) (*record, error) {
 	if !withPatch {
 		return r, nil
 	}
-	var text strings.Builder
-	if err := patch.Write(&text, c.db, c.changes, patch.Options{Binary: true}); err != nil {
-		return nil, err
-	}
-	if r.Patch = text.String(); !utf8.ValidString(r.Patch) {
+	if r.Patch, err = patch.Text(c.db, c.changes); !utf8.ValidString(r.Patch) {
 		r.PatchB64 = []byte(r.Patch)
 	}
-	return r, nil
+	return r, err
 }
 
 // mode spells a mode as git does, but with all of the file's permissions.

@@ -18,14 +18,6 @@ func printFields(env *cli.Env, fields ...string) {
 	env.Printf("%s\n", strings.Join(fields, "\t"))
 }
 
-// fitWidth is the width that prose is wrapped to: none in a pipe, where grep wants whole lines.
-func fitWidth(env *cli.Env) int {
-	if env.Tree {
-		return env.Columns
-	}
-	return 0
-}
-
 func printLines(env *cli.Env, lines []string) {
 	for _, line := range lines {
 		env.Printf("%s\n", line)

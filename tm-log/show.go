@@ -1,7 +1,6 @@
 package main
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"timemachine/internal/base/fail"
@@ -58,7 +57,7 @@ func (c *showCommand) Run(env *cli.Env) error {
 		return printRecord(env, db, step, changes)
 	}
 	env.Page()
-	printLines(env, logview.Detail(step, logview.Style{Paint: env.Paint, Columns: fitWidth(env)}))
+	printLines(env, logview.Detail(step, logview.Style{Paint: env.Paint, Columns: env.FitWidth()}))
 	if len(changes) == 0 {
 		return nil
 	}
@@ -71,15 +70,15 @@ func (c *showCommand) Run(env *cli.Env) error {
 }
 
 func printRecord(env *cli.Env, db *object.DB, step *timeline.Step, changes []snapshot.Change) error {
-	var text strings.Builder
-	if err := patch.Write(&text, db, changes, patch.Options{Binary: true}); err != nil {
+	text, err := patch.Text(db, changes)
+	if err != nil {
 		return err
 	}
 	record := struct {
 		*timeline.Step
 		Patch string `json:"patch,omitempty"`
 		Exact []byte `json:"patch_b64,omitempty"` // when Patch is not UTF-8
-	}{Step: step, Patch: text.String()}
+	}{Step: step, Patch: text}
 	if !utf8.ValidString(record.Patch) {
 		record.Exact = []byte(record.Patch)
 	}

@@ -54,6 +54,6 @@ func (c *statusCommand) Run(env *cli.Env) error {
 	if env.JSON {
 		return env.PrintJSON(report)
 	}
-	printLines(env, logview.Status(report, logview.Style{Paint: env.Paint, Columns: fitWidth(env), ShowAll: env.Spell(fail.TM("status", "--json").In(env.Session))}))
+	printLines(env, logview.Status(report, logview.Style{Paint: env.Paint, Columns: env.FitWidth(), ShowAll: env.Spell(fail.TM("status", "--json").In(env.Session))}))
 	return nil
 }

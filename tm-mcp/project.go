@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
@@ -23,7 +24,7 @@ func openStore(s settings.Settings, root string, records bool) (*store.Store, er
 	if !errors.Is(err, store.ErrNone) {
 		return st, err
 	}
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+	if !disk.IsFolder(root) {
 		return nil, fail.New("the project %s is not a folder", root).Hint("check the path after -C")
 	}
 	if records {

@@ -24,10 +24,8 @@ import (
 	"timemachine/internal/undo/chronos"
 )
 
-const (
-	// optionsDelay gives SessionStart time to mirror the plugin's options, which only hooks receive.
-	optionsDelay = 3 * time.Second
-)
+// optionsDelay gives SessionStart time to mirror the plugin's options, which only hooks receive.
+const optionsDelay = 3 * time.Second
 
 type mcpCommand struct{}
 

@@ -71,10 +71,7 @@ func (Run) Run(env *cli.Env) error {
 			return err
 		}
 	}
-	if ran.Exit != 0 {
-		return fail.Status(ran.Exit)
-	}
-	return nil
+	return fail.Status(ran.Exit)
 }
 
 func announce(env *cli.Env, step *timeline.Step) error {

@@ -64,7 +64,11 @@ func (c *doctorCommand) Run(env *cli.Env) error {
 // printCheck puts the first thing that there is to say beside the name, and the rest under it.
 func printCheck(env *cli.Env, check doctor.Check, home string) {
 	const indent = len("x isolation  ")
-	lead := fmt.Sprintf("%s %-9s  ", statusSign(env, check.Status), check.Name)
+	signs := map[doctor.Status]string{doctor.OK: "✓", doctor.Unchecked: "?", doctor.Warning: "!", doctor.Problem: "✗"}
+	paint := map[doctor.Status]func(string) string{
+		doctor.OK: env.Paint.Green, doctor.Unchecked: env.Paint.Yellow, doctor.Warning: env.Paint.Yellow, doctor.Problem: env.Paint.Red,
+	}
+	lead := fmt.Sprintf("%s %-9s  ", paint[check.Status](signs[check.Status]), check.Name)
 	say := func(text string) {
 		env.Printf("%s%s\n", lead, text)
 		lead = strings.Repeat(" ", indent)
@@ -80,26 +84,10 @@ func printCheck(env *cli.Env, check doctor.Check, home string) {
 		if f.Status == doctor.Unchecked {
 			label = "not checked:"
 		}
-		say(strings.Replace(env.Wrap(indent, label+" "+f.Message), label, statusColour(env, f.Status)(label), 1))
+		say(strings.Replace(env.Wrap(indent, label+" "+f.Message), label, paint[f.Status](label), 1))
 		for _, hint := range f.Hints {
 			say(env.Paint.Dim("→") + " " + env.WrapHint(indent+2, hint))
 		}
-	}
-}
-
-func statusSign(env *cli.Env, status doctor.Status) string {
-	signs := map[doctor.Status]string{doctor.OK: "✓", doctor.Unchecked: "?", doctor.Warning: "!", doctor.Problem: "✗"}
-	return statusColour(env, status)(signs[status])
-}
-
-func statusColour(env *cli.Env, status doctor.Status) func(string) string {
-	switch status {
-	case doctor.OK:
-		return env.Paint.Green
-	case doctor.Problem:
-		return env.Paint.Red
-	default:
-		return env.Paint.Yellow
 	}
 }
 

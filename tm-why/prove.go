@@ -64,8 +64,8 @@ func (c *whyCommand) prove(env *cli.Env) error {
 	if c.Stop {
 		return stopProof(env, prove.JobOf(st))
 	}
-	if env.Slash {
-		if told, err := reportDetached(env, prove.JobOf(st), c.Yes); told {
+	if env.Slash && !c.Yes {
+		if told, err := reportDetached(env, prove.JobOf(st)); told {
 			return err
 		}
 	}

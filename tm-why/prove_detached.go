@@ -72,26 +72,20 @@ func (c *whyCommand) proveDetached(env *cli.Env) error {
 		defer e.setup.Close()
 		err = c.conduct(env, e, job)
 	}
-	if lost := job.Finish(fail.Code(err)); lost != nil {
-		return errors.Join(err, lost)
-	}
-	return err
+	return errors.Join(err, job.Finish(fail.Code(err)))
 }
 
-// reportDetached tells of a proof that is running or, unless a new one is wanted, of one that has ended unseen.
-func reportDetached(env *cli.Env, job prove.Job, wantNew bool) (told bool, err error) {
-	if wantNew {
-		return false, nil
-	}
+// reportDetached tells of a proof that is running, or of one that has ended unseen.
+func reportDetached(env *cli.Env, job prove.Job) (told bool, err error) {
 	if job.Running() {
 		return true, printProgress(env, job)
 	}
 	result := job.Collect()
-	if result != nil && result.Finished && !env.JSON {
-		env.Printf("%s\n\n", env.Paint.Dim("The proof in the background ended "+words.Ago(result.Time)+"."))
-	}
 	if result == nil {
 		return false, nil
+	}
+	if result.Finished && !env.JSON {
+		env.Printf("%s\n\n", env.Paint.Dim("The proof in the background ended "+words.Ago(result.Time)+"."))
 	}
 	return true, printResult(env, result)
 }

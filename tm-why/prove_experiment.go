@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -41,14 +42,9 @@ func (c *whyCommand) prepare(env *cli.Env) (e *experiment, err error) {
 	if err != nil {
 		return nil, err
 	}
-	e.options = isolate.Options{Copy: c.Copy, Network: c.Network, Timeout: c.Timeout}
-	if c.Timeout == 0 {
-		e.options.Timeout = defaultTimeout
-	}
-	if len(c.Link) > 0 {
-		if e.options.Link, err = env.Paths(e.history.Store, c.Link); err != nil {
-			return nil, err
-		}
+	e.options = isolate.Options{Copy: c.Copy, Network: c.Network, Timeout: cmp.Or(c.Timeout, defaultTimeout)}
+	if e.options.Link, err = env.Paths(e.history.Store, c.Link); err != nil {
+		return nil, err
 	}
 	e.setup, err = isolate.Plan(e.history.Store, e.options, e.line)
 	return e, err

@@ -110,11 +110,10 @@ func printSuspect(env *cli.Env, a *why.Answer, rank int, s suspect.Suspect) {
 	case s.Line > 0:
 		place += ":" + strconv.Itoa(s.Line)
 	}
-	for _, step := range a.Between {
-		if step.Kind == timeline.External && slices.Contains(s.Steps, step.N) {
-			notes = append(notes, "changed outside the agent's calls")
-			break
-		}
+	if slices.ContainsFunc(a.Between, func(step timeline.Step) bool {
+		return step.Kind == timeline.External && slices.Contains(s.Steps, step.N)
+	}) {
+		notes = append(notes, "changed outside the agent's calls")
 	}
 	env.Printf("\n%d. %s  %s\n", rank, env.Paint.Bold(place), env.Paint.Cyan(strings.Join(notes, " · ")))
 	for i, words := range s.Evidence {

@@ -63,10 +63,8 @@ func slash(args []string) error {
 
 	body, err := r.answer()
 	if errors.Is(err, errNeedsHost) {
-		if _, err := fmt.Print(body); err != nil {
-			return err
-		}
-		return fail.Status(verbs.NeedsHost)
+		_, err := fmt.Print(body)
+		return cmp.Or(err, fail.Status(verbs.NeedsHost))
 	}
 	body += explain(err)
 	if !r.headless() {

@@ -17,15 +17,21 @@ func Unified(w io.Writer, before, after []byte, context int) error {
 	a, b := Lines(before), Lines(after)
 	context = min(max(context, 0), len(a))
 	out := bufio.NewWriter(w)
-	for edits := Edits(a, b); len(edits) > 0; {
-		n := 1
-		for n < len(edits) && edits[n].OldStart-edits[n-1].OldEnd <= 2*context {
-			n++
-		}
-		writeHunk(out, a, b, edits[:n], context)
-		edits = edits[n:]
+	for _, hunk := range Hunks(Edits(a, b), context) {
+		writeHunk(out, a, b, hunk, context)
 	}
 	return out.Flush()
+}
+
+// Hunks groups the edits whose lines of context would touch.
+func Hunks(edits []Edit, context int) (hunks [][]Edit) {
+	first := 0
+	for i, e := range edits {
+		if i+1 == len(edits) || edits[i+1].OldStart-e.OldEnd > 2*context {
+			hunks, first = append(hunks, edits[first:i+1]), i+1
+		}
+	}
+	return hunks
 }
 
 func writeHunk(out *bufio.Writer, a, b [][]byte, edits []Edit, context int) {

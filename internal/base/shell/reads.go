@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -135,11 +136,4 @@ func argumentOf(word *syntax.Word) argument {
 }
 
 // among reports whether word is one of the space-separated words of list.
-func among(word, list string) bool {
-	for candidate := range strings.SplitSeq(list, " ") {
-		if word == candidate {
-			return true
-		}
-	}
-	return false
-}
+func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }

@@ -37,13 +37,9 @@ func escape(s string, keepLayout bool) string {
 		layout := keepLayout && (r == '\n' || r == '\t')
 		if invalid || IsControl(r) && !layout {
 			b.WriteString(s[copied:i])
-			switch {
-			case r == '\n':
-				b.WriteString(`\n`)
-			case r == '\t':
-				b.WriteString(`\t`)
-			case r == '\r':
-				b.WriteString(`\r`)
+			switch named := strings.IndexRune("\n\t\r", r); {
+			case named >= 0:
+				b.WriteString(`\` + "ntr"[named:named+1])
 			case size == 1:
 				fmt.Fprintf(&b, `\x%02x`, s[i])
 			default:
@@ -58,4 +54,12 @@ func escape(s string, keepLayout bool) string {
 	}
 	b.WriteString(s[copied:])
 	return b.String()
+}
+
+// Shorten cuts a text of over limit bytes between two characters, and marks the cut.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

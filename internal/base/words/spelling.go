@@ -2,7 +2,10 @@
 // It needs no terminal, so every layer may use it.
 package words
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Nearest returns the known word closest to word, or "" when none is close.
 // Letter case is ignored, and two swapped letters count as one slip. Failing a
@@ -23,20 +26,11 @@ func Nearest(word string, known []string) string {
 	if best != "" || len(typed) < 3 {
 		return best
 	}
-	return completion(string(typed), known)
-}
-
-func completion(prefix string, known []string) string {
-	found := ""
-	for _, candidate := range known {
-		if strings.HasPrefix(strings.ToLower(candidate), prefix) {
-			if found != "" {
-				return ""
-			}
-			found = candidate
-		}
+	begun := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !strings.HasPrefix(strings.ToLower(name), string(typed)) })
+	if len(begun) != 1 {
+		return ""
 	}
-	return found
+	return begun[0]
 }
 
 // distance counts the insertions, deletions, replacements and swaps of

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 )
 
@@ -49,7 +50,7 @@ type pathRewriter struct{ from, to string }
 func (m pathRewriter) text(s string) string {
 	s = replacePath(s, m.from, m.to)
 	for _, path := range absolutePaths(s) {
-		if resolved := store.Resolve(path); within(resolved, m.from) {
+		if resolved := store.Resolve(path); snapshot.Within(resolved, m.from) {
 			s = replacePath(s, path, m.to+resolved[len(m.from):])
 		}
 	}
@@ -68,7 +69,7 @@ func (m pathRewriter) link(path, target string) string {
 		target = filepath.Join(m.from, filepath.Dir(path), target)
 	}
 	for _, spelling := range []string{target, store.Resolve(target)} {
-		if within(spelling, m.from) {
+		if snapshot.Within(spelling, m.from) {
 			return m.to + spelling[len(m.from):]
 		}
 	}

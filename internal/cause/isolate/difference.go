@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/checkout"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
@@ -104,10 +105,8 @@ func (d *difference) hideBytecode(changed map[string]bool) {
 		if tracked, err := d.past.Folder(cache); err != nil || tracked.Exists {
 			continue
 		}
-		if full := d.projectPath(cache); store.Resolve(full) == full {
-			if _, err := os.Lstat(full); err == nil {
-				d.hidden[cache] = true
-			}
+		if full := d.projectPath(cache); store.Resolve(full) == full && disk.Exists(full) {
+			d.hidden[cache] = true
 		}
 	}
 }

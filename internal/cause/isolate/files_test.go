@@ -170,7 +170,7 @@ func TestHooksInsideGetAStoreThatVanishes(t *testing.T) {
 	inBothModes(t, func(p *project) {
 		p.Setenv("TM_STORE_DIR", filepath.Dir(p.Dir))
 		got := p.run(p.plan(Options{}), p.snap(), `mkdir "$TM_STORE_DIR" && printf %s "$TM_STORE_DIR"`)
-		if got.Exit != 0 || !within(got.Output, p.Path("tmp")) || disk.Exists(got.Output) {
+		if got.Exit != 0 || !snapshot.Within(got.Output, p.Path("tmp")) || disk.Exists(got.Output) {
 			p.Errorf("got %+v", got)
 		}
 	})

@@ -7,10 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 )
-
-func within(path, dir string) bool { return path == dir || strings.HasPrefix(path, dir+"/") }
 
 // replacePath replaces from where it is a whole path or begins one: /src/app is
 // neither in /src/app2 nor in /usr/src/app.
@@ -49,5 +48,5 @@ func absolutePaths(s string) []string {
 // names reports whether s holds a path at or below root, by any spelling.
 func names(s, root string) bool {
 	return replacePath(s, root, "") != s ||
-		slices.ContainsFunc(absolutePaths(s), func(path string) bool { return within(store.Resolve(path), root) })
+		slices.ContainsFunc(absolutePaths(s), func(path string) bool { return snapshot.Within(store.Resolve(path), root) })
 }

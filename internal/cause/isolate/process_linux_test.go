@@ -76,7 +76,7 @@ func TestTheTreeEndsWhenWeAreKilled(t *testing.T) {
 		up := eventually(p.daemonUp)
 		folders := func() int {
 			p.SweepScratch()
-			return len(subfolders(p.Path("tmp")))
+			return len(disk.List(p.Path("tmp")))
 		}
 		inUse := folders()
 		check(p, victim.Process.Kill())

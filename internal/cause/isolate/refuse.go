@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 )
 
@@ -63,9 +65,8 @@ func (s *Setup) checkLine(line string) error {
 // checkShared refuses when something that is not copied leads back to the project's files.
 func (s *Setup) checkShared(line string) error {
 	for _, dir := range s.outsideSites(line) {
-		entries, _ := os.ReadDir(dir) // Python could not read it either
-		for _, entry := range entries {
-			if file := filepath.Join(dir, entry.Name()); isEditable(entry.Name()) && names(readText(file), s.store.Root) {
+		for _, file := range disk.List(dir) { // what cannot be listed, Python could not read either
+			if isEditable(filepath.Base(file)) && names(readText(file), s.store.Root) {
 				return fail.Refused("the editable install %q would import the real project, not the copy", file).
 					Hint("use a virtual environment inside the project and uninstall that one, or run it on Linux without --copy")
 			}
@@ -88,7 +89,7 @@ func (s *Setup) checkShared(line string) error {
 func (s *Setup) leadsBack(file string, entry fs.DirEntry) bool {
 	if entry.Type() == fs.ModeSymlink {
 		path, inside := s.store.Rel(store.Resolve(file))
-		return inside && !slices.ContainsFunc(s.links, func(link string) bool { return within(path, link) })
+		return inside && !slices.ContainsFunc(s.links, func(link string) bool { return snapshot.Within(path, link) })
 	}
 	return filepath.Base(filepath.Dir(file)) == "site-packages" && isEditable(entry.Name()) && names(readText(file), s.store.Root)
 }
@@ -100,7 +101,7 @@ func (s *Setup) outsideSites(line string) []string {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		prefixes = append(prefixes, filepath.Dir(dir))
 		if filepath.Base(dir) == "shims" {
-			prefixes = append(prefixes, subfolders(filepath.Join(dir, "../versions"))...)
+			prefixes = append(prefixes, disk.List(filepath.Join(dir, "../versions"))...)
 		}
 	}
 	for word := range strings.FieldsSeq(s.expand(line)) {
@@ -115,27 +116,18 @@ func (s *Setup) outsideSites(line string) []string {
 	home := s.store.Settings.Home
 	prefixes = append(prefixes, filepath.Join(home, ".local"))
 	for _, dir := range []string{"Library/Python", ".cache/pypoetry/virtualenvs", "Library/Caches/pypoetry/virtualenvs", ".local/share/virtualenvs"} {
-		prefixes = append(prefixes, subfolders(filepath.Join(home, dir))...)
+		prefixes = append(prefixes, disk.List(filepath.Join(home, dir))...)
 	}
 	var sites []string
 	for _, prefix := range prefixes {
 		if _, inside := s.store.Rel(store.Resolve(prefix)); inside || !filepath.IsAbs(prefix) {
 			continue
 		}
-		for _, dir := range subfolders(filepath.Join(prefix, "lib")) {
+		for _, dir := range disk.List(filepath.Join(prefix, "lib")) {
 			if strings.HasPrefix(filepath.Base(dir), "py") {
 				sites = append(sites, filepath.Join(dir, "site-packages"), filepath.Join(dir, "dist-packages"))
 			}
 		}
 	}
 	return sites
-}
-
-func subfolders(dir string) []string {
-	entries, _ := os.ReadDir(dir) // most of these are absent
-	paths := make([]string, len(entries))
-	for i, entry := range entries {
-		paths[i] = filepath.Join(dir, entry.Name())
-	}
-	return paths
 }

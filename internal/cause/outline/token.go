@@ -95,12 +95,7 @@ func (l *lexer) comment(s string) int {
 	return 0
 }
 
-func (l *lexer) last() Token {
-	if len(l.tokens) == 0 {
-		return Token{}
-	}
-	return l.tokens[len(l.tokens)-1]
-}
+func (l *lexer) last() Token { return at(l.tokens, len(l.tokens)-1) }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 

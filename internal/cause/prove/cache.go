@@ -34,14 +34,7 @@ type cachedResult struct {
 func OpenCache(st *store.Store, key ...any) *Cache {
 	words, _ := json.Marshal(key)
 	c := &Cache{file: st.CacheFile(fmt.Sprintf("%s%x", cachePrefix, sha256.Sum256(words)))}
-	dir := filepath.Dir(c.file)
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		ours, _ := filepath.Match(cachePrefix+"*", entry.Name())
-		if info, err := entry.Info(); ours && err == nil && time.Since(info.ModTime()) > cacheLife {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
+	disk.RemoveOld(filepath.Dir(c.file), cachePrefix, cacheLife)
 	if data, err := os.ReadFile(c.file); err != nil || json.Unmarshal(data, &c.results) != nil || c.results == nil {
 		c.results = map[object.ID]cachedResult{}
 	}

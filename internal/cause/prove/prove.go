@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"timemachine/internal/cause/outline"
 	"timemachine/internal/engine/patch"
@@ -178,11 +177,11 @@ func (p *prover) pinDown(ctx context.Context, b boundary) (*Proof, error) {
 	if err != nil {
 		return nil, err
 	}
-	var text strings.Builder
-	if err := patch.Write(&text, p.DB, changes, patch.Options{Binary: true}); err != nil {
+	text, err := patch.Text(p.DB, changes)
+	if err != nil {
 		return nil, err
 	}
-	proof := &Proof{Step: b.step.N, Turn: b.step.OwnTurn(), Culprit: b.step, Files: []string{}, Patch: text.String(), Minimal: minimal, Failing: p.seen[least.ID].Failing}
+	proof := &Proof{Step: b.step.N, Turn: b.step.OwnTurn(), Culprit: b.step, Files: []string{}, Patch: text, Minimal: minimal, Failing: p.seen[least.ID].Failing}
 	for _, c := range changes {
 		proof.Files = append(proof.Files, c.Path)
 	}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/store"
@@ -96,7 +96,7 @@ func (j *Job) Dir() string {
 
 // CheckDir fails if that folder is gone.
 func (j *Job) CheckDir() error {
-	if info, err := os.Stat(j.Dir()); err != nil || !info.IsDir() {
+	if !disk.IsFolder(j.Dir()) {
 		return fail.New("step %d ran in %s, which is no longer a folder; nothing was run", j.Step.N, j.Dir()).
 			Hint("add --isolated to run it against the files as they were")
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/outline"
 )
 
@@ -150,12 +151,9 @@ func (j *judge) reach(d *outline.Definition) (strength float64, route string) {
 		}
 	}
 	slices.Reverse(through)
-	test, name := "the failing test", d.Name
+	test, name := "the failing test", cmp.Or(d.Name, "the changed code")
 	if len(j.tests) > 0 {
 		test = quote(j.starts[best].Name)
-	}
-	if name == "" {
-		name = "the changed code"
 	}
 	if len(through) == 0 {
 		return strength, test + " uses " + name
@@ -207,10 +205,4 @@ func (j *judge) tokenClue(tokens []outline.Token, verb string) (best clue) {
 	return best
 }
 
-func quote(text string) string {
-	const most = 60
-	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	return `"` + text + `"`
-}
+func quote(text string) string { return `"` + words.Shorten(text, 60) + `"` }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/linediff"
+	"timemachine/internal/base/words"
 	"timemachine/internal/cause/outline"
 )
 
@@ -213,11 +214,7 @@ func (r *revision) hunk(i int) string {
 	fmt.Fprintf(&out, "@@ -%s +%s @@\n", span(e.OldStart, e.OldEnd), span(e.NewStart, e.NewEnd))
 	write := func(sign string, lines [][]byte) {
 		for _, line := range head(lines, maxSide) {
-			text := strings.TrimRight(string(line), "\r\n")
-			if len(text) > maxLine {
-				text = strings.ToValidUTF8(text[:maxLine], "") + "…"
-			}
-			out.WriteString(sign + text + "\n")
+			out.WriteString(sign + words.Shorten(strings.TrimRight(string(line), "\r\n"), maxLine) + "\n")
 		}
 		if len(lines) > maxSide {
 			fmt.Fprintf(&out, "%s… %d more\n", sign, len(lines)-maxSide)

@@ -1,6 +1,7 @@
 package suspect
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
@@ -63,9 +64,7 @@ func (p *project) read(id object.ID) (data []byte, ok bool) {
 	if err == nil && size <= maxFileBytes {
 		_, data, err = p.db.Read(id)
 	}
-	if err != nil && p.err == nil {
-		p.err = err
-	}
+	p.err = cmp.Or(p.err, err)
 	if err != nil || size > maxFileBytes || linediff.IsBinary(data) {
 		return nil, false
 	}

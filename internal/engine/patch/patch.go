@@ -43,6 +43,13 @@ func Write(w io.Writer, db *object.DB, changes []snapshot.Change, options Option
 	return nil
 }
 
+// Text returns the patch whole, with its binary files.
+func Text(db *object.DB, changes []snapshot.Change) (string, error) {
+	var text strings.Builder
+	err := Write(&text, db, changes, Options{Binary: true})
+	return text.String(), err
+}
+
 // splitByType makes a deletion and an addition of a change between a file and
 // a symlink, which is the only way that git can say it.
 func splitByType(c snapshot.Change) []snapshot.Change {

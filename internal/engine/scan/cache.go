@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"timemachine/internal/base/disk"
@@ -30,7 +29,7 @@ func (x *Index) Save() error {
 	if !x.unsaved {
 		return nil
 	}
-	removeAbandoned(filepath.Dir(x.file))
+	disk.RemoveOld(filepath.Dir(x.file), disk.TempPrefix, abandoned) // what a kill during Save left
 	if err := replace(x.file, encode(x.lastSnapshot, x.boot)); err != nil {
 		return fmt.Errorf("save the file cache: %w", err)
 	}
@@ -50,19 +49,6 @@ func replace(name string, data []byte) error {
 		return nil
 	}
 	return os.Rename(next, name)
-}
-
-// removeAbandoned frees the space that a kill during Save left taken.
-func removeAbandoned(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, e := range entries {
-		if !strings.HasPrefix(e.Name(), disk.TempPrefix) {
-			continue
-		}
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > abandoned {
-			_ = os.Remove(filepath.Join(dir, e.Name()))
-		}
-	}
 }
 
 // CachedSnapshot returns the snapshot that cacheFile describes, or the zero ID.

@@ -2,9 +2,7 @@ package settings
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,10 +62,7 @@ func (s Settings) MirrorOptions() error {
 
 func mirror(path string, options map[string]string) error {
 	if len(options) == 0 {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+		return disk.Remove(path)
 	}
 	data, err := json.MarshalIndent(options, "", "  ")
 	if err != nil {

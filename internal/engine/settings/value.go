@@ -32,13 +32,7 @@ func (v value) String() string {
 	return strconv.Quote(shorten(v.text))
 }
 
-func shorten(text string) string {
-	const limit = 80
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
+func shorten(text string) string { return words.Shorten(text, 80) }
 
 func (v value) boolean(to *bool) error {
 	switch strings.ToLower(v.text) {

@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"timemachine/internal/git/object"
@@ -86,11 +88,7 @@ func (s *Snapshot) editTree(batch *object.Batch, tree object.ID, files map[strin
 	if len(entries) == 0 {
 		return object.ID{}, nil
 	}
-	list := make([]object.Entry, 0, len(entries))
-	for _, e := range entries {
-		list = append(list, e)
-	}
-	return batch.Put(object.Tree, object.EncodeTree(list))
+	return batch.Put(object.Tree, object.EncodeTree(slices.Collect(maps.Values(entries))))
 }
 
 func (s *Snapshot) manifestWith(files map[string]File) (*Manifest, error) {

@@ -22,7 +22,7 @@ type Scratch struct {
 
 // NewScratch makes a folder that is swept away once nothing holds it.
 func (st *Store) NewScratch() (*Scratch, error) {
-	err := os.MkdirAll(st.Path("tmp"), 0o700)
+	err := os.MkdirAll(st.Path("tmp"), disk.FolderPerm)
 	for err == nil {
 		var dir string
 		if dir, err = os.MkdirTemp(Resolve(st.Path("tmp")), scratchPrefix); err != nil {

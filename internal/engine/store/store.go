@@ -2,6 +2,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"encoding/hex"
@@ -89,10 +90,7 @@ func At(s settings.Settings, root string) *Store {
 
 func folderName(root string) string {
 	sum := sha1.Sum([]byte(root))
-	name := strings.Trim(filepath.Base(root), "/")
-	if name == "" {
-		name = "root"
-	}
+	name := cmp.Or(strings.Trim(filepath.Base(root), "/"), "root")
 	return strings.ToValidUTF8(name[:min(len(name), 100)], "") + "-" + hex.EncodeToString(sum[:4])
 }
 

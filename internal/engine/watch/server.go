@@ -136,7 +136,7 @@ func (s *server) tidy() (goOn bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	quiet := time.Since(s.used)
-	if info, err := os.Stat(s.root); err != nil || !info.IsDir() || !s.reachable() || quiet > cmp.Or(s.Idle, idleLife) {
+	if !disk.IsFolder(s.root) || !s.reachable() || quiet > cmp.Or(s.Idle, idleLife) {
 		return false
 	}
 	s.tracker.drain() // so that the kernel's queue seldom overflows

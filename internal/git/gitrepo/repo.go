@@ -6,13 +6,14 @@ package gitrepo
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/textfile"
 	"timemachine/internal/git/gitcmd"
 )
 
@@ -50,7 +51,7 @@ func At(dir string) (*Repo, bool) {
 	if _, symbolic := refTarget(head); !symbolic && !isObjectID(head) {
 		return nil, false
 	}
-	if !isDir(filepath.Join(r.CommonDir, "objects")) || !isDir(filepath.Join(r.CommonDir, "refs")) {
+	if !disk.IsFolder(filepath.Join(r.CommonDir, "objects")) || !disk.IsFolder(filepath.Join(r.CommonDir, "refs")) {
 		return nil, false
 	}
 	return r, true
@@ -106,17 +107,8 @@ func openRegular(path string) (*os.File, int64, error) {
 
 // readText returns a file's text, or "" if it is unreadable or over limit bytes.
 func readText(path string, limit int64) string {
-	f, size, err := openRegular(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	if size > limit {
-		return ""
-	}
-	text := make([]byte, size)
-	n, _ := io.ReadFull(f, text) // a file that shrank is read as far as it goes
-	return string(text[:n])
+	text, _ := textfile.Read(path, limit, 0)
+	return text
 }
 
 // maxLine bounds a line that holds one path or one ref.
@@ -137,9 +129,4 @@ func realPath(path string) string {
 		return resolved
 	}
 	return path
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

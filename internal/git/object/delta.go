@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"encoding/binary"
 	"sync"
 )
@@ -61,10 +62,7 @@ func walkDelta(base, steps []byte, emit func([]byte)) bool {
 			fields |= uint64(steps[0]) << (8 * bit)
 			steps = steps[1:]
 		}
-		offset, length := fields&0xffffffff, fields>>32
-		if length == 0 {
-			length = 1 << 16
-		}
+		offset, length := fields&0xffffffff, cmp.Or(fields>>32, 1<<16)
 		if offset+length > uint64(len(base)) {
 			return false
 		}

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -41,10 +42,7 @@ func (db *DB) tryCopies(id ID, use func(c storedCopy, last bool) error) error {
 			failure = err
 		}
 	}
-	if failure == nil {
-		return ErrMissing
-	}
-	return failure
+	return cmp.Or(failure, ErrMissing)
 }
 
 func about(id ID, err error) error {

@@ -173,7 +173,7 @@ func (db *DB) PackRefs(drop func(name string, id ID) bool) error {
 		return err
 	}
 	for _, name := range names {
-		if err := os.Remove(db.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := disk.Remove(db.path(name)); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/setup/doctor"
 )
 
@@ -43,8 +44,8 @@ func (s checkup) settingsFiles() (own, managed []string) {
 		own = append(own, filepath.Join(folder, "settings.json"))
 	}
 	own = append(own, filepath.Join(s.Root, ".claude", "settings.local.json"))
-	managed = []string{filepath.Join(s.managed, "managed-settings.json")}
-	return own, append(managed, filesIn(filepath.Join(s.managed, "managed-settings.d"), ".json")...)
+	parts := slices.DeleteFunc(disk.List(filepath.Join(s.managed, "managed-settings.d")), func(file string) bool { return filepath.Ext(file) != ".json" })
+	return own, slices.Insert(parts, 0, filepath.Join(s.managed, "managed-settings.json"))
 }
 
 // checkHooks looks for whatever switches hooks or mods off, or runs ours twice.
@@ -103,15 +104,4 @@ func (s checkup) checkHooks(h host) doctor.Check {
 		c.Summary = "no settings file switches them off"
 	}
 	return c
-}
-
-// filesIn lists the entries of dir whose names end in suffix. A folder that cannot be read has none.
-func filesIn(dir, suffix string) (paths []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), suffix) {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths
 }

@@ -76,7 +76,7 @@ func (p paths) in(dir, usual string) []string {
 func rivalSkills(folder string) (files []string) {
 	frontMatter := regexp.MustCompile(`(?s)\A\s*---.*?\n---`)
 	named := regexp.MustCompile(`(?m)^name:[ \t]*["']?tm["']?[ \t]*(#.*)?\r?$`)
-	for _, skill := range append(filesIn(folder, ""), folder) {
+	for _, skill := range append(disk.List(folder), folder) {
 		file := filepath.Join(skill, "SKILL.md")
 		if text, err := readText(file); err == nil && (filepath.Base(skill) == "tm" || named.MatchString(frontMatter.FindString(text))) {
 			files = append(files, file)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/setup/install"
 )
 
@@ -75,7 +76,7 @@ func dropEarlier(dir string) error {
 	listed, _ := os.ReadFile(filepath.Join(dir, ChecksumsName)) // there is none at first
 	for name := range strings.FieldsSeq(string(listed)) {
 		if name == filepath.Base(name) && strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix) {
-			if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, os.ErrNotExist) {
+			if err := disk.Remove(filepath.Join(dir, name)); err != nil {
 				return err
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/words"
 	"timemachine/internal/ui/term"
 )
@@ -26,7 +27,7 @@ func (s Setup) Ask(ctx context.Context, program string, args ...string) (string,
 	ctx, cancel := context.WithTimeout(ctx, s.Patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
-	if isFolder(s.Root) {
+	if disk.IsFolder(s.Root) {
 		cmd.Dir = s.Root // the project decides which plugins are enabled
 	}
 	// Under /tm, or with a format set, our own programs would answer in another form.
@@ -67,9 +68,4 @@ func Older(a, b string) bool {
 		return parts
 	}
 	return slices.Compare(numbers(a), numbers(b)) < 0
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -151,7 +151,7 @@ func (s Setup) checkIsolation() Check {
 	}
 	defer os.RemoveAll(temp)
 	st.Dir = filepath.Join(temp, "store")
-	if st.Off != "" || !isFolder(s.Root) {
+	if st.Off != "" || !disk.IsFolder(s.Root) {
 		if st.Root, err = os.MkdirTemp(temp, "project-"); err != nil {
 			c.Add(Unchecked, "isolation", "cannot make a project to try an overlay on: "+err.Error())
 			return c

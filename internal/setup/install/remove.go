@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
 	"timemachine/internal/setup/manual"
@@ -44,7 +44,7 @@ func (in Installation) Remove() ([]string, error) {
 		return removed, err
 	}
 	_ = os.Remove(staged(in.receiptFile())) // there is one only if an install was cut off
-	if err := os.Remove(in.receiptFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := disk.Remove(in.receiptFile()); err != nil {
 		return removed, err
 	}
 	in.prune(in.Dir)

@@ -113,8 +113,8 @@ func (p *page) seeAlso(names []string) {
 func escape(text string) string {
 	var out strings.Builder
 	for i, r := range text {
-		switch name, special := glyph(r); {
-		case special:
+		switch name := glyphs[r]; {
+		case name != "":
 			out.WriteString(name)
 		case r == '.' && (i == 0 || text[i-1] == '\n'):
 			out.WriteString(`\&.`)
@@ -127,10 +127,4 @@ func escape(text string) string {
 	return out.String()
 }
 
-func glyph(r rune) (string, bool) {
-	i := strings.IndexRune("\\-'`\"^~", r)
-	if i < 0 {
-		return "", false
-	}
-	return [...]string{`\e`, `\-`, `\(aq`, `\(ga`, `\(dq`, `\(ha`, `\(ti`}[i], true
-}
+var glyphs = map[rune]string{'\\': `\e`, '-': `\-`, '\'': `\(aq`, '`': `\(ga`, '"': `\(dq`, '^': `\(ha`, '~': `\(ti`}

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+
+	"timemachine/internal/base/disk"
 )
 
 // These are the Makefile's, so "make build" takes a copy of the programs as up to date.
@@ -91,10 +93,7 @@ func build(root, cache string) (*Build, error) {
 		return nil, err
 	}
 	defer building.Close()
-	missing := slices.DeleteFunc(slices.Clone(packages), func(pkg string) bool {
-		_, err := os.Stat(filepath.Join(b.Dir, filepath.Base(pkg)))
-		return err == nil
-	})
+	missing := slices.DeleteFunc(slices.Clone(packages), func(pkg string) bool { return disk.Exists(filepath.Join(b.Dir, filepath.Base(pkg))) })
 	if len(missing) == 0 {
 		return b, nil
 	}

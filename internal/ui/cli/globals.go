@@ -56,7 +56,8 @@ func (e *Env) configure(flags Globals) (err error) {
 	suits := e.Terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	e.Paint = term.NewPalette(!e.JSON && (e.Color == "always" || e.Color == "auto" && suits))
 
-	e.Columns = cmp.Or(max(e.Width, 0), envWidth("TM_WIDTH"), envWidth("COLUMNS"), terminalWidth(), defaultColumns)
+	terminalWidth, _, _ := xterm.GetSize(int(os.Stdout.Fd())) // 0 without a terminal
+	e.Columns = cmp.Or(max(e.Width, 0), envWidth("TM_WIDTH"), envWidth("COLUMNS"), terminalWidth, defaultColumns)
 	return nil
 }
 
@@ -79,14 +80,6 @@ func envWidth(variable string) int {
 		return 0
 	}
 	return max(width, 0)
-}
-
-func terminalWidth() int {
-	width, _, err := xterm.GetSize(int(os.Stdout.Fd()))
-	if err != nil {
-		return 0
-	}
-	return width
 }
 
 func isTerminal(f *os.File) bool { return xterm.IsTerminal(int(f.Fd())) }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"timemachine/internal/agent/agents"
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/snapshot"
@@ -86,10 +87,10 @@ func (e *Env) History(st *store.Store) (*history.History, error) {
 // making either if it does not exist.
 func (e *Env) Start() (*store.Store, *timeline.Session, error) {
 	s, root := e.Project()
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+	if !disk.IsFolder(root) {
 		return nil, nil, fail.New("the project %s is not a folder", root).Hint("check the path after -C")
 	}
-	name := cmp.Or(e.namedSession(), agents.Caller().Session)
+	name := e.SessionName()
 	id := cmp.Or(name, shellSession)
 	if err := timeline.CheckID(id); err != nil {
 		return nil, nil, err

@@ -10,6 +10,14 @@ import (
 // minRoom keeps some of a text in sight however narrow the terminal.
 const minRoom = 10
 
+// FitWidth is the width that text is fitted to: none in a pipe, where grep wants whole lines.
+func (e *Env) FitWidth() int {
+	if e.Tree {
+		return e.Columns
+	}
+	return 0
+}
+
 // Room is what is left of a line of which used columns are taken.
 func (e *Env) Room(used int) int { return max(e.Columns-used, minRoom) }
 
@@ -19,11 +27,7 @@ func (e *Env) Wrap(used int, text string) string {
 	if text = words.Escape(text); !e.Tree {
 		return text
 	}
-	pieces := term.Wrap(text, e.Room(used), "")
-	for i, piece := range pieces {
-		pieces[i] = strings.TrimRight(piece, " ")
-	}
-	return strings.Join(pieces, "\n"+strings.Repeat(" ", used))
+	return term.Hang(text, e.Room(used), used)
 }
 
 // WrapHint is Wrap for a sentence that may end in ": COMMAND". The command is

@@ -43,7 +43,7 @@ func Changes(db *object.DB, step *timeline.Step) ([]snapshot.Change, error) {
 			if err != nil {
 				return nil, err
 			}
-			if gap != "" || after.Manifest().SkipReason(c.Path) != "" {
+			if gap != "" {
 				continue
 			}
 		}

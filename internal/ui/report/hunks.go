@@ -19,15 +19,16 @@ func unified(p mask.Pair, room int) Diff {
 		w.Removed += e.OldEnd - e.OldStart
 		w.Added += e.NewEnd - e.NewStart
 	}
-	for len(edits) > 0 && !w.full {
-		n := 1
-		for n < len(edits) && edits[n].OldStart-edits[n-1].OldEnd <= 2*contextLines {
-			n++
+	for _, hunk := range linediff.Hunks(edits, contextLines) {
+		if !w.full {
+			w.hunk(hunk)
 		}
-		w.hunk(edits[:n])
-		edits = edits[n:]
 	}
-	return w.result()
+	// A heading with no line under it says nothing.
+	if hunks := w.out.String(); strings.Count(hunks, "\n") >= 2 {
+		w.Hunks = hunks
+	}
+	return w.Diff
 }
 
 type hunkWriter struct {
@@ -36,14 +37,6 @@ type hunkWriter struct {
 	out  strings.Builder
 	room int // that is left
 	full bool
-}
-
-func (w *hunkWriter) result() Diff {
-	// A heading with no line under it says nothing.
-	if w.Hunks = w.out.String(); strings.Count(w.Hunks, "\n") < 2 {
-		w.Hunks = ""
-	}
-	return w.Diff
 }
 
 func (w *hunkWriter) hunk(edits []linediff.Edit) {

@@ -28,6 +28,15 @@ func Wrap(s string, width int, mark string) []string {
 	return append(pieces, s)
 }
 
+// Hang fills lines of width cells with s, and indents all but the first.
+func Hang(s string, width, indent int) string {
+	lines := Wrap(s, width, "")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
+	return strings.Join(lines, "\n"+strings.Repeat(" ", indent))
+}
+
 // fitting is the length of the start of s that fits, with the spaces after it.
 // It takes one character even if that is too wide.
 func fitting(s string, width int) int {

@@ -108,9 +108,5 @@ func (c Command) exampleTable() string {
 
 // wrap fills lines with text, which begins after head and stays in that column.
 func wrap(head, text string) string {
-	lines := term.Wrap(strings.Join(strings.Fields(text), " "), Columns-len(head), "")
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, " ")
-	}
-	return head + strings.Join(lines, "\n"+strings.Repeat(" ", len(head))) + "\n"
+	return head + term.Hang(strings.Join(strings.Fields(text), " "), Columns-len(head), len(head)) + "\n"
 }

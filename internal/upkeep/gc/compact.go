@@ -72,7 +72,7 @@ func compact(ctx context.Context, st *store.Store, purge bool) error {
 		return err
 	}
 	for _, o := range objects {
-		if err := remove(st.DB.LoosePath(o.id)); err != nil {
+		if err := disk.Remove(st.DB.LoosePath(o.id)); err != nil {
 			return err
 		}
 	}
@@ -82,7 +82,7 @@ func compact(ctx context.Context, st *store.Store, purge bool) error {
 			_ = os.Remove(st.Path("shadow.git", "objects", folder.Name())) // only if empty
 		}
 	}
-	return remove(st.Path(owedName))
+	return disk.Remove(st.Path(owedName))
 }
 
 // sweep deletes packs, and the loose objects that are not kept. A watcher takes
@@ -103,7 +103,7 @@ func sweep(st *store.Store, kept map[object.ID]bool, packs []string) error {
 		files = append(files, object.PackFiles(base)...)
 	}
 	for _, file := range append(files, rest...) {
-		if err := remove(file); err != nil {
+		if err := disk.Remove(file); err != nil {
 			return err
 		}
 	}

@@ -45,11 +45,11 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 			return err
 		}
 		if !anyLive(st) { // else an agent may have yet to hear of a restore
-			if err := remove(st.Path("notices.jsonl")); err != nil {
+			if err := disk.Remove(st.Path("notices.jsonl")); err != nil {
 				return err
 			}
 		}
-		return remove(st.Path("trouble.jsonl"))
+		return disk.Remove(st.Path("trouble.jsonl"))
 	})
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func purgeForgotten(ctx context.Context, st *store.Store) error {
 	if err := compact(ctx, st, true); err != nil {
 		return err
 	}
-	return remove(st.Path(purgeName))
+	return disk.Remove(st.Path(purgeName))
 }
 
 func anyLive(st *store.Store) bool {

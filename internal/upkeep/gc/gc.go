@@ -5,7 +5,6 @@ package gc
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -99,13 +98,6 @@ func Clean(ctx context.Context, st *store.Store, age time.Duration, always bool)
 
 func due(st *store.Store) bool {
 	return disk.Exists(st.Path(owedName)) || len(listPacks(st)) > manyPacks || len(listLoose(st)) > manyLoose
-}
-
-func remove(name string) error {
-	if err := os.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }
 
 // SetAsideIsOld reports whether Clean would delete what repairs have set aside.

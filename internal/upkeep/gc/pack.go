@@ -63,7 +63,7 @@ func packWithGit(ctx context.Context, st *store.Store, list *bytes.Buffer) (stri
 	pack += "-" + strings.TrimSpace(string(out))
 	_, err = gitcmd.Run(ctx, st.DB.Dir(), nil, "--git-dir=.", "verify-pack", pack+".idx")
 	if err != nil && !slices.Contains(old, pack) {
-		err = errors.Join(err, remove(pack+".pack"), remove(pack+".idx"))
+		err = errors.Join(err, disk.Remove(pack+".pack"), disk.Remove(pack+".idx"))
 	}
 	return pack, err
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -130,7 +129,7 @@ func (c *checkup) warn(code, message string, hints ...string) {
 
 func (c *checkup) checkSettings() {
 	s := c.store.Settings
-	if info, err := os.Stat(c.Root); err != nil || !info.IsDir() {
+	if !disk.IsFolder(c.Root) {
 		c.stop("no_project", c.Root+" is not a folder", "check the path")
 	}
 	// A store with no folder cannot be opened, and that one finding covers its causes.

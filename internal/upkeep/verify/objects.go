@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 
 	"timemachine/internal/engine/snapshot"
@@ -70,10 +71,7 @@ func (c *checker) snapshot(id object.ID) *flaw {
 		}
 		return nil
 	})
-	if files != nil {
-		return files
-	}
-	return manifest
+	return cmp.Or(files, manifest)
 }
 
 func (c *checker) tree(id object.ID) (first *flaw) {
