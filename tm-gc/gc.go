@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"math"
+	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
@@ -156,6 +160,36 @@ func (c cleaned) print(env *cli.Env) error {
 	env.Printf("; the store takes %s\n", words.Size(c.Bytes))
 	for _, id := range c.Sessions {
 		env.Printf("  %s\n", words.Escape(id))
+	}
+	return nil
+}
+
+// backgroundCommand is the clean-up that other programs start. Its failures show in tm status.
+type backgroundCommand struct {
+	Store string `arg:""`
+	All   bool
+}
+
+func (c *backgroundCommand) Run(*cli.Env) error {
+	program.CloseInherited()
+	// On Linux a priority is a thread's, and git inherits it from this one.
+	runtime.LockOSThread()
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 19) // it does the same work at any priority
+	s := settings.Load()
+	st, err := gc.Open(s, c.Store)
+	if err != nil {
+		return err
+	}
+	stores := []*store.Store{st}
+	if c.All {
+		stores, _ = gc.Projects(s, filepath.Dir(c.Store)) // a later release cleans its own
+	}
+	for _, st := range stores {
+		if _, _, err := clean(st, retention(s), false); errors.Is(err, gc.ErrDamaged) {
+			st.Report("the clean-up failed: "+err.Error(), store.Repair().Words...)
+		} else if err != nil {
+			st.Report("the clean-up failed: " + err.Error())
+		}
 	}
 	return nil
 }

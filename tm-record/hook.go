@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"time"
 
 	"timemachine/internal/agent/agents"
-	"timemachine/internal/base/disk"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/secret"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
@@ -101,7 +102,7 @@ type Finish struct{}
 
 // Run takes the snapshot.
 func (Finish) Run(env *cli.Env) error {
-	disk.CloseInherited()
+	program.CloseInherited()
 	if err := timeline.CheckID(env.Session); err != nil {
 		return err
 	}
@@ -115,4 +116,44 @@ func (Finish) Run(env *cli.Env) error {
 		return err
 	}
 	return nil
+}
+
+// Warm is the process that reads a project ahead of a session's first call.
+type Warm struct{}
+
+// Run reports no failure to the store: the first call meets it too, and says so on its step.
+func (Warm) Run(env *cli.Env) error {
+	program.CloseInherited()
+	st, err := store.Open(env.Project())
+	if err != nil {
+		return err
+	}
+	return record.Warm(context.Background(), st)
+}
+
+// uncollected is how far the process may grow before its first collection.
+const uncollected = 64 << 20
+
+// postponeCollection spares a short process the collector, which would mark
+// the whole file cache twice just before the exit frees it. A process that
+// does grow goes back to the usual pace.
+func postponeCollection() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(uncollected)
+	runtime.AddCleanup(new(*int), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
+}
+
+// growStack gives the goroutine, in one move, the stack that an event needs.
+// Left to itself the runtime doubles it several times, deep inside encoding/json,
+// and each time pages in the tables that describe every frame on it.
+//
+//go:noinline
+func growStack() {
+	var frame [16 << 10]byte
+	runtime.KeepAlive(&frame)
 }

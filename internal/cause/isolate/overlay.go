@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/engine/store"
 	"timemachine/internal/git/gitrepo"
 )
 
@@ -90,4 +91,13 @@ func whiteout(path string) error {
 		return &fs.PathError{Op: "make a whiteout at", Path: path, Err: err}
 	}
 	return nil
+}
+
+// Trial mounts an overlay on the project and runs nothing in it. It returns what
+// stands in the way, which is why a Plan would choose a copy, or nil.
+func Trial(st *store.Store) error {
+	if !entered {
+		return errors.New("this program does not call isolate.Enter")
+	}
+	return (&Setup{store: st}).probe()
 }

@@ -2,8 +2,10 @@
 package rerun
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"path/filepath"
 	"strings"
@@ -11,6 +13,8 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
+	"timemachine/internal/cause/isolate"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/history"
@@ -116,5 +120,67 @@ func (j *Job) Live(ctx context.Context, into *timeline.Session) (*Report, error)
 		now = record.OutcomeOf(ran)
 		return now
 	})
+	return j.report(now, step, err), nil
+}
+
+// Isolated runs a Bash step against the files as it found them, and records that in a session.
+func (j *Job) Isolated(ctx context.Context, setup *isolate.Setup, found *snapshot.Snapshot, into *timeline.Session) (*Report, error) {
+	// What changed earlier must not be mixed up with what the command changes.
+	if err := setup.RecordChanges(ctx, into); err != nil {
+		return nil, err
+	}
+	ran, err := setup.Run(ctx, found, j.Step.Cwd, j.Line)
+	// Even after Ctrl-C, what reached the project must be on the timeline.
+	leaked := setup.RecordChanges(context.WithoutCancel(ctx), into)
+	if err != nil {
+		return nil, errors.Join(err, leaked)
+	}
+	now := record.OutcomeOf(shell.Result{Exit: ran.Exit, Output: ran.Output, Took: ran.Took, Interrupted: ran.TimedOut})
+	r := record.Recorder{Store: j.Store, Session: into}
+	step, err := r.Isolated(j.Step, now)
+	report := j.report(now, step, errors.Join(leaked, err))
+	if ran.TimedOut {
+		report.Notes[0] = "the rerun ran out of time; allow more with --timeout"
+	}
+	if ran.Disturbed && setup.Mode == isolate.Copy {
+		report.Notes = append(report.Notes, "the real project changed during the run, perhaps because the command reached out of the copy; the timeline has the change as an external step")
+	} else if ran.Disturbed {
+		report.Notes = append(report.Notes, "the project changed during the run, so the command may have seen files that are not the step's")
+	}
+	return report, nil
+}
+
+// Ticket goes out with a call that the agent is to make, and comes back with its outcome.
+type Ticket struct {
+	// Of is the step, by a name that the rerun's own step cannot change.
+	Of string `json:"of"`
+	// After is the last step of the agent's session before the call.
+	After int `json:"after"`
+}
+
+// Await has the hooks of the agent's session record its next call with this input as the rerun.
+func (j *Job) Await(host *timeline.Session, input json.RawMessage) (Ticket, error) {
+	r := record.Recorder{Store: j.Store, Session: host}
+	last, err := r.Await(j.Step, j.agent.Describe(j.Step.Tool, input))
+	return Ticket{j.Step.Ref(), last}, err
+}
+
+// Finish reports on the call that the agent was to make. If it was not made, refusal says why.
+func (j *Job) Finish(ctx context.Context, host *timeline.Session, ticket Ticket, now event.Outcome, refusal error) (*Report, error) {
+	r := record.Recorder{Store: j.Store, Session: host}
+	if err := cmp.Or(r.StopAwaiting(), refusal); err != nil {
+		return nil, err
+	}
+	var step *timeline.Step
+	err := host.Backward(func(s *timeline.Step) bool {
+		if s.N > ticket.After && s.Of == ticket.Of {
+			step = s
+		}
+		return step == nil && (s.N > ticket.After || s.Kind == timeline.Baseline)
+	})
+	if step == nil && err == nil {
+		// No hook fires for a call that fails the tool's own checks, as an edit whose text is gone does.
+		step, err = r.Rerun(ctx, j.Step, j.Call, j.Dir(), func() event.Outcome { return now })
+	}
 	return j.report(now, step, err), nil
 }

@@ -179,3 +179,9 @@ func chmod(f *os.File, perm fs.FileMode) error {
 	}
 	return nil
 }
+
+// Files writes the new side of each change into root. Their folders must be
+// there and their names free.
+func Files(db *object.DB, root *os.Root, changes []snapshot.Change) error {
+	return (&writer{db: db, root: root}).fill(changes, nil)
+}

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"timemachine/internal/base/linediff"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 )
@@ -154,4 +156,51 @@ func label(name string) string {
 		return name + "\t"
 	}
 	return name
+}
+
+// quote spells a name as git does with core.quotePath off: in C-style quotes
+// if need be, but with the letters of other scripts left readable.
+func quote(name string) string {
+	const special, letters = "\a\b\t\n\v\f\r\"\\", `abtnvfr"\`
+	var b strings.Builder
+	for rest := name; rest != ""; {
+		r, size := utf8.DecodeRuneInString(rest)
+		switch i := strings.IndexByte(special, rest[0]); {
+		case i >= 0:
+			b.WriteString(`\` + letters[i:i+1])
+		case words.IsControl(r), r == utf8.RuneError && size == 1:
+			for _, c := range []byte(rest[:size]) {
+				fmt.Fprintf(&b, `\%03o`, c)
+			}
+		default:
+			b.WriteString(rest[:size])
+		}
+		rest = rest[size:]
+	}
+	// git cannot read back a bare name in which a folder ends with a space.
+	if b.Len() == len(name) && !strings.Contains(name, " /") {
+		return name
+	}
+	return `"` + b.String() + `"`
+}
+
+// Stat is the size of one change. A binary file has no lines to count.
+type Stat struct {
+	snapshot.Change
+	Added, Removed int
+	Binary         bool
+}
+
+// Stats counts the lines that each change adds and removes.
+func Stats(db *object.DB, changes []snapshot.Change) ([]Stat, error) {
+	stats := make([]Stat, len(changes))
+	for i, change := range changes {
+		texts, err := load(db, change)
+		if err != nil {
+			return nil, fmt.Errorf("diff %q: %w", change.Path, err)
+		}
+		added, removed := linediff.Count(texts.before, texts.after)
+		stats[i] = Stat{Change: change, Added: added, Removed: removed, Binary: texts.binary}
+	}
+	return stats, nil
 }

@@ -1,6 +1,6 @@
 package testrun
 
-// A runner is one test program. To add one, describe it in a file of its own and list it in runners.
+// A runner is one test program. To add one, describe it in a file of its own, or beside the runner that it wraps, and list it in runners.
 type runner struct {
 	name string
 	// language groups the runners that can run the same tests.
