@@ -77,7 +77,7 @@ func (t *trimmer) trim(value any, isSecret bool, depth int) any {
 	return value
 }
 
-// isSecretFlag reports whether a word in a list of arguments, such as --token, announces a
+// isSecretFlag reports whether a word in a list of arguments, such as --token, announces a secret.
 func isSecretFlag(word any) bool {
 	flag, _ := word.(string)
 	return strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && IsSecretName(strings.TrimLeft(flag, "-"))

@@ -7,7 +7,8 @@ package secret
 
 import (
 	"strings"
-	"unicode/utf8"
+
+	"timemachine/internal/base/words"
 )
 
 const (
@@ -60,11 +61,6 @@ func MaskHead(text string, limit int) (head string, masked, cut bool) {
 			break
 		}
 	}
-	if len(head) > limit {
-		for back := 1; back < utf8.UTFMax && limit > 0 && !utf8.RuneStart(head[limit]); back++ {
-			limit--
-		}
-		head, cut = head[:limit], true
-	}
+	head, cut = words.Cut(head, limit), cut || len(head) > limit
 	return head, !strings.HasPrefix(text, head), cut
 }

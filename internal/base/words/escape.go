@@ -56,6 +56,17 @@ func escape(s string, keepLayout bool) string {
 	return b.String()
 }
 
+// Cut keeps at most limit bytes, and splits no character.
+func Cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for back := 1; back < utf8.UTFMax && limit > 0 && !utf8.RuneStart(text[limit]); back++ {
+		limit--
+	}
+	return text[:limit]
+}
+
 // Shorten cuts a text of over limit bytes between two characters, and marks the cut.
 func Shorten(text string, limit int) string {
 	if len(text) <= limit {

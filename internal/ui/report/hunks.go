@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"timemachine/internal/base/linediff"
 	"timemachine/internal/base/words"
@@ -91,7 +90,7 @@ func span(start, end int) string {
 func (w *hunkWriter) line(sign, masked string) {
 	text, ended := strings.CutSuffix(masked, "\n")
 	if len(text) > maxLineBytes {
-		text, w.Cut = cut(text, maxLineBytes)+"…", true
+		text, w.Cut = words.Cut(text, maxLineBytes)+"…", true
 	}
 	// Where every line ends in CRLF, showing that would only be noise.
 	if !w.Old.BareLF && !w.New.BareLF {
@@ -110,15 +109,4 @@ func (w *hunkWriter) write(text string) {
 		return
 	}
 	w.out.WriteString(text)
-}
-
-// cut keeps at most limit bytes, and splits no character.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for back := 1; back < utf8.UTFMax && limit > 0 && !utf8.RuneStart(text[limit]); back++ {
-		limit--
-	}
-	return text[:limit]
 }

@@ -54,7 +54,7 @@ func (b *builder) addCall(s *Step, c mask.Call, room int) (spent int) {
 	fit := func(masked string) string {
 		text := b.text(masked)
 		if share := shares.next(); len(text) > share {
-			text, s.TextCut = cut(text, share)+"…", true
+			text, s.TextCut = words.Cut(text, share)+"…", true
 		}
 		shares.spend(len(text))
 		return text
