@@ -3,6 +3,7 @@ package disk
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -100,4 +101,21 @@ func ReadLinesBackward(name string, visit func(line []byte) bool) error {
 		visit(rest)
 	}
 	return nil
+}
+
+// AppendRecord adds a value to a log of JSON lines.
+func AppendRecord(name string, record any) error {
+	line, err := json.Marshal(record)
+	if err == nil {
+		_, err = AppendLine(name, line)
+	}
+	return err
+}
+
+// Records makes a visitor of lines out of one of their values. It passes over a torn line.
+func Records[T any](visit func(T) bool) func(line []byte) bool {
+	return func(line []byte) bool {
+		var record T
+		return json.Unmarshal(line, &record) != nil || visit(record)
+	}
 }

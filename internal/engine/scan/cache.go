@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"timemachine/internal/base/disk"
 	"timemachine/internal/git/object"
 )
@@ -45,7 +47,7 @@ func replace(name string, data []byte) error {
 		return err
 	}
 	defer os.Remove(next)
-	if exchange(next, name) == nil {
+	if disk.Exchange(unix.AT_FDCWD, next, unix.AT_FDCWD, name) == nil {
 		return nil
 	}
 	return os.Rename(next, name)

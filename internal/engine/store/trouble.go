@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"os"
 	"time"
 
@@ -38,20 +37,17 @@ func (st *Store) report(t Trouble) {
 	if info, err := os.Stat(name); err == nil && info.Size() > maxTroubleSize {
 		_ = os.Remove(name)
 	}
-	if line, err := json.Marshal(t); err == nil {
-		_, _ = disk.AppendLine(name, line)
-	}
+	_ = disk.AppendRecord(name, t)
 }
 
 // Troubles returns up to limit failures reported after since, newest first.
 func (st *Store) Troubles(since time.Time, limit int) ([]Trouble, error) {
 	var troubles []Trouble
-	err := disk.ReadLinesBackward(st.Path(troubleName), func(line []byte) bool {
-		var t Trouble
-		if json.Unmarshal(line, &t) == nil && t.Time.After(since) {
+	err := disk.ReadLinesBackward(st.Path(troubleName), disk.Records(func(t Trouble) bool {
+		if t.Time.After(since) {
 			troubles = append(troubles, t)
 		}
 		return len(troubles) < limit
-	})
+	}))
 	return troubles, err
 }

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"encoding/json"
 	"errors"
 
 	"timemachine/internal/base/disk"
@@ -20,13 +19,7 @@ type Amendment struct {
 }
 
 // Amend appends an amendment.
-func (s *Session) Amend(a Amendment) error {
-	line, err := json.Marshal(a)
-	if err == nil {
-		_, err = disk.AppendLine(s.path(amendmentsName), line)
-	}
-	return err
-}
+func (s *Session) Amend(a Amendment) error { return disk.AppendRecord(s.path(amendmentsName), a) }
 
 // Expire durably marks steps as expired. Their refs may go once it has returned.
 func (s *Session) Expire(steps []int) error {
@@ -62,11 +55,7 @@ func (s *Session) parser() func(line []byte) (Step, bool) {
 func (s *Session) amendments() (byStep map[int]Amendment, expired map[int]bool) {
 	byStep, expired = map[int]Amendment{}, map[int]bool{}
 	// Without them a step reads as still running, which claims nothing.
-	_, _ = disk.ReadLines(s.path(amendmentsName), 0, func(line []byte) bool {
-		var a Amendment
-		if json.Unmarshal(line, &a) != nil {
-			return true
-		}
+	_, _ = disk.ReadLines(s.path(amendmentsName), 0, disk.Records(func(a Amendment) bool {
 		if len(a.Expired) == 0 {
 			byStep[a.N] = a
 		}
@@ -74,6 +63,6 @@ func (s *Session) amendments() (byStep map[int]Amendment, expired map[int]bool) 
 			expired[n] = true
 		}
 		return true
-	})
+	}))
 	return byStep, expired
 }

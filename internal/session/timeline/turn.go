@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"encoding/json"
 	"time"
 
 	"timemachine/internal/base/disk"
@@ -23,22 +22,12 @@ type Text struct {
 }
 
 // AddTurn appends a turn's prompt or its reply.
-func (w *Writer) AddTurn(t Turn) error {
-	line, err := json.Marshal(t)
-	if err == nil {
-		_, err = disk.AppendLine(w.path(turnsName), line)
-	}
-	return err
-}
+func (w *Writer) AddTurn(t Turn) error { return disk.AppendRecord(w.path(turnsName), t) }
 
 // Turns returns the turns from number first on, by number.
 func (s *Session) Turns(first int) (map[int]Turn, error) {
 	turns := map[int]Turn{}
-	err := disk.ReadLinesBackward(s.path(turnsName), func(line []byte) bool {
-		var t Turn
-		if json.Unmarshal(line, &t) != nil {
-			return true
-		}
+	err := disk.ReadLinesBackward(s.path(turnsName), disk.Records(func(t Turn) bool {
 		if t.N < first {
 			return false
 		}
@@ -47,6 +36,6 @@ func (s *Session) Turns(first int) (map[int]Turn, error) {
 		}
 		turns[t.N] = t
 		return true
-	})
+	}))
 	return turns, err
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/ledger"
@@ -187,4 +188,26 @@ func explainTimeout(h *history.History, err error) error {
 	}
 	return fail.New("the snapshot took longer than timeoutSeconds (%v)", h.Store.Settings.Timeout).
 		Hint("raise timeoutSeconds, or take a first snapshot with: %s", fail.TM("snap"))
+}
+
+// Caller finds the session whose hooks have announced the call with this id and
+// not yet its end. It is nil if there is none. A server outlives /clear, so
+// this, and not its environment, says whom a call is for.
+func Caller(st *store.Store, callID string) (*timeline.Session, *timeline.Step) {
+	if callID == "" {
+		return nil, nil
+	}
+	sessions, _ := timeline.Begun(st) // then nobody has announced it
+	for _, session := range sessions {
+		state, err := session.State()
+		if err != nil || state.Ended {
+			continue
+		}
+		for _, call := range state.Open {
+			if call.Step.CallID == callID && call.Step.Status == "" {
+				return session, &call.Step
+			}
+		}
+	}
+	return nil, nil
 }

@@ -47,10 +47,11 @@ func New(project Project, goal Goal, selection Selection) (*Plan, error) {
 			return nil, err
 		}
 	}
-	return &Plan{Files: byPath(p.files), Folders: byPath(p.folders), Kept: notes(p.kept), Obstacles: notes(p.obstacles)}, nil
+	return &Plan{Files: ByPath(p.files), Folders: ByPath(p.folders), Kept: notes(p.kept), Obstacles: notes(p.obstacles)}, nil
 }
 
-func byPath[V any](m map[string]V) []V {
+// ByPath lists the values in the order of their paths.
+func ByPath[K ~string, V any](m map[K]V) []V {
 	var list []V
 	for _, path := range slices.Sorted(maps.Keys(m)) {
 		list = append(list, m[path])

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 
@@ -126,13 +125,5 @@ func carryOver(first, second *apply.Journal, selection plan.Selection) {
 		}
 		files[f.Path] = f
 	}
-	second.Files, second.Folders = byPath(files), byPath(folders)
-}
-
-func byPath[V any](m map[snapshot.Name]V) []V {
-	var list []V
-	for _, path := range slices.Sorted(maps.Keys(m)) {
-		list = append(list, m[path])
-	}
-	return list
+	second.Files, second.Folders = plan.ByPath(files), plan.ByPath(folders)
 }

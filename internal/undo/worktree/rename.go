@@ -3,6 +3,8 @@ package worktree
 import (
 	"errors"
 
+	"timemachine/internal/base/disk"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -22,7 +24,7 @@ func (t *Tree) rename(verb, from, to string, do func(fromDir int, from string, t
 
 // Move renames from to a name that must be free; otherwise the error matches fs.ErrExist.
 func (t *Tree) Move(from, to string) error {
-	if err := t.rename("move to", from, to, renameExclusive); !unsupported(err) {
+	if err := t.rename("move to", from, to, disk.RenameExclusive); !unsupported(err) {
 		return err
 	}
 	return t.rename("link", from, to, func(fromDir int, from string, toDir int, to string) error {
@@ -53,7 +55,7 @@ func (t *Tree) SetAside(path, temp string) error {
 // be done in one step (NFS, some FUSE mounts), path is absent for a moment, and
 // a failure can leave its file at temp+AsideSuffix. No bytes are dropped either way.
 func (t *Tree) Exchange(temp, path string) error {
-	if err := t.rename("swap", temp, path, renameExchange); !unsupported(err) {
+	if err := t.rename("swap", temp, path, disk.Exchange); !unsupported(err) {
 		return err
 	}
 	if err := t.SetAside(path, temp+AsideSuffix); err != nil {
