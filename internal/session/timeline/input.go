@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"timemachine/internal/base/words"
 )
 
 // MaxResult is how much of a result a step keeps, in bytes.
@@ -32,11 +34,8 @@ func Hash(data []byte) string {
 
 // EncodeInput is compact, has sorted keys, and leaves <, > and & as they are.
 func EncodeInput(decoded any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(decoded) // what came out of JSON goes back in
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	out, _ := words.JSON(decoded) // what came out of JSON goes back in
+	return out
 }
 
 // Field is one part of a call's input, not yet escaped. An input that is no object has one, with no name.

@@ -51,7 +51,7 @@ func (s *Session) distinct(field string, value func(Step) string) ([]string, err
 	return values, err
 }
 
-// Step returns step n as Steps gives it, or nil. It parses no other step but the baseline.
+// Step returns step n as Steps gives it, or nil. Unless it has no snapshot, no other step is parsed.
 func (s *Session) Step(n int) (*Step, error) {
 	var found *Step
 	// The number follows the session's id, so the rest of a line need not be searched.
@@ -77,14 +77,9 @@ func (s *Session) Step(n int) (*Step, error) {
 		return found, nil
 	}
 	// Only a step that was written ahead of the baseline inherits its files.
-	ahead := false
-	_, err := disk.ReadLines(s.path(stepsName), 0, func(line []byte) bool {
-		step, ok := parseStep(line)
-		ahead = ahead || ok && step.N == n
-		if ahead && step.Kind == Baseline {
-			inherit(found, &step)
-		}
-		return step.Kind != Baseline
-	})
+	steps, err := s.Steps()
+	if i := slices.IndexFunc(steps, func(step Step) bool { return step.N == n }); i >= 0 {
+		found = &steps[i]
+	}
 	return found, err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/words"
 )
 
 // Writer is a session under its lock, which is what makes step numbers unique.
@@ -60,13 +60,11 @@ func (w *Writer) Append(step *Step) error {
 	if step.ByAgent() {
 		step.Host = w.State.Host
 	}
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(step); err != nil {
+	line, err := words.JSON(step)
+	if err != nil {
 		return err
 	}
-	size, err := disk.AppendLine(w.path(stepsName), bytes.TrimSuffix(line.Bytes(), []byte("\n")))
+	size, err := disk.AppendLine(w.path(stepsName), line)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -96,24 +95,22 @@ func (e *Env) Flush() {
 
 // PrintJSON writes v as one line of JSON that is safe to show on a terminal.
 func (e *Env) PrintJSON(v any) error {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	line, err := words.JSON(v)
+	if err != nil {
 		return err
 	}
 	// The encoder has dealt with C0. Other controls can only be inside strings,
 	// and so can invalid bytes from a json.RawMessage, which become U+FFFD here.
 	var safe bytes.Buffer
-	safe.Grow(line.Len())
-	for _, r := range line.String() {
+	safe.Grow(len(line) + 1)
+	for _, r := range string(line) + "\n" {
 		if r >= ' ' && words.IsControl(r) {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {
 			safe.WriteRune(r)
 		}
 	}
-	_, err := safe.WriteTo(e.Out)
+	_, err = safe.WriteTo(e.Out)
 	return err
 }
 
