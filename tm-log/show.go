@@ -57,7 +57,7 @@ func (c *showCommand) Run(env *cli.Env) error {
 		return printRecord(env, db, step, changes)
 	}
 	env.Page()
-	printLines(env, logview.Detail(step, logview.Style{Paint: env.Paint, Columns: env.FitWidth()}))
+	printLines(env, logview.Detail(step, logview.Style{Paint: env.Paint, Columns: env.FitWidth(), Head: h.Store.Head()}))
 	if len(changes) == 0 {
 		return nil
 	}

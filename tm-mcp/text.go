@@ -81,7 +81,6 @@ func (v view) difference(d *chronos.Difference) {
 
 func (v view) rolledBack(r *chronos.RolledBack) {
 	env := v.env
-	v.warn(r.Note)
 	if r.Safety == "" {
 		env.Printf("nothing to do: the files are already as at %s\n", v.short(r.ID))
 		v.notes("kept", r.Kept)
@@ -93,6 +92,10 @@ func (v view) rolledBack(r *chronos.RolledBack) {
 	}
 	if more := r.FilesTotal - maxShown; more > 0 {
 		env.Printf("  and %d more\n", more)
+	}
+	if sessions, _ := timeline.Sessions(v.store); len(sessions) > 1 {
+		session, _, _ := strings.Cut(r.Safety, ":")
+		env.Printf("in session %s\n", v.short(session))
 	}
 	v.notes("kept", r.Kept)
 	if len(r.Dropped) > 0 {

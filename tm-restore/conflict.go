@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/linediff"
@@ -21,6 +22,9 @@ type conflictJSON struct {
 func (r *report) conflicts(what, ref string, cause *revert.ConflictError) error {
 	conflicts := cause.Conflicts
 	err := fail.Refused("cannot revert %s: later work conflicts in %s; no files were touched", what, words.Count(len(conflicts), "file"))
+	if session := r.inSession(); session != "" && !strings.Contains(what, "session") {
+		err = err.Hint("%s is that of %s", what, session)
+	}
 	var paths []string
 	var records []conflictJSON
 	for i, c := range conflicts {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/plan"
 	"timemachine/internal/undo/restore"
@@ -26,6 +27,8 @@ type outcomeJSON struct {
 	SetAside    []workJSON      `json:"set_aside,omitempty"`
 	Approximate []string        `json:"approximate,omitempty"`
 	Head        *headJSON       `json:"head_moved,omitempty"`
+	Git         *gitJSON        `json:"git,omitempty"`
+	PassedOver  []int           `json:"passed_over,omitempty"`
 	Rescued     []timeline.Path `json:"rescued,omitempty"`
 	Leftovers   []timeline.Path `json:"leftovers,omitempty"`
 	// Command applies a preview, or takes back what was done.
@@ -88,6 +91,14 @@ func (r *report) printJSON(result *restore.Result, failure error) error {
 	}
 	if result.HeadMoved() {
 		out.Head = &headJSON{result.HeadThen, result.HeadNow}
+	}
+	if out.Git = r.gitJSON(result.HeadNow); r.outcome != nil {
+		out.PassedOver = r.outcome.PassedOver
+	}
+	if out.Git != nil {
+		if from, to, moved := gitrepo.Span(out.Git.Moves); moved && from != to {
+			out.Head = &headJSON{from, to}
+		}
 	}
 	return r.env.PrintJSON(out)
 }

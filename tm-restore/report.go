@@ -17,6 +17,7 @@ import (
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/undo/plan"
 	"timemachine/internal/undo/restore"
+	"timemachine/internal/undo/revert"
 )
 
 // maxExcludes bounds the --exclude flags in a command that is offered.
@@ -41,6 +42,8 @@ type report struct {
 	setAside []restore.Work
 	// remark is a line of the verb's own, shown after the files.
 	remark string
+	// outcome is set by a revert or an undo.
+	outcome *revert.Outcome
 }
 
 func newReport(env *cli.Env, h *history.History, yes bool) (*report, error) {
@@ -78,6 +81,14 @@ func (r *report) suggest(words ...string) string {
 		return r.env.Command(cli.WithSession(words, r.session)...)
 	}
 	return r.env.Command(words...)
+}
+
+// inSession names the session where the project has several, and is else "".
+func (r *report) inSession() string {
+	if sessions, _ := timeline.Sessions(r.store); len(sessions) > 1 {
+		return "session " + history.Brief(r.store, r.session)
+	}
+	return ""
 }
 
 // brief names a step, given as ID:N, as it is typed in the report's session.

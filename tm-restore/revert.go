@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/logview"
 	"timemachine/internal/undo/restore"
 	"timemachine/internal/undo/revert"
 )
@@ -77,10 +79,14 @@ Examples:
 }
 
 func (c *undoCommand) Run(env *cli.Env) error {
-	_, o, out, err := open(env, c.Yes, c.Exclude)
+	h, o, out, err := open(env, c.Yes, c.Exclude)
 	if err != nil {
 		return err
 	}
+	if err := h.FollowWork(); err != nil {
+		return err
+	}
+	o.Session, out.session, out.settled = h.Session, h.Session.ID, h.Session.ID != out.session
 	out.words = []string{restore.VerbUndo}
 	return out.revert(o, o.Session, revert.Request{Store: o.Store, Session: o.Session, Selection: o.Selection}.Latest)
 }
@@ -96,7 +102,7 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 	var cause error
 	var what string
 	result, err := restore.Derive(ctx, o, func(now *snapshot.Snapshot) (restore.Derived, error) {
-		if outcome, cause = takeOut(ctx, now); outcome == nil {
+		if outcome, cause = takeOut(ctx, now); outcome == nil || outcome.Name == "" {
 			return restore.Derived{}, cause
 		}
 		if what = "step " + outcome.Name; outcome.Name[0] == 't' {
@@ -115,21 +121,30 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 	case ok:
 		return r.conflicts(what, source.ID+":"+outcome.Name, conflict)
 	case errors.Is(cause, revert.ErrNothing):
-		return fail.New("%w", cause).Hint("see what was done with: %s", r.suggest("log"))
+		nothing := fail.New("%w", cause)
+		if lines := logview.HeadLines(outcome.Moves, o.Store.Head()); len(lines) > 0 {
+			nothing = nothing.Hint("%s", strings.Join(lines, " "))
+		}
+		return nothing.Hint("see what was done with: %s", r.suggest("log"))
 	case result == nil:
 		return r.explain(nil, err)
 	}
 	r.annotate(result, outcome, source)
-	if err := r.show(result, err); err != nil || len(outcome.Unknown)+len(result.Kept) == 0 || !result.Empty() {
+	if err := r.show(result, err); err != nil || !outcome.Leaves() && len(result.Kept) == 0 || !result.Empty() {
 		return err
 	}
 	if r.words[0] == restore.VerbUndo && !r.env.JSON {
-		return fail.New("%s cannot be taken out", what).Hint("to take out an earlier one, name it: %s", r.suggest("revert", "tN"))
+		stop := fail.New("%s cannot be taken out", what)
+		if outcome.Earlier != "" {
+			stop = stop.Hint("to take out the one before it, see: %s", r.suggest("revert", outcome.Earlier))
+		}
+		return stop
 	}
 	return fail.Status(fail.CodeFailed)
 }
 
 func (r *report) annotate(result *restore.Result, outcome *revert.Outcome, source *timeline.Session) {
+	r.outcome = outcome
 	for _, step := range outcome.Steps {
 		if step.Approximate {
 			result.Approximate = append(result.Approximate, step.Ref())

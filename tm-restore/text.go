@@ -37,6 +37,9 @@ func (r *report) printText(result *restore.Result) {
 		env.Printf("%s %s (%s)\n", env.Paint.Bold("Preview:"), what, summary(rows))
 	}
 	r.printRows(rows)
+	if session := r.inSession(); session != "" {
+		env.Printf("%s\n", env.Paint.Dim("In "+session+"."))
+	}
 	r.printNotes("Left alone:", result.Kept)
 	r.printNotes(env.Paint.Red("In the way:"), result.Obstacles)
 	r.printWarnings(result)
@@ -178,10 +181,14 @@ func (r *report) printWarnings(result *restore.Result) {
 	if result.HeadMoved() {
 		lines = append(lines, fmt.Sprintf("HEAD has moved since then (%s to %s). Only files are restored: commits and the index stay as they are.", head(result.HeadThen), head(result.HeadNow)))
 	}
-	if len(lines) > 0 {
+	if lines = append(lines, r.revertLines(result.HeadNow)...); len(lines) > 0 {
 		r.env.Printf("\n")
 	}
 	for _, line := range lines {
+		if strings.HasPrefix(line, " ") { // a command, which must stay whole
+			r.env.Printf("%s\n", words.Escape(line))
+			continue
+		}
 		r.env.Printf("%s\n", r.env.Paint.Yellow(r.env.Wrap(0, line)))
 	}
 }

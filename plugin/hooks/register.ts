@@ -129,10 +129,11 @@ export const register: Register = (on, options) => {
   })
 
   // After Esc or a No, no classic hook says that the open calls are over.
+  // Nor does any come after the user's own Stop hooks, which may have changed files.
   on('turn.complete', async ($, e, next) => {
-    if (!e.agentId && (failed.length > 0 || e.reason !== 'answer')) {
+    if (!e.agentId) {
       const env = { ...(await $.process.hookEnv()), ...optionVariables(options) }
-      const event = { hook_event_name: 'TurnEnd', session_id: await $.session.id(), is_interrupt: e.isAborted, tool_calls: failed }
+      const event = { hook_event_name: 'TurnEnd', session_id: await $.session.id(), is_interrupt: e.isAborted, tool_calls: failed, hooks_done: true }
       failed = []
       await $.process
         .run([`${$.plugin.root}/libexec/launch`, 'tm-record'], { env, stdin: JSON.stringify(event) })

@@ -35,6 +35,7 @@ type payload struct {
 	Interrupted bool       `json:"is_interrupt"`
 	DurationMS  float64    `json:"duration_ms"`
 	Calls       []toolCall `json:"tool_calls"`
+	HooksDone   bool       `json:"hooks_done"`
 
 	// Other agents' hooks have an event name too, and tell of a call by these.
 	Command json.RawMessage `json:"command"`
@@ -89,7 +90,7 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 			}
 		}
 	case turnCut:
-		e.Kind = event.TurnCut
+		e.Kind, e.HooksDone = event.TurnCut, p.HooksDone
 		for _, c := range p.Calls {
 			if o := batchOutcome(c.Response); !p.Interrupted && strings.HasPrefix(o.Text, "The user doesn't want to proceed") {
 				e.Calls = append(e.Calls, c.call(o))

@@ -55,3 +55,11 @@ func HookRoot(s settings.Settings, projectDir, cwd string) string {
 	}
 	return Resolve(cmp.Or(projectDir, cwd))
 }
+
+// Head returns the project's git HEAD as it is now, or "".
+func (st *Store) Head() string {
+	if repo, ok := gitrepo.Find(st.Root, st.Settings.Home); ok {
+		return repo.Head()
+	}
+	return ""
+}

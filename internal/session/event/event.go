@@ -71,6 +71,8 @@ type Event struct {
 	Calls []Call
 	// Task is set on a Prompt that the agent wrote itself, to say that background work has ended.
 	Task *Task
+	// HooksDone marks a TurnCut that comes straight after the hooks of the turn's end.
+	HooksDone bool
 	// Detached lists the subagents that outlive a TurnEnd.
 	Detached []string
 }

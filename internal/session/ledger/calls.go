@@ -64,6 +64,12 @@ func (b *Book) CloseWrite(call timeline.Call, taken capture.Result) (*timeline.S
 	if err := b.Baseline(taken, blind); err != nil {
 		return nil, err
 	}
+	if call.Unbounded() && step.Status != timeline.Denied {
+		if blind {
+			step.Head = b.State.Head
+		}
+		b.noteMoves(step, step.Head, taken.Head)
+	}
 	owns, err := b.ownership(call, taken)
 	if err != nil {
 		return nil, err

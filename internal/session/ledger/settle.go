@@ -23,6 +23,7 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 		return err
 	}
 	state := b.State
+	defer b.forgetHooks()
 	looked := state.Looked
 	state.Looked, state.Overrun = time.Now().UTC(), false
 	if step == nil && taken.Snapshot == state.Settled {
@@ -48,6 +49,7 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 	if err != nil {
 		return err
 	}
+	split.moved = step != nil && len(step.Moves) > 0
 	found, err := foundBy(step, settled, now, split)
 	if err != nil {
 		return err
@@ -102,7 +104,7 @@ func foundBy(step *timeline.Step, settled, now *snapshot.Snapshot, split shares)
 
 // addExternal returns the settled state after the external steps, the last of which ends at found if that is known.
 func (b *Book) addExternal(settled, found *snapshot.Snapshot, taken capture.Result, split shares) (*snapshot.Snapshot, error) {
-	sources := slices.Sorted(maps.Keys(split.external))
+	sources, head := slices.Sorted(maps.Keys(split.external)), b.State.Head
 	for i, source := range sources {
 		changes, next := split.external[source], found
 		if i < len(sources)-1 || found == nil {
@@ -115,6 +117,12 @@ func (b *Book) addExternal(settled, found *snapshot.Snapshot, taken capture.Resu
 			return nil, err
 		}
 		step := &timeline.Step{Kind: timeline.External, Source: source, Approximate: split.unsure && source == ""}
+		if source == hookSource {
+			step = split.hook
+		} else if !split.moved {
+			b.noteMoves(step, head, taken.Head)
+			head = taken.Head
+		}
 		if err := b.add(step, settled, next, taken, changes); err != nil {
 			return nil, err
 		}

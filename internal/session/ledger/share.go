@@ -24,8 +24,12 @@ type shares struct {
 	external map[string][]snapshot.Change // by source session, "" if unknown
 	// revealed are paths in own that nobody wrote: a rule just stopped ignoring them.
 	revealed map[string]bool
-	pending  bool
-	unsure   bool
+	// hook is the step for the source hookSource.
+	hook    *timeline.Step
+	pending bool
+	unsure  bool
+	// moved says that the step accounts for a move of HEAD.
+	moved bool
 }
 
 func (b *Book) share(settled, now *snapshot.Snapshot, looked time.Time, step *timeline.Step, claimOf func(string) claim) (shares, error) {
@@ -39,6 +43,7 @@ func (b *Book) share(settled, now *snapshot.Snapshot, looked time.Time, step *ti
 	split.unsure = b.State.SnapshotError != "" || crowded
 	isCall := step != nil && (step.Kind == timeline.Tool || step.Kind == timeline.Rerun)
 	rules := newRuleChanges(settled, now, changes)
+	hooks := hookJudge{Book: b, written: map[int][]string{}}
 	for _, c := range changes {
 		who, source := claimOf(c.Path), ""
 		// A state between two owners must hold the files that its own rules cover,
@@ -63,6 +68,10 @@ func (b *Book) share(settled, now *snapshot.Snapshot, looked time.Time, step *ti
 			} else if who == nobodys {
 				who = unsure
 			}
+		}
+		unclaimed := who == nobodys || who == mine && step.Kind == timeline.Checkpoint
+		if unclaimed && source == "" && hooks.owns(c) {
+			who, source, split.hook = nobodys, hookSource, hooks.step
 		}
 		switch who {
 		case mine:

@@ -41,6 +41,7 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 	cwd := store.Resolve(e.Cwd)
 	var todo work
 	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
+		previous := b.State.Active
 		b.State.Active, b.State.Ended = time.Now().UTC(), e.Kind == event.SessionEnd
 		if e.Host != "" {
 			b.State.Host = head(e.Host, maxName)
@@ -50,7 +51,12 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 		}
 		var noticeErr error
 		todo.hasNotice, noticeErr = r.hasNotice(b.State, e)
+		hooksWrote := endHooks(b, e)
 		err := r.note(b, e, cwd, &todo)
+		if r.followsFiles(b.State) {
+			todo.snapshotDue = todo.snapshotDue || hooksWrote
+			beginHooks(b, e, previous, &todo)
+		}
 		todo.turn = b.State.Turn
 		return errors.Join(err, noticeErr, r.closeReads(b, &todo))
 	})

@@ -114,7 +114,8 @@ func (r *Recorder) account(b *ledger.Book, todo *work, taken capture.Result) err
 		return err
 	}
 	if begun != nil {
-		findCall(b.State, todo.begun).Step.Before = taken.Snapshot
+		step := &findCall(b.State, todo.begun).Step
+		step.Before, step.Head = taken.Snapshot, taken.Head
 	}
 	return nil
 }

@@ -37,6 +37,7 @@ func (s *Step) derive() {
 	if s.Action != "" || s.Tool == "" {
 		return
 	}
+	s.Derived = true
 	var input struct {
 		Command, Path string
 		File          string `json:"file_path"`

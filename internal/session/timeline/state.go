@@ -35,6 +35,8 @@ type State struct {
 	Snapshot      object.ID `json:"snapshot,omitzero"`
 	SnapshotError string    `json:"snapshot_error,omitempty"`
 	Head          string    `json:"head,omitempty"`
+	// MergeHead is what git was merging when the session last looked.
+	MergeHead string `json:"merge_head,omitempty"`
 	// Settled is the files with every change that some step owns. It lags
 	// behind Snapshot while overlapping calls have changes yet to claim.
 	Settled object.ID `json:"settled,omitzero"`
@@ -65,8 +67,25 @@ type State struct {
 	// Background lists the commands that carry on after their calls.
 	Background []string `json:"background,omitempty"`
 	Worktrees  []string `json:"worktrees,omitempty"`
+	// Hooks are the times at which the user's own hooks may have changed files, since the session last looked.
+	Hooks []HookRun `json:"hooks,omitempty"`
+	// Batches says that the agent reports the end of each batch of calls.
+	Batches bool `json:"batches,omitempty"`
 	// Awaited is the rerun that the host has been asked to make.
 	Awaited *Awaited `json:"awaited,omitempty"`
+}
+
+// HookRun is the time after an agent's call or turn in which the user's hooks, such as a formatter, run.
+type HookRun struct {
+	Agent string `json:"agent,omitempty"`
+	Turn  int    `json:"turn"`
+	// After is the last step before the call. It is -1 for a whole turn.
+	After int       `json:"after"`
+	From  time.Time `json:"from"`
+	Until time.Time `json:"until"`
+	// Over says that Until has been seen, and Exact that the agent did nothing but wait for its hooks until then.
+	Over  bool `json:"over,omitempty"`
+	Exact bool `json:"exact,omitempty"`
 }
 
 // Awaited tells a rerun from the other calls that mods make.

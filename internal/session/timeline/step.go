@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/git/object"
 )
 
@@ -42,6 +43,9 @@ const MainBranch = "main"
 
 // ShellCallPrefix begins the call id of a command that a person ran, not an agent.
 const ShellCallPrefix = "run-"
+
+// HookTool is the label of a step that holds what the user's own hooks did after a call or a turn.
+const HookTool = "hook"
 
 // MaxListed bounds Files and Skipped, so that one huge step cannot bloat the
 // timeline. The snapshots hold the whole lists.
@@ -95,12 +99,15 @@ type Step struct {
 	// last snapshot that succeeded. Neither justifies a deletion.
 	Torn bool `json:"torn,omitempty"`
 	// Head is the project's own git HEAD.
-	Head         string `json:"head,omitempty"`
-	Files        []File `json:"files,omitempty"`
-	FilesTotal   int    `json:"files_total,omitempty"`
-	Skipped      []Skip `json:"skipped,omitempty"`
-	SkippedTotal int    `json:"skipped_total,omitempty"`
-	Approximate  bool   `json:"approximate,omitempty"`
+	Head string `json:"head,omitempty"`
+	// HeadBefore is set if HEAD moved during the step, and Moves says how.
+	HeadBefore   string         `json:"head_before,omitempty"`
+	Moves        []gitrepo.Move `json:"head_moves,omitempty"`
+	Files        []File         `json:"files,omitempty"`
+	FilesTotal   int            `json:"files_total,omitempty"`
+	Skipped      []Skip         `json:"skipped,omitempty"`
+	SkippedTotal int            `json:"skipped_total,omitempty"`
+	Approximate  bool           `json:"approximate,omitempty"`
 	// Source is the session that made an external step's changes, if known.
 	Source string `json:"source,omitempty"`
 	// Worktree is the linked worktree in whose own timeline the call is recorded.
@@ -112,6 +119,9 @@ type Step struct {
 
 	Test    *Test    `json:"test,omitempty"`
 	Restore *Restore `json:"restore,omitempty"`
+
+	// Derived says that the record is of a release that kept no action, and no moves of HEAD.
+	Derived bool `json:"-"`
 }
 
 // Ref returns the step as ID:N.

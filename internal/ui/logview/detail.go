@@ -1,6 +1,7 @@
 package logview
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -51,6 +52,7 @@ func Detail(step *timeline.Step, style Style) []string {
 	section("Tests", "", testLines(step.Test))
 	section("Changed", changedRemark(step), fileLines(step))
 	section("Not covered", "", skipLines(step))
+	section("Git", "", block(strings.Join(HeadLines(step.Moves, style.Head), "\n")))
 	section("Snapshot", "", snapshotLines(step))
 	return render(p.lines, style.Paint, 0)
 }
@@ -198,7 +200,8 @@ func snapshotLines(step *timeline.Step) []line {
 		}
 	}
 	note(step.Kind == timeline.Restored && !step.Before.IsZero(), dim, fmt.Sprintf("the safety snapshot is %d^", step.N))
-	note(step.Head != "", dim, "git HEAD was "+step.Head)
+	note(step.Head != "" && step.HeadBefore == "", dim, "git HEAD was "+step.Head)
+	note(step.HeadBefore != "", dim, "git HEAD was "+step.HeadBefore+", and then "+cmp.Or(step.Head, "none"))
 	note(step.Torn, yellow, "! torn: a call ran while it was taken, so a restore to it deletes nothing")
 	note(step.Approximate, yellow, "≈ approximate: the step overlapped another or was closed late, so some changes may not be its own")
 	note(step.Worktree != "", nil, "this call is recorded in the worktree "+step.Worktree)

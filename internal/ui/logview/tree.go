@@ -30,6 +30,8 @@ type Style struct {
 	Columns int
 	// ShowAll is what to type to see what is left out.
 	ShowAll string
+	// Head is the project's git HEAD as it is now.
+	Head string
 }
 
 // row is a node with its place in the drawing.

@@ -19,7 +19,7 @@ import (
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
-	"timemachine/internal/undo/revert"
+	"timemachine/internal/undo/restore"
 )
 
 // Names that stand in for an id.
@@ -63,6 +63,8 @@ func checkpointOf(step *timeline.Step) (Checkpoint, bool) {
 		return c, !step.Snapshot.IsZero()
 	case step.Kind == timeline.Restored:
 		c.Kind, c.Tool = Safety, "restore"
+	case step.Tool == timeline.HookTool && step.CallID == "":
+		return c, false // it goes with the call before it
 	case step.FilesTotal > 0 && (step.Kind == timeline.Tool || step.Kind == timeline.Rerun):
 		c.Kind, c.Tool = Auto, step.Tool
 		if step.Target == "" {
@@ -154,8 +156,10 @@ func passedOver(h *history.History, id string, latest history.Point) (string, er
 	var note string
 	err := backward(h, func(step *timeline.Step) bool {
 		newer := step.Time.After(latest.Step.Time)
-		if lost := revert.Uncovered(step); len(lost) > 0 && newer {
+		if lost := restore.Uncovered(step); len(lost) > 0 && newer {
 			note = fmt.Sprintf("%q %s, so that call is no checkpoint and latest is an earlier one", lost[0].Path, lost[0].Reason)
+		} else if step.SnapshotError != "" && step.Kind == timeline.Tool && step.Action != timeline.Read && newer {
+			note = fmt.Sprintf("step %d has no snapshot, so that call is no checkpoint and latest is an earlier one", step.N)
 		}
 		return newer && note == ""
 	})

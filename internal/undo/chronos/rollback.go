@@ -3,10 +3,13 @@ package chronos
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/restore"
@@ -24,8 +27,6 @@ type RolledBack struct {
 	Dropped   []string `json:"dropped_others_work,omitempty"`
 	Rescued   []string `json:"rescued,omitempty"`
 	HeadMoved bool     `json:"git_head_moved,omitempty"`
-	// Note says why latest went back further than the last call.
-	Note string `json:"note,omitempty"`
 }
 
 // Rollback sets the files to a checkpoint, as one restore step of the session.
@@ -48,8 +49,7 @@ func Rollback(ctx context.Context, h *history.History, id string, clean bool) (*
 		}
 		o.Session = point.Session
 	}
-	note, err := passedOver(h, id, point)
-	if err != nil {
+	if err := requireLatestUndoable(h, id, point); err != nil {
 		return nil, err
 	}
 	result, err := goBack(ctx, h, point, o, clean)
@@ -58,7 +58,7 @@ func Rollback(ctx context.Context, h *history.History, id string, clean bool) (*
 	}
 	done := &RolledBack{
 		ID: point.Name, Changed: []timeline.File{}, FilesTotal: len(result.Files), Rescued: result.Rescued,
-		HeadMoved: result.HeadMoved(), Note: note,
+		HeadMoved: result.HeadMoved(),
 	}
 	if result.Recorded {
 		done.Safety = result.Step.Ref() + "^"
@@ -73,6 +73,21 @@ func Rollback(ctx context.Context, h *history.History, id string, clean bool) (*
 		done.Dropped = append(done.Dropped, work.Paths[:min(len(work.Paths), maxPaths-len(done.Dropped))]...)
 	}
 	return done, nil
+}
+
+// requireLatestUndoable keeps latest, which means "take back the last thing", from taking back something else.
+func requireLatestUndoable(h *history.History, id string, latest history.Point) error {
+	why, err := passedOver(h, id, latest)
+	if err != nil || !strings.EqualFold(strings.TrimSpace(id), Latest) {
+		return err
+	}
+	if step := latest.Step; why == "" && slices.ContainsFunc(step.Moves, func(m gitrepo.Move) bool { return m.How != gitrepo.Committed }) {
+		why = fmt.Sprintf("step %d moved git's HEAD, and a rollback would take git's changes out of the files", step.N)
+	}
+	if why == "" {
+		return nil
+	}
+	return fail.Refused("%s; no files were touched", why).Hint("to go back all the same, name the checkpoint: %s", latest.Name)
 }
 
 // requireClear refuses a name that means something else in each live session.

@@ -93,7 +93,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		}
 	}
 	j.HeadThen, j.HeadNow = j.head, j.taken.Head
-	if err := j.attribute(); err != nil {
+	if err := errors.Join(j.attribute(), j.noteUncovered()); err != nil {
 		return nil, refusal(err)
 	}
 	switch {
@@ -125,6 +125,9 @@ func (j *job) plan(ctx context.Context, rehash []string) (err error) {
 		project.Debris = j.cutOff.TempPrefix()
 	}
 	if j.derive != nil {
+		if err := j.ledger.CatchUpHooks(j.taken); err != nil && j.Apply {
+			return err
+		}
 		return j.planDerived(project)
 	}
 	j.Plan, err = plan.New(project, j.goal, j.Selection)

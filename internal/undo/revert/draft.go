@@ -28,6 +28,8 @@ type draft struct {
 	kept      map[string]string
 	conflicts []Conflict
 	contested map[string]bool
+	// gits has the paths in which git's changes stay, and clashes those in which they cannot.
+	gits, clashes map[string]bool
 	// spared paths count as excluded.
 	spared map[string]bool
 }
@@ -36,6 +38,7 @@ func newDraft(v *view, now *snapshot.Snapshot) *draft {
 	return &draft{
 		view: v, now: now, files: now, coverage: now.Coverage(),
 		folders: map[string]snapshot.DirChange{}, kept: map[string]string{}, contested: map[string]bool{},
+		gits: map[string]bool{}, clashes: map[string]bool{},
 	}
 }
 
@@ -85,6 +88,9 @@ func (d *draft) takeOutStep(ctx context.Context, step *timeline.Step) error {
 	point.Before = true
 	before, err := d.history.Files(ctx, point)
 	if err != nil {
+		return err
+	}
+	if before.Snapshot, err = d.withGitsChanges(ctx, step, before.Snapshot, after.Snapshot); err != nil {
 		return err
 	}
 	changes, err := d.changes(step, before, after.Snapshot)
@@ -142,7 +148,7 @@ func (d *draft) changes(step *timeline.Step, before *history.State, after *snaps
 	}
 	for _, c := range folders {
 		// A tool that names its file may be the first to see a folder that somebody else made.
-		if step.Action == timeline.Edit && !parents[c.Path] || !d.rest.Match(c.Path) {
+		if (step.Action == timeline.Edit || d.holdsGits(c.Path)) && !parents[c.Path] || !d.rest.Match(c.Path) {
 			continue
 		}
 		if err := d.noteFolder(c, past, before.Torn); err != nil {
@@ -150,6 +156,15 @@ func (d *draft) changes(step *timeline.Step, before *history.State, after *snaps
 		}
 	}
 	return patch.FindRenames(d.Store.DB, snapshot.PairRenames(changes))
+}
+
+func (d *draft) holdsGits(folder string) bool {
+	for path := range d.gits {
+		if snapshot.Within(path, folder) {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *draft) noteFolder(c snapshot.DirChange, past *snapshot.Coverage, torn bool) error {

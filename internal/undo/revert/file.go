@@ -132,12 +132,18 @@ func (d *draft) mergeFile(c snapshot.Change, path string, is snapshot.File) (sna
 		lines, err = d.onDisk(path, is, lines)
 		return is, Conflict{Reason: "was edited again since", Lines: lines}, err
 	}
+	want.ID, err = d.put(merged)
+	return want, Conflict{}, err
+}
+
+func (d *draft) put(content []byte) (object.ID, error) {
 	batch := d.Store.DB.NewBatch()
 	defer batch.Abort()
-	if want.ID, err = batch.Put(object.Blob, merged); err != nil {
-		return is, Conflict{}, err
+	id, err := batch.Put(object.Blob, content)
+	if err != nil {
+		return id, err
 	}
-	return want, Conflict{}, batch.Commit()
+	return id, batch.Commit()
 }
 
 // texts reads the files, or returns nil if one is not a text that can be merged.

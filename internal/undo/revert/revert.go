@@ -6,13 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/history"
-	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/plan"
 	"timemachine/internal/undo/restore"
@@ -40,7 +41,18 @@ type Outcome struct {
 	Unknown []int
 	// RemovedBy is a step that had already taken some of the changes out, or 0.
 	RemovedBy int
+	// Moves are those of git's HEAD, which stay. So do git's changes to the files in Gits.
+	Moves []gitrepo.Move
+	Gits  []string
+	// Clashes lists the files whose uncommitted work comes back without git's changes, since the two conflict.
+	Clashes []string
+	// PassedOver lists the later turns that an undo found nothing to take out of, and Earlier names what it would take next.
+	PassedOver []int
+	Earlier    string
 }
+
+// Leaves reports whether the steps did something to files that is not taken out.
+func (o *Outcome) Leaves() bool { return len(o.Kept)+len(o.Unknown)+len(o.Gits) > 0 }
 
 // view is the timeline at one moment.
 type view struct {
@@ -70,44 +82,93 @@ func (r Request) Point(ctx context.Context, p history.Point, now *snapshot.Snaps
 	return v.takeOut(ctx, fmt.Sprint(p.Step.N), []*timeline.Step{p.Step}, now)
 }
 
-// Latest takes out the latest turn whose changes are still there, or the latest
-// such step where there are no turns.
+// Latest takes out the latest turn whose changes are still there, or the latest such step where
+// there are no turns. One that did something which cannot be taken out is reported, never passed over.
 func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, error) {
 	v, err := r.read()
 	if err != nil {
 		return nil, err
 	}
-	hasTurns := slices.ContainsFunc(v.steps, func(s timeline.Step) bool { return s.Turn > 0 })
-	tried := map[int]bool{}
-	for i := range slices.Backward(v.steps) {
-		step := &v.steps[i]
-		changed := step.Before != step.Snapshot || step.SnapshotError != "" || len(Uncovered(step)) > 0
-		if step.Kind != timeline.Tool || !changed || v.out[step.N] > 0 || tried[step.Turn] || hasTurns && !step.ByAgent() {
+	var idle []int
+	var laterMoves []gitrepo.Move
+	units := v.units()
+	for i, steps := range slices.Backward(units) {
+		if !slices.ContainsFunc(steps, v.stands) {
+			// A turn that only talked or read is not worth a word, and one that is out already is known to be.
+			if turn := steps[0].Turn; turn > 0 && slices.ContainsFunc(steps, ranSomething) && !slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out[s.N] > 0 }) {
+				idle = append(idle, turn)
+			}
+			laterMoves = append(v.allMoves(steps), laterMoves...)
 			continue
 		}
-		var o *Outcome
-		if step.Turn > 0 {
-			tried[step.Turn] = true
-			o, err = v.turn(ctx, step.Turn, now)
-		} else {
-			o, err = v.takeOut(ctx, fmt.Sprint(step.N), []*timeline.Step{step}, now)
+		o, err := v.takeOut(ctx, nameOf(steps), steps, now)
+		if err == nil && len(o.Replay.Files)+len(o.Replay.Folders) == 0 && !o.Leaves() {
+			idle, laterMoves = append(idle, steps[0].Turn), append(o.Moves, laterMoves...)
+			continue
 		}
-		// A turn that cannot be taken out is reported, never passed over for an older one.
-		if err != nil || len(o.Replay.Files)+len(o.Replay.Folders)+len(o.Kept)+len(o.Unknown) > 0 {
-			return o, err
+		if o != nil {
+			o.PassedOver, o.Moves = slices.DeleteFunc(idle, func(turn int) bool { return turn == 0 }), append(o.Moves, laterMoves...)
+			for _, earlier := range units[:i] {
+				if slices.ContainsFunc(earlier, v.stands) {
+					o.Earlier = nameOf(earlier)
+				}
+			}
 		}
+		return o, err
 	}
-	return nil, fail.New("%w in session %s", ErrNothing, r.Session.ID)
+	return &Outcome{Moves: laterMoves}, fail.New("%w in session %s", ErrNothing, r.Session.ID)
 }
 
-// Uncovered names the file of the project that an edit wrote and no snapshot holds.
-func Uncovered(step *timeline.Step) (notes []plan.Note) {
-	for _, skip := range step.Skipped {
-		if skip.Text == step.Target && skip.Reason != ledger.Outside && step.Status == timeline.OK {
-			notes = append(notes, plan.Note{Path: skip.Name(), Reason: fmt.Sprintf("was written by step %d but is in no snapshot (%s)", step.N, skip.Reason)})
+// units groups the steps as undo takes them: by turn, or one by one where there are no turns.
+func (v *view) units() (units [][]*timeline.Step) {
+	hasTurns := slices.ContainsFunc(v.steps, func(s timeline.Step) bool { return s.Turn > 0 })
+	index := map[int]int{}
+	for i := range v.steps {
+		step := &v.steps[i]
+		if step.Kind != timeline.Tool || hasTurns && !step.ByAgent() {
+			continue
+		}
+		// A hook's step goes with the call before it.
+		if at, ok := index[step.Turn]; ok && (step.Turn > 0 || step.Tool == timeline.HookTool) {
+			units[at] = append(units[at], step)
+		} else {
+			index[step.Turn], units = len(units), append(units, []*timeline.Step{step})
 		}
 	}
-	return notes
+	// A subagent's turn may have gone on after a later one.
+	last := func(steps []*timeline.Step) (n int) {
+		for _, step := range steps {
+			if n == 0 || step.Before != step.Snapshot {
+				n = step.N
+			}
+		}
+		return n
+	}
+	slices.SortStableFunc(units, func(a, b []*timeline.Step) int { return last(a) - last(b) })
+	return units
+}
+
+func nameOf(unit []*timeline.Step) string {
+	if unit[0].Turn > 0 {
+		return fmt.Sprint("t", unit[0].Turn)
+	}
+	return fmt.Sprint(unit[0].N)
+}
+
+// stands reports whether a step did something that has not been taken out.
+func (v *view) stands(step *timeline.Step) bool {
+	return v.out[step.N] == 0 && (step.Before != step.Snapshot || step.SnapshotError != "" || len(restore.Uncovered(step)) > 0)
+}
+
+func ranSomething(step *timeline.Step) bool {
+	return step.SnapshotMS > 0 && step.Status != timeline.Denied
+}
+
+func (v *view) allMoves(steps []*timeline.Step) (moves []gitrepo.Move) {
+	for _, step := range steps {
+		moves = append(moves, v.moves(step)...)
+	}
+	return moves
 }
 
 func (v *view) turn(ctx context.Context, turn int, now *snapshot.Snapshot) (*Outcome, error) {
@@ -141,13 +202,8 @@ func (v *view) takeOut(ctx context.Context, name string, steps []*timeline.Step,
 	if o.Name = name; len(d.conflicts) > 0 {
 		return o, d.refusal(ctx, steps)
 	}
+	o.Moves, o.Gits, o.Clashes = v.allMoves(steps), slices.Sorted(maps.Keys(d.gits)), slices.Sorted(maps.Keys(d.clashes))
 	o.Derived, err = d.finish()
-	for _, step := range steps {
-		for _, note := range Uncovered(step) {
-			if v.Match(note.Path) && !slices.ContainsFunc(o.Kept, func(kept plan.Note) bool { return kept.Path == note.Path }) {
-				o.Kept = append(o.Kept, note)
-			}
-		}
-	}
+	o.Kept = restore.WithUncovered(o.Kept, v.Selection, steps)
 	return o, err
 }

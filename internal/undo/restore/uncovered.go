@@ -1,0 +1,70 @@
+package restore
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"timemachine/internal/session/ledger"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/undo/plan"
+)
+
+// Uncovered names what a call did where no snapshot reaches, and no way of going back either.
+func Uncovered(step *timeline.Step) (notes []plan.Note) {
+	add := func(path, format string, a ...any) {
+		if !slices.ContainsFunc(notes, func(n plan.Note) bool { return n.Path == path }) {
+			notes = append(notes, plan.Note{Path: path, Reason: fmt.Sprintf(format, a...)})
+		}
+	}
+	for _, skip := range step.Skipped {
+		// The other skips are the snapshot's own, which every step repeats.
+		named := skip.Text == step.Target || skip.Reason == ledger.Outside || slices.ContainsFunc(step.Paths, func(path string) bool {
+			return strings.HasSuffix("/"+path, "/"+skip.Text)
+		})
+		if named && step.Action == timeline.Edit && step.Status == timeline.OK {
+			add(skip.Name(), "was written by step %d but is in no snapshot (%s)", step.N, skip.Reason)
+		}
+	}
+	return notes
+}
+
+// WithUncovered adds to notes what the steps did, among the selected paths, that stays.
+func WithUncovered(notes []plan.Note, selection plan.Selection, steps []*timeline.Step) []plan.Note {
+	noted := map[string]bool{}
+	for _, note := range notes {
+		noted[note.Path] = true
+	}
+	for _, step := range steps {
+		for _, note := range Uncovered(step) {
+			if selection.Match(note.Path) && !noted[note.Path] {
+				noted[note.Path], notes = true, append(notes, note)
+			}
+		}
+	}
+	slices.SortStableFunc(notes, func(a, b plan.Note) int { return strings.Compare(a.Path, b.Path) })
+	return notes
+}
+
+// noteUncovered names what calls have done since the target that a restore to it leaves.
+func (j *job) noteUncovered() error {
+	if j.derive != nil || j.Step.Restore.Verb == VerbTakeBack || j.continues {
+		return nil
+	}
+	sessions, err := timeline.Sessions(j.Store)
+	if err != nil {
+		return err
+	}
+	var steps []*timeline.Step
+	err = timeline.Backward(sessions, func(step *timeline.Step) bool {
+		if step.Time.After(j.since) && len(Uncovered(step)) > 0 {
+			steps = append(steps, step)
+		}
+		return step.Time.After(j.since)
+	})
+	// An ignored file that the target holds is put back after all.
+	j.Kept = slices.DeleteFunc(WithUncovered(j.Kept, j.Selection, steps), func(note plan.Note) bool {
+		return slices.ContainsFunc(j.Files, func(f plan.File) bool { return string(f.Path) == note.Path })
+	})
+	return err
+}

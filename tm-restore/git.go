@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"timemachine/internal/git/gitrepo"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/logview"
+)
+
+type gitJSON struct {
+	// Kept lists the files whose changes only follow HEAD, and stay.
+	Kept    []timeline.Path `json:"kept,omitempty"`
+	Clashes []timeline.Path `json:"clashes,omitempty"`
+	Moves   []gitrepo.Move  `json:"moves"`
+	// Command moves HEAD back. There is none once HEAD has moved again.
+	Command string `json:"command,omitempty"`
+}
+
+// revertLines says what a revert leaves to git, and which turns an undo passed over.
+func (r *report) revertLines(headNow string) (lines []string) {
+	o := r.outcome
+	if o == nil {
+		return nil
+	}
+	if len(o.PassedOver) > 0 {
+		var turns []string
+		for _, turn := range slices.Backward(o.PassedOver) {
+			turns = append(turns, fmt.Sprint("turn ", turn))
+		}
+		lines = append(lines, "Passed over, with no change left in the project's files: "+inline(turns)+".")
+	}
+	if len(o.Gits) > 0 {
+		lines = append(lines, "Git's own changes stay: "+inline(o.Gits))
+	}
+	if len(o.Clashes) > 0 {
+		lines = append(lines, "Uncommitted work comes back as it was, without git's changes, since the two conflict: "+inline(o.Clashes))
+	}
+	return append(lines, logview.HeadLines(o.Moves, headNow)...)
+}
+
+func (r *report) gitJSON(headNow string) *gitJSON {
+	if r.outcome == nil || len(r.outcome.Moves) == 0 {
+		return nil
+	}
+	o := r.outcome
+	return &gitJSON{pathsJSON(o.Gits), pathsJSON(o.Clashes), o.Moves, gitrepo.Back(o.Moves, headNow)}
+}
