@@ -13,6 +13,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/ignoredfiles"
 	"timemachine/internal/engine/scan"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
@@ -32,6 +33,8 @@ type Options struct {
 	Summon bool
 	// Safety takes in large files even when the store is past its limit.
 	Safety bool
+	// ListIgnored asks for Result.Ignored.
+	ListIgnored bool
 }
 
 // Result is a snapshot that is stored, though no ref keeps it yet.
@@ -39,6 +42,8 @@ type Result struct {
 	Snapshot object.ID
 	Head     string
 	Took     time.Duration
+	// Ignored is where to look for ignored files.
+	Ignored []ignoredfiles.Root
 }
 
 // Take snapshots the project. The caller holds the store's lock, and keeps
@@ -57,7 +62,7 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	}
 	taken, err := watchOrScan(ctx, st, o.Summon, scan.Options{
 		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize,
-		Thorough: o.Thorough, Rehash: o.Rehash, Progress: st.Progress, MaxNewSize: maxNewSize,
+		Thorough: o.Thorough, Rehash: o.Rehash, Progress: st.Progress, MaxNewSize: maxNewSize, ListIgnored: o.ListIgnored,
 	})
 	if limit := (*scan.LimitError)(nil); errors.As(err, &limit) {
 		rememberRefusal(st, err)
@@ -69,7 +74,7 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	if taken.Read > 0 {
 		store.Charge(st, taken.Bytes)
 	}
-	return Result{Snapshot: taken.Snapshot, Head: taken.Head, Took: time.Since(start)}, nil
+	return Result{Snapshot: taken.Snapshot, Head: taken.Head, Took: time.Since(start), Ignored: taken.Ignored}, nil
 }
 
 // watchOrScan asks the watcher, and scans if that gives no snapshot for any reason.

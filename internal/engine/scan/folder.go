@@ -30,6 +30,7 @@ type folder struct {
 	watched            *watchState // nil without a Follower
 	parent             *folder
 	stale              atomic.Bool     // tree and described are out of date
+	ignoredBelow       *bool           // nil until holdsIgnored is asked
 	sources            []ignore.Source // the rules that it adds
 	files, unreadBytes int64           // its own share of what the limits count
 }

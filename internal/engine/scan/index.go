@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/ignoredfiles"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 )
@@ -34,6 +35,8 @@ type Options struct {
 	// Rehash names files to read again whatever the cache says. Their stored
 	// copies are checked, and written again if damaged.
 	Rehash []string
+	// ListIgnored asks for Result.Ignored.
+	ListIgnored bool
 	// Progress is told how many files have been read, one call at a time.
 	Progress func(done, total int)
 	// MaxFiles and MaxFirstRead replace FileLimit and FirstReadLimit unless zero.
@@ -51,6 +54,8 @@ type Result struct {
 	Files, Read int
 	// Bytes is the size of the files that had to be read, which bounds what was stored of them.
 	Bytes int64
+	// Ignored is where to look for ignored files.
+	Ignored []ignoredfiles.Root
 }
 
 // Index is what the last scan of a project saw. It is not safe for concurrent use.
@@ -113,6 +118,9 @@ func (x *Index) take(ctx context.Context, o Options) (result Result, err error) 
 	}
 	x.unsaved = x.unsaved || s.learned.Load()
 	result = Result{Snapshot: x.snapshot, Files: int(s.captured.Load()), Read: int(s.read.Load()), Bytes: s.unreadBytes.Load()}
+	if o.ListIgnored {
+		result.Ignored = ignoredRoots(x.top)
+	}
 	if s.repo != nil {
 		result.Head = s.repo.Head()
 	}

@@ -35,6 +35,7 @@ func staleBelow(level []*folder) (stale []*folder) {
 
 func (f *folder) build(batch *object.Batch) (err error) {
 	f.stale.Store(false)
+	f.ignoredBelow = nil
 	f.tree, f.holdsOthers = object.ID{}, f.hasGit || f.skip != fresh
 	entries := make([]object.Entry, 0, len(f.entries))
 	for i := range f.entries {

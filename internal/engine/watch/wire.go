@@ -6,10 +6,12 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
 	"timemachine/internal/base/version"
+	"timemachine/internal/engine/ignoredfiles"
 	"timemachine/internal/engine/scan"
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/git/object"
@@ -24,7 +26,7 @@ const (
 	askStop  = "stop"
 
 	sayWorking  = "working" // files read, files to read
-	sayTaken    = "taken"   // snapshot, head, files, files read, bytes read
+	sayTaken    = "taken"   // snapshot, head, files, files read, bytes read, then each ignored root after its kind
 	sayState    = "state"   // JSON
 	sayDeclined = "declined"
 	sayGone     = "gone"
@@ -86,7 +88,7 @@ func encodeRequest(o scan.Options) []string {
 	fields := []string{
 		askTake, version.String(), fileAccessStamp(), o.Root, o.Home,
 		strconv.FormatInt(o.MaxFileSize, 10), strconv.FormatBool(o.Thorough), strconv.Itoa(len(o.Ignored)),
-		strconv.FormatInt(o.MaxNewSize, 10),
+		strconv.FormatInt(o.MaxNewSize, 10), strconv.FormatBool(o.ListIgnored),
 	}
 	for _, name := range ruleVariables {
 		value, set := os.LookupEnv(name)
@@ -99,7 +101,7 @@ func encodeRequest(o scan.Options) []string {
 }
 
 func decodeRequest(fields []string) (request, error) {
-	const fixed = 9
+	const fixed = 10
 	if len(fields) < fixed+len(ruleVariables) {
 		return request{}, errGarbled
 	}
@@ -113,7 +115,7 @@ func decodeRequest(fields []string) (request, error) {
 	}
 	r.Options = scan.Options{
 		Root: fields[3], Home: fields[4], MaxFileSize: size, MaxNewSize: newSize, Thorough: fields[6] == "true",
-		Ignored: lists[:ignored], Rehash: lists[ignored:],
+		Ignored: lists[:ignored], Rehash: lists[ignored:], ListIgnored: fields[9] == "true",
 	}
 	return r, nil
 }
@@ -132,15 +134,23 @@ func (r request) adoptEnvironment() error {
 }
 
 func encodeResult(r scan.Result) []string {
-	return []string{sayTaken, string(r.Snapshot[:]), r.Head, strconv.Itoa(r.Files), strconv.Itoa(r.Read), strconv.FormatInt(r.Bytes, 10)}
+	fields := []string{sayTaken, string(r.Snapshot[:]), r.Head, strconv.Itoa(r.Files), strconv.Itoa(r.Read), strconv.FormatInt(r.Bytes, 10)}
+	for _, root := range r.Ignored {
+		fields = append(fields, string(rune(root.Kind))+root.Path)
+	}
+	return fields
 }
 
 func decodeResult(fields []string) (scan.Result, error) {
-	if len(fields) != 6 || len(fields[1]) != len(object.ID{}) {
+	if len(fields) < 6 || slices.Contains(fields[6:], "") || len(fields[1]) != len(object.ID{}) {
 		return scan.Result{}, errGarbled
 	}
 	files, filesErr := strconv.Atoi(fields[3])
 	read, readErr := strconv.Atoi(fields[4])
 	bytes, bytesErr := strconv.ParseInt(fields[5], 10, 64)
-	return scan.Result{Snapshot: object.ID([]byte(fields[1])), Head: fields[2], Files: files, Read: read, Bytes: bytes}, errors.Join(filesErr, readErr, bytesErr)
+	r := scan.Result{Snapshot: object.ID([]byte(fields[1])), Head: fields[2], Files: files, Read: read, Bytes: bytes}
+	for _, root := range fields[6:] {
+		r.Ignored = append(r.Ignored, ignoredfiles.Root{Path: root[1:], Kind: ignoredfiles.Kind(root[0])})
+	}
+	return r, errors.Join(filesErr, readErr, bytesErr)
 }

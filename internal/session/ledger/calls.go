@@ -52,7 +52,7 @@ func (b *Book) Close(call timeline.Call) (*timeline.Step, error) {
 		step.Before, step.Snapshot = b.State.Snapshot, b.State.Snapshot
 		step.SnapshotError, step.Head = b.State.SnapshotError, b.State.Head
 	}
-	return step, b.Append(step)
+	return step, b.withIgnored(&call, func() error { return b.Append(step) })
 }
 
 // CloseWrite makes a step of a call that can change files, given the snapshot after it.
@@ -79,12 +79,13 @@ func (b *Book) CloseWrite(call timeline.Call, taken capture.Result) (*timeline.S
 			return nil, err
 		}
 	}
-	return step, b.settle(taken, step, func(path string) claim {
+	claimOf := func(path string) claim {
 		if owns(path) {
 			return mine
 		}
 		return b.unlessOpen(path, step.CallID, nobodys)
-	})
+	}
+	return step, b.withIgnored(&call, func() error { return b.settle(taken, step, claimOf) })
 }
 
 func (b *Book) ownership(call timeline.Call, taken capture.Result) (func(path string) bool, error) {

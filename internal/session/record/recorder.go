@@ -66,6 +66,7 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 // work is what an event leaves to do once the session's lock is released.
 type work struct {
 	begun       string   // a call that needs the snapshot from before it
+	unbounded   bool     // that call can change any file
 	ended       []string // calls that need the snapshot from after them
 	snapshotDue bool     // a snapshot is due even so
 	thorough    bool
@@ -147,7 +148,7 @@ func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, 
 		todo.worktrees = []string{call.Step.Worktree}
 	}
 	if call.Writes {
-		todo.begun = id
+		todo.begun, todo.unbounded = id, call.Unbounded()
 		for i := range state.Open {
 			// Two edits of different files cannot be mistaken for each other.
 			other := &state.Open[i]

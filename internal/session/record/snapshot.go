@@ -83,7 +83,7 @@ func (r *Recorder) take(ctx context.Context, todo *work) (taken capture.Result, 
 	if err != nil {
 		return taken, release, err
 	}
-	taken, err = l.Capture(ctx, capture.Options{Thorough: todo.thorough, Summon: true})
+	taken, err = l.Capture(ctx, capture.Options{Thorough: todo.thorough, Summon: true, ListIgnored: todo.unbounded})
 	return taken, func() { l.Close() }, err
 }
 
@@ -116,6 +116,7 @@ func (r *Recorder) account(b *ledger.Book, todo *work, taken capture.Result) err
 	if begun != nil {
 		step := &findCall(b.State, todo.begun).Step
 		step.Before, step.Head = taken.Snapshot, taken.Head
+		b.ListIgnored(*findCall(b.State, todo.begun), taken)
 	}
 	return nil
 }

@@ -48,6 +48,9 @@ type State struct {
 	LookMS    float64 `json:"look_ms"`
 	// Overrun says that a call went ahead while a snapshot was still being taken.
 	Overrun bool `json:"overrun,omitempty"`
+	// Unfollowed is the first folders that had too many ignored files for the latest call to follow.
+	Unfollowed      []string `json:"unfollowed,omitempty"`
+	UnfollowedTotal int      `json:"unfollowed_total,omitempty"`
 
 	// Told is how much of the project's notices the agent has heard; nil before its first event.
 	Told *int64 `json:"told,omitempty"`

@@ -108,6 +108,9 @@ type Step struct {
 	Skipped      []Skip         `json:"skipped,omitempty"`
 	SkippedTotal int            `json:"skipped_total,omitempty"`
 	Approximate  bool           `json:"approximate,omitempty"`
+	// Ignored is the ignored files that the call changed or deleted. No snapshot has them.
+	Ignored      []IgnoredChange `json:"ignored,omitempty"`
+	IgnoredTotal int             `json:"ignored_total,omitempty"`
 	// Source is the session that made an external step's changes, if known.
 	Source string `json:"source,omitempty"`
 	// Worktree is the linked worktree in whose own timeline the call is recorded.

@@ -50,7 +50,8 @@ func Detail(step *timeline.Step, style Style) []string {
 	}
 	section("Result", cut, block(step.Result))
 	section("Tests", "", testLines(step.Test))
-	section("Changed", changedRemark(step), fileLines(step))
+	section("Changed", changedRemark(step), fileLines(step.Files, step.FilesTotal))
+	section("Ignored files", "in no snapshot", ignoredLines(step))
 	section("Not covered", "", skipLines(step))
 	section("Git", "", block(strings.Join(HeadLines(step.Moves, style.Head), "\n")))
 	section("Snapshot", "", snapshotLines(step))
@@ -145,17 +146,17 @@ func changedRemark(step *timeline.Step) string {
 	return files
 }
 
-func fileLines(step *timeline.Step) []line {
+func fileLines(files []timeline.File, total int) []line {
 	tones := map[string]tone{"A": green, "D": red, "M": yellow, "R": cyan}
 	var lines []line
-	for _, f := range step.Files {
+	for _, f := range files {
 		l := line{text(tones[f.Change], f.Change), gap(1)}
 		if from := f.OldName(); from != "" {
 			l = append(l, text(nil, from), text(dim, " → "))
 		}
 		lines = append(lines, append(l, text(nil, f.Name())))
 	}
-	return andMore(lines, step.FilesTotal)
+	return andMore(lines, total)
 }
 
 func skipLines(step *timeline.Step) []line {

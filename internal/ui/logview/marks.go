@@ -109,7 +109,7 @@ func marks(step *timeline.Step) []span {
 	if step.Source != "" {
 		all = append(all, text(dim, "by session "+timeline.ShortID(step.Source)))
 	}
-	if step.Approximate && step.FilesTotal > 0 { // the doubt is about its changes
+	if step.Approximate && step.FilesTotal+step.IgnoredTotal > 0 { // the doubt is about its changes
 		all = append(all, text(dim, "≈ approximate"))
 	}
 	return all
@@ -158,8 +158,8 @@ func testMark(test *timeline.Test) span {
 	return text(red, "✗ "+told)
 }
 
-// pathNotes gives a line to each path that the step's snapshot lacks, and to
-// the worktree that has the call. It cuts the path to fit, so that the words stay.
+// pathNotes gives a line to each path that the step's snapshot lacks, to each ignored file
+// that it changed, and to the worktree that has the call. It cuts the path to fit, so that the words stay.
 func pathNotes(n *node, room int) []line {
 	var notes []line
 	note := func(lead span, path string, tail span) {
@@ -174,6 +174,14 @@ func pathNotes(n *node, room int) []line {
 	}
 	if more := len(n.skips) - len(shown) + n.moreSkips; more > 0 {
 		notes = append(notes, line{uncovered, text(nil, words.Count(more, "more path"))})
+	}
+	ignored := unnotedIgnored(n)
+	named := ignored[:min(len(ignored), maxSkipNotes)]
+	for _, c := range named {
+		note(text(yellow, "! "+c.Verb()+": "), c.Name(), text(dim, " (ignored)"))
+	}
+	if more := len(ignored) - len(named) + n.step.IgnoredTotal - len(n.step.Ignored); more > 0 {
+		notes = append(notes, line{text(yellow, "! changed or deleted: "), text(nil, words.Count(more, "more ignored file"))})
 	}
 	if n.step.Worktree != "" {
 		note(text(dim, "recorded in worktree "), n.step.Worktree, span{})

@@ -19,7 +19,7 @@ func Status(r *health.Report, style Style) []string {
 	switch {
 	case !r.Protected:
 		p.prose(nil, text(red, "✗ Not protected"))
-	case len(r.Skipped)+len(r.Uncovered) > 0:
+	case len(r.Skipped)+len(r.Uncovered)+len(r.Ignored) > 0:
 		p.prose(nil, text(green, "✓ Protected"), text(nil, ", except for the paths below"))
 	default:
 		p.prose(nil, text(green, "✓ Protected"))
@@ -40,8 +40,9 @@ func Status(r *health.Report, style Style) []string {
 	for _, w := range r.Uncovered {
 		uncovered = append(uncovered, skipLine(w.Name(), fmt.Sprintf("%s, step %d", w.Reason, w.Step)))
 	}
-	p.gaps("the latest snapshot skipped %s", skipped, style.ShowAll)
-	p.gaps("recent steps touched %s that snapshots do not cover", uncovered, style.ShowAll)
+	p.gaps("the latest snapshot skipped %s", skipped, 0, style.ShowAll)
+	p.gaps("recent steps touched %s that snapshots do not cover", uncovered, 0, style.ShowAll)
+	p.ignoredGaps(r, style.ShowAll)
 	return render(p.lines, style.Paint, 0)
 }
 
@@ -83,12 +84,13 @@ func (p *page) projectFacts(r *health.Report) {
 	}
 }
 
-func (p *page) gaps(title string, paths []line, showAll string) {
+// gaps counts the unnamed paths in its title.
+func (p *page) gaps(title string, paths []line, unnamed int, showAll string) {
 	if len(paths) == 0 {
 		return
 	}
 	p.blank()
-	p.prose(warningSign(), text(nil, fmt.Sprintf(title, words.Count(len(paths), "path"))))
+	p.prose(warningSign(), text(nil, fmt.Sprintf(title, words.Count(len(paths)+unnamed, "path"))))
 	if more := len(paths) - maxGaps; more > 0 {
 		paths = slices.Concat(paths[:maxGaps], []line{{text(nil, fmt.Sprintf("and %d more; list them with: %s", more, showAll))}})
 	}

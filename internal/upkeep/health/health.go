@@ -58,6 +58,10 @@ type Report struct {
 	Skipped []timeline.Skip `json:"skipped,omitempty"`
 	// Uncovered is what recent steps wrote where no snapshot reaches, latest first.
 	Uncovered []Write `json:"uncovered,omitempty"`
+	// Ignored is the ignored files that recent steps changed or deleted, latest first.
+	// IgnoredTotal also counts those that the steps had no room to name.
+	Ignored      []IgnoredChange `json:"ignored,omitempty"`
+	IgnoredTotal int             `json:"ignored_total,omitempty"`
 }
 
 // Finding is one thing that is wrong.

@@ -43,6 +43,7 @@ func (c *checkup) checkSessions(choose func(*store.Store) (*timeline.Session, er
 		}
 		c.describe(session, state)
 		c.checkWrites(session)
+		c.checkUnfollowed(state)
 		if len(c.Reasons) == 0 {
 			c.checkWritable(session.Dir)
 		}
@@ -126,6 +127,7 @@ func (c *checkup) checkWrites(session *timeline.Session) {
 	if len(steps) > 0 && steps[0].Kind == timeline.Baseline && steps[0].Torn {
 		c.warn("torn_baseline", "a call ran while the baseline was being taken, so a restore to step 0 deletes nothing")
 	}
+	c.checkIgnored(steps)
 	seen := map[string]bool{}
 	for _, step := range slices.Backward(steps) {
 		for _, skip := range step.Skipped {

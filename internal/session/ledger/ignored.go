@@ -1,0 +1,148 @@
+package ledger
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/ignoredfiles"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/session/timeline"
+)
+
+// maxUnfollowed is how many folders the state names, since every event writes it.
+const maxUnfollowed = 5
+
+// ListIgnored notes the ignored files that a call is about to be able to change:
+// an edit's own, or else all, for which taken needs capture.Options.ListIgnored.
+func (b *Book) ListIgnored(call timeline.Call, taken capture.Result) {
+	b.reportIgnored(b.listIgnored(call, taken))
+}
+
+func (b *Book) listIgnored(call timeline.Call, taken capture.Result) error {
+	if len(call.Files) == 0 && len(taken.Ignored) == 0 {
+		b.State.Unfollowed, b.State.UnfollowedTotal = nil, 0
+		return nil
+	}
+	snap, err := b.load(taken.Snapshot)
+	if err != nil {
+		return err
+	}
+	coverage := snap.Coverage()
+	ignores := func(path string) bool {
+		if held, _ := snap.Lookup(path); !held.IsZero() {
+			return false
+		}
+		reason, _ := coverage.Gap(path, false)
+		return reason == snapshot.Ignored
+	}
+	var list ignoredfiles.List
+	if len(call.Files) == 0 {
+		list = ignoredfiles.Survey(b.store.Root, taken.Ignored, ignores)
+		folders := list.Unfollowed()
+		b.State.Unfollowed, b.State.UnfollowedTotal = folders[:min(len(folders), maxUnfollowed)], len(folders)
+	} else {
+		var paths []string
+		for _, file := range call.Files {
+			if path, ok := b.store.Rel(file); ok {
+				paths = append(paths, path)
+			}
+		}
+		list = ignoredfiles.Named(b.store.Root, paths, ignores)
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	return list.Save(ignoredFile(b.Session, call))
+}
+
+func ignoredFile(session *timeline.Session, call timeline.Call) string {
+	return filepath.Join(session.Dir, "ignored-"+timeline.Hash([]byte(call.Step.CallID)))
+}
+
+// withIgnored puts on a call's step the ignored files that changed while it ran, and has
+// it written. Only then does it keep other calls from claiming them, so a kill loses none.
+func (b *Book) withIgnored(call *timeline.Call, write func() error) error {
+	if !call.Writes {
+		return write()
+	}
+	file, step := ignoredFile(b.Session, *call), &call.Step
+	list, err := ignoredfiles.Load(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return write()
+	}
+	b.reportIgnored(err)
+	var changes []ignoredfiles.Change
+	if step.Status != timeline.Denied && (call.Unbounded() || step.Status != timeline.Error) {
+		changes = list.Changes(b.store.Root)
+	}
+	var others []runningCall
+	if len(changes) > 0 {
+		others = b.runningBeside(*call)
+	}
+	if call.Unbounded() {
+		changes = slices.DeleteFunc(changes, func(c ignoredfiles.Change) bool {
+			return slices.ContainsFunc(others, func(other runningCall) bool { return other.wrote(c) })
+		})
+		shared := len(b.State.Background) > 0 || slices.ContainsFunc(others, runningCall.Unbounded)
+		step.Approximate = step.Approximate || shared && len(changes) > 0
+	}
+	step.Ignored, step.IgnoredTotal = nil, len(changes)
+	for _, c := range changes[:min(len(changes), timeline.MaxListed)] {
+		change := timeline.IgnoredChange{Path: timeline.NewPath(c.Name()), Change: "M"}
+		if c.Deleted() {
+			change.Change = "D"
+		}
+		step.Ignored = append(step.Ignored, change)
+	}
+	if err := write(); err != nil {
+		return err
+	}
+	for _, other := range others {
+		b.reportIgnored(other.list.Accept(changes).Save(other.file))
+	}
+	_ = os.Remove(file) // else it goes with the session
+	return nil
+}
+
+// reportIgnored keeps a failure to follow ignored files from costing the step or its snapshot.
+func (b *Book) reportIgnored(err error) {
+	if err != nil {
+		b.store.Report("changes to ignored files could not be followed: " + err.Error())
+	}
+}
+
+// runningCall is a call of any session, with the ignored files as it found them.
+type runningCall struct {
+	timeline.Call
+	file string
+	list ignoredfiles.List
+}
+
+// wrote reports whether the call is an edit that accounts for the change.
+func (r runningCall) wrote(c ignoredfiles.Change) bool {
+	return !r.Unbounded() && !c.Deleted() && (r.Step.Status == "" || r.Step.Status == timeline.OK) && r.list.Has(c.Entry)
+}
+
+func (b *Book) runningBeside(self timeline.Call) (running []runningCall) {
+	sessions, _ := timeline.Begun(b.store) // one that cannot be read may name a change a second time
+	for _, session := range sessions {
+		state, own := b.State, session.ID == b.ID
+		if !own {
+			var err error
+			if state, err = session.State(); err != nil || !state.Live() {
+				continue
+			}
+		}
+		for _, call := range state.Open {
+			file := ignoredFile(session, call)
+			if list, err := ignoredfiles.Load(file); err == nil && (!own || call.Step.CallID != self.Step.CallID) {
+				running = append(running, runningCall{call, file, list})
+			}
+		}
+	}
+	return running
+}
