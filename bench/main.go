@@ -24,7 +24,7 @@ type measure struct {
 var measures = []measure{
 	{"watch", editWatched}, {"scan", editScanned}, {"first", firstSnapshot}, {"baseline", laterBaseline},
 	{"read", readOnlyCall}, {"long", longSession}, {"restore", restoreOne}, {"memory", memory},
-	{"edits", manyEdits}, {"full", fullStore},
+	{"edits", manyEdits}, {"full", fullStore}, {"ignored", ignoredFiles},
 }
 
 // bench is one run.

@@ -39,7 +39,7 @@ func (t tree) String() string {
 }
 
 func (b *bench) tree(name string) tree {
-	edited := map[string]string{small: "http/cookie.go", medium: "net/http/cookie.go", large: "copy0/net/http/cookie.go"}[name]
+	edited := map[string]string{small: "http/cookie.go", littered: "http/cookie.go", medium: "net/http/cookie.go", large: "copy0/net/http/cookie.go"}[name]
 	t := tree{name: name, root: filepath.Join(b.cache, name)}
 	t.edited = filepath.Join(t.root, edited)
 	whole := t.root + ".whole"
@@ -58,6 +58,9 @@ func (b *bench) plant(t tree) {
 	switch t.name {
 	case small:
 		copyTree(filepath.Join(src, "net"), t.root, "")
+	case littered:
+		copyTree(filepath.Join(src, "net"), t.root, "")
+		litter(t.root)
 	case medium:
 		copyTree(src, t.root, "")
 	case large:

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -96,11 +97,14 @@ func (p *project) awaitEnd() {
 // check requires a snapshot to equal that of a scan with no cache, manifest and all.
 func (p *project) check() {
 	p.Helper()
-	got, err := Take(p.Context(), p.st, Options{})
+	got, err := Take(p.Context(), p.st, Options{ListIgnored: true})
 	p.must(err)
 	s := p.st.Settings
-	want, err := scan.Load(p.st.DB, p.st.DB.Dir()+".unsaved").Take(p.Context(), scan.Options{Root: p.Project, Home: s.Home, Ignored: s.Ignored, MaxFileSize: s.MaxFileSize})
+	want, err := scan.Load(p.st.DB, p.st.DB.Dir()+".unsaved").Take(p.Context(), scan.Options{Root: p.Project, Home: s.Home, Ignored: s.Ignored, MaxFileSize: s.MaxFileSize, ListIgnored: true})
 	p.must(err)
+	if !slices.Equal(got.Ignored, want.Ignored) {
+		p.Fatalf("got the ignored paths %q, want %q", got.Ignored, want.Ignored)
+	}
 	if got.Snapshot != want.Snapshot || got.Head != want.Head {
 		p.Fatalf("got %s\nwant %s\nafter\n%s", p.describe(got.Snapshot), p.describe(want.Snapshot), strings.Join(p.done[max(0, len(p.done)-30):], "\n"))
 	}

@@ -87,6 +87,9 @@ func (f Filter) touches(st *store.Store, step *timeline.Step) (bool, error) {
 	if len(f.Paths) == 0 || slices.ContainsFunc(step.Files, func(c timeline.File) bool { return either(c.Name(), c.OldName()) }) {
 		return true, nil
 	}
+	if slices.ContainsFunc(step.Ignored, func(c timeline.IgnoredChange) bool { return f.Paths.Match(c.Name()) }) {
+		return true, nil
+	}
 	for _, path := range step.Paths {
 		for _, dir := range []string{step.Cwd, st.Root} {
 			if !filepath.IsAbs(path) {

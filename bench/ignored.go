@@ -1,0 +1,48 @@
+//go:build bench
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"timemachine/bench/try"
+)
+
+// littered is the small tree with ignored files in it.
+const littered = "littered"
+
+func litter(root string) {
+	write := func(name, text string) {
+		try.Do(os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
+		try.Do(os.WriteFile(filepath.Join(root, name), []byte(text), 0o644))
+	}
+	write(".gitignore", "node_modules/\n.env\n*.db\n*.log\n/data/\n/samples/\n")
+	for _, name := range []string{".env", "dev.db", "http/server.log"} {
+		write(name, name)
+	}
+	for dir, files := range map[string]int{"data": 200, "samples": 50_000, "node_modules/package": 1000} {
+		for i := range files {
+			write(fmt.Sprint(dir, "/", i), "")
+		}
+	}
+}
+
+func ignoredFiles(b *bench) {
+	for _, t := range b.among(small) {
+		with, without := b.project(b.tree(littered), true), b.project(t, true)
+		with.call("Bash", fields{"command": ": > .env"}, func() { try.Do(os.WriteFile(filepath.Join(with.Project, ".env"), nil, 0o644)) })
+		if step := with.lastStep(); step.IgnoredTotal != 1 {
+			try.Do(fmt.Errorf("a change to .env went unnoticed; the last step is %+v", step))
+		}
+		times := interleave(quick*b.rounds, with.ownEdit, without.ownEdit)
+		ratio := times[0] / times[1]
+		row("One edit beside 51,203 ignored files", ms(times[0]), "none: "+ms(times[1]), fmt.Sprintf("%.2f× the time", ratio), "under 1.1×", ratio < 1.1)
+		command := func(p *project) func() time.Duration {
+			return func() time.Duration { return p.call("Bash", fields{"command": "make"}, func() {}) }
+		}
+		level("One command beside them", "none", interleave(quick*b.rounds, command(with), command(without)))
+	}
+}
