@@ -37,9 +37,7 @@ func ignoredFiles(b *bench) {
 		if step := with.lastStep(); step.IgnoredTotal != 1 {
 			try.Do(fmt.Errorf("a change to .env went unnoticed; the last step is %+v", step))
 		}
-		times := interleave(quick*b.rounds, with.ownEdit, without.ownEdit)
-		ratio := times[0] / times[1]
-		row("One edit beside 51,203 ignored files", ms(times[0]), "none: "+ms(times[1]), fmt.Sprintf("%.2f× the time", ratio), "under 1.1×", ratio < 1.1)
+		level("One edit beside 51,203 ignored files", "none", interleave(quick*b.rounds, with.ownEdit, without.ownEdit))
 		command := func(p *project) func() time.Duration {
 			return func() time.Duration { return p.call("Bash", fields{"command": "make"}, func() {}) }
 		}

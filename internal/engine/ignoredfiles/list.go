@@ -64,7 +64,8 @@ func (l List) Unfollowed() (folders []string) {
 			folders = append(folders, e.Name())
 		}
 	}
-	return folders
+	slices.Sort(folders)
+	return slices.Compact(folders)
 }
 
 // Name is the path, with a final slash for a folder.
@@ -111,9 +112,6 @@ func (l List) Changes(project string) (changes []Change) {
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.Path, b.Path)) })
 	return changes
 }
-
-// Has reports whether the list has the file just as e has it.
-func (l List) Has(e Entry) bool { return slices.Contains(l, e) }
 
 // Accept returns the list as if it had been made after those of changes that
 // began from the files as it has them. The others hide an earlier change.

@@ -75,18 +75,20 @@ func (b *Book) withIgnored(call *timeline.Call, write func() error) error {
 		return write()
 	}
 	b.reportIgnored(err)
-	var changes []ignoredfiles.Change
-	if step.Status != timeline.Denied && (call.Unbounded() || step.Status != timeline.Error) {
-		changes = list.Changes(b.store.Root)
+	if step.Status == timeline.Denied || step.Status == timeline.Error && !call.Unbounded() {
+		// It wrote nothing, but no other step will name what a command took for its doing.
+		list, _ = ignoredfiles.Load(file + leftSuffix)
+		step.Approximate = step.Approximate || len(list) > 0
 	}
+	changes := list.Changes(b.store.Root)
 	var others []runningCall
 	if len(changes) > 0 {
 		others = b.runningBeside(*call)
 	}
 	if call.Unbounded() {
-		changes = slices.DeleteFunc(changes, func(c ignoredfiles.Change) bool {
-			return slices.ContainsFunc(others, func(other runningCall) bool { return other.wrote(c) })
-		})
+		for _, other := range others {
+			changes = b.leaveTo(other, changes)
+		}
 		shared := len(b.State.Background) > 0 || slices.ContainsFunc(others, runningCall.Unbounded)
 		step.Approximate = step.Approximate || shared && len(changes) > 0
 	}
@@ -104,7 +106,7 @@ func (b *Book) withIgnored(call *timeline.Call, write func() error) error {
 	for _, other := range others {
 		b.reportIgnored(other.list.Accept(changes).Save(other.file))
 	}
-	_ = os.Remove(file) // else it goes with the session
+	_, _ = os.Remove(file), os.Remove(file+leftSuffix) // else they go with the session
 	return nil
 }
 
@@ -122,9 +124,28 @@ type runningCall struct {
 	list ignoredfiles.List
 }
 
-// wrote reports whether the call is an edit that accounts for the change.
-func (r runningCall) wrote(c ignoredfiles.Change) bool {
-	return !r.Unbounded() && !c.Deleted() && (r.Step.Status == "" || r.Step.Status == timeline.OK) && r.list.Has(c.Entry)
+// leftSuffix ends the name of the list of files whose changes were left to an edit.
+const leftSuffix = ".left"
+
+// leaveTo returns changes without those to the files that other is editing.
+func (b *Book) leaveTo(other runningCall, changes []ignoredfiles.Change) (rest []ignoredfiles.Change) {
+	if other.Unbounded() {
+		return changes
+	}
+	var left ignoredfiles.List
+	for _, c := range changes {
+		if !c.Deleted() && slices.Contains(other.list, c.Entry) {
+			left = append(left, c.Entry)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	if len(left) > 0 {
+		earlier, _ := ignoredfiles.Load(other.file + leftSuffix)
+		earlier = slices.DeleteFunc(earlier, func(e ignoredfiles.Entry) bool { return slices.Contains(left, e) })
+		b.reportIgnored(append(earlier, left...).Save(other.file + leftSuffix))
+	}
+	return rest
 }
 
 func (b *Book) runningBeside(self timeline.Call) (running []runningCall) {
