@@ -42,7 +42,7 @@ test:
 browser-test:
 	go test -tags browser -count=1 ./browsertest/
 
-# Drives the pinned Claude Code against a mock model. Needs Linux, npm and tmux.
+# Drives the pinned Claude Code against a mock model. Needs Linux, npm and tmux, and for its sandbox bubblewrap and socat.
 host-test: hosttest/node_modules/.package-lock.json
 	go test -tags host -count=1 ./hosttest/
 

@@ -55,7 +55,7 @@ func New(t testing.TB, files map[string]string) *Host {
 		t.Fatal(err)
 	}
 	h := &Host{
-		Model:   &Model{scripts: map[string][]Reply{}},
+		Model:   &Model{scripts: map[string][]Reply{}, meanwhile: map[int]func(){}},
 		Home:    filepath.Join(root, "home"),
 		Project: filepath.Join(root, "project"),
 		Path:    []string{binDir},

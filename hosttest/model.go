@@ -36,10 +36,11 @@ const Done = "The scripted model has finished."
 
 // Model stands in for the Messages API.
 type Model struct {
-	mu       sync.Mutex
-	scripts  map[string][]Reply
-	requests []string
-	times    []time.Time
+	mu        sync.Mutex
+	scripts   map[string][]Reply
+	requests  []string
+	times     []time.Time
+	meanwhile map[int]func()
 }
 
 // On scripts the replies to a prompt, of the user or to a subagent.
@@ -47,6 +48,13 @@ func (m *Model) On(prompt string, replies ...Reply) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.scripts[prompt] = replies
+}
+
+// Meanwhile does something while the agent waits for the answer to its nth request.
+func (m *Model) Meanwhile(n int, do func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.meanwhile[n] = do
 }
 
 // Requests returns the body of every request so far.
@@ -123,7 +131,11 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.times = append(m.times, time.Now())
 	m.requests = append(m.requests, string(body))
 	id, reply := len(m.requests), m.next(request.Messages)
+	do := m.meanwhile[id]
 	m.mu.Unlock()
+	if do != nil {
+		do()
+	}
 	if err != nil || r.URL.Path != "/v1/messages" {
 		http.NotFound(w, r)
 		return

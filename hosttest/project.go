@@ -26,6 +26,17 @@ func (h *Host) Write(name, text string) {
 	h.check(os.WriteFile(h.Abs(name), []byte(text), 0o644))
 }
 
+// Configure writes the user's settings for Claude Code.
+func (h *Host) Configure(settings map[string]any) {
+	h.t.Helper()
+	h.Write(filepath.Join(h.Home, ".claude", "settings.json"), encode(settings))
+}
+
+// Hook is the settings that run a shell line of the user's at an event.
+func Hook(event, line string) map[string]any {
+	return object{"hooks": object{event: []object{{"hooks": []object{{"type": "command", "command": line}}}}}}
+}
+
 // WantFiles fails unless the project holds exactly these files.
 func (h *Host) WantFiles(want map[string]string) {
 	h.t.Helper()
@@ -49,6 +60,7 @@ func (h *Host) WantFiles(want map[string]string) {
 type Step struct {
 	Session, Agent, Kind, Tool, Target, Status, Result, Snapshot string
 	N, Turn, Exit                                                int
+	Approximate                                                  bool
 	Files                                                        []struct{ Path, Change string }
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/capture"
@@ -41,7 +42,7 @@ func (c *statusCommand) Run(env *cli.Env) error {
 	}
 	s := settings.Load()
 	report, err := health.Check(health.Project{
-		Settings: s, Root: env.Root(s), Spell: env.Spell,
+		Settings: s, Root: env.Root(s), Spell: env.Spell, Caller: agents.Caller(),
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := env.History(st)
 			if err == nil {

@@ -13,16 +13,13 @@ import (
 	"timemachine/internal/agent/claude"
 )
 
-// fallbackName is the command that answers through a classic hook where mods are off.
-const fallbackName = "time-machine:tm"
-
-// expansion is the hidden verb behind that hook.
+// expansion is the hidden verb behind the classic hook that answers where mods are off.
 func expansion(stdin io.Reader) error {
 	e, err := claude.ReadExpansion(stdin)
-	if err != nil || e.Name != fallbackName {
+	if err != nil || e.Name != claude.FallbackCommand {
 		return err
 	}
-	r := request{name: fallbackName, text: e.Args, columns: 80, surface: "terminal"}
+	r := request{name: claude.FallbackCommand, text: e.Args, columns: 80, surface: "terminal"}
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil {
 		const margin = 6
 		r.columns = max(columns-margin, 1)

@@ -25,7 +25,7 @@ import (
 
 // request is one use of /tm, as the plugin's mod describes it.
 type request struct {
-	name    string // the command: tm, chronos or fallbackName
+	name    string // the command: tm, chronos or claude.FallbackCommand
 	text    string // everything after it, as typed
 	columns int
 	origin  string    // who submitted it, in Claude Code's words
@@ -107,7 +107,7 @@ func (r request) command(self string, args ...string) *exec.Cmd {
 	cmd := exec.Command(self, args...)
 	cmd.Env = append(os.Environ(), "TM_SLASH=1", "TM_TYPED="+typed,
 		"TM_FORMAT=tree", "TM_COLOR="+colour, "TM_WIDTH="+strconv.Itoa(r.columns))
-	if r.name == fallbackName {
+	if r.name == claude.FallbackCommand {
 		cmd.Env = append(cmd.Env, "TM_SLASH_NAME=/"+r.name) // for hints, since /tm may not exist
 	}
 	cmd.WaitDelay = time.Second // for a background child that keeps the pipe open

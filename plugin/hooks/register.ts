@@ -1,6 +1,6 @@
 // Glue between Claude Code and the programs, which do the work and the layout:
 // `tm slash` answers commands, `tm-log frame` draws the status line and the
-// pane, and `tm-record` hears of turns that end without a Stop.
+// pane, and `tm-record` hears what no classic hook tells it.
 import type { CommandSpec, PluginOptions, Register, TextProps, ToolCallArgs } from 'claude-code'
 
 /** Cells that the transcript takes for the margin beside a command's output. */
@@ -120,6 +120,18 @@ export const register: Register = (on, options) => {
 
   // Unlike session.start, this also follows /clear and /resume.
   on('classic.SessionStart', ($, e, next) => next(e).finally(() => refresh()))
+
+  // No classic hook says that the commands inside a typed skill have run.
+  on('turn.start', async ($, e, next) => {
+    if (/^\s*(\/|<command-)/.test(e.text)) {
+      const env = { ...(await $.process.hookEnv()), ...optionVariables(options) }
+      const event = { hook_event_name: 'PromptExpanded', session_id: await $.session.id() }
+      await $.process
+        .run([`${$.plugin.root}/libexec/launch`, 'tm-record'], { env, stdin: JSON.stringify(event) })
+        .catch(() => {}) // the next event says so too
+    }
+    return next(e)
+  })
 
   on('tool.call', async ($, e, next) => {
     const answer = await next(e)

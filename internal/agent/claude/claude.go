@@ -52,6 +52,9 @@ type toolCall struct {
 // turnCut is our own event, which the mod and /tm send where the host sends no Stop.
 const turnCut = "TurnEnd"
 
+// expanded is the mod's event for a slash command whose text is ready for the model.
+const expanded = "PromptExpanded"
+
 // Decode returns no event for a payload that is not Claude Code's.
 func (a Adapter) Decode(data []byte) (*event.Event, error) {
 	var p payload
@@ -70,7 +73,11 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 		e.Kind = event.SessionEnd
 	case "UserPromptSubmit":
 		e.Kind, e.Text, e.Task = event.Prompt, p.Prompt, endedTask(p.Prompt)
-		e.Tentative = strings.HasPrefix(strings.TrimSpace(p.Prompt), "/")
+		if e.Tentative = strings.HasPrefix(strings.TrimSpace(p.Prompt), "/"); e.Tentative {
+			e.Calls = typedSkill(p.Prompt)
+		}
+	case expanded:
+		e.Kind = event.Expanded
 	case expansionEvent:
 		e.Kind, e.Tentative = event.Alive, true
 	case "PreToolUse":
@@ -143,6 +150,9 @@ func endedTask(prompt string) *event.Task {
 		_, rest, _ := strings.Cut(prompt, "<"+name+">")
 		value, _, _ := strings.Cut(rest, "</"+name+">")
 		return value
+	}
+	if said := tag("event"); said != "" && tag("status") == "" && !strings.Contains(said, "[Monitor expired") {
+		return &event.Task{} // a line from a monitor, which goes on
 	}
 	task := &event.Task{ID: tag("task-id"), CallID: tag("tool-use-id"), OutputFile: tag("output-file")}
 	const marker = "exit code "

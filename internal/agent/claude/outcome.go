@@ -20,6 +20,8 @@ type response struct {
 	OutputFile     string          `json:"persistedOutputPath"`
 	Interrupted    bool            `json:"interrupted"`
 	BackgroundTask string          `json:"backgroundTaskId"`
+	Task           string          `json:"taskId"`
+	Stopped        string          `json:"task_id"`
 	Interpretation string          `json:"returnCodeInterpretation"`
 	Status         string          `json:"status"`
 	AgentID        string          `json:"agentId"`
@@ -70,8 +72,10 @@ func success(tool string, raw json.RawMessage) event.Outcome {
 	switch {
 	case r.Interrupted:
 		o.Status = timeline.Interrupted
-	case r.BackgroundTask != "" || r.Status == launched:
-		o.Status = timeline.Background
+	case r.BackgroundTask != "" || r.Status == launched || tool == monitorTool && r.Task != "":
+		o.Status, o.Task = timeline.Background, cmp.Or(r.BackgroundTask, r.Task)
+	case tool == "TaskStop":
+		o.Stopped = r.Stopped
 	case tool == "Bash" && r.Interpretation == "":
 		// With an interpretation, as for a grep that finds nothing, the code was not 0.
 		o.Exit = new(0)

@@ -13,13 +13,16 @@ import (
 // CallIDKey is where, in an MCP request's metadata, Claude Code puts the id by which its hooks know the call.
 const CallIDKey = "claudecode/toolUseId"
 
+// FallbackCommand is the command that answers through a classic hook where mods are off.
+const FallbackCommand = "time-machine:tm"
+
 const expansionEvent = "UserPromptExpansion"
 
 // Caller reads the variables that Claude Code gives to what it starts.
 func (Adapter) Caller() event.Caller {
 	c := event.Caller{Session: os.Getenv("CLAUDE_CODE_SESSION_ID"), Root: os.Getenv("CLAUDE_PROJECT_DIR")}
 	if os.Getenv("CLAUDECODE") != "" {
-		c.Name = "Claude Code"
+		c.Name, c.Sandboxed = "Claude Code", os.Getenv("SANDBOX_RUNTIME") != ""
 	}
 	return c
 }

@@ -11,7 +11,9 @@ import (
 )
 
 const (
-	mcpPrefix = "mcp__"
+	skillTool   = "Skill"
+	monitorTool = "Monitor"
+	mcpPrefix   = "mcp__"
 	// chronosPrefix begins the name of each tool that our plugin declares.
 	chronosPrefix = mcpPrefix + "plugin_time-machine_chronos__"
 )
@@ -28,12 +30,20 @@ func (Adapter) Describe(tool string, input json.RawMessage) event.Call {
 	case "Edit", "MultiEdit", "Write", "NotebookEdit":
 		c.Action = timeline.Edit
 	case "Agent", "Task":
-		c.Action = timeline.Spawn
-	case "Read", "Grep", "Glob", "LS", "NotebookRead", "LSP", "WebFetch", "WebSearch", "ToolSearch",
+		// Making its worktree runs hooks, and loading its skills runs their commands.
+		c.Action, c.StartsPrograms = timeline.Spawn, true
+	case "LSP":
+		c.Action, c.StartsPrograms = timeline.Read, true
+	case skillTool:
+		c.Action, c.Expands = timeline.Other, true
+	case monitorTool:
+		// Without a command, it listens to a socket.
+		c.Action, c.Harmless = timeline.Other, c.Command == ""
+	case "Read", "Grep", "Glob", "LS", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch",
 		"ListMcpResourcesTool", "ReadMcpResourceTool", "TodoRead", "TaskGet", "TaskList", "CronList":
 		c.Action = timeline.Read
-	case "Skill", "SendMessage", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "TodoWrite",
-		"TaskCreate", "TaskUpdate", "TaskOutput", "BashOutput", "CronCreate", "CronDelete":
+	case "SendMessage", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "TodoWrite",
+		"TaskCreate", "TaskUpdate", "TaskOutput", "BashOutput":
 		c.Action, c.Harmless = timeline.Other, true
 	default:
 		// Chronos records its own checkpoints and rollbacks, as steps of those kinds.
@@ -53,6 +63,16 @@ func (Adapter) Describe(tool string, input json.RawMessage) event.Call {
 		c.Subject = c.Paths[0]
 	}
 	return c
+}
+
+// typedSkill returns the call that a slash command amounts to. Its arguments are
+// left out, since they are part of a prompt.
+func typedSkill(prompt string) []event.Call {
+	name := strings.TrimPrefix(strings.Fields(prompt)[0], "/")
+	if name == FallbackCommand || strings.Contains(name, "/") {
+		return nil
+	}
+	return []event.Call{Adapter{}.Describe(skillTool, timeline.EncodeInput(map[string]string{"skill": name}))}
 }
 
 // pathField names the field by which one of the host's own tools takes its file or folder.

@@ -3,6 +3,7 @@ package disk
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"time"
 
@@ -16,8 +17,20 @@ var ErrBusy = errors.New("another process holds the lock")
 // lasts until the file is closed or the process dies. It tries at least once,
 // so a context that has already ended asks without waiting.
 func Lock(ctx context.Context, name string) (*os.File, error) {
+	return lock(ctx, name, os.O_RDWR|os.O_CREATE)
+}
+
+// LockReadOnly is Lock for a file that exists, and that this process may not write to.
+func LockReadOnly(ctx context.Context, name string) (*os.File, error) {
+	return lock(ctx, name, os.O_RDONLY)
+}
+
+// ReadOnly reports whether err says that writing is not allowed.
+func ReadOnly(err error) bool { return errors.Is(err, unix.EROFS) || errors.Is(err, fs.ErrPermission) }
+
+func lock(ctx context.Context, name string, flag int) (*os.File, error) {
 	for {
-		f, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, FilePerm)
+		f, err := os.OpenFile(name, flag, FilePerm)
 		if err != nil {
 			return nil, err
 		}

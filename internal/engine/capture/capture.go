@@ -80,7 +80,7 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 // watchOrScan asks the watcher, and scans if that gives no snapshot for any reason.
 // A first snapshot is always taken here, so that the memory it needs is returned.
 func watchOrScan(ctx context.Context, st *store.Store, summon bool, o scan.Options) (scan.Result, error) {
-	if watch.Barred(st) == "" && !Cold(st) {
+	if watch.Barred(st) == "" && !Cold(st) && !st.DB.InMemory() {
 		if taken, err := watch.Take(ctx, st, o); err == nil {
 			st.DB.Refresh() // the watcher may have written a pack
 			return taken, nil
@@ -90,7 +90,7 @@ func watchOrScan(ctx context.Context, st *store.Store, summon bool, o scan.Optio
 	}
 	index := scan.Load(st.DB, st.CacheFile(IndexName))
 	taken, err := index.Take(ctx, o)
-	if err != nil {
+	if err != nil || st.DB.InMemory() {
 		return taken, err
 	}
 	_ = index.Save() // the snapshot is whole without it; the next one just reads more
@@ -102,7 +102,7 @@ func watchOrScan(ctx context.Context, st *store.Store, summon bool, o scan.Optio
 
 // Now snapshots the project for a command that only looks at it.
 func Now(ctx context.Context, st *store.Store) (Result, error) {
-	lock, err := Lock(ctx, st)
+	lock, err := LockToLook(ctx, st)
 	if err != nil {
 		return Result{}, err
 	}
@@ -111,10 +111,23 @@ func Now(ctx context.Context, st *store.Store) (Result, error) {
 }
 
 // Lock takes the store's lock, waiting no longer than timeoutSeconds.
-func Lock(ctx context.Context, st *store.Store) (*os.File, error) {
+func Lock(ctx context.Context, st *store.Store) (*os.File, error) { return lockBy(ctx, st, st.Lock) }
+
+// LockToLook is Lock for a command that keeps no snapshot. Where the store is
+// read-only, as in an agent's sandbox, its snapshots are taken in memory.
+func LockToLook(ctx context.Context, st *store.Store) (*os.File, error) {
+	lock, err := Lock(ctx, st)
+	if !disk.ReadOnly(err) {
+		return lock, err
+	}
+	st.DB.KeepInMemory()
+	return lockBy(ctx, st, st.LockReadOnly)
+}
+
+func lockBy(ctx context.Context, st *store.Store, take func(context.Context) (*os.File, error)) (*os.File, error) {
 	ctx, cancel := context.WithTimeout(ctx, st.Settings.Timeout)
 	defer cancel()
-	lock, err := st.Lock(ctx)
+	lock, err := take(ctx)
 	if errors.Is(err, disk.ErrBusy) {
 		return nil, fail.New("another snapshot or restore of this project is still running: %w", err).Hint("try again when it has finished, or raise timeoutSeconds")
 	}

@@ -119,6 +119,7 @@ const (
 	changing
 	worktree
 	noRoom
+	placeholder // a sandbox's, and no file of the project
 	states
 )
 
@@ -143,6 +144,11 @@ func statOf(st *unix.Stat_t) stat {
 
 func (s stat) kind() uint16        { return s.mode & unix.S_IFMT }
 func (s stat) perm() snapshot.Perm { return snapshot.Perm(s.mode &^ unix.S_IFMT) }
+
+// blank reports whether a file looks as a sandbox's placeholder does, from outside or from inside.
+func (s stat) blank() bool {
+	return s.size == 0 && s.mode == unix.S_IFREG|snapshot.PlaceholderPerm || s.kind() == unix.S_IFCHR
+}
 
 func (s stat) gitMode() object.Mode {
 	switch {

@@ -203,6 +203,8 @@ func (s *scan) inspect(f openFolder, entries []entry) error {
 			if outcome, err = skipFor(err); err != nil {
 				return err
 			}
+		} else if st.blank() && snapshot.IsGuarded(f.path, e.name) {
+			outcome = placeholder
 		}
 		switch rehash := f.rehash[e.name]; {
 		case outcome != captured:

@@ -211,6 +211,11 @@ func (st *Store) Lock(ctx context.Context) (*os.File, error) {
 	return disk.Lock(ctx, st.Path("lock"))
 }
 
+// LockReadOnly is Lock for a process that may not write to the store.
+func (st *Store) LockReadOnly(ctx context.Context) (*os.File, error) {
+	return disk.LockReadOnly(ctx, st.Path("lock"))
+}
+
 // LockUpkeep keeps out other clean-ups and repairs, and no recorder, until the
 // file is closed. Take it before Lock. Since its holder deletes, it refuses a
 // store in which that would follow a symlink.

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -61,6 +62,10 @@ func (b *Batch) Put(k Kind, data []byte) (ID, error) {
 	if stored {
 		return id, nil
 	}
+	if objects := b.db.memory.Load(); objects != nil {
+		objects.Store(id, memoryCopy{k, bytes.Clone(data)})
+		return id, nil
+	}
 	pack, err := b.destination(damagedFile)
 	if err != nil {
 		return id, b.fail(err)
@@ -101,7 +106,7 @@ func (db *DB) putLoose(id ID, k Kind, data []byte) error {
 // they change meanwhile, the id is that of the bytes that were stored; if there
 // are fewer, the error is ErrSizeChanged. A failure of r does not spoil the batch.
 func (b *Batch) PutStream(r io.ReadSeeker, size int64) (ID, error) {
-	if size <= memoryLimit {
+	if size <= memoryLimit || b.db.InMemory() {
 		buf := newBuffer()
 		defer buffers.Put(buf)
 		buf.Grow(int(max(size, 0)))

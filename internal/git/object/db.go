@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 const packDir = "objects/pack"
@@ -13,8 +14,9 @@ const packDir = "objects/pack"
 // DB is the object database of one bare repository. It is safe for concurrent
 // use, also beside other processes and `git repack`.
 type DB struct {
-	dir   string
-	bases baseCache
+	dir    string
+	bases  baseCache
+	memory atomic.Pointer[sync.Map] // of memoryCopy by ID; nil unless KeepInMemory was called
 
 	mu      sync.Mutex
 	packs   []*pack
@@ -58,6 +60,9 @@ func (db *DB) Refresh() {
 
 // Has reports whether a copy of the object is present, without reading it.
 func (db *DB) Has(id ID) bool {
+	if _, ok := db.remembered(id); ok {
+		return true
+	}
 	packed, _ := db.packedCopies(id) // what cannot be opened is as good as absent
 	defer releaseCopies(packed)
 	return len(packed) > 0 || hasContent(db.LoosePath(id))

@@ -27,6 +27,9 @@ func (db *DB) firstCopy(id ID, use func(c storedCopy, last bool) error) error {
 }
 
 func (db *DB) tryCopies(id ID, use func(c storedCopy, last bool) error) error {
+	if c, ok := db.remembered(id); ok {
+		return use(c, true)
+	}
 	packed, failure := db.packedCopies(id)
 	defer releaseCopies(packed)
 	copies := []storedCopy{looseCopy(db.LoosePath(id))}

@@ -24,6 +24,8 @@ const (
 	SessionStart
 	SessionEnd
 	Prompt
+	// Expanded says that the commands inside a Tentative prompt have run, and the model is about to be asked.
+	Expanded
 	CallStart
 	CallEnd
 	// BatchEnd lists calls that are over. Any of which nothing else was heard never ran.
@@ -67,7 +69,7 @@ type Event struct {
 	Text string
 	// Tentative marks a prompt that may be answered with no model call, and so begin no turn.
 	Tentative bool
-	// Calls has one call for a CallStart or a CallEnd.
+	// Calls has one call for a CallStart or a CallEnd, and for a Prompt that names a skill.
 	Calls []Call
 	// Task is set on a Prompt that the agent wrote itself, to say that background work has ended.
 	Task *Task
@@ -84,6 +86,10 @@ type Call struct {
 	timeline.Doing
 	// Harmless says that a call of the action Other changes no file.
 	Harmless bool
+	// StartsPrograms says that files may change around a call that does not write any itself.
+	StartsPrograms bool
+	// Expands says that the call runs the commands inside a skill, and that whatever follows is a subagent's work.
+	Expands bool
 	// Subject is one line on what the call is about, such as one of its paths.
 	Subject string
 	Input   json.RawMessage
@@ -109,9 +115,11 @@ type Outcome struct {
 	OutputFile string
 	// Spawned is the subagent that the call started.
 	Spawned string
+	// Task is the background work that the call began, and Stopped the one that it ended.
+	Task, Stopped string
 }
 
-// Task is background work that has ended.
+// Task is background work that has ended. One with no ID only has news.
 type Task struct {
 	ID, CallID, OutputFile string
 	// Exit is nil unless the task was a command that ran to its end.
@@ -142,4 +150,6 @@ type Caller struct {
 	Name string
 	// Session and Root are "" if the agent does not give them.
 	Session, Root string
+	// Sandboxed says that the agent keeps the process, though not its own hooks, from writing outside the project.
+	Sandboxed bool
 }

@@ -42,10 +42,19 @@ func Open(ctx context.Context, st *store.Store, session *timeline.Session) (*Led
 	return &Ledger{Store: st, Session: session, lock: lock}, nil
 }
 
+// OpenToLook is Open for a preview, which adds no step and so needs no store that it can write to.
+func OpenToLook(ctx context.Context, st *store.Store, session *timeline.Session) (*Ledger, error) {
+	lock, err := capture.LockToLook(ctx, st)
+	if err != nil {
+		return nil, err
+	}
+	return &Ledger{Store: st, Session: session, lock: lock}, nil
+}
+
 // Close releases the lock, and starts a clean-up if the store has outgrown maxStoreSize.
 func (l *Ledger) Close() error {
 	err := l.lock.Close()
-	if store.NeedsCleanUp(l.Store) {
+	if !l.Store.DB.InMemory() && store.NeedsCleanUp(l.Store) {
 		l.Store.StartCleanup()
 	}
 	return err

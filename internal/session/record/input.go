@@ -23,7 +23,7 @@ const (
 
 // newCall makes an open call. Nothing unmasked stays in it but the paths of the files that it edits.
 func (r *Recorder) newCall(c event.Call, cwd, agent string) timeline.Call {
-	call := timeline.Call{Writes: c.Writes()}
+	call := timeline.Call{Writes: c.Writes(), Expands: c.Expands}
 	step := &call.Step
 	step.Kind, step.Tool, step.Agent = timeline.Tool, head(c.Tool, maxName), head(agent, maxName)
 	step.CallID, step.Cwd = callID(c), r.relative(cwd)

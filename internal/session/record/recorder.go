@@ -7,6 +7,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -85,17 +86,23 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 	state := b.State
 	todo.overrun, todo.batch = state.Overrun, e.Kind == event.BatchEnd
 	abandon(state, todo, killedRuns)
-	if err := errors.Join(r.joinTurn(b, todo), r.followTurn(b, e, todo)); err != nil {
+	midTurn := e.TurnID != "" && e.TurnID == state.PromptID
+	if err := errors.Join(r.joinTurn(b, todo), r.endSkills(b, e, todo), r.followTurn(b, e, todo)); err != nil {
 		return err
 	}
 	switch e.Kind {
+	case event.Prompt:
+		if len(e.Calls) > 0 && !midTurn {
+			r.beginTypedSkill(state, e.Calls[0], cwd, todo)
+		}
 	case event.CallStart:
 		r.begin(state, claimRerun(state, e.Calls[0], r.newCall(e.Calls[0], cwd, e.Subagent)), cwd, todo)
 		if call := findCall(state, todo.begun); call != nil && b.Stored(call.Files) {
 			// An edit can destroy nothing but its files, and the store has those. Whatever
 			// else has changed is found, and told apart, by the snapshot after the call.
-			call.Step.Before, todo.begun = state.Settled, ""
+			call.Step.Before, call.Unseen, todo.begun = state.Settled, true, ""
 		}
+		todo.snapshotDue = todo.snapshotDue || r.needsBaseline(state, e.Calls[0])
 		return nil
 	case event.CallEnd:
 		if call := r.end(state, e.Calls[0], cwd, e.Subagent, todo); call != nil && call.Step.Worktree != "" {
@@ -138,6 +145,14 @@ func (r *Recorder) followsFiles(state *timeline.State) bool {
 	return !state.Baseline.IsZero() && r.Store.Settings.AutoSnapshot
 }
 
+// needsBaseline reports whether a call that gets no snapshots of its own must still wait for the
+// session's first. A shell line that only reads does, since another hook may yet rewrite it.
+func (r *Recorder) needsBaseline(state *timeline.State, c event.Call) bool {
+	call := findCall(state, callID(c))
+	return state.Baseline.IsZero() && r.Store.Settings.AutoSnapshot && call != nil && call.Step.Worktree == "" &&
+		(c.StartsPrograms || c.Action == timeline.Shell)
+}
+
 func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, todo *work) {
 	id := call.Step.CallID
 	if findCall(state, id) != nil {
@@ -177,6 +192,9 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, t
 		call = &state.Open[len(state.Open)-1]
 	}
 	if call.Step.Status == "" {
+		if !todo.batch { // a batch repeats what the model asked for
+			r.followRewrite(state, call, c, cwd)
+		}
 		widenForFolders(call)
 		conclude(call, c.Outcome)
 		if call.Step.Kind == timeline.Rerun && c.Scripted {
@@ -189,8 +207,9 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, t
 	if call.Step.Status == timeline.Background && call.Step.Spawned != "" {
 		state.Detached = append(state.Detached, call.Step.Spawned)
 	} else if call.Step.Status == timeline.Background && call.Writes {
-		state.Background = append(state.Background, id)
+		state.Background = append(state.Background, cmp.Or(head(c.Outcome.Task, maxName), id))
 	}
+	state.Background = slices.DeleteFunc(state.Background, func(task string) bool { return task == c.Outcome.Stopped })
 	todo.ended = append(todo.ended, id)
 	return call
 }

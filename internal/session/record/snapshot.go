@@ -101,6 +101,9 @@ func (r *Recorder) account(b *ledger.Book, todo *work, taken capture.Result) err
 		if len(todo.ended) == 0 {
 			break
 		}
+		if dropIdleSkill(b.State, todo, taken.Snapshot) {
+			continue
+		}
 		step, err := b.CloseWrite(*findCall(b.State, todo.ended[0]), taken)
 		if err != nil {
 			return err

@@ -26,7 +26,7 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 	task, fromHost := e.Task, e.Task != nil
 	if fromHost && task.ID != "" {
 		agentEnded(state, task.ID, todo)
-		state.Background = slices.DeleteFunc(state.Background, func(id string) bool { return id == task.CallID })
+		state.Background = slices.DeleteFunc(state.Background, func(id string) bool { return id == task.ID || id == task.CallID })
 	}
 	id := head(e.TurnID, maxName)
 	fresh := id != state.PromptID && id != "" || e.Kind == event.Prompt && id == "" && !fromHost

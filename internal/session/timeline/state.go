@@ -67,7 +67,7 @@ type State struct {
 	Closed string `json:"closed,omitempty"`
 	// Detached lists the subagents that carry on between turns.
 	Detached []string `json:"detached,omitempty"`
-	// Background lists the commands that carry on after their calls.
+	// Background lists the commands that carry on after their calls, each by the id of its task or else of its call.
 	Background []string `json:"background,omitempty"`
 	Worktrees  []string `json:"worktrees,omitempty"`
 	// Hooks are the times at which the user's own hooks may have changed files, since the session last looked.
@@ -108,6 +108,10 @@ type Call struct {
 	Files  []string `json:"files,omitempty"`
 	// File is Files as a state without actions has it.
 	File string `json:"file,omitempty"`
+	// Expands says that the call changes files only until the model or a subagent gets to work.
+	Expands bool `json:"expands,omitempty"`
+	// Unseen says that the call began without a look at the project, since its input made one needless.
+	Unseen bool `json:"unseen,omitempty"`
 	// PID is the process of a tm run, which closes its own call unless it is killed.
 	PID int `json:"pid,omitempty"`
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
@@ -30,7 +31,7 @@ func (s Setup) checkProject() (config, stored, watcher Check) {
 		config.Summary = file
 	}
 	report, _ := health.Check(health.Project{ // its only error would be from Session
-		Settings: s.Settings, Root: s.Root, Spell: s.Spell,
+		Settings: s.Settings, Root: s.Root, Spell: s.Spell, Caller: agents.Caller(),
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := history.Open(st, "")
 			if err == nil {

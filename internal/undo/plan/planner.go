@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
 	"timemachine/internal/undo/worktree"
 )
 
@@ -119,6 +120,9 @@ func (p *planner) wantFile(path string, want, known snapshot.File) error {
 		return nil
 	case !known.IsZero() && s.File.ID == known.ID:
 		file.Hidden = true
+	case s.File.ID == object.Hash(object.Blob, nil) && s.File.Perm == snapshot.PlaceholderPerm && snapshot.IsGuarded(snapshot.Parent(path), snapshot.Base(path)):
+		p.obstacles[path] = "is an empty placeholder of the agent's sandbox; wait for its commands to end, or delete it"
+		return nil
 	default:
 		return p.uncovered(path)
 	}

@@ -48,7 +48,11 @@ type job struct {
 func refusal(err error) error { return fail.Refused("%w; no files were touched", err) }
 
 func begin(ctx context.Context, o Options) (*job, error) {
-	l, err := ledger.Open(ctx, o.Store, o.Session)
+	open := ledger.OpenToLook
+	if o.Apply {
+		open = ledger.Open
+	}
+	l, err := open(ctx, o.Store, o.Session)
 	if err != nil {
 		return nil, refusal(err)
 	}

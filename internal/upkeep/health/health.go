@@ -19,6 +19,7 @@ import (
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
+	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/upkeep/quota"
 )
@@ -86,13 +87,18 @@ type Project struct {
 	Session func(*store.Store) (*timeline.Session, error)
 	// Spell writes the commands in hints.
 	Spell fail.Speller
+	// Caller is the agent whose shell asks, if any.
+	Caller event.Caller
 }
 
 // checkup is a report in the making.
 type checkup struct {
 	Report
-	store *store.Store
-	spell fail.Speller
+	store  *store.Store
+	spell  fail.Speller
+	caller event.Caller
+	// confined says that the store is out of this process's reach, but not the recorder's.
+	confined bool
 }
 
 func (c *checkup) command(words ...string) string { return c.spell(fail.TM(words...)) }
@@ -101,7 +107,7 @@ func (c *checkup) command(words ...string) string { return c.spell(fail.TM(words
 // only error is that of choosing a session.
 func Check(p Project) (*Report, error) {
 	st, openErr := store.Open(p.Settings, p.Root)
-	c := &checkup{Report: Report{Root: p.Root, Store: st.Dir}, store: st, spell: p.Spell}
+	c := &checkup{Report: Report{Root: p.Root, Store: st.Dir}, store: st, spell: p.Spell, caller: p.Caller}
 	c.checkSettings()
 	switch {
 	case errors.Is(openErr, store.ErrNone):
@@ -155,7 +161,8 @@ func (c *checkup) checkSettings() {
 
 func (c *checkup) checkStore() {
 	st := c.store
-	if st.Off == "" {
+	// A sandbox hides the watcher, too.
+	if c.confined = recordedFromOutside(st, c.caller); st.Off == "" && !c.confined {
 		c.Watcher = new(watch.Ask(context.Background(), st))
 	}
 	c.checkWritable(st.Dir, st.Path("lock"), st.Path("sessions"), st.Path("shadow.git", "objects"), st.Path("shadow.git", "refs"))
@@ -208,7 +215,7 @@ func (c *checkup) checkRoom() {
 // checkWritable asks the system rather than trying, so that nothing is written.
 func (c *checkup) checkWritable(paths ...string) {
 	for _, path := range paths {
-		if err := unix.Access(path, unix.W_OK); err != nil && !errors.Is(err, unix.ENOENT) {
+		if err := unix.Access(path, unix.W_OK); err != nil && !errors.Is(err, unix.ENOENT) && !c.confined {
 			c.stop("unwritable", fmt.Sprintf("cannot write to %s: %v", path, err), "make it writable, or set storeDir to another folder")
 			return
 		}
