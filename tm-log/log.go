@@ -110,6 +110,9 @@ func printStep(env *cli.Env, step *timeline.Step) error {
 		verdict = step.Test.Verdict
 	}
 	printFields(env, step.Ref(), timestamp(step.Time), string(step.Kind), step.Tool, string(step.Status), verdict, step.Target)
+	for _, repo := range step.LostRepos { // scripts count on the fields, so this goes beside them
+		env.Warnf("%s lost at step %s: no undo or restore brings a repository back", repo.Name(), step.Ref())
+	}
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/repos"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/timeline"
@@ -85,6 +86,8 @@ func statusLine(env *cli.Env) (string, error) {
 		return lead + "restore unfinished", nil
 	case state.SnapshotError != "" || capture.Refused(st) != nil:
 		return lead + "snapshots failing", nil
+	case len(repos.Load(st.ReposFile()).LostAfter(state.Started)) > 0:
+		return lead + "repository lost", nil
 	case state.Looks == 0:
 		return lead + words.Count(state.Snapshots, "snap"), nil
 	}

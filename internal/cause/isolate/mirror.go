@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 )
@@ -128,7 +129,7 @@ func makeFolder(path string) error {
 func (m *mirror) entry(ctx context.Context, path string) (bool, error) {
 	from, to := filepath.Join(m.from, path), filepath.Join(m.to, path)
 	var st unix.Stat_t
-	if snapshot.Base(path) == ".git" || m.diff.displaced(path) || unix.Lstat(from, &st) != nil {
+	if vcs.Reserves(snapshot.Base(path)) || m.diff.displaced(path) || unix.Lstat(from, &st) != nil {
 		return false, nil
 	}
 	_, wantsFolder := m.diff.folders[path]

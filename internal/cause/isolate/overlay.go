@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/gitrepo"
 )
@@ -57,6 +58,10 @@ func (s *Setup) mountsIn(dir string) (*mounts, error) {
 				m.ReadOnly = append(m.ReadOnly, gitDir)
 			}
 		}
+	}
+	top, systems := vcs.Find(filepath.Dir(s.store.Root), s.store.Settings.Home)
+	for _, system := range systems {
+		m.ReadOnly = append(m.ReadOnly, filepath.Join(top, system.Name))
 	}
 	return m, errors.Join(os.Mkdir(m.Upper, 0o700), os.Mkdir(m.Work, 0o700))
 }

@@ -10,6 +10,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 )
@@ -39,7 +40,7 @@ func (s *Setup) readLinks() error {
 		if err != nil {
 			return err
 		}
-		if path == "" || gap == "" || slices.Contains(strings.Split(path, "/"), ".git") {
+		if path == "" || gap == "" || vcs.Within(path) {
 			return fail.Refused("cannot link %q: the command would use and change the project's own files", given).Hint(hint)
 		}
 		s.links = append(s.links, path)

@@ -63,6 +63,7 @@ func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	taken, err := watchOrScan(ctx, st, o.Summon, scan.Options{
 		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize,
 		Thorough: o.Thorough, Rehash: o.Rehash, Progress: st.Progress, MaxNewSize: maxNewSize, ListIgnored: o.ListIgnored,
+		ReposFile: st.ReposFile(),
 	})
 	if limit := (*scan.LimitError)(nil); errors.As(err, &limit) {
 		rememberRefusal(st, err)

@@ -100,7 +100,7 @@ func (p *project) check() {
 	got, err := Take(p.Context(), p.st, Options{ListIgnored: true})
 	p.must(err)
 	s := p.st.Settings
-	want, err := scan.Load(p.st.DB, p.st.DB.Dir()+".unsaved").Take(p.Context(), scan.Options{Root: p.Project, Home: s.Home, Ignored: s.Ignored, MaxFileSize: s.MaxFileSize, ListIgnored: true})
+	want, err := scan.Load(p.st.DB, p.st.DB.Dir()+".unsaved").Take(p.Context(), scan.Options{Root: p.Project, Home: s.Home, Ignored: s.Ignored, MaxFileSize: s.MaxFileSize, ListIgnored: true, ReposFile: p.st.ReposFile()})
 	p.must(err)
 	if !slices.Equal(got.Ignored, want.Ignored) {
 		p.Fatalf("got the ignored paths %q, want %q", got.Ignored, want.Ignored)

@@ -16,7 +16,7 @@ import (
 // The version in magic must rise with any change to the layout, or to what the
 // same rules cover.
 const (
-	magic    = "tmscan1\n"
+	magic    = "tmscan2\n"
 	maxDepth = 4096 // more than a path can have
 
 	minEntrySize   = 4

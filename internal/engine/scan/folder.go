@@ -16,8 +16,8 @@ import (
 // that visits it, apart from stale.
 type folder struct {
 	stat    stat
-	settled bool // any later change to the listing will change stat
-	hasGit  bool
+	settled bool    // any later change to the listing will change stat
+	hasGit  bool    // it holds a .git, or the like of another system
 	skip    state   // why the whole folder is left out, or fresh
 	entries []entry // by name
 
@@ -108,6 +108,7 @@ const (
 	fresh state = iota // not judged yet
 	ignored
 	gitName
+	vcsName
 	noIndex
 	entered // a folder; from here on, the states of what the rules let in
 	pending
@@ -126,7 +127,7 @@ const (
 var skipReasons = [states]string{
 	gitName: snapshot.GitName, noIndex: snapshot.NoIndex, tooLarge: snapshot.TooLarge, unreadable: snapshot.Unreadable,
 	special: snapshot.Special, vanished: snapshot.Vanished, changing: snapshot.Changing, worktree: snapshot.Worktree,
-	noRoom: snapshot.NoRoom,
+	noRoom: snapshot.NoRoom, vcsName: snapshot.VCSName,
 }
 
 func (s state) admitted() bool { return s >= entered }

@@ -24,6 +24,8 @@ const TempPrefix = ".tm-restore-"
 // Options describes one scan.
 type Options struct {
 	Root, Home string
+	// ReposFile remembers the repositories from scan to scan; "" for nothing to be remembered.
+	ReposFile string
 	// Ignored holds extra gitignore patterns.
 	Ignored []string
 	// MaxFileSize is the size past which a file is skipped; 0 for none.
@@ -105,6 +107,9 @@ func (x *Index) take(ctx context.Context, o Options) (result Result, err error) 
 	if err := s.walk(ctx, x.top); err != nil {
 		return Result{}, addBiggestFolders(err, x.top)
 	}
+	if err := s.known.Update(o.Root, s.found); err != nil {
+		return Result{}, err
+	}
 	if x.snapshot.IsZero() && s.unreadBytes.Load() > o.MaxFirstRead {
 		return Result{}, addBiggestFolders(&LimitError{Bytes: true, Limit: o.MaxFirstRead}, x.top)
 	}
@@ -113,7 +118,11 @@ func (x *Index) take(ctx context.Context, o Options) (result Result, err error) 
 			return Result{}, err
 		}
 	}
+	last := x.snapshot
 	if err := x.store(ctx, s); err != nil {
+		return Result{}, err
+	}
+	if err := s.saveRepos(x.top, x.snapshot != last); err != nil {
 		return Result{}, err
 	}
 	x.unsaved = x.unsaved || s.learned.Load()

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"timemachine/internal/base/vcs"
+	"timemachine/internal/engine/repos"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/git/ignore"
@@ -35,7 +37,7 @@ type enclosingRepo struct {
 }
 
 func (s *scan) rootScope(ctx context.Context) scope {
-	in := scope{rules: ignore.New(s.base), rulesDigest: emptyDigest.number(s.base.Digest()), trackedDigest: emptyDigest}
+	in := scope{rules: ignore.New(s.base), rulesDigest: s.lostDigest.number(s.base.Digest()), trackedDigest: emptyDigest}
 	if s.repo != nil {
 		in.enter(ctx, s.repo, "", s.base.Prefix)
 	}
@@ -69,6 +71,10 @@ func (r *enclosingRepo) tracks(path string, isDir bool) (yes bool, failure error
 // The files are read every time, so that no cache can make a rule go unseen.
 func (s *scan) addRules(ctx context.Context, p *folderVisit) error {
 	p.sources = nil
+	s.addLost(p)
+	if p.hasGit {
+		s.find(repos.Others(s.Root, p.path)...)
+	}
 	if p.hasGit && p.parent != nil {
 		if err := s.addRepo(ctx, p); err != nil {
 			return err
@@ -89,26 +95,35 @@ func (s *scan) addRepo(ctx context.Context, p *folderVisit) error {
 	if !ok {
 		return nil
 	}
-	if repo.Linked() {
-		return errWorktree
-	}
-	p.scope.enter(ctx, repo, p.path, "")
 	exclude := repo.InfoExclude()
 	if target, err := filepath.EvalSymlinks(exclude); err == nil {
 		exclude = target // git follows a link here, though not at a .gitignore
 	}
-	return p.addSource(ignore.Exclude, exclude)
+	text, err := ignore.ReadFile(ignore.Exclude, exclude)
+	if err == nil {
+		s.find(repos.Git(s.Root, repo, ignore.Base{Sources: []ignore.Source{{Kind: ignore.Exclude, Text: text}}}))
+	}
+	if repo.Linked() {
+		return errWorktree
+	}
+	p.scope.enter(ctx, repo, p.path, "")
+	p.add(ignore.Exclude, text)
+	return err
 }
 
 func (p *folderVisit) addSource(kind ignore.Kind, file string) error {
 	text, err := ignore.ReadFile(kind, file)
+	p.add(kind, text)
+	return err
+}
+
+func (p *folderVisit) add(kind ignore.Kind, text string) {
 	if text != "" {
 		source := ignore.Source{Kind: kind, Dir: p.path, Text: text}
 		p.sources = append(p.sources, source)
 		p.scope.rules = p.scope.rules.With(source)
 		p.scope.rulesDigest = p.scope.rulesDigest.text(string(kind)).text(p.path).text(text)
 	}
-	return err
 }
 
 // judge applies the rules to the entries that are new, or whose verdict may
@@ -156,6 +171,8 @@ func (p *folderVisit) admit(e *entry) {
 		p.skipFile(e, ignored)
 	case object.IsGitAlias(e.name):
 		p.skipFile(e, gitName)
+	case vcs.Reserves(e.name):
+		p.skipFile(e, vcsName)
 	case e.state.admitted():
 	case e.isDir:
 		e.state, e.sub = entered, newFolder(p.folder)

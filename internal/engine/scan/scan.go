@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/repos"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/git/ignore"
@@ -34,6 +35,11 @@ type scan struct {
 	base   ignore.Base
 	rehash map[string]map[string]bool // names by folder
 
+	known       *repos.Known
+	lost        map[string][]repos.Repo // git's, by the folder that each governed
+	lostDigest  digest
+	lostTracked func() (*gitrepo.Tracked, error)
+
 	learned            atomic.Bool // the cache is worth saving, even if the snapshot is the same
 	files, unreadBytes atomic.Int64
 	captured, read     atomic.Int64
@@ -41,6 +47,7 @@ type scan struct {
 	mu     sync.Mutex
 	local  map[uint64]bool // by device
 	unread []unreadFile
+	found  []repos.Repo
 }
 
 func begin(ctx context.Context, o Options, db *object.DB, configCache string) (s *scan, err error) {
@@ -66,6 +73,7 @@ func begin(ctx context.Context, o Options, db *object.DB, configCache string) (s
 		s.end()
 		return nil, fmt.Errorf("read the ignore rules: %w", err)
 	}
+	s.recall()
 	return s, nil
 }
 

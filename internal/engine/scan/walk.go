@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"timemachine/internal/base/parallel"
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
 )
 
@@ -134,7 +135,7 @@ func list(ctx context.Context, folderFD int, path string) (names []listed, hasGi
 		found, err := dir.ReadDir(chunk)
 		names = slices.Grow(names, len(found))
 		for _, e := range found {
-			if name := e.Name(); name == ".git" {
+			if name := e.Name(); vcs.Owns(name) {
 				hasGit = true
 			} else if !strings.HasPrefix(name, TempPrefix) {
 				names = append(names, listed{name, e.IsDir()})

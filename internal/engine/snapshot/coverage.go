@@ -3,6 +3,7 @@ package snapshot
 import (
 	"slices"
 
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/git/ignore"
 	"timemachine/internal/git/object"
 )
@@ -37,6 +38,9 @@ func (c *Coverage) Gap(path string, isDir bool) (string, error) {
 		if object.IsGitAlias(Base(name)) {
 			return GitName, nil
 		}
+	}
+	if vcs.Within(path) {
+		return VCSName, nil
 	}
 	rules, err := c.in(Parent(path))
 	if err != nil {

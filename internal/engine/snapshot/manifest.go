@@ -39,6 +39,7 @@ const (
 	Vanished   = "vanished"
 	Changing   = "kept changing"
 	GitName    = "name reserved by git"
+	VCSName    = "name reserved by version control"
 	Worktree   = "linked worktree"
 	NoIndex    = "ignored unless tracked, and git's index is unreadable"
 )

@@ -84,7 +84,9 @@ func readManifest(db *object.DB, id object.ID) (*Manifest, error) {
 		return nil, err
 	}
 	var m Manifest
-	return &m, json.Unmarshal(data, &m)
+	err = json.Unmarshal(data, &m)
+	m.hideVersionControl()
+	return &m, err
 }
 
 // Manifest returns what is kept beside the tree. Callers must not change it.
@@ -143,7 +145,7 @@ func (s *Snapshot) Walk(paths Paths, visit func(path string, f File) error) erro
 }
 
 func (s *Snapshot) walk(dir string, tree object.ID, modes Modes, paths Paths, visit func(string, File) error) error {
-	entries, err := s.db.ReadTree(tree)
+	entries, err := readTree(s.db, tree)
 	if err != nil {
 		return err
 	}
@@ -232,7 +234,7 @@ func (s *Snapshot) tree(id object.ID) ([]object.Entry, error) {
 	if entries, ok := s.trees[id]; ok {
 		return entries, nil
 	}
-	entries, err := s.db.ReadTree(id)
+	entries, err := readTree(s.db, id)
 	if err != nil {
 		return nil, err
 	}
@@ -259,7 +261,7 @@ func Peek(db *object.DB, id object.ID, path string) (File, error) {
 		if entry.Mode != object.Dir {
 			return File{}, nil
 		}
-		entries, err := db.ReadTree(entry.ID)
+		entries, err := readTree(db, entry.ID)
 		i := slices.IndexFunc(entries, func(e object.Entry) bool { return e.Name == name })
 		if i < 0 {
 			return File{}, err

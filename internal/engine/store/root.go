@@ -5,12 +5,13 @@ import (
 	"path/filepath"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/git/gitrepo"
 )
 
 // FindRoot returns the project that a shell in dir means: the workspace, else
-// the nearest folder that has a store or is a git top level, else dir itself.
+// the nearest folder that has a store or is a repository's top level, else dir itself.
 func FindRoot(s settings.Settings, dir string) string {
 	dir = Resolve(dir)
 	if root, ok := Workspace(s, dir); ok {
@@ -20,7 +21,7 @@ func FindRoot(s settings.Settings, dir string) string {
 		return root
 	}
 	for at := dir; at != s.Home && at != filepath.Dir(at); at = filepath.Dir(at) {
-		if _, ok := gitrepo.At(at); ok || disk.Exists(At(s, at).Dir) {
+		if _, ok := gitrepo.At(at); ok || len(vcs.At(at)) > 0 || disk.Exists(At(s, at).Dir) {
 			return at
 		}
 	}

@@ -199,6 +199,9 @@ func (st *Store) CacheFile(name string) string {
 	return st.Path("cache", name)
 }
 
+// ReposFile remembers the project's repositories, also those that are gone.
+func (st *Store) ReposFile() string { return st.Path("repos.json") }
+
 // JournalFile exists from a restore's first write to its last.
 func (st *Store) JournalFile() string { return st.Path("restore.json") }
 

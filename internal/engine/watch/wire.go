@@ -88,7 +88,7 @@ func encodeRequest(o scan.Options) []string {
 	fields := []string{
 		askTake, version.String(), fileAccessStamp(), o.Root, o.Home,
 		strconv.FormatInt(o.MaxFileSize, 10), strconv.FormatBool(o.Thorough), strconv.Itoa(len(o.Ignored)),
-		strconv.FormatInt(o.MaxNewSize, 10), strconv.FormatBool(o.ListIgnored),
+		strconv.FormatInt(o.MaxNewSize, 10), strconv.FormatBool(o.ListIgnored), o.ReposFile,
 	}
 	for _, name := range ruleVariables {
 		value, set := os.LookupEnv(name)
@@ -101,7 +101,7 @@ func encodeRequest(o scan.Options) []string {
 }
 
 func decodeRequest(fields []string) (request, error) {
-	const fixed = 10
+	const fixed = 11
 	if len(fields) < fixed+len(ruleVariables) {
 		return request{}, errGarbled
 	}
@@ -115,7 +115,7 @@ func decodeRequest(fields []string) (request, error) {
 	}
 	r.Options = scan.Options{
 		Root: fields[3], Home: fields[4], MaxFileSize: size, MaxNewSize: newSize, Thorough: fields[6] == "true",
-		Ignored: lists[:ignored], Rehash: lists[ignored:], ListIgnored: fields[9] == "true",
+		Ignored: lists[:ignored], Rehash: lists[ignored:], ListIgnored: fields[9] == "true", ReposFile: fields[10],
 	}
 	return r, nil
 }

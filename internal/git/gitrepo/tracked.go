@@ -138,3 +138,12 @@ func (t *Tracked) compact() {
 		return
 	}
 }
+
+// TrackedOf returns the set of paths, which are sorted.
+func TrackedOf(paths []string) *Tracked {
+	t := &Tracked{}
+	for _, path := range paths {
+		t.add([]byte(path))
+	}
+	return t
+}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -81,6 +82,35 @@ func (b *Base) add(kind Kind, dir, file string, flag int) error {
 		b.Sources = append(b.Sources, Source{Kind: kind, Dir: dir, Text: text})
 	}
 	return err
+}
+
+// WithoutOwn returns b with git's rules alone.
+func (b Base) WithoutOwn() Base {
+	b.Sources = slices.DeleteFunc(slices.Clone(b.Sources), func(s Source) bool { return s.Kind == Own || s == since252 })
+	return b
+}
+
+// Over returns b on top of the rules that the same root had under another repository.
+func (b Base) Over(old Base) Base {
+	both := Base{Prefix: b.Prefix, IgnoreCase: b.IgnoreCase || old.IgnoreCase}
+	// Each prefix is an end of the root's path, so the longer one ends in the shorter.
+	if len(old.Prefix) > len(b.Prefix) {
+		both.Prefix = old.Prefix
+	}
+	if slices.Contains(b.Sources, since252) {
+		both.Sources = []Source{since252}
+	}
+	for _, base := range []Base{old, b} {
+		for _, s := range base.Sources {
+			if s != since252 {
+				s.Dir = path.Join(strings.TrimSuffix(both.Prefix, base.Prefix), s.Dir)
+			}
+			if !slices.Contains(both.Sources, s) {
+				both.Sources = append(both.Sources, s)
+			}
+		}
+	}
+	return both
 }
 
 // Digest sums up b, to tell whether the rules have changed.

@@ -22,6 +22,9 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 	if err := b.Baseline(taken, false); err != nil {
 		return err
 	}
+	if err := b.noteLostRepos(step, claimOf); err != nil {
+		return err
+	}
 	state := b.State
 	defer b.forgetHooks()
 	looked := state.Looked

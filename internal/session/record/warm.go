@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
@@ -13,13 +14,14 @@ import (
 )
 
 // warm gets the first snapshot, or else the watcher, under way while the user is still typing.
-// Outside git it waits for a call that needs one, since any folder at all may have been opened.
+// Outside version control it waits for a call that needs one, since any folder at all may have been opened.
 func (r *Recorder) warm(e *event.Event) {
 	st := r.Store
 	if e.Kind != event.SessionStart || !r.InHook || r.outer != nil || st.Off != "" || !st.Settings.AutoSnapshot {
 		return
 	}
-	if _, inGit := gitrepo.Find(st.Root, st.Settings.Home); !inGit || capture.Refused(st) != nil {
+	_, inGit := gitrepo.Find(st.Root, st.Settings.Home)
+	if _, others := vcs.Find(st.Root, st.Settings.Home); !inGit && len(others) == 0 || capture.Refused(st) != nil {
 		return
 	}
 	if !capture.Cold(st) {

@@ -42,6 +42,8 @@ type State struct {
 	Settled object.ID `json:"settled,omitzero"`
 	// Looked is when the session last compared the disk with Settled.
 	Looked time.Time `json:"looked,omitzero"`
+	// ReposTold is the time of the baseline, or of the last step with LostRepos. A later loss is on no step yet.
+	ReposTold time.Time `json:"repos_told,omitzero"`
 	// Snapshots counts the steps that stored a new state; Looks those that looked for one.
 	Snapshots int     `json:"snapshots"`
 	Looks     int     `json:"looks"`
@@ -149,6 +151,9 @@ func (s *State) absorb(step *Step) {
 		s.Baseline = step.Snapshot
 	} else {
 		s.Last, s.Branch, s.Turn = max(s.Last, step.N), step.Branch, max(s.Turn, step.Turn)
+	}
+	if step.Kind == Baseline || len(step.LostRepos) > 0 {
+		s.ReposTold = step.Time
 	}
 	if step.SnapshotMS > 0 {
 		s.Looks++

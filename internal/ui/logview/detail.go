@@ -52,6 +52,7 @@ func Detail(step *timeline.Step, style Style) []string {
 	section("Tests", "", testLines(step.Test))
 	section("Changed", changedRemark(step), fileLines(step.Files, step.FilesTotal))
 	section("Ignored files", "in no snapshot", ignoredLines(step))
+	section("Lost", "no undo or restore brings a repository back", lostLines(step))
 	section("Not covered", "", skipLines(step))
 	section("Git", "", block(strings.Join(HeadLines(step.Moves, style.Head), "\n")))
 	section("Snapshot", "", snapshotLines(step))
@@ -157,6 +158,13 @@ func fileLines(files []timeline.File, total int) []line {
 		lines = append(lines, append(l, text(nil, f.Name())))
 	}
 	return andMore(lines, total)
+}
+
+func lostLines(step *timeline.Step) (lines []line) {
+	for _, repo := range step.LostRepos {
+		lines = append(lines, skipLine(repo.Name(), "removed or replaced"))
+	}
+	return lines
 }
 
 func skipLines(step *timeline.Step) []line {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/words"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/term"
 )
@@ -46,6 +47,9 @@ func subject(step *timeline.Step) span {
 	case step.Kind == timeline.External:
 		const enough = 12
 		var names []string
+		for _, repo := range step.LostRepos[:min(len(step.LostRepos), enough)] {
+			names = append(names, repo.Name())
+		}
 		for _, f := range step.Files[:min(len(step.Files), enough)] {
 			names = append(names, f.Name())
 		}
@@ -83,6 +87,11 @@ func stepName(from *timeline.Step, ref string) string {
 // marks are the few words beside a step, the weightiest first.
 func marks(step *timeline.Step) []span {
 	var all []span
+	if lost := step.LostRepos; len(lost) == 1 {
+		all = append(all, text(red, "! "+snapshot.Base(lost[0].Name())+" lost"))
+	} else if len(lost) > 1 {
+		all = append(all, text(red, fmt.Sprintf("! %d repositories lost", len(lost))))
+	}
 	// Failing tests explain their own exit status.
 	if status := statusMark(step); status.text != "" && (step.Status != timeline.Error || step.Test == nil || step.Test.Verdict != timeline.Fail) {
 		all = append(all, status)

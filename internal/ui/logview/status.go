@@ -19,6 +19,8 @@ func Status(r *health.Report, style Style) []string {
 	switch {
 	case !r.Protected:
 		p.prose(nil, text(red, "✗ Not protected"))
+	case len(r.LostRepos) > 0:
+		p.prose(nil, text(yellow, "! A repository was lost"), text(nil, "; snapshots cover only the files"))
 	case len(r.Skipped)+len(r.Uncovered)+len(r.Ignored) > 0:
 		p.prose(nil, text(green, "✓ Protected"), text(nil, ", except for the paths below"))
 	default:
@@ -67,6 +69,12 @@ func (p *page) projectFacts(r *health.Report) {
 	}
 	if r.Watcher != nil {
 		fact("changes", r.Watcher.String())
+	}
+	if ignoring := slices.Clone(r.Ignoring); len(ignoring) > 0 {
+		for _, file := range r.NotRead {
+			ignoring = append(ignoring, "not "+file)
+		}
+		fact("ignores", ignoring...)
 	}
 	if r.Session == "" {
 		return

@@ -3,6 +3,7 @@ package plan
 import (
 	"io/fs"
 
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/undo/worktree"
 )
@@ -135,6 +136,8 @@ func has(s *snapshot.Snapshot, path string, isDir bool) (bool, error) {
 	return !f.IsZero(), err
 }
 
+const versionControl = "belongs to version control, which no snapshot holds"
+
 func notCapturedThen(gap string) string { return "was not captured then (" + gap + ")" }
 
 // noteSkipped reports the paths that neither snapshot holds, which a comparison cannot see.
@@ -143,7 +146,7 @@ func (t Target) noteSkipped(p *planner) {
 	for name, reason := range present.Skipped {
 		path := string(name)
 		switch {
-		case !p.selection.Match(path), reason == snapshot.Vanished, reason == snapshot.Worktree, reason == snapshot.GitName:
+		case !p.selection.Match(path), reason == snapshot.Vanished, reason == snapshot.Worktree, reason == snapshot.GitName, reason == snapshot.VCSName:
 		case reason == snapshot.Special && past.SkipReason(path) == reason:
 		case past.SkipReason(path) != "":
 			p.keep(path, notCapturedThen(past.SkipReason(path)))
@@ -162,6 +165,10 @@ func (t Target) noteSkipped(p *planner) {
 // never looked at, which would otherwise pass for one that has not changed.
 func (t Target) noteUncovered(p *planner) error {
 	for _, path := range p.selection.Paths {
+		if vcs.Within(path) {
+			p.keep(path, versionControl)
+			continue
+		}
 		e, err := p.tree.Stat(path)
 		if err != nil || e.Kind == worktree.Absent || path == "" || !p.selection.Match(path) {
 			continue

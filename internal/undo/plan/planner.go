@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/undo/worktree"
@@ -85,6 +86,10 @@ func (p *planner) skipped(path string) bool {
 
 // locate finds path on disk; ok is false, with a note made, if it is out of bounds.
 func (p *planner) locate(path string, hash bool) (s diskEntry, ok bool, err error) {
+	if vcs.Within(path) { // the journal of an old restore may name it
+		p.keep(path, versionControl)
+		return s, false, nil
+	}
 	if p.skipped(path) {
 		return s, false, nil
 	}

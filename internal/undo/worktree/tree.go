@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 )
@@ -48,7 +49,7 @@ func (t *Tree) openFolder(dir string) (int, error) {
 }
 
 func checkName(name string) error {
-	if name == "" || name == "." || name == ".." || object.IsGitAlias(name) {
+	if name == "" || name == "." || name == ".." || object.IsGitAlias(name) || vcs.Reserves(name) {
 		return errUnsafeName
 	}
 	return nil

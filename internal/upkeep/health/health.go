@@ -55,6 +55,12 @@ type Report struct {
 	Snapshot   string  `json:"snapshot,omitempty"`
 	SnapshotMS float64 `json:"snapshot_ms,omitempty"`
 
+	// LostRepos is the repositories that were lately removed or replaced. Protected says nothing of them.
+	LostRepos []timeline.Path `json:"lost_repos,omitempty"`
+	// Ignoring says whose ignore rules hold, and NotRead whose do not, unless the project is simply git's.
+	Ignoring []string `json:"ignoring,omitempty"`
+	NotRead  []string `json:"not_read,omitempty"`
+
 	// Skipped is what that snapshot lacks although no rule ignores it.
 	Skipped []timeline.Skip `json:"skipped,omitempty"`
 	// Uncovered is what recent steps wrote where no snapshot reaches, latest first.
@@ -121,10 +127,12 @@ func Check(p Project) (*Report, error) {
 		c.stop("bad_store", openErr.Error(), fail.Hints(openErr, c.spell)...)
 	default:
 		c.checkStore()
+		c.checkLostRepos()
 		if err := c.checkSessions(p.Session); err != nil {
 			return nil, err
 		}
 	}
+	c.checkOtherSystems()
 	c.Protected = len(c.Reasons) == 0
 	return &c.Report, nil
 }

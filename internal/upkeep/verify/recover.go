@@ -105,6 +105,7 @@ func snapshotInto(ctx context.Context, st *store.Store, scratch *object.DB) erro
 	}
 	_, err := scan.Load(scratch, filepath.Join(scratch.Dir(), "scan")).Take(ctx, scan.Options{
 		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize, Thorough: true,
+		ReposFile: st.ReposFile(),
 	})
 	return err
 }
