@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
 )
 
@@ -17,10 +18,10 @@ func isToolFolder(name string) bool {
 		"__pycache__", ".hypothesis", ".ipynb_checkpoints", ".nyc_output", "htmlcov", "playwright-report", "test-results",
 		".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular", ".docusaurus", ".expo", ".turbo", ".nx", ".vite",
 		".build", "_build", ".dart_tool", ".stack-work", "dist-newstyle", "elm-stuff", "deriveddata", "cmakefiles", "zig-out",
-		".bloop", ".metals", ".cxx", "storybook-static", "cache", ".git", ".hg", ".svn", ".jj", ".sl", ".bzr":
+		".bloop", ".metals", ".cxx", "storybook-static", "cache":
 		return true
 	}
-	return name[0] == '.' && strings.HasSuffix(name, "cache") || strings.HasSuffix(name, ".egg-info") ||
+	return vcs.Reserves(name) || name[0] == '.' && strings.HasSuffix(name, "cache") || strings.HasSuffix(name, ".egg-info") ||
 		strings.HasSuffix(name, ".dsym") || strings.HasPrefix(name, "cmake-build-") || strings.HasPrefix(name, "bazel-")
 }
 
