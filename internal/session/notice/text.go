@@ -20,8 +20,8 @@ const (
 type news struct {
 	paths map[snapshot.Name]bool
 	// largest is the most files that one restore changed; cut says that one kept only some paths.
-	restores, largest int
-	cut, unfinished   bool
+	restores, largest          int
+	cut, unfinished, forgotten bool
 }
 
 func (n *news) add(e entry) {
@@ -31,11 +31,12 @@ func (n *news) add(e entry) {
 	for _, path := range e.Paths {
 		n.paths[path] = true
 	}
+	n.forgotten = n.forgotten || len(e.Paths) == 0
 	n.restores, n.largest, n.cut = n.restores+1, max(n.largest, e.Total), n.cut || e.Total > len(e.Paths)
 }
 
 func (n *news) text(root string) string {
-	if len(n.paths) == 0 {
+	if n.restores == 0 {
 		return ""
 	}
 	var b strings.Builder
@@ -55,6 +56,9 @@ func (n *news) text(root string) string {
 		fmt.Fprintf(&b, "and at least %d more\n", rest)
 	} else if rest > 0 {
 		fmt.Fprintf(&b, "and %d more\n", rest)
+	}
+	if n.forgotten {
+		b.WriteString("Some names were forgotten with another session, so any file may be among them.\n")
 	}
 	b.WriteString("Your earlier reads of them are stale, and your edits to them may be gone. Read them again before you rely on them.")
 	return b.String()

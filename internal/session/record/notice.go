@@ -1,6 +1,9 @@
 package record
 
 import (
+	"math"
+	"time"
+
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/notice"
@@ -12,14 +15,14 @@ func (r *Recorder) hasNotice(state *timeline.State, e *event.Event) (bool, error
 	if r.Tell == nil {
 		return false, nil
 	}
-	if state.Told == nil {
-		offset, err := r.firstOffset(state, e)
+	if state.Heard == nil {
+		mark, err := r.firstMark(state, e)
 		if err != nil {
 			return false, err
 		}
-		state.Told = &offset
+		state.Heard, state.Told = &mark, nil
 	}
-	return reachesModel(e) && *state.Told != notice.End(r.Store), nil
+	return reachesModel(e) && !state.Heard.Equal(notice.End(r.Store)), nil
 }
 
 // reachesModel reports whether the main loop is sure to read the answer to e.
@@ -34,26 +37,43 @@ func reachesModel(e *event.Event) bool {
 	return false
 }
 
-// firstOffset says which restores are new to a session that has no record of what it heard.
-func (r *Recorder) firstOffset(state *timeline.State, e *event.Event) (int64, error) {
-	if !state.Started.IsZero() {
-		return notice.At(r.Store, state.Started)
+// firstMark says which restores are new to a session that has no mark.
+func (r *Recorder) firstMark(state *timeline.State, e *event.Event) (time.Time, error) {
+	switch {
+	case state.Told != nil:
+		return r.heard(r.Session, state)
+	case !state.Started.IsZero():
+		return notice.At(r.Store, state.Started, math.MaxInt64)
+	case e.Origin == event.Resumed:
+		return time.Time{}, nil // its conversation is older than anything known of it
+	case e.Origin != event.Forked:
+		return notice.End(r.Store), nil
 	}
-	offset := notice.End(r.Store)
-	switch e.Origin {
-	case event.Resumed:
-		return 0, nil // its conversation is older than anything known of it
-	case event.Forked:
-		// The host does not name the parent, so a fork hears what any session has yet to.
-		sessions, err := timeline.Sessions(r.Store)
-		for _, session := range sessions {
-			if other, err := session.State(); err == nil && other.Told != nil {
-				offset = min(offset, *other.Told)
+	// The host does not name the parent, so a fork hears what any session has yet to.
+	mark := notice.End(r.Store)
+	sessions, err := timeline.Sessions(r.Store)
+	for _, session := range sessions {
+		if other, err := session.State(); err == nil && (other.Heard != nil || other.Told != nil) {
+			if heard, err := r.heard(session, other); err == nil && heard.Before(mark) {
+				mark = heard
 			}
 		}
-		return offset, err
 	}
-	return offset, nil
+	return mark, err
+}
+
+// heard returns a session's mark, or makes one of its offset. That may point into a list
+// which was since deleted, so nothing counts as heard that is later than the agent's last work.
+func (r *Recorder) heard(session *timeline.Session, state *timeline.State) (time.Time, error) {
+	if state.Heard != nil {
+		return *state.Heard, nil
+	}
+	turns, _ := session.Turns(state.Turn) // without them, a restore is at worst told twice
+	worked := turns[state.Turn].Time
+	if steps, _ := session.Tail(1, (*timeline.Step).ByAgent); len(steps) > 0 && steps[0].Time.After(worked) {
+		worked = steps[0].Time
+	}
+	return notice.At(r.Store, worked, *state.Told)
 }
 
 // tell hands the note over once, however many hooks run side by side. It is an
@@ -63,11 +83,11 @@ func (r *Recorder) tell(todo *work) error {
 		return nil
 	}
 	return ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
-		if b.State.Told == nil {
+		if b.State.Heard == nil {
 			return nil // the state was lost meanwhile; the next event starts over
 		}
-		note, next, err := notice.Since(r.Store, *b.State.Told)
-		if b.State.Told = &next; note != "" {
+		note, next, err := notice.Since(r.Store, *b.State.Heard)
+		if b.State.Heard = &next; note != "" {
 			r.Tell(note)
 		}
 		return err

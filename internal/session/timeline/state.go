@@ -54,7 +54,9 @@ type State struct {
 	Unfollowed      []string `json:"unfollowed,omitempty"`
 	UnfollowedTotal int      `json:"unfollowed_total,omitempty"`
 
-	// Told is how much of the project's notices the agent has heard; nil before its first event.
+	// Heard marks the last of the project's notices that the agent has heard; nil before its first event.
+	Heard *time.Time `json:"heard,omitempty"`
+	// Told is Heard as a state without marks has it: an offset into the list.
 	Told *int64 `json:"told,omitempty"`
 
 	// Host names the agent, if it is not Claude Code.
@@ -114,6 +116,9 @@ type Call struct {
 	Expands bool `json:"expands,omitempty"`
 	// Unseen says that the call began without a look at the project, since its input made one needless.
 	Unseen bool `json:"unseen,omitempty"`
+	// Diverted says that the call can change files in Step.Worktree, and is open in that timeline too.
+	Diverted bool    `json:"diverted,omitempty"`
+	Visits   []Visit `json:"visits,omitempty"`
 	// PID is the process of a tm run, which closes its own call unless it is killed.
 	PID int `json:"pid,omitempty"`
 }

@@ -175,7 +175,7 @@ func (j *job) announce() {
 	for i, f := range j.Files {
 		paths[i] = f.Path
 	}
-	if err := notice.Post(j.Store, paths); err != nil {
+	if err := notice.Post(j.Store, j.Session.ID, paths); err != nil {
 		j.Store.Report("Claude could not be told of a restore: " + err.Error())
 	}
 }

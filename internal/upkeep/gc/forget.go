@@ -11,6 +11,7 @@ import (
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
+	"timemachine/internal/session/notice"
 	"timemachine/internal/session/timeline"
 )
 
@@ -44,10 +45,8 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 		if err := packRefs(st, sessions...); err != nil {
 			return err
 		}
-		if !anyLive(st) { // else an agent may have yet to hear of a restore
-			if err := disk.Remove(st.Path("notices.jsonl")); err != nil {
-				return err
-			}
+		if err := forgetNotices(st); err != nil {
+			return err
 		}
 		return disk.Remove(st.Path("trouble.jsonl"))
 	})
@@ -76,12 +75,16 @@ func purgeForgotten(ctx context.Context, st *store.Store) error {
 	return disk.Remove(st.Path(purgeName))
 }
 
-func anyLive(st *store.Store) bool {
+// forgetNotices leaves the list whole while an agent is at work, which may have yet to hear of a restore.
+func forgetNotices(st *store.Store) error {
 	ids, err := SessionIDs(st)
-	return err != nil || slices.ContainsFunc(ids, func(id string) bool {
+	if err != nil || slices.ContainsFunc(ids, func(id string) bool {
 		state, err := timeline.At(st, id).State()
 		return err != nil || state.Live()
-	})
+	}) {
+		return err
+	}
+	return notice.Forget(st, ids)
 }
 
 func dropCaches(ctx context.Context, st *store.Store) error {
