@@ -137,7 +137,7 @@ func (c *chronosCommand) act(ctx context.Context, env *cli.Env, h *history.Histo
 		if len(c.Words) == 2 {
 			span = chronos.Span{From: c.Words[0], To: c.Words[1]}
 		}
-		difference, err := chronos.Diff(ctx, h, span, 0)
+		difference, err := chronos.Diff(ctx, h, span, chronos.Page{})
 		return show(env, difference, err, v.difference)
 	case "rollback":
 		done, err := chronos.Rollback(ctx, h, c.Words[0], !c.NoClean)

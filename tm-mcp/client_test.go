@@ -22,6 +22,10 @@ type reply struct {
 	ID                                string `json:"checkpoint_id"`
 	Safety                            string `json:"safety_checkpoint"`
 	Checkpoints                       []struct{ ID, Time, Kind, Tool, Description string }
+	Rest                              string
+	NextOffset                        int `json:"next_offset"`
+	FilesTotal                        int `json:"files_total"`
+	Size                              int `json:"-"`
 	More, Truncated                   bool
 	NewFiles                          []string                        `json:"new_files"`
 	NotCovered                        []struct{ Path, Reason string } `json:"not_covered"`
@@ -86,7 +90,7 @@ func (c *client) call(tool string, arguments any) reply {
 	}
 	result, err := c.session.CallTool(c.t.Context(), params)
 	c.check(err)
-	var r reply
+	r := reply{Size: len(result.Content[0].(*mcp.TextContent).Text)}
 	c.check(json.Unmarshal([]byte(result.Content[0].(*mcp.TextContent).Text), &r))
 	if result.IsError != (r.Status == "error") {
 		c.t.Fatalf("isError is %v for %+v", result.IsError, r)

@@ -95,6 +95,9 @@ func (s *server) handler(t tool) mcp.ToolHandler {
 		} else {
 			answer, err = succeeded(result)
 		}
+		if err == nil && (failure != nil || t.name != diffTool) { // a diff is cut into pages instead
+			answer, err = fit(answer, maxAnswer())
+		}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(answer)}}, IsError: failure != nil}, err
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 const (
 	checkpointTool = "chronos_checkpoint"
+	diffTool       = "chronos_diff"
 	rollbackTool   = "chronos_rollback"
 )
 
@@ -53,10 +54,11 @@ var tools = []tool{
 		},
 	},
 	{
-		name: "chronos_diff", description: "Diff what checkpoint_id changed, or from_checkpoint to to_checkpoint (default WORKTREE).",
-		types: map[string]string{"checkpoint_id": text, "from_checkpoint": text, "to_checkpoint": text, "max_chars": count},
+		name: diffTool, description: "Diff what checkpoint_id changed, or from_checkpoint to to_checkpoint (default WORKTREE). Paged.",
+		types: map[string]string{"checkpoint_id": text, "from_checkpoint": text, "to_checkpoint": text, "max_chars": count, "offset": count, "path": text},
 		run: func(ctx context.Context, h *history.History, a arguments) (any, error) {
-			return chronos.Diff(ctx, h, chronos.Span{Of: a["checkpoint_id"], From: a["from_checkpoint"], To: a["to_checkpoint"]}, a.count("max_chars"))
+			span := chronos.Span{Of: a["checkpoint_id"], From: a["from_checkpoint"], To: a["to_checkpoint"]}
+			return chronos.Diff(ctx, h, span, chronos.Page{Path: a["path"], Offset: a.count("offset"), MaxChars: a.count("max_chars"), MaxBytes: maxAnswer()})
 		},
 	},
 	{
@@ -129,7 +131,7 @@ func (t tool) parse(raw json.RawMessage) (arguments, error) {
 		default:
 			ok = false
 		}
-		if ok && value == "" {
+		if ok && (value == "" || name == "offset" && value == "0") {
 			continue
 		}
 		if n, err := strconv.Atoi(value); kind == count && (err != nil || n < 1) {

@@ -30,16 +30,16 @@ type Difference struct {
 	NewFiles   []string        `json:"new_files"`
 	NotCovered []timeline.Skip `json:"not_covered"`
 	Truncated  bool            `json:"truncated"`
+	// NextOffset is where the rest of a truncated patch begins.
+	NextOffset int `json:"next_offset,omitempty"`
+	// Rest says how to get what a bounded answer leaves out.
+	Rest string `json:"rest,omitempty"`
 	// Note says why latest is older than the last call.
 	Note string `json:"note,omitempty"`
 }
 
-// Diff compares two states. The patch has at most maxChars characters, and
-// never more than maxDiffChars, which a maxChars of 0 also stands for.
-func Diff(ctx context.Context, h *history.History, span Span, maxChars int) (*Difference, error) {
-	if most := h.Store.Settings.MaxDiffChars; maxChars == 0 || maxChars > most {
-		maxChars = most
-	}
+// Diff compares two states, and returns one page of the difference.
+func Diff(ctx context.Context, h *history.History, span Span, page Page) (*Difference, error) {
 	points, err := span.points(h)
 	if err != nil {
 		return nil, err
@@ -59,6 +59,9 @@ func Diff(ctx context.Context, h *history.History, span Span, maxChars int) (*Di
 	if err != nil {
 		return nil, err
 	}
+	if changes, err = page.choose(h.Store, changes, gaps); err != nil {
+		return nil, err
+	}
 	d := &Difference{From: points[0].Name, To: points[1].Name, FilesTotal: len(changes), NewFiles: []string{}, NotCovered: []timeline.Skip{}}
 	for _, path := range slices.Sorted(maps.Keys(gaps))[:min(len(gaps), maxPaths)] {
 		d.NotCovered = append(d.NotCovered, timeline.Skip{Path: timeline.NewPath(path), Reason: gaps[path]})
@@ -69,7 +72,7 @@ func Diff(ctx context.Context, h *history.History, span Span, maxChars int) (*Di
 	if err := d.summarise(h.Store.DB, changes); err != nil {
 		return nil, err
 	}
-	return d, d.write(h.Store.DB, changes, maxChars)
+	return d, d.write(h.Store.DB, changes, page, h.Store.Settings.MaxDiffChars)
 }
 
 func (s Span) points(h *history.History) (points [2]history.Point, err error) {
@@ -169,28 +172,6 @@ func (d *Difference) summarise(db *object.DB, changes []snapshot.Change) error {
 	}
 	fmt.Fprintf(&text, "%s changed, +%d -%d", words.Count(len(stats), "file"), added, removed)
 	d.Stat = text.String()
-	return nil
-}
-
-// write masks before it cuts, and reads no file past the cut.
-func (d *Difference) write(db *object.DB, changes []snapshot.Change, room int) error {
-	var text strings.Builder
-	files := mask.NewReader(db)
-	for _, c := range changes {
-		part, err := maskedPatch(db, files, c)
-		if err != nil {
-			return err
-		}
-		for _, r := range part {
-			if d.Truncated = room == 0; d.Truncated {
-				d.Diff = text.String()
-				return nil
-			}
-			text.WriteRune(r)
-			room--
-		}
-	}
-	d.Diff = text.String()
 	return nil
 }
 
