@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"timemachine/internal/engine/store"
 )
 
@@ -41,11 +43,12 @@ func Sessions(st *store.Store) ([]*Session, error) {
 // Touched is a time after which the session has surely written nothing. It costs one stat.
 func (s *Session) Touched() time.Time {
 	const coarsest = 2 * time.Second // of the file systems' clocks
-	info, err := os.Stat(s.path(stateName))
-	if err != nil {
+	var info unix.Stat_t
+	if unix.Stat(s.path(stateName), &info) != nil {
 		return time.Time{}
 	}
-	return info.ModTime().Add(coarsest)
+	// A copy can set the modification time back, but not this one.
+	return time.Unix(info.Ctim.Unix()).Add(coarsest)
 }
 
 // cursor is a place in one session. Until the session is opened, only the time is known.
