@@ -6,6 +6,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"timemachine/internal/base/words"
 )
 
 // hostTokens is the most that Claude Code takes from an MCP tool, unless MAX_MCP_OUTPUT_TOKENS says otherwise.
@@ -41,7 +43,7 @@ func fit(answer []byte, room int) ([]byte, error) {
 		shorten(fields, items, length)
 		fields["rest"] = fmt.Sprintf("To fit, each list ends after %d entries and each text after %d bytes. "+
 			"In a shell, tm chronos, tm show and tm why print more.", items, length)
-		if answer, err = encode(fields); err != nil {
+		if answer, err = words.JSON(fields); err != nil {
 			return nil, err
 		}
 	}

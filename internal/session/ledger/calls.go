@@ -128,10 +128,10 @@ func (b *Book) unlessOpen(path, self string, otherwise claim) claim {
 
 // noteUncovered says so on the step if the file that it wrote is in no snapshot.
 func (b *Book) noteUncovered(file string, step *timeline.Step, taken capture.Result) error {
-	if step.Status != timeline.OK {
+	path, ok := b.store.Rel(file)
+	if step.Status != timeline.OK || recordedElsewhere(step, file) {
 		return nil
 	}
-	path, ok := b.store.Rel(file)
 	if !ok {
 		addSkip(step, file, Outside)
 		return nil

@@ -44,9 +44,10 @@ func (r *Recorder) around(ctx context.Context, c event.Call, cwd, of string, run
 			b.State.Active = time.Now().UTC()
 			abandon(b.State, &todo, killedRuns)
 			note(b.State, &todo)
+			todo.turn, todo.away = b.State.Turn, awayCalls(b.State, &todo)
 			return r.closeReads(b, &todo)
 		})
-		return &todo, errors.Join(err, r.snapshot(ctx, &todo))
+		return &todo, errors.Join(err, r.visit(ctx, &todo), r.snapshot(ctx, &todo))
 	}
 	_, before := phase(func(state *timeline.State, todo *work) {
 		call := r.newCall(c, cwd, "")

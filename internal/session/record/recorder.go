@@ -58,10 +58,10 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 			todo.snapshotDue = todo.snapshotDue || hooksWrote
 			beginHooks(b, e, previous, &todo)
 		}
-		todo.turn = b.State.Turn
+		todo.turn, todo.away, todo.removed = b.State.Turn, awayCalls(b.State, &todo), dropRemoved(b.State)
 		return errors.Join(err, noticeErr, r.closeReads(b, &todo))
 	})
-	return errors.Join(err, r.snapshot(ctx, &todo), r.amend(e), r.forward(ctx, e, &todo), r.tell(&todo))
+	return errors.Join(err, r.forward(ctx, e, &todo), r.visit(ctx, &todo), r.snapshot(ctx, &todo), r.amend(e), r.tell(&todo))
 }
 
 // work is what an event leaves to do once the session's lock is released.
@@ -79,7 +79,11 @@ type work struct {
 	// worktrees are the projects that get the event too, as part of turn.
 	worktrees []string
 	turn      int
-	closed    []*timeline.Step
+	removed   []string // worktrees whose timelines are to be closed
+	// arriving is a call that begins, and away has it and the ended ones if they reach other work trees.
+	arriving string
+	away     []timeline.Call
+	closed   []*timeline.Step
 }
 
 func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) error {
@@ -136,7 +140,7 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 		// What a background command wrote after the last turn would be in no step.
 		todo.snapshotDue = e.Kind == event.SessionEnd && r.followsFiles(state)
 	}
-	todo.worktrees = state.Worktrees
+	todo.worktrees = slices.Clone(state.Worktrees)
 	return nil
 }
 
@@ -159,6 +163,7 @@ func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, 
 		return
 	}
 	call.Step.Turn = state.Turn
+	todo.arriving = id
 	if r.divert(state, &call, cwd); call.Step.Worktree != "" {
 		todo.worktrees = []string{call.Step.Worktree}
 	}
@@ -234,7 +239,7 @@ func (r *Recorder) closeReads(b *ledger.Book, todo *work) error {
 		if call == nil {
 			continue
 		}
-		if call.Writes {
+		if call.Writes || call.Away() {
 			return nil
 		}
 		step, err := b.Close(*call)

@@ -43,7 +43,8 @@ func (r *Recorder) endSkills(b *ledger.Book, e *event.Event, todo *work) error {
 			if !working || e.Subagent == "" || e.Subagent == call.Step.Agent {
 				continue
 			}
-			findCall(state, call.Step.CallID).Writes = false
+			skill := findCall(state, call.Step.CallID)
+			skill.Writes, skill.Visits = false, nil
 			call.Step.CallID, call.Step.Approximate = inlinePrefix+rand.Text(), true
 		case e.Kind == event.Expanded || working && e.TurnID == state.PromptID:
 			if turn := state.Prompt; turn != nil {

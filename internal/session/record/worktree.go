@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,33 +19,54 @@ type outer struct {
 	turn    int
 }
 
-// divert leaves a call that is made in a linked worktree to that project. Its step here only points there.
+// divert leaves a call that is made in a linked worktree to that project, so that its
+// step here points there. It also plans the call's visits to the other work trees.
 func (r *Recorder) divert(state *timeline.State, call *timeline.Call, cwd string) {
-	worktree, ok := store.Worktree(r.Store.Settings, r.Store.Root, cwd)
-	if !ok {
+	if r.outer != nil {
 		return
 	}
-	call.Step.Worktree, call.Writes, call.Files = worktree, false, nil
-	if !slices.Contains(state.Worktrees, worktree) {
-		state.Worktrees = append(state.Worktrees, worktree)
+	worktree, inWorktree := store.Worktree(r.Store.Settings, r.Store.Root, cwd)
+	if inWorktree {
+		join(state, worktree)
 	}
+	if call.Writes {
+		call.Visits = r.planVisits(state, call, cwd, cmp.Or(worktree, r.Store.Root))
+	}
+	if inWorktree {
+		call.Step.Worktree, call.Diverted, call.Writes, call.Files = worktree, call.Writes, false, nil
+	}
+}
+
+// join notes that the session has a timeline in another work tree, which then hears of its turns and its end.
+func join(state *timeline.State, root string) {
+	if !slices.Contains(state.Worktrees, root) {
+		state.Worktrees = append(state.Worktrees, root)
+	}
+}
+
+// inner returns the recorder of the same session in another work tree.
+func (r *Recorder) inner(root string, turn int) (*Recorder, error) {
+	st, err := store.Create(r.Store.Settings, root)
+	return &Recorder{Store: st, Session: timeline.At(st, r.Session.ID), InHook: r.InHook, Tell: r.Tell, outer: &outer{r.Session, turn}}, err
 }
 
 // forward passes an event on to the linked worktrees, each a project of its own.
 func (r *Recorder) forward(ctx context.Context, e *event.Event, todo *work) error {
 	var errs []error
+	for _, root := range todo.removed {
+		errs = append(errs, r.closeRemoved(root, e))
+	}
 	for _, root := range todo.worktrees {
 		if !disk.Exists(root) {
 			continue
 		}
-		st, err := store.Create(r.Store.Settings, root)
+		inner, err := r.inner(root, todo.turn)
 		if err != nil {
 			errs = append(errs, err)
 			continue
 		}
-		inner := Recorder{Store: st, Session: timeline.At(st, r.Session.ID), InHook: r.InHook, Tell: r.Tell, outer: &outer{r.Session, todo.turn}}
 		passed := *e
-		if _, inside := st.Rel(store.Resolve(e.Cwd)); !inside {
+		if !r.worksIn(root, store.Resolve(e.Cwd)) {
 			// The worktree hears only of those calls in the batch that it already knows.
 			state, err := inner.Session.State()
 			passed.Cwd, passed.Calls = root, slices.DeleteFunc(slices.Clone(e.Calls), func(c event.Call) bool {
@@ -58,11 +80,76 @@ func (r *Recorder) forward(ctx context.Context, e *event.Event, todo *work) erro
 	return errors.Join(errs...)
 }
 
+// worksIn reports whether calls made in cwd go to the worktree at root. One work tree can lie inside another.
+func (r *Recorder) worksIn(root, cwd string) bool {
+	worktree, _ := store.Worktree(r.Store.Settings, r.Store.Root, cwd)
+	return worktree == root
+}
+
+// dropRemoved takes the worktrees that are gone off the session's list.
+func dropRemoved(state *timeline.State) (removed []string) {
+	state.Worktrees = slices.DeleteFunc(state.Worktrees, func(root string) bool {
+		gone := !disk.Exists(root)
+		if gone {
+			removed = append(removed, root)
+		}
+		return gone
+	})
+	return removed
+}
+
+// closeRemoved ends the session in a worktree that is gone, and makes steps of its open calls.
+func (r *Recorder) closeRemoved(root string, e *event.Event) error {
+	st, err := store.Open(r.Store.Settings, root)
+	session := timeline.At(st, r.Session.ID)
+	if err != nil || !disk.Exists(session.Dir) {
+		return nil //nolint:nilerr // no timeline, so none to close
+	}
+	return ledger.Write(st, session, func(b *ledger.Book) error {
+		for _, c := range e.Calls {
+			if call := findCall(b.State, callID(c)); call != nil && e.Kind == event.CallEnd {
+				conclude(call, c.Outcome)
+			}
+		}
+		b.State.Ended, b.State.Detached, b.State.Background = true, nil, nil
+		for _, call := range slices.Clone(b.State.Open) {
+			call.Step.Status, call.Step.SnapshotError = cmp.Or(call.Step.Status, timeline.Interrupted), "the worktree was removed"
+			if _, err := b.Close(call); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// changedWorktree reports whether a diverted call's step in its worktree changed files.
+func (r *Recorder) changedWorktree(call timeline.Step) bool {
+	steps, _ := timeline.At(store.At(r.Store.Settings, call.Worktree), r.Session.ID).Tail(recentSteps, nil)
+	for _, step := range slices.Backward(steps) {
+		if step.CallID == call.CallID {
+			return step.FilesTotal > 0
+		}
+	}
+	return false
+}
+
+// recentSteps is how far back a call that has just ended is looked for.
+const recentSteps = 100
+
 // ranOutside reports whether a recent call began outside the worktree, as the one that enters it does.
 func (r *Recorder) ranOutside(id, worktree string) bool {
-	const recent = 100
-	steps, _ := r.Session.Tail(recent, nil)
+	steps, _ := r.Session.Tail(recentSteps, nil)
 	return slices.ContainsFunc(steps, func(s timeline.Step) bool { return s.CallID == id && s.Worktree != worktree })
+}
+
+// follow brings a visited work tree's timeline up to the outer session, of whose events it has heard none.
+func (r *Recorder) follow(b *ledger.Book) error {
+	state, err := r.outer.session.State()
+	if err != nil {
+		return err
+	}
+	b.State.Ended, b.State.Host, b.State.Transcript = state.Ended, state.Host, state.Transcript
+	return r.joinTurn(b, &work{})
 }
 
 // joinTurn brings a worktree to the outer timeline's turn. It cannot count for

@@ -26,11 +26,13 @@ const (
 type Session struct {
 	ID  string
 	Dir string
+
+	root string // the project, if known
 }
 
 // At names a session, which need not exist. Its id must pass CheckID.
 func At(st *store.Store, id string) *Session {
-	return &Session{ID: id, Dir: st.Path("sessions", id)}
+	return &Session{ID: id, Dir: st.Path("sessions", id), root: st.Root}
 }
 
 // CheckID refuses an id that could not name a folder and a git ref.
@@ -61,13 +63,17 @@ func (s *Session) Size() int64 {
 	return info.Size()
 }
 
-// State returns the session's summary.
+// State returns the session's summary. A session whose project was removed has ended, though no event said so.
 func (s *Session) State() (*State, error) {
 	saved, err := os.ReadFile(s.path(stateName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return s.recoverState(saved)
+	state, err := s.recoverState(saved)
+	if err == nil && !state.Ended && s.root != "" && !disk.Exists(s.root) {
+		state.Ended, state.Open = true, nil
+	}
+	return state, err
 }
 
 // Steps returns every step, by number.

@@ -117,6 +117,8 @@ type Step struct {
 	Source string `json:"source,omitempty"`
 	// Worktree is the linked worktree in whose own timeline the call is recorded.
 	Worktree string `json:"worktree,omitempty"`
+	// Elsewhere lists the roots of the other projects in which the call's step changed files.
+	Elsewhere []string `json:"elsewhere,omitempty"`
 	// Of is the step that a rerun repeated, as ID:N. An Isolated one ran against
 	// the files as that step found them, so it says nothing of its own Snapshot.
 	Of       string `json:"of,omitempty"`

@@ -214,5 +214,8 @@ func snapshotLines(step *timeline.Step) []line {
 	note(step.Torn, yellow, "! torn: a call ran while it was taken, so a restore to it deletes nothing")
 	note(step.Approximate, yellow, "≈ approximate: the step overlapped another or was closed late, so some changes may not be its own")
 	note(step.Worktree != "", nil, "this call is recorded in the worktree "+step.Worktree)
+	for _, root := range step.Elsewhere {
+		note(true, nil, "it changed files in "+root+", and is a step of that project too")
+	}
 	return lines
 }

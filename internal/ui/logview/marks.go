@@ -195,5 +195,10 @@ func pathNotes(n *node, room int) []line {
 	if n.step.Worktree != "" {
 		note(text(dim, "recorded in worktree "), n.step.Worktree, span{})
 	}
+	for _, root := range n.step.Elsewhere {
+		if root != n.step.Worktree {
+			note(text(dim, "changed files in "), root, span{})
+		}
+	}
 	return notes
 }
