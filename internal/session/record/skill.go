@@ -46,7 +46,7 @@ func (r *Recorder) endSkills(b *ledger.Book, e *event.Event, todo *work) error {
 			skill := findCall(state, call.Step.CallID)
 			skill.Writes, skill.Visits = false, nil
 			call.Step.CallID, call.Step.Approximate = inlinePrefix+rand.Text(), true
-		case e.Kind == event.Expanded || working && e.TurnID == state.PromptID:
+		case e.Kind == event.Expanded || (working || e.Kind == event.SubagentEnd) && e.TurnID == state.PromptID:
 			if turn := state.Prompt; turn != nil {
 				turn.N = state.Turn + 1
 				if err := r.beginTurn(b, *turn, todo); err != nil {
@@ -54,7 +54,7 @@ func (r *Recorder) endSkills(b *ledger.Book, e *event.Event, todo *work) error {
 				}
 			}
 			// Any later event comes after the model's first reply, and a person had that long to edit.
-			call.Step.Turn, call.Step.Approximate = state.Turn, call.Step.Approximate || working
+			call.Step.Turn, call.Step.Approximate = state.Turn, call.Step.Approximate || e.Kind != event.Expanded
 			dropCall(state, call.Step.CallID)
 		default:
 			// The prompt never reached the model, and what has changed since may well be the user's.
