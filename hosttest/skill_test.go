@@ -27,6 +27,10 @@ func TestASkillOwnsWhatItsCommandsChange(t *testing.T) {
 			files := withWipeSkill(c.frontMatter)
 			h := New(t, files)
 			h.Model.On("do the work", Use("Skill", Input{"skill": "wipe"}))
+			if c.exact && c.prompt == "/wipe" {
+				// The host asks the model without waiting for the mod, and a mock would answer first.
+				h.Model.Meanwhile(1, func() { eventually(patience, func() bool { return len(h.Steps()) == 2 }) })
+			}
 			h.Work(c.prompt, "--allowedTools", "Skill")
 			if step := h.WantSteps("baseline", "Skill ok D:a")[1]; step.Turn != 1 || step.Target != "wipe" || c.exact && step.Approximate {
 				t.Errorf("the step is %#v", step)
