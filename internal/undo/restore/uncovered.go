@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/words"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/plan"
@@ -17,6 +19,15 @@ func Uncovered(step *timeline.Step) (notes []plan.Note) {
 			notes = append(notes, plan.Note{Path: path, Reason: fmt.Sprintf(format, a...)})
 		}
 	}
+	for _, repo := range step.LostRepos {
+		add(repo.Name(), "was removed or replaced by step %d, and no snapshot holds a repository", step.N)
+	}
+	for _, root := range step.Elsewhere {
+		add(root, "was changed by step %d, and has a timeline of its own; reach it with -C", step.N)
+	}
+	if step.Derived && step.Worktree != "" && step.Action != timeline.Read {
+		add(step.Worktree, "is where step %d ran, and has a timeline of its own; reach it with -C", step.N)
+	}
 	for _, skip := range step.Skipped {
 		// The other skips are the snapshot's own, which every step repeats.
 		named := skip.Text == step.Target || skip.Reason == ledger.Outside || slices.ContainsFunc(step.Paths, func(path string) bool {
@@ -25,6 +36,12 @@ func Uncovered(step *timeline.Step) (notes []plan.Note) {
 		if named && step.Action == timeline.Edit && step.Status == timeline.OK {
 			add(skip.Name(), "was written by step %d but is in no snapshot (%s)", step.N, skip.Reason)
 		}
+	}
+	for _, c := range step.Ignored {
+		add(c.Name(), "was %s by step %d but is in no snapshot (%s)", c.Verb(), step.N, snapshot.Ignored)
+	}
+	if more := step.IgnoredTotal - len(step.Ignored); more > 0 {
+		add(".", "has %s that step %d changed or deleted", words.Count(more, "more ignored file"), step.N)
 	}
 	return notes
 }

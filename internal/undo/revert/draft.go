@@ -125,7 +125,12 @@ func (d *draft) changes(step *timeline.Step, before *history.State, after *snaps
 	past, next := before.Coverage(), after.Coverage()
 	var changes []snapshot.Change
 	parents := map[string]bool{}
+	movedRepo := movedRepository(step, all)
 	for _, c := range all {
+		if movedRepo != "" && snapshot.Within(c.Path, movedRepo) {
+			d.keep(movedRepo, "holds the repository that the step moved; move it back by hand")
+			continue
+		}
 		gap := ""
 		if c.Old.IsZero() {
 			if gap, err = past.Gap(c.Path, false); gap == "" && before.Torn {
@@ -147,6 +152,9 @@ func (d *draft) changes(step *timeline.Step, before *history.State, after *snaps
 		}
 	}
 	for _, c := range folders {
+		if movedRepo != "" && snapshot.Within(c.Path, movedRepo) {
+			continue
+		}
 		// A tool that names its file may be the first to see a folder that somebody else made.
 		if (step.Action == timeline.Edit || d.holdsGits(c.Path)) && !parents[c.Path] || !d.rest.Match(c.Path) {
 			continue

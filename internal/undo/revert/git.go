@@ -172,3 +172,14 @@ func sameAs(file, onDisk snapshot.File) snapshot.File {
 	}
 	return file
 }
+
+// movedRepository returns the folder that a step gave a repository as its new name, as in
+// "mv .git .git.bak". Its files look newly made, and may be the only copy of the history.
+func movedRepository(step *timeline.Step, changes []snapshot.Change) (folder string) {
+	for _, c := range changes {
+		if len(step.LostRepos) > 0 && c.Old.IsZero() && snapshot.Base(c.Path) == "HEAD" && (folder == "" || len(snapshot.Parent(c.Path)) < len(folder)) {
+			folder = snapshot.Parent(c.Path)
+		}
+	}
+	return folder
+}
