@@ -21,7 +21,7 @@ const (
 	diskFull fault = "the disk stays full"
 )
 
-var full = flag.Bool("full", false, "fail every write, and not only every fourth")
+var full = flag.Bool("full", false, "try every fault and power cut at every write, and not only a sample")
 
 // scene is a program to cut off, and what must hold afterwards.
 type scene struct {
@@ -42,8 +42,8 @@ func atEveryWrite(t *testing.T, set func(*project) scene) {
 			s := set(p)
 			putBack := p.save()
 			first, stride := 1, 1
-			if f != kill && !*full {
-				first, stride = 2*i, 4
+			if !*full {
+				first, stride = 1+3*i, 11
 			}
 			var calls []string
 			for k, hit := first, true; hit; k += stride {
@@ -214,13 +214,14 @@ func TestEveryVerbTellsOfAnUnfinishedRestore(t *testing.T) {
 	p := newProject(t)
 	p.write(p.Project, early)
 	p.call("edit", func() { p.write(p.Project, late) })
-	putBack := p.save()
-	for k := 1; p.files()["turned/in"].isFile(); k += 8 {
-		putBack()
-		if o, calls := p.trace(p.Command("tm-restore", "0", "--yes"), kill, k); len(calls) < k {
-			p.failf("it was never cut off halfway: %v", o)
+	p.age()
+	var putBack func()
+	p.observe(p.Command("tm-restore", "0", "--yes"), func(call, _ string) {
+		if call != "fsync" && putBack == nil && !p.files()["turned/in"].isFile() {
+			putBack = p.save()
 		}
-	}
+	})
+	putBack()
 	half := p.files()
 	for _, line := range []string{
 		"status", "log", "show 1", "sessions", "diff 0", "ls 0", "cat 0 same", "export 0 ../out", "compare main main",

@@ -14,11 +14,7 @@ func TestFaultsInARepair(t *testing.T) {
 		files := p.files()
 		p.call("delete", func() { p.check(os.Remove(p.path("gone"))) })
 		p.must(p.Command("tm-gc", "gc"))
-		packs, err := filepath.Glob(filepath.Join(p.Store(p.Project), "shadow.git", "objects", "pack", "*.pack"))
-		p.check(err)
-		info, err := os.Stat(packs[0])
-		p.check(err)
-		p.check(os.Truncate(packs[0], info.Size()-1))
+		p.cutShort("pack")
 		return scene{
 			command: func() *exec.Cmd { return p.Command("tm-gc", "verify", "--repair") },
 			calls:   []string{"fsync", "rename"},
@@ -28,4 +24,13 @@ func TestFaultsInARepair(t *testing.T) {
 			},
 		}
 	})
+}
+
+// cutShort takes the last byte off the store's pack, or its index.
+func (p *project) cutShort(ending string) {
+	packs, err := filepath.Glob(filepath.Join(p.Store(p.Project), "shadow.git", "objects", "pack", "*."+ending))
+	p.check(err)
+	info, err := os.Stat(packs[0])
+	p.check(err)
+	p.check(os.Truncate(packs[0], info.Size()-1))
 }

@@ -1,6 +1,7 @@
 package stresstest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,13 +21,24 @@ var writingCalls = map[uint64]string{
 	unix.SYS_RENAMEAT: "rename", unix.SYS_RENAMEAT2: "rename2", unix.SYS_LINKAT: "link", unix.SYS_SYMLINKAT: "symlink",
 	unix.SYS_UNLINKAT: "unlink", unix.SYS_MKDIRAT: "mkdir",
 	unix.SYS_FCHMOD: "fchmod", unix.SYS_FCHMODAT: "chmod", unix.SYS_FCHMODAT2: "chmod",
-	unix.SYS_FSYNC: "fsync", unix.SYS_FDATASYNC: "fsync", unix.SYS_SYNCFS: "fsync",
+	unix.SYS_FSYNC: "fsync", unix.SYS_FDATASYNC: "fsync", unix.SYS_SYNCFS: "syncfs",
 	unix.SYS_TRUNCATE: "truncate", unix.SYS_FTRUNCATE: "truncate",
 }
 
 // trace runs cmd with a fault at its k-th writing system call, and names all
 // that it made. Only cmd's own threads are traced, not the processes that it starts.
 func (p *project) trace(cmd *exec.Cmd, f fault, k int) (o outcome, calls []string) {
+	t := &tracer{fault: f, k: k, failing: map[int]bool{}}
+	return p.under(t, cmd), t.calls
+}
+
+// observe runs cmd one writing system call at a time. Ahead of each it calls before,
+// with the path in /proc of the file that the call's first argument has open.
+func (p *project) observe(cmd *exec.Cmd, before func(call, open string)) outcome {
+	return p.under(&tracer{before: before}, cmd)
+}
+
+func (p *project) under(t *tracer, cmd *exec.Cmd) (o outcome) {
 	runtime.LockOSThread() // a tracee answers only to the thread that started it
 	defer runtime.UnlockOSThread()
 	defer pin()()
@@ -54,14 +66,14 @@ func (p *project) trace(cmd *exec.Cmd, f fault, k int) (o outcome, calls []strin
 	p.check(err)
 	defer func() { _ = cmd.Process.Release() }()
 
-	t := tracer{pid: cmd.Process.Pid, fault: f, k: k, failing: map[int]bool{}}
+	t.pid = cmd.Process.Pid
 	o.code, err = t.follow()
 	p.check(err)
 	stdout, err := os.ReadFile(streams[1].Name())
 	p.check(err)
 	stderr, err := os.ReadFile(streams[2].Name())
 	p.check(err)
-	return outcome{o.code, string(stdout), string(stderr)}, t.calls
+	return outcome{o.code, string(stdout), string(stderr)}
 }
 
 var pinned atomic.Int64
@@ -84,13 +96,19 @@ type tracer struct {
 	k       int
 	calls   []string
 	failing map[int]bool // the threads inside a call that was skipped
+	before  func(call, open string)
+	// writing is the thread inside an observed call. The others wait, so that no call is seen half done.
+	writing int
 }
 
 func (t *tracer) follow() (code int, err error) {
 	for first := true; ; {
 		var status unix.WaitStatus
 		// By process group, so that no other test's child is reaped.
-		thread, err := unix.Wait4(-t.pid, &status, unix.WALL, nil)
+		thread, err := unix.Wait4(cmp.Or(t.writing, -t.pid), &status, unix.WALL, nil)
+		if err == nil {
+			t.writing = 0
+		}
 		switch {
 		case errors.Is(err, unix.EINTR):
 			continue
@@ -131,6 +149,11 @@ func (t *tracer) atCall(thread int) error {
 		return unix.PtraceSetRegs(thread, &regs)
 	}
 	if entering := regs.Rax == failure(unix.ENOSYS); !entering || !writes(thread, &regs) {
+		return nil
+	}
+	if t.before != nil {
+		t.before(writingCalls[regs.Orig_rax], fmt.Sprintf("/proc/%d/fd/%d", thread, regs.Rdi))
+		t.writing = thread
 		return nil
 	}
 	t.calls = append(t.calls, writingCalls[regs.Orig_rax])

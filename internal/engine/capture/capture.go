@@ -15,6 +15,7 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/ignoredfiles"
 	"timemachine/internal/engine/scan"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
 	"timemachine/internal/git/object"
@@ -29,6 +30,9 @@ type Options struct {
 	Thorough bool
 	// Rehash names files to read again whatever the cache says.
 	Rehash []string
+	// Whole reads the snapshot back, and stores again whatever it took over from
+	// earlier ones that has since been lost. An ordinary call cannot afford that.
+	Whole bool
 	// Summon starts a watcher for later snapshots if there is none. Only the recorder does.
 	Summon bool
 	// Safety takes in large files even when the store is past its limit.
@@ -49,6 +53,23 @@ type Result struct {
 // Take snapshots the project. The caller holds the store's lock, and keeps
 // holding it until a ref names the snapshot, so nothing can prune its objects.
 func Take(ctx context.Context, st *store.Store, o Options) (Result, error) {
+	taken, err := take(ctx, st, o)
+	// A folder that comes back can reveal more losses below it.
+	for o.Whole && err == nil {
+		damaged := snapshot.Damaged(st.DB, taken.Snapshot)
+		if len(damaged) == 0 {
+			break
+		}
+		if slices.Equal(damaged, o.Rehash) {
+			return Result{}, fail.New("the stored copy of %q is damaged", damaged[0]).Hint("run: %s", store.Repair())
+		}
+		o.Rehash = damaged
+		taken, err = take(ctx, st, o)
+	}
+	return taken, err
+}
+
+func take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	if st.Off != "" {
 		return Result{}, fail.New("snapshots are off: %s", st.Off)
 	}

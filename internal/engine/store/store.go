@@ -116,6 +116,10 @@ func Create(s settings.Settings, root string) (*Store, error) {
 // folder without our marker is never one that we left half made.
 func (st *Store) create() error {
 	parent := filepath.Dir(st.Dir)
+	grown := []string{parent} // the folders that gain a name
+	for dir := parent; !disk.Exists(dir); dir = filepath.Dir(dir) {
+		grown = append(grown, filepath.Dir(dir))
+	}
 	if err := os.MkdirAll(parent, disk.FolderPerm); err != nil {
 		return err
 	}
@@ -136,6 +140,9 @@ func (st *Store) create() error {
 	}
 	if err := os.Rename(tmp, st.Dir); err != nil && !disk.Exists(st.Dir) {
 		return err
+	}
+	for _, dir := range grown {
+		_ = disk.Sync(dir) // a folder that cannot be read or synced can still hold a store
 	}
 	return nil
 }

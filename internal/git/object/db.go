@@ -63,9 +63,14 @@ func (db *DB) Has(id ID) bool {
 	if _, ok := db.remembered(id); ok {
 		return true
 	}
+	return db.Packed(id) || hasContent(db.LoosePath(id))
+}
+
+// Packed reports whether a pack lists the object.
+func (db *DB) Packed(id ID) bool {
 	packed, _ := db.packedCopies(id) // what cannot be opened is as good as absent
 	defer releaseCopies(packed)
-	return len(packed) > 0 || hasContent(db.LoosePath(id))
+	return len(packed) > 0
 }
 
 // packedCopies returns the places where packs hold id, for the caller to

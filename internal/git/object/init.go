@@ -35,7 +35,7 @@ const config = `[core]
 	mailmapSymlink = ignore
 `
 
-// Init makes gitDir a private bare repository, adding whatever it lacks. It may
+// Init makes gitDir a durable, private, bare repository, adding whatever it lacks. It may
 // be repeated, interrupted, or run by several processes at once.
 func Init(gitDir string) error {
 	for _, dir := range [...]string{packDir, "refs"} {
@@ -53,7 +53,7 @@ func Init(gitDir string) error {
 			return fmt.Errorf("create the snapshot repository: %w", err)
 		}
 	}
-	return nil
+	return syncPaths([]string{gitDir, db.path("HEAD"), db.path("config")})
 }
 
 // hasContent is false for an empty file, which is what a power loss usually

@@ -52,7 +52,7 @@ func TestPacksComeAndGo(t *testing.T) {
 	db := newDB(t)
 	data := noise(1, 100_000)
 	id := Hash(Blob, data)
-	if _, _, err := db.Read(id); !errors.Is(err, ErrMissing) || !errors.Is(db.Sync(id), ErrMissing) {
+	if _, _, err := db.Read(id); !errors.Is(err, ErrMissing) {
 		t.Fatalf("absent object: %v", err)
 	}
 	other := Open(db.Dir())
@@ -156,21 +156,5 @@ func TestDamagedPackIsMended(t *testing.T) {
 			}
 			wantContent(t, db, store(t, db, expect, data), data)
 		})
-	}
-}
-
-func TestSyncFindsEveryHolder(t *testing.T) {
-	db := newDB(t)
-	ids := []ID{EmptyTree}
-	for id := range history(t, db, 40, 5000) {
-		ids = append(ids, id)
-	}
-	for i := range 100 {
-		ids = append(ids, store(t, db, asLoose, []byte{byte(i)}))
-	}
-	check(t, db.Sync(ids[:5]...))
-	check(t, db.Sync(ids...))
-	if err := db.Sync(append(ids, ID{1})...); !errors.Is(err, ErrMissing) {
-		t.Errorf("one absent object among many: %v", err)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,30 +49,6 @@ func (db *DB) SetRef(name string, id ID) error {
 	}
 	if err := db.writeFile(name, []byte(line)); err != nil {
 		return fmt.Errorf("set %s: %w", name, err)
-	}
-	return nil
-}
-
-// SyncRef makes a ref survive a power loss.
-func (db *DB) SyncRef(name string) error {
-	if err := checkRefName(name); err != nil {
-		return err
-	}
-	paths := db.skeleton()
-	for p := name; p != "."; p = path.Dir(p) {
-		paths = append(paths, db.path(p))
-	}
-	err := syncPaths(paths)
-	if errors.Is(err, fs.ErrNotExist) {
-		var packed map[string]ID
-		if packed, err = db.readPackedRefs(name); err == nil && packed[name].IsZero() {
-			err = ErrMissing
-		} else if err == nil {
-			err = syncPaths(append(db.skeleton(), db.path(packedRefs)))
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("sync %s: %w", name, err)
 	}
 	return nil
 }

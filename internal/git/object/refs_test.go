@@ -33,14 +33,9 @@ func TestRefsBesidePackRefs(t *testing.T) {
 
 	git(t, db, "", "pack-refs", "--all")
 	const name = "refs/tm/s/0/x"
-	check(t, db.SyncRef(name))
 	check(t, db.SetRef(name, second))
-	check(t, db.SyncRef(name))
 	if got, err := db.Refs(name); err != nil || got[name] != second || git(t, db, "", "rev-parse", name) != second.String() {
 		t.Errorf("the loose ref does not win: %v, %v", got, err)
-	}
-	if err := db.SyncRef("refs/tm/s/none"); !errors.Is(err, ErrMissing) {
-		t.Errorf("absent ref: %v", err)
 	}
 	fsck(t, db)
 }

@@ -85,7 +85,7 @@ func (db *DB) trust(pack string) {
 	db.shunned = slices.DeleteFunc(db.shunned, func(p string) bool { return p == pack })
 }
 
-// Salvage durably stores each object that the database lacks and that a damaged
+// Salvage stores each object that the database lacks and that a damaged
 // pack, shunned or kept elsewhere, still yields. It returns their number. A delta
 // whose base is damaged there is applied to the database's own copy of that base.
 func (db *DB) Salvage(pack string) (int, error) {
@@ -133,7 +133,7 @@ func (db *DB) Salvage(pack string) (int, error) {
 		}
 		saved = append(saved, e.id)
 	}
-	return len(saved), db.Sync(saved...)
+	return len(saved), nil
 }
 
 // openDamaged does not hold a pack to its trailer, which may be cut off.

@@ -1,58 +1,56 @@
 package object
 
 import (
+	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"timemachine/internal/base/parallel"
 )
 
-// Sync makes the objects survive a power loss. It fails with ErrMissing if one
-// is absent, but does not read them: that is Verify's job.
-func (db *DB) Sync(ids ...ID) error {
-	if len(ids) == 0 {
+// syncers is set by how many syncs a disk can share, not by the cores.
+const syncers = 16
+
+// Sync makes every object and ref survive a power loss. Packs and packed refs
+// are durable before they appear, which leaves the loose files and the folders.
+func (db *DB) Sync() error {
+	var paths []string
+	for _, root := range []string{"objects", "refs"} {
+		err := filepath.WalkDir(db.path(root), func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && (entry.IsDir() || filepath.Base(filepath.Dir(path)) != "pack") {
+				paths = append(paths, path)
+			}
+			return unlessGone(err)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if len(paths) == 0 {
 		return nil
 	}
-	err := db.syncHolders(ids)
-	if errors.Is(err, ErrMissing) || errors.Is(err, fs.ErrNotExist) {
-		return db.syncHolders(ids) // a repack may have moved them
+	return syncPaths(paths)
+}
+
+// unlessGone passes over a file that a clean-up has packed meanwhile, which it does durably.
+func unlessGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
 	return err
 }
 
-func (db *DB) syncHolders(ids []ID) error {
-	db.Refresh()
-	holders := map[string]bool{db.path("objects"): true}
-	for _, id := range ids {
-		packed, _ := db.packedCopies(id) // what cannot be opened is as good as absent
-		for _, c := range packed {
-			holders[c.pack.base+".pack"], holders[c.pack.base+".idx"], holders[db.path(packDir)] = true, true, true
-		}
-		releaseCopies(packed)
-		if loose := db.LoosePath(id); hasContent(loose) {
-			holders[loose], holders[filepath.Dir(loose)] = true, true
-		} else if len(packed) == 0 && id != EmptyTree { // which is readable without being stored
-			return about(id, ErrMissing)
-		}
-	}
-	return syncPaths(slices.AppendSeq(db.skeleton(), maps.Keys(holders)))
-}
-
-// skeleton lists what Init made and did not sync.
-func (db *DB) skeleton() []string {
-	return []string{db.path(".."), db.dir, db.path("HEAD"), db.path("config")}
-}
-
 func fsyncEach(paths []string) error {
-	for _, path := range paths {
+	return parallel.EachOn(context.Background(), syncers, paths, func(_ context.Context, path string) error {
 		f, err := openFile(path, os.O_RDONLY)
 		if err != nil {
-			return err
+			return unlessGone(err)
 		}
+		defer f.Close()
 		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
 			err = unix.Fsync(int(f.Fd()))
 		}
@@ -62,10 +60,9 @@ func fsyncEach(paths []string) error {
 				err = nil
 			}
 		}
-		_ = f.Close()
 		if err != nil {
 			return &fs.PathError{Op: "sync", Path: path, Err: err}
 		}
-	}
-	return nil
+		return nil
+	})
 }

@@ -8,7 +8,7 @@ import (
 
 // manyPaths is where one flush of the whole file system, with whatever else is
 // waiting on it, becomes cheaper than one for each path.
-const manyPaths = 200
+const manyPaths = 1000
 
 // syncPaths makes files and folders of one file system durable.
 func syncPaths(paths []string) error {

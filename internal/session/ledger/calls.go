@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
 )
 
@@ -17,8 +19,8 @@ func (b *Book) Baseline(taken capture.Result, torn bool) error {
 	if !b.State.Baseline.IsZero() {
 		return nil
 	}
-	snap, err := b.load(taken.Snapshot)
-	if err != nil {
+	var snap *snapshot.Snapshot
+	if err := b.mending(func() (err error) { snap, err = b.load(taken.Snapshot); return err }); err != nil {
 		return err
 	}
 	step := &timeline.Step{Kind: timeline.Baseline, Snapshot: snap.ID, Torn: torn}
@@ -75,7 +77,7 @@ func (b *Book) CloseWrite(call timeline.Call, taken capture.Result) (*timeline.S
 		return nil, err
 	}
 	for _, file := range call.Files {
-		if err := b.noteUncovered(file, step, taken); err != nil {
+		if err := b.mending(func() error { return b.noteUncovered(file, step, taken) }); err != nil {
 			return nil, err
 		}
 	}
@@ -102,12 +104,12 @@ func (b *Book) ownership(call timeline.Call, taken capture.Result) (func(path st
 	}
 	// Beside other calls, this one owns what changed while it ran and no edit names.
 	during, err := b.changed(step.Before, taken.Snapshot)
-	if err != nil {
+	if err != nil && !object.IsLoss(err) {
 		return nil, err
 	}
 	return func(path string) bool {
 		_, ok := during[path]
-		return ok && !slices.ContainsFunc(others, func(other timeline.Call) bool { return b.names(other, path) })
+		return (ok || err != nil) && !slices.ContainsFunc(others, func(other timeline.Call) bool { return b.names(other, path) })
 	}, nil
 }
 

@@ -84,22 +84,30 @@ func (l *Ledger) Add(step *timeline.Step, taken capture.Result, wrote func(path 
 	})
 }
 
-// Checkpoint takes a snapshot by hand. Its step owns what changed since the last one.
+// Checkpoint takes a snapshot by hand, and makes it durable. Its step owns what changed since the last one.
 func Checkpoint(ctx context.Context, st *store.Store, session *timeline.Session, text string) (*timeline.Step, error) {
 	l, err := Open(ctx, st, session)
 	if err != nil {
 		return nil, err
 	}
 	defer l.Close()
-	taken, err := l.Capture(ctx, capture.Options{Thorough: true})
+	taken, err := l.Capture(ctx, capture.Options{Thorough: true, Whole: true})
 	if err != nil {
 		return nil, err
 	}
 	step := &timeline.Step{Kind: timeline.Checkpoint}
 	step.Target, _, _ = secret.MaskHead(text, maxDescription)
-	return step, Write(st, session, func(b *Book) error {
+	// The session's state may vouch for a ref that a power loss took.
+	if err := st.DB.SetRef(session.Ref(taken.Snapshot), taken.Snapshot); err != nil {
+		return nil, err
+	}
+	err = Write(st, session, func(b *Book) error {
 		return b.settle(taken, step, func(path string) claim { return b.unlessOpen(path, "", mine) })
 	})
+	if err != nil {
+		return nil, err
+	}
+	return step, l.Sync()
 }
 
 // Book is a session under its own lock. The methods that take a snapshot also
@@ -108,6 +116,8 @@ type Book struct {
 	*timeline.Writer
 	store *store.Store
 	kept  []object.ID
+	// mended says that the project has been read for lost objects.
+	mended bool
 	// loaded has the last few snapshots that were opened. Closing one call asks for the same ones again and again.
 	loaded []*snapshot.Snapshot
 }

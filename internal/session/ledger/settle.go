@@ -33,20 +33,25 @@ func (b *Book) settle(taken capture.Result, step *timeline.Step, claimOf func(pa
 		state.Snapshot, state.SnapshotError, state.Head = taken.Snapshot, "", taken.Head
 		return nil
 	}
+	if err := b.keep(taken.Snapshot); err != nil {
+		return err
+	}
+	err := b.mending(func() error { return b.addSteps(taken, looked, step, claimOf) })
+	if object.IsLoss(err) {
+		return b.settleUnlisted(taken, step, err)
+	}
+	return err
+}
+
+func (b *Book) addSteps(taken capture.Result, looked time.Time, step *timeline.Step, claimOf func(path string) claim) error {
+	state := b.State
 	now, err := b.load(taken.Snapshot)
 	if err != nil {
 		return err
 	}
-	if err := b.keep(now.ID); err != nil {
+	settled, err := b.load(state.Settled)
+	if err != nil {
 		return err
-	}
-	settled := now
-	if state.Settled != now.ID {
-		if settled, err = b.load(state.Settled); err != nil {
-			// Damage to an old snapshot must not stop new ones.
-			b.store.Report("changes before this point could not be listed: " + err.Error())
-			settled = now
-		}
 	}
 	split, err := b.share(settled, now, looked, step, claimOf)
 	if err != nil {

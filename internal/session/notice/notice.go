@@ -118,5 +118,5 @@ func Forget(st *store.Store, remaining []string) error {
 	if err != nil || list == nil {
 		return err
 	}
-	return disk.PublishDurably(file(st), list)
+	return disk.Publish(file(st), list)
 }

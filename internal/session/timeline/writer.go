@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"timemachine/internal/base/disk"
@@ -75,7 +76,8 @@ func (w *Writer) Append(step *Step) error {
 
 // Sync makes the steps written so far survive a power loss.
 func (s *Session) Sync() error {
-	return errors.Join(disk.Sync(s.path(stepsName)), disk.Sync(s.Dir))
+	sessions := filepath.Dir(s.Dir)
+	return errors.Join(disk.Sync(s.path(stepsName)), disk.Sync(s.Dir), disk.Sync(sessions), disk.Sync(filepath.Dir(sessions)))
 }
 
 // Close saves the state and lets the next writer in.

@@ -50,7 +50,15 @@ func (a *Applier) Commit(p *plan.Plan) error {
 			return err
 		}
 	}
-	if err := a.syncFolders(p); err != nil {
+	// The journal also has what an earlier attempt did, and may not have synced.
+	var named, moded []string
+	for _, f := range a.Journal.Files {
+		named = append(named, snapshot.Parent(string(f.Path)))
+	}
+	for _, f := range a.Journal.Folders {
+		named, moded = append(named, snapshot.Parent(string(f.Path))), append(moded, string(f.Path))
+	}
+	if err := a.syncFolders(named); err != nil {
 		return err
 	}
 	// Deepest first and the root last, since a folder's mode may bar the way to those in it.
@@ -61,7 +69,7 @@ func (a *Applier) Commit(p *plan.Plan) error {
 			}
 		}
 	}
-	return nil
+	return a.syncFolders(moded)
 }
 
 // outcome tells somebody else's change to path, which the restore goes around, from a failure.
@@ -129,17 +137,11 @@ func (a *Applier) placeFiles(p *plan.Plan) error {
 	return nil
 }
 
-func (a *Applier) syncFolders(p *plan.Plan) error {
-	var dirs []string
-	for _, f := range p.Files {
-		dirs = append(dirs, snapshot.Parent(string(f.Path)))
-	}
-	for _, f := range p.Folders {
-		dirs = append(dirs, snapshot.Parent(string(f.Path)))
-	}
+// syncFolders passes over a folder that is gone, or that its new mode has shut.
+func (a *Applier) syncFolders(dirs []string) error {
 	slices.Sort(dirs)
 	return parallel.EachOn(context.Background(), workers, slices.Compact(dirs), func(_ context.Context, dir string) error {
-		if err := a.Tree.SyncFolder(dir); !worktree.IsAbsent(err) {
+		if err := a.Tree.SyncFolder(dir); !worktree.IsAbsent(err) && !errors.Is(err, fs.ErrPermission) {
 			return err
 		}
 		return nil

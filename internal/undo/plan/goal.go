@@ -5,6 +5,7 @@ import (
 
 	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
 	"timemachine/internal/undo/worktree"
 )
 
@@ -105,14 +106,14 @@ func (t Target) whyNotDelete() func(path string, isDir bool) (string, error) {
 		}
 		for i, span := range t.Earlier {
 			gap, err := earlier[i].Gap(path, isDir)
-			if err != nil {
+			if err != nil && !object.IsLoss(err) {
 				return "", err
 			}
 			if gap != snapshot.Ignored {
 				continue
 			}
 			if surfaced, err := span.surfaced(path, isDir); err != nil || surfaced {
-				return "was ignored until the last restore", err
+				return "was ignored until the last restore", nil //nolint:nilerr // in doubt it stays
 			}
 		}
 		return "", nil
@@ -212,7 +213,13 @@ func (r Replay) Inverse() Replay {
 	return inverse
 }
 
-func (r Replay) folderPerm(dir string) (fs.FileMode, error) { return permIn(r.Base, dir) }
+func (r Replay) folderPerm(dir string) (fs.FileMode, error) {
+	perm, err := permIn(r.Base, dir)
+	if object.IsLoss(err) {
+		return perm, nil // the usual one
+	}
+	return perm, err
+}
 
 func (r Replay) addChanges(p *planner) error {
 	for _, f := range r.Files {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/apply"
 	"timemachine/internal/undo/plan"
@@ -22,6 +22,9 @@ func Continue(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	defer j.ledger.Close()
+	if j.unusable != nil {
+		return nil, j.refuseUnusable()
+	}
 	if j.cutOff == nil && j.tidied != nil {
 		return &Result{Plan: &plan.Plan{}, Step: *j.tidied, Recorded: j.Apply}, nil
 	}
@@ -29,13 +32,13 @@ func Continue(ctx context.Context, o Options) (*Result, error) {
 		return nil, j.nothingToContinue(ctx)
 	}
 	step := j.cutOff.Step
-	base, err := snapshot.Load(j.Store.DB, step.Restore.Goal)
+	base, err := j.loadBase(step.Restore.Goal)
 	if err != nil {
 		return nil, err
 	}
 	j.goal = plan.Replay{Files: j.cutOff.Files, Folders: j.cutOff.Folders, Base: base}
 	j.since, j.head, j.continues = step.Time, step.Head, true
-	j.word(step, base.ID)
+	j.word(step, step.Restore.Goal)
 	return j.run(ctx)
 }
 
@@ -46,9 +49,11 @@ func (j *job) findCutOff() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err != nil {
-		return fail.Refused("a restore is unfinished, and %w", err).
-			Hint("delete that file, list the temporary files that are left with %s, then restore a step", fail.TM("restore", "--continue"))
+	if j.whole = true; errors.Is(err, object.ErrCorrupt) {
+		j.unusable = err
+		return nil
+	} else if err != nil {
+		return fail.Refused("a restore is unfinished, and its journal cannot be read: %w", err)
 	}
 	session := timeline.At(j.Store, journal.Step.Session)
 	last, err := lastRestore(session)
@@ -61,9 +66,43 @@ func (j *job) findCutOff() error {
 	}
 	// It was cut off after its step was written, with only this file left to remove.
 	if j.tidied = last; j.Apply {
-		return os.Remove(name)
+		return j.dropJournal()
 	}
 	return nil
+}
+
+// startAnew refuses a new restore while another is unfinished, unless damage has
+// closed one of its two ways out. It would otherwise shut out every session.
+func (j *job) startAnew(session *timeline.Session) error {
+	if j.cutOff == nil {
+		return nil
+	}
+	for _, f := range j.cutOff.Files {
+		for _, side := range []snapshot.File{f.Old, f.New} {
+			if side.IsZero() {
+				continue
+			}
+			if err := j.Store.DB.Verify(side.ID); object.IsLoss(err) {
+				j.unusable, j.cutOff, j.Session, j.ledger.Session = err, nil, session, session
+				return nil
+			}
+		}
+	}
+	return refusal(ErrUnfinished)
+}
+
+func (j *job) refuseUnusable() error {
+	return fail.Refused("a restore is unfinished, and %w", j.unusable).
+		Hint("pick a step from %s and restore it, which takes the place of the unfinished restore", fail.TM("log"))
+}
+
+// loadBase does without a snapshot that is lost: a journal has all but the modes of some folders.
+func (j *job) loadBase(id object.ID) (*snapshot.Snapshot, error) {
+	base, err := snapshot.Load(j.Store.DB, id)
+	if object.IsLoss(err) {
+		return snapshot.Load(j.Store.DB, object.ID{})
+	}
+	return base, err
 }
 
 // recordCutOff gives the changes of a restore that was cut off a step of their

@@ -31,8 +31,8 @@ func Derive(ctx context.Context, o Options, goal func(now *snapshot.Snapshot) (D
 		return nil, err
 	}
 	defer j.ledger.Close()
-	if j.cutOff != nil {
-		return nil, refusal(ErrUnfinished)
+	if err := j.startAnew(o.Session); err != nil {
+		return nil, err
 	}
 	empty, err := snapshot.Load(j.Store.DB, object.ID{})
 	if err == nil {
@@ -57,26 +57,4 @@ func (j *job) planDerived(project plan.Project) error {
 	j.head, j.Kept = j.taken.Head, append(j.Kept, d.Kept...)
 	slices.SortStableFunc(j.Kept, func(a, b plan.Note) int { return strings.Compare(a.Path, b.Path) })
 	return nil
-}
-
-// syncDerived makes the goal durable. It was only just written, and finishing after a power loss needs it.
-func (j *job) syncDerived() error {
-	goal, err := snapshot.Load(j.Store.DB, j.Step.Restore.Goal)
-	if err != nil {
-		return err
-	}
-	var paths []string
-	for _, f := range j.Files {
-		paths = append(paths, string(f.Path))
-	}
-	ids, err := goal.Objects(paths)
-	if err != nil {
-		return err
-	}
-	for _, f := range j.Files {
-		if !f.New.IsZero() {
-			ids = append(ids, f.New.ID)
-		}
-	}
-	return j.Store.DB.Sync(ids...)
 }

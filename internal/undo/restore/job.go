@@ -33,6 +33,10 @@ type job struct {
 	cutOff    *apply.Journal // of an unfinished restore, which this one finishes or takes back
 	tidied    *timeline.Step // of a restore that was whole but for removing its journal
 	continues bool
+	// unusable says why an unfinished restore cannot be finished or taken back. This one takes its place.
+	unusable error
+	// whole has the safety snapshot read back, because damage was found or is likely.
+	whole bool
 
 	goal  plan.Goal
 	since time.Time
@@ -81,7 +85,12 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 			return nil, &IncompleteError{Cause: err}
 		}
 	}
-	if err := j.plan(ctx, nil); err != nil {
+	err := j.plan(ctx, nil)
+	if object.IsLoss(err) && !j.whole {
+		j.whole = true
+		err = j.plan(ctx, nil)
+	}
+	if err != nil {
 		return nil, refusal(err)
 	}
 	// The planner has read every file at stake. If the snapshot proves wrong about
@@ -91,7 +100,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 			return nil, refusal(err)
 		}
 	}
-	if j.cutOff != nil {
+	if j.cutOff != nil || j.unusable != nil {
 		if err := j.sweepStrays(); err != nil {
 			return nil, &IncompleteError{Cause: err}
 		}
@@ -105,10 +114,8 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		return &j.Result, nil
 	case len(j.Obstacles) > 0:
 		return &j.Result, refusal(&BlockedError{j.Obstacles})
-	case j.Empty() && j.cutOff == nil && j.Step.Branch == "":
-		return &j.Result, nil
-	case j.Empty() && j.cutOff != nil && !j.continues:
-		return &j.Result, os.Remove(j.Store.JournalFile())
+	case j.Empty() && j.cutOff == nil && j.Step.Branch == "", j.Empty() && j.cutOff != nil && !j.continues:
+		return &j.Result, j.dropJournal()
 	}
 	return &j.Result, j.apply(ctx)
 }
@@ -118,7 +125,7 @@ func (j *job) applier(journal *apply.Journal) *apply.Applier {
 }
 
 func (j *job) plan(ctx context.Context, rehash []string) (err error) {
-	if j.taken, err = j.ledger.Capture(ctx, capture.Options{Thorough: true, Rehash: rehash, Safety: true}); err == nil {
+	if j.taken, err = j.ledger.Capture(ctx, capture.Options{Thorough: true, Rehash: rehash, Whole: j.whole, Safety: true}); err == nil {
 		j.now, err = snapshot.Load(j.Store.DB, j.taken.Snapshot)
 	}
 	if err != nil {
@@ -200,8 +207,8 @@ func (j *job) abandon(a *apply.Applier, cause error) error {
 	err := a.Abandon(j.Plan)
 	if err == nil && j.cutOff != nil {
 		err = j.cutOff.Write(name)
-	} else if err == nil && disk.Exists(name) {
-		err = os.Remove(name)
+	} else if err == nil {
+		err = j.dropJournal()
 	}
 	if err != nil {
 		return &IncompleteError{Cause: cause}
@@ -223,11 +230,23 @@ func (j *job) record(ctx context.Context, journal *apply.Journal) error {
 	if err := j.ledger.Add(&j.Step, taken, journal.Touches()); err != nil {
 		return err
 	}
-	if err := j.Session.Sync(); err != nil {
+	if err := j.ledger.Sync(); err != nil {
 		return err
 	}
 	j.Recorded = true
-	return os.Remove(j.Store.JournalFile())
+	return j.dropJournal()
+}
+
+// dropJournal is durable, or a power loss would make a finished restore unfinished again.
+func (j *job) dropJournal() error {
+	if !disk.Exists(j.Store.JournalFile()) {
+		return nil
+	}
+	if err := os.Remove(j.Store.JournalFile()); err != nil {
+		return err
+	}
+	_ = disk.Sync(j.Store.Dir) // the restore is finished all the same
+	return nil
 }
 
 // outcome snapshots the files as the restore left them. If it only changed the

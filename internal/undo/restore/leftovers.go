@@ -19,7 +19,8 @@ const Leftover = "is a temporary file of a restore that was cut off; no snapshot
 // them: their folder was moved since, or they are those of a journal that is lost.
 func (j *job) sweepStrays() error {
 	found, err := j.temporaryFiles(j.now)
-	if err != nil {
+	if err != nil || j.cutOff == nil {
+		j.Leftovers = found
 		return err
 	}
 	if j.Apply {

@@ -141,8 +141,8 @@ func Run(ctx context.Context, r Request) (*Result, error) {
 		return nil, err
 	}
 	defer j.ledger.Close()
-	if j.cutOff != nil {
-		return nil, refusal(ErrUnfinished)
+	if err := j.startAnew(r.Session); err != nil {
+		return nil, err
 	}
 	if r.Check != nil {
 		if err := r.Check(); err != nil {

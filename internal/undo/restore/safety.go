@@ -17,7 +17,7 @@ const (
 )
 
 // secure puts the safety snapshot on the timeline, and makes sure that every
-// byte which the plan displaces would outlive a power loss.
+// byte which the plan displaces or brings back would outlive a power loss.
 func (j *job) secure() error {
 	safety, err := j.withHidden()
 	if err != nil {
@@ -60,32 +60,24 @@ func (j *job) persist(safety *snapshot.Snapshot) error {
 			return err
 		}
 	}
-	if err := db.Sync(ids...); err != nil {
-		return err
-	}
-	if j.derive != nil {
-		if err := j.syncDerived(); err != nil {
-			return err
-		}
-	}
 	// The goal may be a snapshot that no step keeps, and an unfinished restore needs it.
 	for _, id := range []object.ID{safety.ID, j.Step.Restore.Goal} {
-		if err := db.SetRef(j.Session.Ref(id), id); err != nil {
-			return err
+		if !db.Has(id) {
+			continue
 		}
-		if err := db.SyncRef(j.Session.Ref(id)); err != nil {
+		if err := db.SetRef(j.Session.Ref(id), id); err != nil {
 			return err
 		}
 	}
 	if j.cutOff != nil {
-		if err := j.recordCutOff(); err != nil {
+		if err := j.recordCutOff(); err != nil && !object.IsLoss(err) {
 			return err
 		}
 	}
 	if err := j.ledger.CatchUp(j.taken); err != nil {
 		return err
 	}
-	return j.Session.Sync()
+	return j.ledger.Sync()
 }
 
 // withHidden adds to the present snapshot the ignored files that the plan displaces.

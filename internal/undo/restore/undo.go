@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/apply"
 	"timemachine/internal/undo/plan"
@@ -19,6 +18,9 @@ func Undo(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	defer j.ledger.Close()
+	if j.unusable != nil {
+		return nil, j.refuseUnusable()
+	}
 	undone, step := j.cutOff, timeline.Step{Target: "undo the unfinished restore", Restore: &timeline.Restore{Verb: VerbTakeBack}}
 	if undone == nil {
 		last, err := lastRestore(j.Session)
@@ -39,7 +41,7 @@ func Undo(ctx context.Context, o Options) (*Result, error) {
 			}
 		}
 	}
-	base, err := snapshot.Load(j.Store.DB, undone.Step.Restore.Safety)
+	base, err := j.loadBase(undone.Step.Restore.Safety)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +52,7 @@ func Undo(ctx context.Context, o Options) (*Result, error) {
 	}
 	j.goal = plan.Replay{Files: undone.Files, Folders: undone.Folders, Base: base, Strict: j.cutOff != nil}.Inverse()
 	j.since, j.head = undone.Step.Time, undone.Step.Head
-	j.word(step, base.ID)
+	j.word(step, undone.Step.Restore.Safety)
 	return j.run(ctx)
 }
 

@@ -32,6 +32,9 @@ func mendObjects(ctx context.Context, st *store.Store, done *Repairs) (*Report, 
 	if err != nil {
 		return nil, err
 	}
+	if err := st.DB.Sync(); err != nil {
+		return nil, err
+	}
 	if done.SetAside, err = retire(st, report.objects, len(packs) > 0); err != nil {
 		return nil, fmt.Errorf("set the damage aside: %w", err)
 	}
@@ -122,8 +125,5 @@ func copyObjects(from, to *object.DB, ids []object.ID) error {
 			return err
 		}
 	}
-	if err := batch.Commit(); err != nil {
-		return err
-	}
-	return to.Sync(ids...)
+	return batch.Commit()
 }
