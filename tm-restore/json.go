@@ -23,6 +23,7 @@ type outcomeJSON struct {
 	Folders     []folderJSON    `json:"folders,omitempty"`
 	Kept        []timeline.Skip `json:"kept,omitempty"`
 	Obstacles   []timeline.Skip `json:"obstacles,omitempty"`
+	Warnings    []timeline.Skip `json:"warnings,omitempty"`
 	Dropped     []workJSON      `json:"dropped,omitempty"`
 	SetAside    []workJSON      `json:"set_aside,omitempty"`
 	Approximate []string        `json:"approximate,omitempty"`
@@ -65,7 +66,7 @@ func (r *report) printJSON(result *restore.Result, failure error) error {
 	out := outcomeJSON{
 		Session: result.Step.Session, To: result.Step.Restore.To, Files: []fileJSON{},
 		Branch: result.Step.Branch, Reverts: result.Step.Restore.Reverts,
-		Kept: notesJSON(result.Kept), Obstacles: notesJSON(result.Obstacles),
+		Kept: notesJSON(result.Kept), Obstacles: notesJSON(result.Obstacles), Warnings: notesJSON(result.Warnings),
 		Dropped: worksJSON(result.Dropped), SetAside: worksJSON(r.setAside),
 		Approximate: r.approximate(result), Rescued: pathsJSON(result.Rescued), Leftovers: pathsJSON(result.Leftovers),
 	}

@@ -165,6 +165,9 @@ func (r *report) printNotes(heading string, notes []plan.Note) {
 
 func (r *report) printWarnings(result *restore.Result) {
 	var lines []string
+	for _, note := range result.Warnings {
+		lines = append(lines, fmt.Sprintf("%q %s.", note.Path, note.Reason))
+	}
 	drops, setsAside := "This drops", "This sets aside"
 	if result.Recorded {
 		drops, setsAside = "This dropped", "This set aside"

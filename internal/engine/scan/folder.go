@@ -29,8 +29,9 @@ type folder struct {
 	// The rest is not cached.
 	watched            *watchState // nil without a Follower
 	parent             *folder
-	stale              atomic.Bool     // tree and described are out of date
-	ignoredBelow       *bool           // nil until holdsIgnored is asked
+	stale              atomic.Bool // tree and described are out of date
+	ignoredBelow       *bool       // nil until holdsIgnored is asked
+	sides              []side
 	sources            []ignore.Source // the rules that it adds
 	files, unreadBytes int64           // its own share of what the limits count
 }
@@ -61,7 +62,7 @@ func (f *folder) leaveOut(why state) {
 	if f.skip == why {
 		return
 	}
-	f.skip = why
+	f.skip, f.sides = why, nil
 	for i := range f.entries {
 		f.entries[i].reset(fresh)
 	}

@@ -9,7 +9,7 @@ import (
 func manifestOf(top *folder, base ignore.Base) *snapshot.Manifest {
 	m := &snapshot.Manifest{
 		Folders: snapshot.ByName[snapshot.Folder]{}, Perms: snapshot.ByName[snapshot.Perm]{},
-		Skipped: snapshot.ByName[string]{}, Base: base,
+		Skipped: snapshot.ByName[string]{}, Sides: snapshot.ByName[string]{}, Base: base,
 	}
 	top.addTo(m, "", snapshot.RootModes)
 	return m
@@ -24,6 +24,11 @@ func (f *folder) addTo(m *snapshot.Manifest, path string, inherited snapshot.Mod
 		m.Perms[snapshot.Name(path)] = 0
 	}
 	m.Rules = append(m.Rules, f.rulesOutsideTree()...)
+	for _, side := range f.sides {
+		if side.stamp != "" {
+			m.Sides[snapshot.Name(snapshot.Join(path, side.name))] = side.stamp
+		}
+	}
 	for i := range f.entries {
 		e := &f.entries[i]
 		if reason := e.skipReason(); reason != "" {
@@ -43,6 +48,9 @@ func (f *folder) describe() digest {
 	d := emptyDigest.number(uint64(own.Folder)<<32 | uint64(own.File)<<16 | uint64(own.Executable)).text(string(f.holds()))
 	for _, source := range f.rulesOutsideTree() {
 		d = d.text(string(source.Kind)).text(source.Text)
+	}
+	for _, side := range f.sides {
+		d = d.text(side.name).text(side.stamp)
 	}
 	for i := range f.entries {
 		e := &f.entries[i]

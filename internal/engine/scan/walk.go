@@ -66,6 +66,7 @@ func (s *scan) visit(ctx context.Context, p folderVisit) ([]folderVisit, error) 
 		f.markStale()
 	}
 	below := s.judge(f.folderVisit)
+	f.noteSides(ctx)
 	if s.files.Add(f.files) > s.MaxFiles {
 		return nil, &LimitError{Limit: s.MaxFiles}
 	}

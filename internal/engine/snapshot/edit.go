@@ -94,6 +94,7 @@ func (s *Snapshot) editTree(batch *object.Batch, tree object.ID, files map[strin
 func (s *Snapshot) manifestWith(files map[string]File) (*Manifest, error) {
 	next := *s.manifest
 	next.Folders, next.Perms, next.Skipped = notUnder(next.Folders, files), notUnder(next.Perms, files), notUnder(next.Skipped, files)
+	next.Sides = next.sidesWith(files)
 	for path, f := range files {
 		if f.IsZero() {
 			if err := s.forgetPerm(&next, path); err != nil {

@@ -23,6 +23,8 @@ type Manifest struct {
 	Perms ByName[Perm] `json:"perms,omitempty"`
 	// Skipped gives the reason for each path that was neither ignored nor captured.
 	Skipped ByName[string] `json:"skipped,omitempty"`
+	// Sides has the Stamp of each ignored SQLite log or journal that holds pages, unless its main file is ignored too.
+	Sides ByName[string] `json:"sides,omitempty"`
 	// Base is the ignore rules from outside the project.
 	Base ignore.Base `json:"base,omitzero"`
 	// Rules is the ignore rules inside the project that the tree lacks: files that

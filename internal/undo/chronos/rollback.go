@@ -66,7 +66,8 @@ func Rollback(ctx context.Context, h *history.History, id string, clean bool) (*
 	for _, c := range result.Changes()[:min(len(result.Files), maxPaths)] {
 		done.Changed = append(done.Changed, timeline.NewFile(c.Path, c.Letter(), ""))
 	}
-	for _, note := range result.Kept[:min(len(result.Kept), maxPaths)] {
+	notes := slices.Concat(result.Warnings, result.Kept)
+	for _, note := range notes[:min(len(notes), maxPaths)] {
 		done.Kept = append(done.Kept, timeline.Skip{Path: timeline.NewPath(note.Path), Reason: note.Reason})
 	}
 	for _, work := range result.Dropped {

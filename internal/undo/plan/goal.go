@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"io/fs"
+	"maps"
+	"slices"
 
 	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
@@ -14,6 +17,11 @@ type Goal interface {
 	addChanges(p *planner) error
 	// folderPerm gives the permissions for a folder that is created only to hold something else.
 	folderPerm(dir string) (fs.FileMode, error)
+	// source is the snapshot whose state a database is to have, and file is what a path is to hold.
+	source(main string) *snapshot.Snapshot
+	file(path string) (snapshot.File, error)
+	// unseen names the databases that may differ although no captured file of theirs does.
+	unseen(now *snapshot.Snapshot) []string
 }
 
 // Target is the goal of making the files equal to a snapshot.
@@ -32,6 +40,12 @@ type Target struct {
 type Span struct{ Before, After *snapshot.Snapshot }
 
 func (t Target) folderPerm(dir string) (fs.FileMode, error) { return permIn(t.Snapshot, dir) }
+
+func (t Target) source(string) *snapshot.Snapshot { return t.Snapshot }
+
+func (t Target) file(path string) (snapshot.File, error) { return t.Snapshot.Lookup(path) }
+
+func (t Target) unseen(now *snapshot.Snapshot) []string { return IgnoredSides(now, t.Snapshot) }
 
 func permIn(s *snapshot.Snapshot, dir string) (fs.FileMode, error) {
 	folder, err := s.Folder(dir)
@@ -165,7 +179,7 @@ func (t Target) noteSkipped(p *planner) {
 // noteUncovered reports a path that was asked for by name and that the target
 // never looked at, which would otherwise pass for one that has not changed.
 func (t Target) noteUncovered(p *planner) error {
-	for _, path := range p.selection.Paths {
+	for _, path := range p.named {
 		if vcs.Within(path) {
 			p.keep(path, versionControl)
 			continue
@@ -196,6 +210,8 @@ type Replay struct {
 	Folders []Folder
 	// Base has the permissions of any other folder that turns out to be missing.
 	Base *snapshot.Snapshot
+	// Sources has the snapshots that databases come from, by main file, where that is not Base.
+	Sources map[string]*snapshot.Snapshot
 	// Strict leaves alone a file that is not as Old says. It is for taking back a
 	// restore that was cut off, where such a file may never have been touched.
 	Strict bool
@@ -220,6 +236,17 @@ func (r Replay) folderPerm(dir string) (fs.FileMode, error) {
 	}
 	return perm, err
 }
+
+func (r Replay) source(main string) *snapshot.Snapshot { return cmp.Or(r.Sources[main], r.Base) }
+
+func (r Replay) file(path string) (snapshot.File, error) {
+	if i := slices.IndexFunc(r.Files, func(f File) bool { return string(f.Path) == path }); i >= 0 {
+		return r.Files[i].New, nil
+	}
+	return r.Base.Lookup(path)
+}
+
+func (r Replay) unseen(*snapshot.Snapshot) []string { return slices.Collect(maps.Keys(r.Sources)) }
 
 func (r Replay) addChanges(p *planner) error {
 	for _, f := range r.Files {

@@ -16,6 +16,10 @@ type Plan struct {
 	Kept []Note
 	// Obstacles are the paths because of which the plan must not be applied.
 	Obstacles []Note
+	// Warnings are about paths that change, but not to all that the goal had.
+	Warnings []Note
+
+	databases []string // the main files of those that change
 }
 
 // File is one file or symlink to create, replace or delete. Old is what the disk holds.

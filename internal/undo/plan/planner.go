@@ -27,6 +27,7 @@ type planner struct {
 	survey
 	goal      Goal
 	selection Selection
+	named     snapshot.Paths // the selected paths, as they were given
 	debris    string
 
 	files     map[string]File
@@ -35,6 +36,8 @@ type planner struct {
 	needs     map[string]string // from a path to create, to what must go first
 	kept      map[string]string
 	obstacles map[string]string
+	warnings  map[string]string
+	databases []string
 }
 
 // New plans the way from the project to the selected part of a goal.
@@ -42,14 +45,20 @@ func New(project Project, goal Goal, selection Selection) (*Plan, error) {
 	p := &planner{
 		survey: newSurvey(project.Tree, project.Now), goal: goal, selection: selection, debris: project.Debris,
 		files: map[string]File{}, folders: map[string]Folder{},
-		needs: map[string]string{}, kept: map[string]string{}, obstacles: map[string]string{},
+		needs: map[string]string{}, kept: map[string]string{}, obstacles: map[string]string{}, warnings: map[string]string{},
 	}
-	for _, stage := range []func(*planner) error{goal.addChanges, (*planner).addParents, (*planner).removeEmptied, (*planner).checkWay, (*planner).checkWritable} {
+	for _, stage := range []func(*planner) error{
+		(*planner).selectDatabases, goal.addChanges, (*planner).joinDatabases,
+		(*planner).addParents, (*planner).removeEmptied, (*planner).checkWay, (*planner).checkWritable,
+	} {
 		if err := stage(p); err != nil {
 			return nil, err
 		}
 	}
-	return &Plan{Files: ByPath(p.files), Folders: ByPath(p.folders), Kept: notes(p.kept), Obstacles: notes(p.obstacles)}, nil
+	return &Plan{
+		Files: ByPath(p.files), Folders: ByPath(p.folders), databases: p.databases,
+		Kept: notes(p.kept), Obstacles: notes(p.obstacles), Warnings: notes(p.warnings),
+	}, nil
 }
 
 // ByPath lists the values in the order of their paths.

@@ -192,11 +192,14 @@ func (j *job) prepare(ctx context.Context, a *apply.Applier, quiet func(string) 
 		return err
 	}
 	changed, err := a.Changed(ctx, j.Plan, quiet)
-	if err != nil || len(changed) == 0 {
-		return err
+	if err == nil {
+		j.Obstacles, err = j.Recheck(j.tree)
 	}
 	for _, path := range changed {
 		j.Obstacles = append(j.Obstacles, plan.Note{Path: path, Reason: plan.Changing})
+	}
+	if err != nil || len(j.Obstacles) == 0 {
+		return err
 	}
 	return &BlockedError{j.Obstacles}
 }

@@ -32,13 +32,15 @@ type draft struct {
 	gits, clashes map[string]bool
 	// spared paths count as excluded.
 	spared map[string]bool
+	// sources has each database as the oldest step found it.
+	sources map[string]*snapshot.Snapshot
 }
 
 func newDraft(v *view, now *snapshot.Snapshot) *draft {
 	return &draft{
 		view: v, now: now, files: now, coverage: now.Coverage(),
 		folders: map[string]snapshot.DirChange{}, kept: map[string]string{}, contested: map[string]bool{},
-		gits: map[string]bool{}, clashes: map[string]bool{},
+		gits: map[string]bool{}, clashes: map[string]bool{}, sources: map[string]*snapshot.Snapshot{},
 	}
 }
 
@@ -103,6 +105,9 @@ func (d *draft) takeOutStep(ctx context.Context, step *timeline.Step) error {
 		if err := d.reverse(c, where, writes); err != nil {
 			return err
 		}
+	}
+	if err := d.joinDatabases(step, changes, before.Snapshot, after.Snapshot, writes); err != nil {
+		return err
 	}
 	if err := d.checkRoom(step, writes); err != nil {
 		return err
@@ -243,7 +248,7 @@ func (d *draft) checkRoom(step *timeline.Step, writes map[string]snapshot.File) 
 
 // finish lists the way from the present files to the draft.
 func (d *draft) finish() (restore.Derived, error) {
-	goal := restore.Derived{Replay: plan.Replay{Base: d.files}}
+	goal := restore.Derived{Replay: plan.Replay{Base: d.files, Sources: d.sources}}
 	changes, _, err := snapshot.Compare(d.now, d.files)
 	if err != nil {
 		return goal, err

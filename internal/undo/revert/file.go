@@ -44,9 +44,11 @@ func (d *draft) conflict(c Conflict) {
 
 // selected keeps the names of one file together, so that a rename is never half taken out.
 func (d *draft) selected(names ...string) bool {
-	allowed := plan.Selection{Exclude: d.Exclude}
-	return slices.ContainsFunc(names, d.Paths.Match) && slices.ContainsFunc(names, d.rest.Match) &&
-		!slices.ContainsFunc(names, func(name string) bool { return d.spared[name] || !allowed.Match(name) })
+	return slices.ContainsFunc(names, d.Paths.Match) && slices.ContainsFunc(names, d.rest.Match) && !slices.ContainsFunc(names, d.excluded)
+}
+
+func (d *draft) excluded(path string) bool {
+	return d.spared[path] || !plan.Selection{Exclude: d.Exclude}.Match(path)
 }
 
 // reverse adds to writes what takes one change out of the draft.

@@ -102,7 +102,7 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 			continue
 		}
 		o, err := v.takeOut(ctx, nameOf(steps), steps, now)
-		if err == nil && len(o.Replay.Files)+len(o.Replay.Folders) == 0 && !o.Leaves() {
+		if err == nil && len(o.Replay.Files)+len(o.Replay.Folders)+len(o.Replay.Sources) == 0 && !o.Leaves() {
 			idle, laterMoves = append(idle, steps[0].Turn), append(o.Moves, laterMoves...)
 			continue
 		}
