@@ -13,7 +13,9 @@ type gitJSON struct {
 	// Kept lists the files whose changes only follow HEAD, and stay.
 	Kept    []timeline.Path `json:"kept,omitempty"`
 	Clashes []timeline.Path `json:"clashes,omitempty"`
-	Moves   []gitrepo.Move  `json:"moves"`
+	// Resolved lists those of Kept whose edits stay too, as part of a merge.
+	Resolved []timeline.Path `json:"resolved,omitempty"`
+	Moves    []gitrepo.Move  `json:"moves"`
 	// Command moves HEAD back. There is none once HEAD has moved again.
 	Command string `json:"command,omitempty"`
 }
@@ -34,6 +36,9 @@ func (r *report) revertLines(headNow string) (lines []string) {
 	if len(o.Gits) > 0 {
 		lines = append(lines, "Git's own changes stay: "+inline(o.Gits))
 	}
+	if len(o.Resolved) > 0 {
+		lines = append(lines, "So do the edits made while git waited at a conflict: "+inline(o.Resolved))
+	}
 	if len(o.Clashes) > 0 {
 		lines = append(lines, "Uncommitted work comes back as it was, without git's changes, since the two conflict: "+inline(o.Clashes))
 	}
@@ -45,5 +50,5 @@ func (r *report) gitJSON(headNow string) *gitJSON {
 		return nil
 	}
 	o := r.outcome
-	return &gitJSON{pathsJSON(o.Gits), pathsJSON(o.Clashes), o.Moves, gitrepo.Back(o.Moves, headNow)}
+	return &gitJSON{pathsJSON(o.Gits), pathsJSON(o.Clashes), pathsJSON(o.Resolved), o.Moves, gitrepo.Back(o.Moves, headNow)}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/snapshot"
@@ -122,8 +121,8 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 		return r.conflicts(what, source.ID+":"+outcome.Name, conflict)
 	case errors.Is(cause, revert.ErrNothing):
 		nothing := fail.New("%w", cause)
-		if lines := logview.HeadLines(outcome.Moves, o.Store.Head()); len(lines) > 0 {
-			nothing = nothing.Hint("%s", strings.Join(lines, " "))
+		for _, line := range logview.HeadLines(outcome.Moves, o.Store.Head()) {
+			nothing = nothing.Hint("%s", line)
 		}
 		return nothing.Hint("see what was done with: %s", r.suggest("log"))
 	case result == nil:

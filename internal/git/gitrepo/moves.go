@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,7 +25,7 @@ const (
 	Reset      How = "reset"
 	// Integrated is a pull, a merge, a rebase, a cherry-pick or the like.
 	Integrated How = "integrate"
-	// Merging is a merge that stopped short of its commit, or was aborted. It moves the files and not HEAD.
+	// Merging is a merge or the like that stopped short of its commit, or was aborted. It moves the files and not HEAD.
 	Merging How = "merging"
 )
 
@@ -40,6 +39,10 @@ type Move struct {
 	Branch string `json:"branch,omitempty"`
 	// Dropped is the short id and the subject of the latest commit that the branch lost, if any.
 	Dropped string `json:"dropped,omitempty"`
+	// Stopped is the git command that this move left unfinished.
+	Stopped string `json:"stopped,omitempty"`
+	// Soft marks a reset that left the files as they were.
+	Soft bool `json:"soft,omitempty"`
 }
 
 // maxReflog bounds the search for one call's entries. A long rebase makes one for each commit.
@@ -70,7 +73,7 @@ func movesIn(reflog, from, to string) (moves []Move) {
 		}
 		verb, _, _ := strings.Cut(message, ":")
 		switch verb, _, _ = strings.Cut(verb, " "); {
-		case strings.HasPrefix(message, "commit (cherry-pick)"):
+		case strings.HasPrefix(message, "commit (cherry-pick)"), strings.HasPrefix(message, "commit (merge)"):
 			m.How = Integrated
 		case verb == "commit", verb == "reset":
 			m.How = How(verb)
@@ -92,31 +95,32 @@ func movesIn(reflog, from, to string) (moves []Move) {
 	return []Move{{From: from, To: to}}
 }
 
-// MergeHead returns the commit that an unfinished merge is taking in, or "".
-func (r *Repo) MergeHead() string {
-	id, _, _ := strings.Cut(readLine(filepath.Join(r.GitDir, "MERGE_HEAD")), "\n")
-	if !isObjectID(id) {
-		return ""
-	}
-	return id
-}
-
 // MergeBase returns the latest commit that both have, or "".
 func (r *Repo) MergeBase(a, b string) string { return r.askGit("merge-base", a, b) }
 
-// CommittedSince guesses, where no reflog says, whether a move took in commits that were made here after t.
-func (r *Repo) CommittedSince(m Move, t time.Time) bool {
-	args := []string{"rev-list", "-1", "--no-merges", "--max-age=" + strconv.FormatInt(t.Unix(), 10), m.To, "--not", "--remotes"}
+// Incoming guesses, where no reflog says, the parts of a move that are not commits made here after t.
+func (r *Repo) Incoming(m Move, t time.Time) (parts []Move) {
+	made := []string{"--max-age=" + strconv.FormatInt(t.Unix(), 10), m.To, "--not", "--remotes"}
 	if m.From != "" {
-		args = append(args, m.From)
+		made = append(made, m.From)
 	}
-	return r.askGit(args...) != ""
+	if r.askGit(append([]string{"rev-list", "-1", "--no-merges"}, made...)...) == "" {
+		return []Move{m}
+	}
+	for id := range strings.FieldsSeq(r.askGit(append([]string{"rev-list", "--boundary"}, made...)...)) {
+		if id, under := strings.CutPrefix(id, "-"); under {
+			parts = append(parts, Move{From: r.MergeBase(m.From, id), To: id, How: Integrated})
+		}
+	}
+	return parts
 }
 
 // Entry is a file as a commit has it. Its Mode is 0 if the commit has none, or a submodule.
 type Entry struct {
 	Mode object.Mode
 	ID   string
+	// Path is the name that a renamed file had in that commit.
+	Path string
 }
 
 // Changes returns the files that differ across a move, by their paths from the top level.
@@ -127,11 +131,12 @@ func (r *Repo) Changes(ctx context.Context, m Move) (map[string][2]Entry, error)
 	if m.From == "" {
 		m.From = r.askGit("hash-object", "-t", "tree", os.DevNull)
 	}
-	out, err := r.git(ctx, "diff-tree", "-r", "-z", "--no-renames", m.From, m.To)
+	out, err := r.git(ctx, "diff-tree", "-r", "-z", "--find-renames", m.From, m.To)
 	changes := map[string][2]Entry{}
-	for pair := range slices.Chunk(strings.Split(string(out), "\x00"), 2) {
+	for fields := strings.Split(string(out), "\x00"); len(fields) > 2; fields = fields[2:] {
 		var sides [2]Entry
-		if _, bad := fmt.Sscanf(pair[0], ":%o %o %s %s", &sides[0].Mode, &sides[1].Mode, &sides[0].ID, &sides[1].ID); bad != nil || len(pair) < 2 {
+		var status string
+		if _, bad := fmt.Sscanf(fields[0], ":%o %o %s %s %s", &sides[0].Mode, &sides[1].Mode, &sides[0].ID, &sides[1].ID, &status); bad != nil {
 			continue
 		}
 		for i, side := range sides {
@@ -139,7 +144,11 @@ func (r *Repo) Changes(ctx context.Context, m Move) (map[string][2]Entry, error)
 				sides[i] = Entry{}
 			}
 		}
-		changes[pair[1]] = sides
+		if status[0] == 'R' {
+			changes[fields[1]] = [2]Entry{sides[0]}
+			sides[0].Path, fields = fields[1], fields[1:]
+		}
+		changes[fields[1]] = sides
 	}
 	return changes, err
 }
@@ -164,6 +173,10 @@ func Span(moves []Move) (from, to string, moved bool) {
 // Back returns the shell line that takes HEAD back over moves and loses no work. There is none
 // unless they follow on from each other and end at now, since it would drop the commits between.
 func Back(moves []Move, now string) string {
+	// There is no way back into the middle of a rebase, or out of it but to abort.
+	if n := len(moves); n > 0 && (moves[n-1].Stopped != "" || moves[0].How == Merging && moves[0].Stopped == "") {
+		return ""
+	}
 	moves = slices.DeleteFunc(slices.Clone(moves), func(m Move) bool { return m.How == Merging })
 	for _, m := range slices.Backward(moves) {
 		if m.To != now {
@@ -172,16 +185,28 @@ func Back(moves []Move, now string) string {
 		now = m.From
 	}
 	var commands []string
-	// What happened on another branch stays there.
+	// What happened on another branch stays there. A trip that ended where it began needs no way back.
+	for i, m := range slices.Backward(moves) {
+		if m.How == CheckedOut && m.To == now && i > 0 {
+			moves = moves[i+1:]
+			break
+		}
+	}
 	if i := slices.IndexFunc(moves, func(m Move) bool { return m.How == CheckedOut }); i >= 0 {
 		commands, moves = []string{shell.Join([]string{"git", "checkout", cmp.Or(moves[i].Branch, moves[i].From)})}, moves[:i]
 	}
-	if len(moves) > 0 && isObjectID(moves[0].From) {
-		mode := ""
-		if slices.ContainsFunc(moves, func(m Move) bool { return m.How != Committed }) {
-			mode = "--keep "
+	// A commit is taken back with its changes left in the files, which may have held them before it.
+	inFiles := func(m Move) bool { return m.How == Committed || m.Soft }
+	for i, m := range slices.Backward(moves) {
+		switch {
+		case i > 0 && inFiles(moves[i-1]) == inFiles(m):
+		case !isObjectID(m.From):
+			return ""
+		case inFiles(m):
+			commands = append(commands, "git reset "+m.From[:12])
+		default:
+			commands = append(commands, "git reset --keep "+m.From[:12])
 		}
-		commands = append(commands, "git reset "+mode+moves[0].From[:12])
 	}
 	return strings.Join(commands, " && ")
 }

@@ -29,6 +29,7 @@ func (b *Book) Baseline(taken capture.Result, torn bool) error {
 		return err
 	}
 	b.State.Looked = time.Now().UTC()
+	b.noteMoves(&timeline.Step{}, taken.Head, taken.Head) // a merge may be open already
 	return b.Append(step)
 }
 
@@ -71,6 +72,9 @@ func (b *Book) CloseWrite(call timeline.Call, taken capture.Result) (*timeline.S
 			step.Head = b.State.Head
 		}
 		b.noteMoves(step, step.Head, taken.Head)
+		if gone := b.unstashed(); taken.Head != "" && !blind {
+			step.Unstashed = gone
+		}
 	}
 	owns, err := b.ownership(call, taken)
 	if err != nil {

@@ -15,9 +15,10 @@ import (
 
 // The hooks of one event run side by side, so the user's formatter may write after we have looked.
 // Nothing says who wrote a file, and a person may save one at the same time. So a change is a
-// hook's only if it was made while hooks ran, and then only if
-//   - it changes nothing but the layout, or
-//   - it is to a file that the agent had just written, in a short run whose end is known exactly.
+// hook's only if it was made while hooks ran, and two of these hold:
+//   - it changes nothing but the layout;
+//   - it is to a file that the agent wrote;
+//   - the run was short, and its end is known exactly.
 const (
 	// hookLead is how long a hook may have been running when ours starts.
 	hookLead = 500 * time.Millisecond
@@ -58,8 +59,9 @@ func (b *Book) HooksEnd(agent string, exact func(timeline.HookRun) bool) (due bo
 		if run.Over = true; sure || now.Before(run.Until) {
 			run.Until = now
 		}
+		run.Brief = sure && now.Sub(run.From) < maxExactRun
 		if written := b.writtenBefore(*run); sure && len(written) > 0 && (len(written) > maxChecked || !b.Stored(written)) {
-			due, run.Exact = true, now.Sub(run.From) < maxExactRun
+			due, run.Exact = true, run.Brief
 		}
 	}
 	return due
@@ -72,7 +74,7 @@ func (b *Book) writtenBefore(run timeline.HookRun) (files []string) {
 			return false
 		}
 		for _, f := range step.Files {
-			if step.ByAgent() && step.Turn == run.Turn && f.Change != "D" {
+			if step.ByAgent() && step.Turn >= run.Turn && f.Change != "D" {
 				files = append(files, filepath.Join(b.store.Root, f.Name()))
 			}
 		}
@@ -105,11 +107,16 @@ func (j *hookJudge) owns(c snapshot.Change) bool {
 		if at := info.ModTime(); at.After(run.Until) || at.Add(tick).Before(run.From) {
 			continue
 		}
-		if _, ok := j.written[i]; !ok && run.Exact {
-			j.written[i] = j.writtenBefore(run)
+		if _, ok := j.written[i]; !ok {
+			since := run
+			if !run.Exact {
+				since.After, since.Turn = -1, 0 // for its layout, any file that the agent wrote will do
+			}
+			j.written[i] = j.writtenBefore(since)
 		}
-		_, agents := slices.BinarySearch(j.written[i], path)
-		layout := (agents || !info.ModTime().Before(run.From)) && j.onlyLayout(c)
+		_, written := slices.BinarySearch(j.written[i], path)
+		agents := written && run.Exact
+		layout := (agents || (written || run.Brief) && !info.ModTime().Before(run.From)) && j.onlyLayout(c)
 		if !layout && !agents {
 			continue
 		}
@@ -122,7 +129,7 @@ func (j *hookJudge) owns(c snapshot.Change) bool {
 				j.step.Target = "after the turn"
 			}
 		}
-		j.step.Approximate = j.step.Approximate || !layout
+		j.step.Approximate = j.step.Approximate || !layout || !run.Brief
 		return true
 	}
 	return false

@@ -9,6 +9,7 @@ import (
 
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
 )
@@ -145,6 +146,9 @@ func (b *Book) add(step *timeline.Step, before, after *snapshot.Snapshot, taken 
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c snapshot.Change) bool { return b.leftCoverage(step, after, coverage, c) })
 	changes = snapshot.PairRenames(changes)
 	step.Files, step.FilesTotal = nil, len(changes)
+	for i, m := range step.Moves {
+		step.Moves[i].Soft = m.How == gitrepo.Reset && len(changes) == 0
+	}
 	for _, c := range changes[:min(len(changes), timeline.MaxListed)] {
 		step.Files = append(step.Files, timeline.NewFile(c.Path, c.Letter(), c.From))
 	}

@@ -119,6 +119,7 @@ func (r *Recorder) account(b *ledger.Book, todo *work, taken capture.Result) err
 	if begun != nil {
 		step := &findCall(b.State, todo.begun).Step
 		step.Before, step.Head = taken.Snapshot, taken.Head
+		b.NoteStashes(*findCall(b.State, todo.begun))
 		b.ListIgnored(*findCall(b.State, todo.begun), taken)
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/git/object"
 )
 
@@ -35,8 +36,12 @@ type State struct {
 	Snapshot      object.ID `json:"snapshot,omitzero"`
 	SnapshotError string    `json:"snapshot_error,omitempty"`
 	Head          string    `json:"head,omitempty"`
-	// MergeHead is what git was merging when the session last looked.
-	MergeHead string `json:"merge_head,omitempty"`
+	// Stashes are the entries of git's stash that were there when turn StashTurn first ran a command, and still are.
+	Stashes   []string `json:"stashes,omitempty"`
+	StashTurn int      `json:"stash_turn,omitempty"`
+	// Stopped is what git had left unfinished when the session last looked, with HEAD at StoppedAt.
+	StoppedAt string       `json:"stopped_at,omitempty"`
+	Stopped   gitrepo.Move `json:"stopped,omitzero"`
 	// Settled is the files with every change that some step owns. It lags
 	// behind Snapshot while overlapping calls have changes yet to claim.
 	Settled object.ID `json:"settled,omitzero"`
@@ -93,6 +98,8 @@ type HookRun struct {
 	// Over says that Until has been seen, and Exact that the agent did nothing but wait for its hooks until then.
 	Over  bool `json:"over,omitempty"`
 	Exact bool `json:"exact,omitempty"`
+	// Brief says that the run was short, and that its end is known exactly.
+	Brief bool `json:"brief,omitempty"`
 }
 
 // Awaited tells a rerun from the other calls that mods make.

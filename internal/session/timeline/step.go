@@ -111,6 +111,8 @@ type Step struct {
 	// Ignored is the ignored files that the call changed or deleted. No snapshot has them.
 	Ignored      []IgnoredChange `json:"ignored,omitempty"`
 	IgnoredTotal int             `json:"ignored_total,omitempty"`
+	// Unstashed is the entries that the step took from git's stash, which its turn had not put there.
+	Unstashed []string `json:"unstashed,omitempty"`
 	// LostRepos is the repositories that the step removed or replaced, such as ".git". No snapshot holds them.
 	LostRepos []Path `json:"lost_repos,omitempty"`
 	// Source is the session that made an external step's changes, if known.

@@ -3,6 +3,7 @@ package logview
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"timemachine/internal/git/gitrepo"
 )
@@ -10,12 +11,13 @@ import (
 // HeadLines says, unescaped, how git's HEAD moved and how to move it back from now.
 // A line that begins with spaces is a command.
 func HeadLines(moves []gitrepo.Move, now string) (lines []string) {
+	if n := len(moves); n > 0 && moves[n-1].Stopped != "" && now != "" {
+		command := "git " + moves[n-1].Stopped
+		return []string{"A " + command + " stopped short of its commit. If it is still open, this ends it and may drop the edits made since:", "  " + command + " --abort"}
+	}
 	from, to, moved := gitrepo.Span(moves)
 	if !moved {
-		if len(moves) > 0 && now != "" {
-			lines = []string{"They come of a merge that had no commit yet. If it is still open, end it with:", "  git merge --abort"}
-		}
-		return lines
+		return nil
 	}
 	back := gitrepo.Back(moves, now)
 	if from != to {
@@ -33,10 +35,13 @@ func HeadLines(moves []gitrepo.Move, now string) (lines []string) {
 	case from == to || from == "":
 	case back != "":
 		lines = append(lines, "To move it back, run:", "  "+back)
+		if strings.Contains(back, "--keep") {
+			lines = append(lines, "If git refuses over uncommitted work, run git stash -u before it and git stash pop after.")
+		}
 	case now == from:
 		lines = append(lines, "It is back there now.")
 	default:
-		lines = append(lines, "It has moved otherwise too; see: git reflog")
+		lines = append(lines, "To find the way back, see: git reflog")
 	}
 	return lines
 }

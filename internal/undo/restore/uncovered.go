@@ -22,6 +22,9 @@ func Uncovered(step *timeline.Step) (notes []plan.Note) {
 	for _, repo := range step.LostRepos {
 		add(repo.Name(), "was removed or replaced by step %d, and no snapshot holds a repository", step.N)
 	}
+	for _, id := range step.Unstashed {
+		add(fmt.Sprintf("stash %.8s", id), "was taken from git's stash by step %d; put it back with: git stash store %.12s", step.N, id)
+	}
 	for _, root := range step.Elsewhere {
 		add(root, "was changed by step %d, and has a timeline of its own; reach it with -C", step.N)
 	}

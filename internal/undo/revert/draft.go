@@ -10,6 +10,7 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/plan"
@@ -30,6 +31,9 @@ type draft struct {
 	contested map[string]bool
 	// gits has the paths in which git's changes stay, and clashes those in which they cannot.
 	gits, clashes map[string]bool
+	// resolved has the paths whose edits stay, having been made during a merge.
+	resolved map[string]bool
+	during   map[int][]gitrepo.Move
 	// spared paths count as excluded.
 	spared map[string]bool
 	// sources has each database as the oldest step found it.
@@ -40,13 +44,14 @@ func newDraft(v *view, now *snapshot.Snapshot) *draft {
 	return &draft{
 		view: v, now: now, files: now, coverage: now.Coverage(),
 		folders: map[string]snapshot.DirChange{}, kept: map[string]string{}, contested: map[string]bool{},
-		gits: map[string]bool{}, clashes: map[string]bool{}, sources: map[string]*snapshot.Snapshot{},
+		gits: map[string]bool{}, clashes: map[string]bool{}, resolved: map[string]bool{}, sources: map[string]*snapshot.Snapshot{},
 	}
 }
 
 // takeOutAll takes steps out, newest first, and says what became of each.
 func (d *draft) takeOutAll(ctx context.Context, steps []*timeline.Step) (*Outcome, error) {
 	o := &Outcome{}
+	d.during = d.duringMerges(steps)
 	for _, step := range slices.Backward(steps) {
 		d.rest = d.leftBy(d.out[step.N])
 		switch {
@@ -92,10 +97,12 @@ func (d *draft) takeOutStep(ctx context.Context, step *timeline.Step) error {
 	if err != nil {
 		return err
 	}
+	// What was ignored then goes by the rules before git changed them.
+	past := before.Coverage()
 	if before.Snapshot, err = d.withGitsChanges(ctx, step, before.Snapshot, after.Snapshot); err != nil {
 		return err
 	}
-	changes, err := d.changes(step, before, after.Snapshot)
+	changes, err := d.changes(step, before, past, after.Snapshot)
 	if err != nil {
 		return err
 	}
@@ -118,7 +125,7 @@ func (d *draft) takeOutStep(ctx context.Context, step *timeline.Step) error {
 
 // changes lists what a step did to files, and notes what it did to folders. A
 // path that only came into the snapshots' view, or left it, did not change.
-func (d *draft) changes(step *timeline.Step, before *history.State, after *snapshot.Snapshot) ([]snapshot.Change, error) {
+func (d *draft) changes(step *timeline.Step, before *history.State, past *snapshot.Coverage, after *snapshot.Snapshot) ([]snapshot.Change, error) {
 	all, folders, err := snapshot.Compare(before.Snapshot, after)
 	if err != nil {
 		return nil, err
@@ -127,7 +134,7 @@ func (d *draft) changes(step *timeline.Step, before *history.State, after *snaps
 	for _, f := range step.Files {
 		deleted[f.Name()], deleted[f.OldName()] = f.Change == "D", true
 	}
-	past, next := before.Coverage(), after.Coverage()
+	next := after.Coverage()
 	var changes []snapshot.Change
 	parents := map[string]bool{}
 	movedRepo := movedRepository(step, all)

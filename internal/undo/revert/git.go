@@ -2,6 +2,7 @@ package revert
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -35,7 +36,7 @@ func (v *view) moves(step *timeline.Step) []gitrepo.Move {
 // committed or not, and the uncommitted work that it destroyed.
 func (d *draft) withGitsChanges(ctx context.Context, step *timeline.Step, before, after *snapshot.Snapshot) (*snapshot.Snapshot, error) {
 	moves := slices.DeleteFunc(slices.Clone(d.moves(step)), func(m gitrepo.Move) bool { return m.How == gitrepo.Committed })
-	if len(moves) == 0 {
+	if len(moves) == 0 && len(d.during[step.N]) == 0 {
 		return before, nil
 	}
 	unknown := func(cause error) error {
@@ -52,32 +53,89 @@ func (d *draft) withGitsChanges(ctx context.Context, step *timeline.Step, before
 		return nil, err
 	}
 	found := map[string]snapshot.File{}
+	for _, c := range changes {
+		found[c.Path] = c.Old
+	}
+	if len(moves) > 0 && moves[0].How == "" {
+		began := step.Time.Add(-time.Duration(step.DurationMS)*time.Millisecond - 2*time.Second)
+		moves = append(repo.Incoming(moves[0], began), moves[1:]...)
+	}
 	for _, m := range moves {
-		if began := step.Time.Add(-time.Duration(step.DurationMS)*time.Millisecond - 2*time.Second); m.How == "" && repo.CommittedSince(m, began) {
-			continue
-		}
 		moved, err := repo.Changes(ctx, m)
 		if err != nil {
 			return nil, unknown(err)
 		}
 		f := follower{draft: d, repo: repo, move: m, back: m.How != gitrepo.CheckedOut && m.How != gitrepo.Merging && repo.MergeBase(m.From, m.To) == m.To}
+		// A file that git renamed takes its uncommitted work along.
+		for _, c := range changes {
+			origin, inside := strings.CutPrefix(moved[snapshot.Join(prefix, c.Path)][0].Path, strings.TrimPrefix(prefix+"/", "/"))
+			if left, err := after.Lookup(origin); inside && !found[origin].IsZero() && err == nil && left.IsZero() && found[c.Path].IsZero() {
+				found[c.Path], found[origin] = found[origin], snapshot.File{}
+				d.noteGits(origin)
+			}
+		}
 		for _, c := range changes {
 			sides, ok := moved[snapshot.Join(prefix, c.Path)]
 			if !ok {
 				continue
 			}
-			if earlier, ok := found[c.Path]; ok {
-				c.Old = earlier
+			was := c.Old
+			if c.Old = found[c.Path]; c.Old.IsZero() && sides[0].Path != "" {
+				sides[0] = gitrepo.Entry{}
 			}
 			if found[c.Path], err = f.follow(ctx, c, sides); err != nil {
 				return nil, unknown(err)
 			}
-			if found[c.Path] != c.Old && d.Match(c.Path) {
-				d.gits[c.Path] = true
+			if found[c.Path] != was {
+				d.noteGits(c.Path)
+			}
+		}
+	}
+	for _, m := range d.during[step.N] {
+		moved, err := repo.Changes(ctx, m)
+		if err != nil {
+			return nil, unknown(err)
+		}
+		for _, c := range changes {
+			if _, ok := moved[snapshot.Join(prefix, c.Path)]; ok && found[c.Path] != c.New {
+				if found[c.Path] = c.New; d.Match(c.Path) {
+					d.gits[c.Path], d.resolved[c.Path] = true, true
+				}
+				delete(d.clashes, c.Path)
 			}
 		}
 	}
 	return before.With(found)
+}
+
+func (d *draft) noteGits(path string) {
+	if d.Match(path) {
+		d.gits[path] = true
+	}
+}
+
+// duringMerges returns, by step, the unfinished merge or the like in which it ran, if the steps
+// began it and it is over. To take out how its conflicts were resolved would only bring back the markers.
+func (v *view) duringMerges(steps []*timeline.Step) map[int][]gitrepo.Move {
+	during := map[int][]gitrepo.Move{}
+	for i, first := range steps {
+		n := len(first.Moves)
+		if n == 0 || first.Moves[n-1].Stopped == "" {
+			continue
+		}
+		if repo, ok := gitrepo.Find(v.Store.Root, v.Store.Settings.Home); !ok || repo.Stopped() == first.Moves[n-1] {
+			continue
+		}
+		for _, step := range steps[i+1:] {
+			if cmp.Or(step.HeadBefore, step.Head) != first.Head {
+				break
+			}
+			if during[step.N] = first.Moves[n-1:]; len(step.Moves) > 0 {
+				break
+			}
+		}
+	}
+	return during
 }
 
 // follower makes one move of HEAD in files as they were before it.

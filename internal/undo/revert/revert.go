@@ -46,6 +46,8 @@ type Outcome struct {
 	Gits  []string
 	// Clashes lists the files whose uncommitted work comes back without git's changes, since the two conflict.
 	Clashes []string
+	// Resolved lists those of Gits whose edits stay too, as part of a merge that is over.
+	Resolved []string
 	// PassedOver lists the later turns that an undo found nothing to take out of, and Earlier names what it would take next.
 	PassedOver []int
 	Earlier    string
@@ -203,6 +205,7 @@ func (v *view) takeOut(ctx context.Context, name string, steps []*timeline.Step,
 		return o, d.refusal(ctx, steps)
 	}
 	o.Moves, o.Gits, o.Clashes = v.allMoves(steps), slices.Sorted(maps.Keys(d.gits)), slices.Sorted(maps.Keys(d.clashes))
+	o.Resolved = slices.Sorted(maps.Keys(d.resolved))
 	o.Derived, err = d.finish()
 	o.Kept = restore.WithUncovered(o.Kept, v.Selection, steps)
 	return o, err
