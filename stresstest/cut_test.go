@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -257,6 +258,26 @@ func TestPowerCutsInUpkeep(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestPowerCutsInAnExpiry(t *testing.T) {
+	p := newPowered(t)
+	for i := range 3 {
+		noise := make([]byte, 64<<10)
+		_, _ = rand.NewChaCha8([32]byte{byte(i)}).Read(noise)
+		p.step(fmt.Sprint(i), tree{"large": file(string(noise))})
+	}
+	p.edit(late)
+	p.tm("tm-snap")
+	p.run(p.hook("SessionEnd", "", ""), nil)
+	gc := p.Command("tm-gc", "gc")
+	gc.Env = append(gc.Env, "TM_MAX_STORE_SIZE=128KiB")
+	p.atEveryCut(gc, func(done bool) {
+		p.must(p.Command("tm-gc", "verify"))
+		if done && !strings.Contains(p.must(p.Command("tm-log", "--json")).stdout, `"expired"`) {
+			p.failf("no step has expired")
+		}
+	})
 }
 
 // What only git knew decides what is covered once the repository is gone.
