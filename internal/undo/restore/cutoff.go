@@ -92,7 +92,7 @@ func (j *job) startAnew(session *timeline.Session) error {
 }
 
 func (j *job) refuseUnusable() error {
-	return fail.Refused("a restore is unfinished, and %w", j.unusable).
+	return fail.Refused("a restore is unfinished, and %s", j.unusable.Error()).
 		Hint("pick a step from %s and restore it, which takes the place of the unfinished restore", fail.TM("log"))
 }
 
