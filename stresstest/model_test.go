@@ -120,7 +120,9 @@ func (m *model) goBack(exact func(), mayRefuse func() bool, args ...string) {
 	m.age()
 	o := run(m.Command("tm-restore", append(args, "--yes")...))
 	m.doing += ", " + o.String()
-	if o.code == 3 && mayRefuse() {
+	// A step that only changed ignored files cannot be taken out, and must not pass for one that was.
+	onlyIgnored := m.rules && o.code == 1 && args[0] == "revert" && strings.Contains(o.stdout, "is in no snapshot (ignored)")
+	if onlyIgnored || o.code == 3 && mayRefuse() {
 		m.want("after a refusal", before)
 		return
 	}
