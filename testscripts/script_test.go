@@ -7,6 +7,8 @@
 // A script that runs go should set GOCACHE=$WARM_GOCACHE.
 // Events go to session $SESSION (s1) and carry the prompt id $PROMPT (p1).
 //
+// The condition [folding] holds on a disk that ignores letter case, as under make apfs-test.
+//
 // Besides those of testscript, these commands exist. In their names and values,
 // \n, \r, \t, \\ and \xNN are escapes.
 //
@@ -61,9 +63,11 @@
 package testscripts
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -95,6 +99,8 @@ func TestScripts(t *testing.T) {
 		Dir:                "testdata",
 		RequireUniqueNames: true,
 		Setup:              func(env *testscript.Env) error { return setup(env, bin) },
+		WorkdirRoot:        os.Getenv(foldingVariable),
+		Condition:          condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"hook": positive(1, hook), "call": positive(1, call), "bash": positive(1, bash),
 			"exits": positive(2, exits), "nonroot": positive(0, nonroot), "idle": positive(0, idle),
@@ -105,6 +111,16 @@ func TestScripts(t *testing.T) {
 			"write": positive(1, write), "fill": positive(2, fill), "many": positive(2, many), "special": positive(2, special),
 		},
 	})
+}
+
+// foldingVariable names a folder for the scripts, on a disk that ignores letter case and Unicode form.
+const foldingVariable = "FOLDING_DISK"
+
+func condition(name string) (bool, error) {
+	if name != "folding" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return os.Getenv(foldingVariable) != "" || runtime.GOOS == "darwin", nil
 }
 
 // world is what one script's commands remember.

@@ -84,7 +84,7 @@ func (c *compareCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	diff, err := newComparison(env, h.Store.DB, from, to, paths)
+	diff, err := newComparison(env, h.Store.DB, from, to, h.Store.Spellings(paths, nil, from.Snapshot, to.Snapshot))
 	if err != nil {
 		return err
 	}

@@ -3,10 +3,12 @@ package main
 import (
 	"strings"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/logview"
@@ -97,7 +99,11 @@ func (c *logCommand) filter(env *cli.Env, st *store.Store) (filter logview.Filte
 	if c.Search != nil {
 		filter.Text, filter.Unsearched = *c.Search, func(*timeline.Step) {}
 	}
-	filter.Paths, err = env.Paths(st, env.Rest)
+	if filter.Paths, err = env.Paths(st, env.Rest); err != nil || len(filter.Paths) == 0 || disk.Folding(st.Root) == nil {
+		return filter, err
+	}
+	sessions, err := timeline.Sessions(st)
+	filter.Paths = history.Spellings(st, filter.Paths, sessions...)
 	return filter, err
 }
 

@@ -40,6 +40,7 @@ func open(env *cli.Env, yes bool, exclude []string) (h *history.History, o resto
 	if o.Exclude, err = env.Paths(st, exclude); err != nil {
 		return nil, o, nil, err
 	}
+	o.Paths, o.Exclude = history.Spellings(st, o.Paths, h.Session), history.Spellings(st, o.Exclude, h.Session)
 	out, err = newReport(env, h, yes)
 	for _, path := range exclude {
 		out.flags = append(out.flags, excludeFlag(path)...)

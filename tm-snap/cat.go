@@ -42,7 +42,7 @@ func (c *catCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	path := paths[0]
+	path := h.Store.Spell(paths[0], state.Snapshot)
 	file, err := state.Lookup(path)
 	if err != nil {
 		return err

@@ -56,6 +56,9 @@ func (c *lsCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	for i, path := range paths {
+		paths[i] = h.Store.Spell(path, state.Snapshot)
+	}
 	if !c.Null {
 		env.Page()
 	}

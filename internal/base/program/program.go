@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"syscall"
 
+	"timemachine/internal/base/disk"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -17,7 +19,7 @@ import (
 func Self() (string, error) {
 	self, err := os.Executable()
 	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
+		self, err = disk.RealPath(self)
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot tell where the programs are: %w", err)

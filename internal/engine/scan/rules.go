@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/repos"
 	"timemachine/internal/engine/snapshot"
@@ -96,7 +97,7 @@ func (s *scan) addRepo(ctx context.Context, p *folderVisit) error {
 		return nil
 	}
 	exclude := repo.InfoExclude()
-	if target, err := filepath.EvalSymlinks(exclude); err == nil {
+	if target, err := disk.RealPath(exclude); err == nil {
 		exclude = target // git follows a link here, though not at a .gitignore
 	}
 	text, err := ignore.ReadFile(ignore.Exclude, exclude)

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/words"
 )
 
@@ -98,7 +99,7 @@ func Load() Settings {
 func (s *Settings) locate() {
 	if home := os.Getenv("HOME"); filepath.IsAbs(home) {
 		s.Home = filepath.Clean(home)
-		if resolved, err := filepath.EvalSymlinks(home); err == nil {
+		if resolved, err := disk.RealPath(home); err == nil {
 			s.Home = resolved
 		}
 		s.Dir = filepath.Join(s.Home, ".claude", "time-machine")

@@ -47,7 +47,7 @@ var ErrNewer = errors.New("newer format")
 
 // Store is one project's history.
 type Store struct {
-	Root     string // the project, with symlinks resolved
+	Root     string // the project, as Resolve gives it
 	Dir      string
 	Settings settings.Settings
 	DB       *object.DB
@@ -82,7 +82,7 @@ func At(s settings.Settings, root string) *Store {
 		}
 	}
 	if parent != "" {
-		st.Dir = filepath.Join(parent, folderName(root))
+		st.Dir = folderIn(parent, root)
 	}
 	st.DB = object.Open(st.Path("shadow.git"))
 	return st
@@ -158,8 +158,8 @@ func (st *Store) check() error {
 	if !disk.Exists(st.Dir) {
 		return fail.New("%w for %s", ErrNone, st.Root).Hint("start Claude Code there, or take a checkpoint with: %s", fail.TM("snap"))
 	}
-	root, err := RootOf(st.Dir)
-	if err == nil && root != st.Root {
+	root, err := recordedRoot(st.Dir)
+	if err == nil && root != st.Root && disk.Spell(root) != st.Root {
 		return fail.Refused("%s holds the history of %s, not of %s", st.Dir, root, st.Root).Hint("set storeDir to another folder")
 	}
 	return err
@@ -181,6 +181,14 @@ func (st *Store) CheckRepository() error {
 
 // RootOf returns the project whose store is dir, if dir is one that this release may use.
 func RootOf(dir string) (string, error) {
+	root, err := recordedRoot(dir)
+	if err != nil {
+		return "", err
+	}
+	return disk.Spell(root), nil
+}
+
+func recordedRoot(dir string) (string, error) {
 	data, err := os.ReadFile(filepath.Join(dir, markerName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", fail.New("cannot open the store: %w", err).Hint("check the folder's owner and permissions")
@@ -244,7 +252,8 @@ func (st *Store) ProofLock() string { return st.CacheFile("proof.lock") }
 // Busy reports whether some process holds the lock.
 func (st *Store) Busy() bool { return disk.Locked(st.Path("lock")) }
 
-// Resolve makes path absolute and resolves the symlinks in as much of it as exists.
+// Resolve makes path absolute. As much of it as exists gets its symlinks resolved and its
+// spelling on disk, so that two resolved paths to one place are equal.
 func Resolve(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
@@ -252,7 +261,7 @@ func Resolve(path string) string {
 		// A restore can delete the current folder. The shell still knows its name.
 		path = filepath.Join(pwd, path)
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := disk.RealPath(path); err == nil {
 		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {

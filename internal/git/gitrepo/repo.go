@@ -125,7 +125,7 @@ func relativeTo(dir, path string) string {
 }
 
 func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := disk.RealPath(path); err == nil {
 		return resolved
 	}
 	return path

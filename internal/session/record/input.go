@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/secret"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/store"
@@ -60,6 +61,16 @@ func widenForFolders(call *timeline.Call) {
 	for _, path := range call.Files {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			call.Step.Action, call.Files = timeline.Other, nil
+		}
+	}
+}
+
+// respell adds the names that an edit's files have now that it ran. The disk, or
+// another call, may have given a new file or folder another spelling.
+func respell(call *timeline.Call) {
+	for _, path := range call.Files {
+		if spelled := disk.Spell(path); !slices.Contains(call.Files, spelled) {
+			call.Files = append(call.Files, spelled)
 		}
 	}
 }

@@ -200,6 +200,7 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, t
 		if !todo.batch { // a batch repeats what the model asked for
 			r.followRewrite(state, call, c, cwd)
 		}
+		respell(call)
 		widenForFolders(call)
 		conclude(call, c.Outcome)
 		if call.Step.Kind == timeline.Rerun && c.Scripted {

@@ -113,7 +113,7 @@ func (e *Env) SessionName() string { return cmp.Or(e.namedSession(), agents.Call
 
 func (e *Env) namedSession() string { return cmp.Or(e.Session, os.Getenv("TM_SESSION")) }
 
-// Paths turns paths as typed into paths from the project's root. They are
+// Paths turns paths as typed into paths from the project's root, spelled as on disk. They are
 // relative to the current folder, or to the root when -C leads elsewhere.
 func (e *Env) Paths(st *store.Store, typed []string) (snapshot.Paths, error) {
 	base := store.Resolve(".")
@@ -130,6 +130,7 @@ func (e *Env) Paths(st *store.Store, typed []string) (snapshot.Paths, error) {
 			path = filepath.Join(base, path)
 		}
 		// A symlink inside the project is a file of its own, and is not followed.
+		path = disk.Spell(path)
 		rel, ok := st.Rel(path)
 		if !ok {
 			rel, ok = st.Rel(filepath.Join(store.Resolve(filepath.Dir(path)), filepath.Base(path)))

@@ -34,7 +34,7 @@ func NewDestination(name string) (Destination, error) {
 	case errors.Is(err, fs.ErrNotExist) && disk.Exists(path):
 		return Destination{}, fail.Refused("%q is a link that leads nowhere; nothing was written", name).Hint("choose another name")
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		folder, missing := filepath.EvalSymlinks(filepath.Dir(path))
+		folder, missing := disk.RealPath(filepath.Dir(path))
 		if missing != nil || errors.Is(err, syscall.ENOTDIR) {
 			return Destination{}, fail.New("there is no folder %q", filepath.Dir(name)).Hint("make it, or choose another")
 		}
@@ -46,7 +46,7 @@ func NewDestination(name string) (Destination, error) {
 	case info.Size() > 0 && !isPage(path):
 		return Destination{}, fail.Refused("%q exists and is not a report; it was left as it is", name).Hint("choose another name, or remove the file first")
 	}
-	path, err = filepath.EvalSymlinks(path)
+	path, err = disk.RealPath(path)
 	return Destination{Path: path}, err
 }
 

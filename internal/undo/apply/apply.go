@@ -99,7 +99,7 @@ func (a *Applier) deleteFiles(p *plan.Plan) error {
 
 func (a *Applier) reshapeFolders(p *plan.Plan) error {
 	for _, f := range slices.Backward(p.Folders) {
-		if f.New.Exists {
+		if f.New.Exists || f.Renamed {
 			continue
 		}
 		if err := a.Tree.RemoveFolder(string(f.Path)); !errors.Is(err, fs.ErrNotExist) {
@@ -109,10 +109,14 @@ func (a *Applier) reshapeFolders(p *plan.Plan) error {
 		}
 	}
 	for _, f := range p.Folders {
-		if !f.Old.Exists {
-			if err := a.outcome(f.Path, a.Tree.MakeFolder(string(f.Path))); err != nil {
-				return err
-			}
+		var err error
+		if f.From != "" {
+			err = a.Tree.SetAside(f.From, string(f.Path))
+		} else if !f.Old.Exists {
+			err = a.Tree.MakeFolder(string(f.Path))
+		}
+		if err := a.outcome(f.Path, err); err != nil {
+			return err
 		}
 	}
 	return nil

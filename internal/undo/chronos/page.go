@@ -43,10 +43,13 @@ func (p Page) choose(st *store.Store, changes []snapshot.Change, gaps map[string
 	if under == "." || under == "" {
 		return changes, nil
 	}
-	maps.DeleteFunc(gaps, func(gap, _ string) bool { return !snapshot.Within(gap, under) && !snapshot.Within(under, gap) })
-	return slices.DeleteFunc(changes, func(c snapshot.Change) bool {
-		return !snapshot.Within(c.Path, under) && !snapshot.Within(c.From, under)
-	}), nil
+	known := slices.Collect(maps.Keys(gaps))
+	for _, c := range changes {
+		known = append(known, c.Path, c.From)
+	}
+	chosen := st.Spellings(snapshot.Paths{under}, known)
+	maps.DeleteFunc(gaps, func(gap, _ string) bool { return !chosen.Enters(gap) })
+	return slices.DeleteFunc(changes, func(c snapshot.Change) bool { return !chosen.Match(c.Path) && !chosen.Match(c.From) }), nil
 }
 
 // write fills in the page's part of the patch. It masks before it cuts, and reads no file past the cut.

@@ -43,6 +43,10 @@ type Folder struct {
 	New  snapshot.Dir  `json:"new,omitzero"`
 	// Locked says that the folder must be made writable first.
 	Locked bool `json:"-"`
+	// From is the folder's present path in another spelling, if it is renamed and not made.
+	// The entry for that path is Renamed, and is not removed.
+	From    string `json:"-"`
+	Renamed bool   `json:"-"`
 }
 
 // Note says something about a path, in words that follow its name.

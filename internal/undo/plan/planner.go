@@ -49,7 +49,7 @@ func New(project Project, goal Goal, selection Selection) (*Plan, error) {
 	}
 	for _, stage := range []func(*planner) error{
 		(*planner).selectDatabases, goal.addChanges, (*planner).joinDatabases,
-		(*planner).addParents, (*planner).removeEmptied, (*planner).checkWay, (*planner).checkWritable,
+		(*planner).addParents, (*planner).removeEmptied, (*planner).respell, (*planner).checkWay, (*planner).checkWritable,
 	} {
 		if err := stage(p); err != nil {
 			return nil, err
@@ -270,7 +270,7 @@ func (p *planner) checkWay() error {
 		case err != nil:
 			return err
 		case !snapshot.Within(path, blocker):
-			p.obstacles[path] = fmt.Sprintf("clashes with %q, which this file system takes for the same name", blocker)
+			p.obstacles[path] = clash(blocker)
 		case s.Kind != worktree.Folder:
 			p.obstacles[blocker] = "must become a folder, but what is there now is ignored, kept or not selected"
 		default:

@@ -3,8 +3,8 @@ package plan
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/undo/worktree"
@@ -89,7 +89,7 @@ func (v *survey) caseAlias(path string, e worktree.Entry) (string, error) {
 		return "", err
 	}
 	// The likely name goes first, so that renaming every file in a folder stays cheap.
-	alike := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.EqualFold(name, snapshot.Base(path)) })
+	alike := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !disk.SameName(name, snapshot.Base(path)) })
 	if len(alike) == 1 {
 		return snapshot.Join(dir, alike[0]), nil
 	}

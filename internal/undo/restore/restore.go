@@ -149,6 +149,7 @@ func Run(ctx context.Context, r Request) (*Result, error) {
 			return nil, err
 		}
 	}
+	j.Paths, j.Exclude = j.Store.Spellings(j.Paths, nil, r.Target.Snapshot), j.Store.Spellings(j.Exclude, nil, r.Target.Snapshot)
 	if err := j.checkPaths(r.Target.Snapshot); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"timemachine/internal/base/disk"
@@ -14,6 +15,7 @@ import (
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/git/object"
 )
 
 const (
@@ -48,7 +50,9 @@ func Open(s settings.Settings, dir string) (*store.Store, error) {
 	}
 	s.StoreDir = filepath.Dir(dir)
 	st, err := store.Open(s, root)
-	if err == nil && st.Dir != dir {
+	if err == nil && slices.Contains(st.Twins(), dir) {
+		st.Dir, st.DB = dir, object.Open(filepath.Join(dir, "shadow.git"))
+	} else if err == nil && st.Dir != dir {
 		return nil, fail.Refused("%s is a copy of the store %s, so it is left alone", dir, st.Dir)
 	}
 	return st, err

@@ -181,6 +181,10 @@ func (c *checkup) checkStore() {
 		c.stop("over_limit", err.Error(), "list what need not be kept in .tmignore, then run: "+c.command("snap"))
 	}
 	c.checkRoom()
+	for _, twin := range st.Twins() {
+		c.warn("second_store", "more of this project's history is in "+twin+", recorded under another spelling of its path",
+			"to use it, move it into a new folder, and run tm with TM_STORE_DIR set to that folder")
+	}
 	if st.Unfinished() {
 		c.warn("unfinished_restore", "a restore is unfinished, so the files may be a mix of two states",
 			"finish it with: "+c.command("restore", "--continue", "--yes"),
