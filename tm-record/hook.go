@@ -90,6 +90,13 @@ func handle(st *store.Store, e *event.Event, adapter agents.Adapter) error {
 	var notes []string
 	r.Tell = func(note string) { notes = append(notes, note) }
 	err := r.Handle(context.Background(), e)
+	if errors.Is(err, timeline.ErrStuck) {
+		what := e.Name
+		if len(e.Calls) > 0 {
+			what += " of " + e.Calls[0].Tool
+		}
+		err = fmt.Errorf("%.80s was not recorded: %w", what, timeline.ErrStuck)
+	}
 	if len(notes) == 0 {
 		return err
 	}

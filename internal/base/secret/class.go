@@ -9,6 +9,7 @@ func isLower(c byte) bool  { return c-'a' < 26 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return isLower(c | 0x20) }
+func isHex(c byte) bool    { return isDigit(c) || (c|0x20)-'a' < 6 }
 func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
 func isIdent(c byte) bool  { return isAlnum(c) || c == '_' }
 func isSlug(c byte) bool   { return isIdent(c) || c == '-' }
@@ -55,7 +56,6 @@ func firstRun(text string, n int, class func(byte) bool) int {
 // looksRandom reports whether text seems generated rather than written. UUIDs
 // and the hex of a commit id or a checksum do not count.
 func looksRandom(text string) bool {
-	isHex := func(c byte) bool { return isDigit(c) || (c|0x20)-'a' < 6 }
 	if (len(text) == 40 || len(text) == 64) && all(text, isHex) {
 		return false
 	}

@@ -22,22 +22,34 @@ var (
 
 func (s *scanner) noteCommand(start, end int) {
 	switch s.text[start:end] {
-	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlsh", "mariadb", "mariadb-dump", "7z", "unrar":
+	case "echo", "printf":
+		s.piped(end)
+	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlsh", "mariadb", "mariadb-dump", "7z", "7za", "7zz", "rar", "unrar":
 		s.command = &mysql
 	case "sshpass":
 		s.command = &sshpass
-	case "mongo", "mongosh", "mongodump", "mongorestore":
+	case "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "mongostat", "mongotop", "mongofiles",
+		"twine", "cqlsh", "cypher-shell", "rabbitmqadmin", "useradd", "usermod", "unlock-keychain", "create-keychain", "altool":
 		s.command = &login
+	case "publish", "upload":
+		switch s.wordBefore(start) {
+		case "uv", "poetry", "maturin": // to cargo publish, -p is a package
+			s.command = &login
+		case "pdm":
+			s.command = &capital
+		case "hatch":
+			s.command = &redis
+		}
 	case "login":
 		switch s.wordBefore(start) {
-		case "docker", "podman", "buildah", "skopeo", "nerdctl", "oras", "registry", "az", "oc", "cf":
+		case "docker", "podman", "buildah", "skopeo", "nerdctl", "oras", "registry", "az", "oc", "cf", "auth", "finch", "fly":
 			s.command = &login
 		}
 	case "redis-cli", "valkey-cli":
 		s.command = &redis
-	case "zip", "unzip", "sqlcmd":
+	case "zip", "unzip", "sqlcmd", "bcp", "ipmitool", "mosquitto_pub", "mosquitto_sub":
 		s.command = &capital
-	case "ldapsearch", "ldapadd", "ldapmodify":
+	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "add-generic-password", "add-internet-password":
 		s.command = &ldap
 	case "curl":
 		s.command = &curl

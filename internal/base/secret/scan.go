@@ -61,6 +61,14 @@ func (s *scanner) punctuation(i int) int {
 		return max(s.skipColour(i), i+1)
 	case '@':
 		s.dataSource(i)
+	case ':':
+		if next := s.at(i + 1); isDigit(next) || next == '*' {
+			s.pgpass(i)
+		}
+	case '<':
+		if s.at(i+1) == '<' && s.at(i-1) != '<' && s.at(i+2) != '=' {
+			s.hereText(i)
+		}
 	}
 	return i + 1
 }

@@ -41,6 +41,13 @@ func Mask(text string) string {
 	return text
 }
 
+// MaskLines hides all that each line holds, for a text in which the secret cannot be told from the rest.
+func MaskLines(text string) string {
+	s := scanner{text: text}
+	s.hideLines(0, len(text))
+	return s.out.String() + text[s.copied:]
+}
+
 // MaskHead returns Mask(text) cut to at most limit bytes on a rune boundary,
 // whether anything in that head was masked, and whether the rest was cut off.
 // It reads a few KiB past the limit, and more only as far as secrets shrink

@@ -51,6 +51,15 @@ var secrets = []string{
 	"java -Ddb.password=«abc» -jar x", "keytool -storepass «changeit»", "mysql -u root -p«abc» db", "/usr/bin/mysqldump -p'«a b»' db",
 	"mysql -h db \\\n -p«abc»", "sshpass -p «abc» ssh -p 22 host", "docker login -u me -p «abc» registry", "redis-cli -a «abc» ping",
 	"curl -u me:«abc» https://x", `curl -sSu "me:«a b»" x`, "curl --user=me:«abc» x", "curl -ume:«abc» x", "curl -b '«sid=1»' x",
+	"twine upload -u me -p «abc» dist/*", "python -m twine upload -p«abc» x", "uv publish -p «abc»", "mosquitto_pub -p 1883 -P «abc»",
+	// Standard input.
+	"echo «abc» | docker login -u me --password-stdin r.example", "echo -n '«a | b»'|helm registry login r --password-stdin", "echo «abc»|sudo -S ls",
+	`printf '%s\n' "«abc»" | gh auth login --with-token`, "echo «abc» \\\n | podman login \\\n --password-stdin", "echo «me:abc» | chpasswd",
+	`sh -c "echo «abc» | docker login --password-stdin"`, `sh -c "echo \"«abc»\" | docker login --password-stdin"`, "echo «abc» | gh secret set NAME",
+	"docker login --password-stdin <<< «abc»", `docker login --password-stdin <<<"«a b»" && ls`, "docker login --password-stdin <<EOF\n«abc»\nEOF",
+	"cat <<EOF | docker login --password-stdin\n«abc»\nEOF",
+	// PostgreSQL's password file.
+	"db.example:5432:app:me:«abc»\n*:*:*:postgres:«a\\:b»", "echo 'localhost:5432:*:me:«abc»' >> ~/.pgpass", "     1\t10.0.0.1:6432:db:me@srv:«abc»",
 	// URLs and headers.
 	"postgres://me:«abc»@db:5432/x", "redis://:«a@b»@db/0", "https://me:«a/b»@host/x", "https://«" + fake("", 30) + "»@host/x",
 	"{\"api_key\":\n    \"«abc123»\"}", "const password =\r\n  '«hunter2»';",
@@ -75,6 +84,9 @@ var secrets = []string{
 }
 
 var readable = []string{
+	`echo "$TOKEN" | docker login --password-stdin`, "echo $(cat f) | docker login --password-stdin", "echo hi; cat f | docker login --password-stdin",
+	"echo hi | sudo tee f", "echo y | sudo ls -S", "cat <<< hi", "x = 1 << 3", "cargo publish -p core", "twine check x && mkdir -p a", "docker run -p 80:80 x",
+	"a.go:1234:5:warning:x", "fe80:1234:abcd:ef01:1:2", "daemon:*:1:1:x:/", "a.py:12:x:y:z", "localhost:5432:app:me:$PGPASSWORD",
 	"", "max_tokens=100", "key=len", "sorted(x, key=len)", "token_count: 12", "tokenizer=bert", "author: Me", "password_file=/x", "PRIMARY_KEY=id",
 	"token := lexer.Next()", "token := current", `password = os.Getenv("X")`, `password = os.environ["X"]`, "token = tokens[i]", "self.password = password",
 	"const token = await login();", "token = next_token", "apiKey: process.env.API_KEY,", "password: string;", "def f(password: str, token: Token):",

@@ -43,6 +43,17 @@ func Commands(line string) []Command { return Command{}.Runs(line) }
 
 // Runs is Commands for the line that c, a shell, is given. Their folders start from c's.
 func (c Command) Runs(line string) []Command {
+	file := parse(line)
+	if file == nil {
+		return nil
+	}
+	w := walker{vars: map[string]string{}, room: maxLine}
+	c.Words = nil
+	w.list(file.Stmts, c)
+	return w.found
+}
+
+func parse(line string) *syntax.File {
 	// Here-documents that write a source file are full of brackets that nest nothing.
 	if len(line) > 4*maxLine || depthBound(line) > 20*maxDepth {
 		return nil
@@ -51,10 +62,11 @@ func (c Command) Runs(line string) []Command {
 	if err != nil {
 		return nil
 	}
-	w := walker{vars: map[string]string{}, room: maxLine}
-	c.Words = nil
-	w.list(file.Stmts, c)
-	return w.found
+	return file
+}
+
+func redirectsStdout(r *syntax.Redirect) bool {
+	return slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}, r.Op) && (r.N == nil || r.N.Value == "1")
 }
 
 // walker follows a line. Its methods take the standing of a node as a Command without words.
@@ -100,7 +112,7 @@ func (w *walker) stmt(stmt *syntax.Stmt, at Command) {
 		at = apart(at)
 	}
 	for _, r := range stmt.Redirs {
-		if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}, r.Op) && (r.N == nil || r.N.Value == "1") {
+		if redirectsStdout(r) {
 			at.Stdout, at.Pipe = w.text(r.Word.Parts, false), nil
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/secret"
 	"timemachine/internal/base/shell"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
@@ -116,9 +117,12 @@ func head(text string, limit int) string {
 	return kept
 }
 
-// conclude notes how a call ended.
-func conclude(call *timeline.Call, o event.Outcome) {
+// conclude notes how a call ended. Its shell line, if it has one, says whether the result is a secret.
+func conclude(call *timeline.Call, line string, o event.Outcome) {
 	step := &call.Step
 	step.Status, step.Exit, step.DurationMS, step.Spawned = o.Status, o.Exit, o.DurationMS, head(o.Spawned, maxName)
 	step.Result, step.ResultLen, step.ResultHash = head(o.Text, timeline.MaxResult), len(o.Text), timeline.Hash([]byte(o.Text))
+	if slices.ContainsFunc(shell.PrintedVariables(line), secret.IsSecretName) {
+		step.Result = words.Cut(secret.MaskLines(step.Result), timeline.MaxResult)
+	}
 }

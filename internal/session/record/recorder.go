@@ -39,6 +39,7 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 		return nil
 	}
 	defer r.warm(e)
+	r.Session.Hurried = r.InHook
 	cwd := store.Resolve(e.Cwd)
 	var todo work
 	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
@@ -202,7 +203,7 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, t
 		}
 		respell(call)
 		widenForFolders(call)
-		conclude(call, c.Outcome)
+		conclude(call, c.Command, c.Outcome)
 		if call.Step.Kind == timeline.Rerun && c.Scripted {
 			c.Command = call.Step.Command // without the wrapping that led to its folder
 		}

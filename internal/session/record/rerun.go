@@ -18,7 +18,7 @@ func (r *Recorder) Rerun(ctx context.Context, of *timeline.Step, c event.Call, c
 func (r *Recorder) Isolated(of *timeline.Step, o event.Outcome) (step *timeline.Step, err error) {
 	call := timeline.Call{Step: repeating(of)}
 	call.Step.Isolated = true
-	conclude(&call, o)
+	conclude(&call, of.Command, o)
 	err = ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
 		step, err = b.Close(call)
 		return err

@@ -105,7 +105,7 @@ func noteRejection(state *timeline.State, end *event.Event) {
 	}
 	for _, c := range end.Calls {
 		if c.ID == open[0].Step.CallID {
-			conclude(open[0], c.Outcome)
+			conclude(open[0], open[0].Step.Command, c.Outcome)
 		}
 	}
 }

@@ -47,7 +47,9 @@ func join(state *timeline.State, root string) {
 // inner returns the recorder of the same session in another work tree.
 func (r *Recorder) inner(root string, turn int) (*Recorder, error) {
 	st, err := store.Create(r.Store.Settings, root)
-	return &Recorder{Store: st, Session: timeline.At(st, r.Session.ID), InHook: r.InHook, Tell: r.Tell, outer: &outer{r.Session, turn}}, err
+	session := timeline.At(st, r.Session.ID)
+	session.Hurried = r.InHook
+	return &Recorder{Store: st, Session: session, InHook: r.InHook, Tell: r.Tell, outer: &outer{r.Session, turn}}, err
 }
 
 // forward passes an event on to the linked worktrees, each a project of its own.
@@ -105,10 +107,11 @@ func (r *Recorder) closeRemoved(root string, e *event.Event) error {
 	if err != nil || !disk.Exists(session.Dir) {
 		return nil //nolint:nilerr // no timeline, so none to close
 	}
+	session.Hurried = r.InHook
 	return ledger.Write(st, session, func(b *ledger.Book) error {
 		for _, c := range e.Calls {
 			if call := findCall(b.State, callID(c)); call != nil && e.Kind == event.CallEnd {
-				conclude(call, c.Outcome)
+				conclude(call, c.Command, c.Outcome)
 			}
 		}
 		b.State.Ended, b.State.Detached, b.State.Background = true, nil, nil

@@ -28,6 +28,8 @@ type Session struct {
 	Dir string
 
 	root string // the project, if known
+	// Hurried says that an agent is waiting, so that Lock soon gives up on a holder that is stuck.
+	Hurried bool
 }
 
 // At names a session, which need not exist. Its id must pass CheckID.

@@ -25,10 +25,10 @@ type Writer struct {
 // Lock opens the session for writing, and starts it if it does not exist.
 // Hold it briefly: every call of the session's agents waits for it.
 func (s *Session) Lock(ctx context.Context) (*Writer, error) {
-	file, err := disk.Lock(ctx, s.path(stateName))
+	file, err := s.lock(ctx)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(s.Dir, disk.FolderPerm); err == nil {
-			file, err = disk.Lock(ctx, s.path(stateName))
+			file, err = s.lock(ctx)
 		}
 	}
 	if err != nil {

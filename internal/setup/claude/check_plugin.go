@@ -66,8 +66,19 @@ func (s checkup) checkFiles(ctx context.Context, c *doctor.Check, dir, fix strin
 		return
 	}
 	bin := s.Bin
+	// A copy that tm install wrote starts its server, as its launcher does the recorder, from that installation.
+	var servers struct {
+		MCPServers map[string]struct{ Command string }
+	}
+	_ = readJSON(filepath.Join(dir, serversFile), &servers) // it is then stale
+	for _, server := range servers.MCPServers {
+		if filepath.IsAbs(server.Command) {
+			commands = append(commands, filepath.Join(filepath.Dir(server.Command), "tm-record"))
+		}
+	}
 	var missing []string
-	for _, command := range commands {
+	slices.Sort(commands)
+	for _, command := range slices.Compact(commands) {
 		path := strings.ReplaceAll(command, "${CLAUDE_PLUGIN_ROOT}", dir)
 		if _, err := exec.LookPath(path); err != nil {
 			missing = append(missing, path)

@@ -63,26 +63,20 @@ func (m Marketplace) stale(dir string) (stale []string) {
 
 func (m Marketplace) content(file string) ([]byte, error) {
 	data, err := m.PluginFile(file)
-	if err == nil && (file == hooksFile || file == serversFile) {
+	if err == nil && file == serversFile {
 		return m.direct(file, data)
 	}
 	return data, err
 }
 
-// direct makes each hook or server start its program by absolute path, which saves a
-// shell on both sides of every tool call and does not depend on PATH.
+// direct makes the server start by absolute path. The hooks keep the launcher, which
+// stands between a recorder that dies and the agent's call.
 func (m Marketplace) direct(file string, data []byte) ([]byte, error) {
 	var config map[string]any
 	if err := json.Unmarshal(data, &config); err != nil {
 		return nil, fmt.Errorf("the built-in %s: %w", file, err)
 	}
 	m.bypassLauncher(config)
-	if hooks, ok := config["hooks"].(map[string]any); ok {
-		// Of a deleted program the host says only that a hook failed, so the launcher explains.
-		check := map[string]any{"type": "command", "command": launcherCommand, "args": []any{"--check"}}
-		atStart, _ := hooks["SessionStart"].([]any)
-		hooks["SessionStart"] = append(atStart, map[string]any{"hooks": []any{check}})
-	}
 	data, err := json.MarshalIndent(config, "", "  ")
 	return append(data, '\n'), err
 }

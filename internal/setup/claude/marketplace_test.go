@@ -34,8 +34,9 @@ func written(t *testing.T) Marketplace {
 	return m
 }
 
-func TestHooksStartTheRecorderDirectly(t *testing.T) {
+func TestARecorderThatDiesBlocksNoCall(t *testing.T) {
 	m := written(t)
+	script(t, filepath.Join(m.Bin, "tm-record"), "exit 2")
 	data, err := os.ReadFile(filepath.Join(m.Dir, "plugin", hooksFile))
 	if err != nil {
 		t.Fatal(err)
@@ -60,8 +61,10 @@ func TestHooksStartTheRecorderDirectly(t *testing.T) {
 			t.Fatalf("no hook for %s", event)
 		}
 		hook := config.Hooks[event][0].Hooks[0]
-		if hook.Command != filepath.Join(m.Bin, "tm-record") || hook.Args == nil || len(hook.Args) > 0 {
-			t.Errorf("%s runs %#v", event, hook)
+		cmd := exec.Command(strings.Replace(hook.Command, "${CLAUDE_PLUGIN_ROOT}", filepath.Join(m.Dir, "plugin"), 1), hook.Args...)
+		cmd.Env = []string{"PATH=/usr/bin:/bin", "CLAUDE_PLUGIN_DATA=" + t.TempDir()}
+		if out, err := cmd.Output(); err != nil || !json.Valid(out) || !strings.Contains(string(out), "status 2") {
+			t.Errorf("%s: %q, %v", event, out, err)
 		}
 	}
 }

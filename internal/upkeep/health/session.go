@@ -11,6 +11,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shell"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/ignore"
@@ -42,6 +43,10 @@ func (c *checkup) checkSessions(choose func(*store.Store) (*timeline.Session, er
 			return nil
 		}
 		c.describe(session, state)
+		if file, stuck := session.Stuck(); stuck {
+			c.stop("session_locked", "no call is being recorded: "+timeline.ErrStuck.Error(),
+				"find that process with: "+shell.Join([]string{"lsof", file}), "let it go on, or end it")
+		}
 		c.checkWrites(session)
 		c.checkUnfollowed(state)
 		if len(c.Reasons) == 0 {
