@@ -15,7 +15,7 @@ TRIMPATH ?= -trimpath
 # With -buildvcs, go fails in a clone that git will not read, such as another user's.
 GO_BUILD = CGO_ENABLED=0 go build $(TRIMPATH) -buildvcs=false -ldflags '-s -w -X timemachine/internal/base/version.stamp=$(VERSION)'
 
-.PHONY: bench bench-blame browser-test build demo dist install test host-test lint
+.PHONY: apfs-test bench bench-blame browser-test build demo dist install test host-test lint
 
 build:
 	$(GO_BUILD) -o "$$BIN/" ./...
@@ -37,6 +37,12 @@ demo: build
 
 test:
 	go test ./...
+
+# Runs scripts on a FUSE disk that ignores letter case and Unicode form, as macOS does. Needs Linux.
+# That disk is slow, so these are the scripts about names and paths. For others: make apfs-test SCRIPTS='undo.*'
+SCRIPTS = names_.*|capture_names|paths_hint|project_root|repo_names|rerun_leak|restore_(folder_in_way|select|subfolder)
+apfs-test:
+	testscripts/apfs/with go test -count=1 ./testscripts -run 'TestScripts/^($(SCRIPTS))$$'
 
 # Opens the report in headless Chromium.
 browser-test:

@@ -25,6 +25,9 @@ func key(s string) string { return strings.ToLower(norm.NFD.String(s)) }
 
 // r gives the stored spelling of a path, as far as it exists.
 func (f fold) r(path string) (at string) {
+	if _, err := os.Lstat(filepath.Join(f.root, path)); err == nil {
+		return path
+	}
 	for _, name := range strings.Split(path, "/") {
 		if _, err := os.Lstat(filepath.Join(f.root, at, name)); err != nil {
 			entries, _ := os.ReadDir(filepath.Join(f.root, at))
