@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/gitrepo"
@@ -29,6 +30,9 @@ type mounts struct {
 func (s *Setup) probe() error {
 	if err := overlayObstacle(s.store.Root); err != nil {
 		return err
+	}
+	if disk.Folding(s.store.Root) != nil { // the kernel may mount on one spelling only
+		return errors.New("the project's disk ignores letter case, so another spelling of its path could lead past an overlay")
 	}
 	held, err := s.store.NewScratch()
 	if err != nil {

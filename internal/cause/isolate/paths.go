@@ -7,6 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
+	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 )
@@ -47,6 +50,8 @@ func absolutePaths(s string) []string {
 
 // names reports whether s holds a path at or below root, by any spelling.
 func names(s, root string) bool {
-	return replacePath(s, root, "") != s ||
+	fold := func(text string) string { return strings.ToLower(norm.NFD.String(text)) }
+	// A path with a space in it is no word, so it is looked for as text.
+	return replacePath(s, root, "") != s || replacePath(fold(s), fold(root), "") != fold(s) && disk.Folding(root) != nil ||
 		slices.ContainsFunc(absolutePaths(s), func(path string) bool { return snapshot.Within(store.Resolve(path), root) })
 }
