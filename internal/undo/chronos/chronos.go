@@ -158,7 +158,7 @@ func passedOver(h *history.History, id string, latest history.Point) (string, er
 		newer := step.Time.After(latest.Step.Time)
 		if lost := restore.Uncovered(step); len(lost) > 0 && newer {
 			note = fmt.Sprintf("%q %s, so that call is no checkpoint and latest is an earlier one", lost[0].Path, lost[0].Reason)
-		} else if step.SnapshotError != "" && step.Kind == timeline.Tool && step.Action != timeline.Read && newer {
+		} else if step.SnapshotError != "" && h.Store.Settings.AutoSnapshot && step.Kind == timeline.Tool && step.Action != timeline.Read && newer {
 			note = fmt.Sprintf("step %d has no snapshot, so that call is no checkpoint and latest is an earlier one", step.N)
 		}
 		return newer && note == ""
