@@ -29,6 +29,8 @@ type usage struct {
 	Root     string          `json:"root"`
 	Sessions []quota.Session `json:"sessions,omitempty"`
 	Files    []quota.File    `json:"files,omitempty"`
+	// Kept is the bytes of the copies of ignored files.
+	Kept int64 `json:"kept_ignored,omitempty"`
 }
 
 type projectUsage struct {
@@ -52,6 +54,7 @@ func (c *duCommand) Run(env *cli.Env) error {
 	}
 	u := usage{Projects: projects, Limit: s.MaxStoreSize, Root: root}
 	if st, err := store.Open(s, root); err == nil {
+		u.Kept = store.SizeUnder(st.Path(store.KeptName, "objects"))
 		if u.Sessions, err = quota.Sessions(ctx, st); err == nil {
 			u.Files, err = quota.Heaviest(ctx, st, shownFiles)
 		}
@@ -111,6 +114,10 @@ func (u usage) print(env *cli.Env) {
 	}
 	for _, s := range u.Sessions {
 		row(s.Bytes, s.ID, words.Count(s.Steps, "step"))
+	}
+	if u.Kept > 0 {
+		env.Printf("\n%s\n", env.Paint.Bold("Ignored files"))
+		row(u.Kept, "kept copies", "")
 	}
 	if len(u.Files) > 0 {
 		env.Printf("\n%s (each as the .tmignore line that would stop it)\n", env.Paint.Bold("Largest files"))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"timemachine/internal/base/fail"
@@ -38,7 +39,12 @@ func (r *report) conflicts(what, ref string, cause *revert.ConflictError) error 
 	} else if cause.HasRest {
 		err = err.Hint("to revert the rest, run: %s", r.command(r.session, paths))
 	}
-	err = err.Hint("to drop the later work on a file too, see: %s", r.suggest("restore", r.brief(ref)+"^", "--", r.typed(conflicts[0].Path)))
+	if i := slices.IndexFunc(conflicts, func(c revert.Conflict) bool { return !c.Ignored }); i >= 0 {
+		err = err.Hint("to drop the later work on a file too, see: %s", r.suggest("restore", r.brief(ref)+"^", "--", r.typed(conflicts[i].Path)))
+	}
+	if i := slices.IndexFunc(conflicts, func(c revert.Conflict) bool { return c.Ignored }); i >= 0 {
+		err = err.Hint("to get an ignored file's kept copy, move away what is there now, then see: %s", r.suggest("revert", r.brief(ref), "--", r.typed(conflicts[i].Path)))
+	}
 	if !r.env.JSON {
 		return err
 	}

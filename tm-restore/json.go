@@ -42,6 +42,7 @@ type fileJSON struct {
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
 	Binary  bool   `json:"binary,omitempty"`
+	Ignored bool   `json:"ignored,omitempty"`
 }
 
 type folderJSON struct {
@@ -82,8 +83,8 @@ func (r *report) printJSON(result *restore.Result, failure error) error {
 	default:
 		out.Status, out.Command = "preview", r.command(r.session, pathsOf(result.Obstacles))
 	}
-	for _, s := range r.stats(result) {
-		out.Files = append(out.Files, fileJSON{timeline.NewPath(s.Path), s.Letter(), s.Added, s.Removed, s.Binary})
+	for i, s := range r.stats(result) {
+		out.Files = append(out.Files, fileJSON{timeline.NewPath(s.Path), s.Letter(), s.Added, s.Removed, s.Binary, result.Files[i].Private})
 	}
 	for _, f := range result.Folders {
 		if letter := folderLetter(f); letter != "" {

@@ -10,6 +10,7 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/patch"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
@@ -165,17 +166,23 @@ func (r *report) show(result *restore.Result, err error) error {
 	return nil
 }
 
-// stats counts lines where it can. A damaged copy is for the restore itself to refuse.
+// stats counts lines where it can, and never those of a kept ignored file. A damaged copy is for the restore itself to refuse.
 func (r *report) stats(result *restore.Result) []patch.Stat {
-	changes := result.Changes()
-	stats, err := patch.Stats(r.store.DB, changes)
-	if err == nil {
+	stats := make([]patch.Stat, len(result.Files))
+	var public []snapshot.Change
+	var at []int
+	for i, c := range result.Changes() {
+		if stats[i].Change = c; !result.Files[i].Private {
+			public, at = append(public, c), append(at, i)
+		}
+	}
+	counted, err := patch.Stats(r.store.DB, public)
+	if err != nil {
+		r.env.Warnf("cannot count the lines: %v", err)
 		return stats
 	}
-	r.env.Warnf("cannot count the lines: %v", err)
-	stats = make([]patch.Stat, len(changes))
-	for i, c := range changes {
-		stats[i].Change = c
+	for i, s := range counted {
+		stats[at[i]] = s
 	}
 	return stats
 }

@@ -61,8 +61,8 @@ func (r *report) printText(result *restore.Result) {
 func (r *report) rows(result *restore.Result) []row {
 	var rows []row
 	parents := map[string]bool{}
-	for _, s := range r.stats(result) {
-		rows = append(rows, row{s.Letter(), s.Path, r.detail(s)})
+	for i, s := range r.stats(result) {
+		rows = append(rows, row{s.Letter(), s.Path, r.detail(s, result.Files[i].Private)})
 		parents[snapshot.Parent(s.Path)] = true
 	}
 	for _, f := range result.Folders {
@@ -95,8 +95,11 @@ func folderLetter(f plan.Folder) string {
 	return ""
 }
 
-func (r *report) detail(s patch.Stat) string {
+func (r *report) detail(s patch.Stat, ignored bool) string {
 	var parts []string
+	if ignored {
+		parts = append(parts, "ignored")
+	}
 	if s.Binary {
 		parts = append(parts, "binary")
 	}

@@ -18,7 +18,9 @@ import (
 )
 
 type installCommand struct {
-	Prefix *string `placeholder:"DIR" help:"Copy the programs to DIR/bin, and install there."`
+	Prefix          *string `placeholder:"DIR" help:"Copy the programs to DIR/bin, and install there."`
+	KeepIgnored     bool    `help:"Keep local copies of ignored files up to 10MiB, such as .env, for undo."`
+	KeepIgnoredUpTo *string `placeholder:"SIZE" help:"The same with another size; 0 turns it off."`
 }
 
 func (*installCommand) Help() string {
@@ -28,6 +30,7 @@ the completions go to PREFIX/share. Run it again to upgrade.
 
 Examples:
 	tm install                      register the plugin, or repair it
+	tm install --keep-ignored       also protect files such as .env
 	tm install --prefix /opt/tm     install in /opt/tm/bin and /opt/tm/share`
 }
 
@@ -42,6 +45,9 @@ type installation struct {
 func (c *installCommand) Run(env *cli.Env) error {
 	from, where, err := destination(c.Prefix)
 	if err != nil {
+		return err
+	}
+	if err := c.chooseKeepIgnored(env); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(where.Prefix(), 0o755); err != nil {

@@ -41,6 +41,14 @@ func lstat(project, path string) (Stat, error) {
 	}
 }
 
+// StatFile is zero unless path is a file or a symlink.
+func StatFile(project, path string) Stat {
+	if st, _ := lstat(project, path); st.isFile() {
+		return st
+	}
+	return Stat{}
+}
+
 func (s Stat) isFile() bool {
 	return s.Mode&unix.S_IFMT == unix.S_IFREG || s.Mode&unix.S_IFMT == unix.S_IFLNK
 }
@@ -50,7 +58,7 @@ func (l List) outlastTick() {
 	const tick = 10 * time.Millisecond // the longest of a local file system's clock
 	now, wait := time.Now().UnixNano(), time.Duration(0)
 	for _, e := range l {
-		if age := time.Duration(now - e.Stat.Ctime); age >= 0 && e.Kind == File && age < tick && !isRestless(e.Path) {
+		if age := time.Duration(now - e.Stat.Ctime); age >= 0 && e.Kind == File && age < tick && !IsRestless(e.Path) {
 			wait = max(wait, tick-age)
 		}
 	}
@@ -85,6 +93,9 @@ type Change struct {
 // Deleted tells a deletion from a change.
 func (c Change) Deleted() bool { return c.Now == Stat{} }
 
+// Created reports whether the entry was listed as absent.
+func (c Change) Created() bool { return c.Stat == Stat{} }
+
 // Changes compares the list with the disk. Logs come last, and the rest by depth,
 // so that a list that is cut short keeps a file such as .env.
 func (l List) Changes(project string) (changes []Change) {
@@ -99,12 +110,12 @@ func (l List) Changes(project string) (changes []Change) {
 			}
 		case !now.isFile():
 			changes = append(changes, Change{Entry: e})
-		case !isRestless(e.Path):
+		case !IsRestless(e.Path):
 			changes = append(changes, Change{e, now})
 		}
 	}
 	rank := func(c Change) int {
-		if isRestless(c.Path) {
+		if IsRestless(c.Path) {
 			return unix.PathMax
 		}
 		return strings.Count(c.Path, "/")

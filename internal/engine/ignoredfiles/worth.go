@@ -56,9 +56,9 @@ func isByproduct(name string) bool {
 		strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".coverage.") || name[0] == '#' && strings.HasSuffix(name, "#")
 }
 
-// isRestless knows logs, and the state of editors and agents. They change during calls
+// IsRestless knows logs, and the state of editors and agents. They change during calls
 // that have nothing to do with them, but nothing makes them again, so only their deletion counts.
-func isRestless(file string) bool {
+func IsRestless(file string) bool {
 	names := strings.Split(strings.ToLower(file), "/")
 	name := names[len(names)-1]
 	rotated := strings.TrimRight(strings.TrimSuffix(name, ".gz"), "0123456789.-_")

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -22,6 +23,7 @@ var keys = [...]key{
 	{"maxStoreSize", "TM_MAX_STORE_SIZE", func(s *Settings, v value) error { return v.size(&s.MaxStoreSize) }},
 	{"maxFileSize", "TM_MAX_FILE_SIZE", func(s *Settings, v value) error { return v.size(&s.MaxFileSize) }},
 	{"ignored", "TM_IGNORED", func(s *Settings, v value) error { return v.patterns(&s.Ignored) }},
+	{"keepIgnored", "TM_KEEP_IGNORED", (*Settings).setKeepIgnored},
 	{"autoSnapshot", "TM_AUTO_SNAPSHOT", func(s *Settings, v value) error { return v.boolean(&s.AutoSnapshot) }},
 	{"skipSearchBash", "TM_SKIP_SEARCH_BASH", func(s *Settings, v value) error { return v.boolean(&s.SkipSearchBash) }},
 	{"recordModelOutput", "TM_RECORD_MODEL_OUTPUT", func(s *Settings, v value) error { return v.boolean(&s.RecordModelOutput) }},
@@ -85,6 +87,16 @@ func (s *Settings) setStoreDir(v value) error {
 	default:
 		s.StoreDir, s.StoreDirProblem = path, ""
 	}
+	return nil
+}
+
+func (s *Settings) setKeepIgnored(v value) error {
+	if decimal(strings.TrimSpace(strings.TrimRightFunc(v.text, unicode.IsLetter))) == 0 {
+		s.KeepIgnored = 0
+	} else if v.size(&s.KeepIgnored) != nil {
+		return fmt.Errorf(`%v is not a size; write it like "10MiB", or 0 for off`, v)
+	}
+	s.KeepIgnoredFrom = v.source
 	return nil
 }
 

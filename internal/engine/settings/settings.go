@@ -33,6 +33,7 @@ type Settings struct {
 	MaxStoreSize      int64
 	MaxFileSize       int64
 	Ignored           []string
+	KeepIgnored       int64
 	AutoSnapshot      bool
 	SkipSearchBash    bool
 	RecordModelOutput bool
@@ -43,6 +44,8 @@ type Settings struct {
 	MaxDiffChars      int
 	ModelTools        string
 
+	// KeepIgnoredFrom is the source that set keepIgnored; "" if nobody has chosen yet.
+	KeepIgnoredFrom string
 	// Problems lists whatever was not understood, and so was not applied.
 	Problems []Problem
 	// StoreDirProblem says why the storeDir that was asked for cannot be used.

@@ -226,6 +226,7 @@ func TestDocsListEveryKeyAndDefault(t *testing.T) {
 		same(t, "variable", keys[i].variable, "TM_"+strings.ToUpper(regexp.MustCompile("[A-Z]").ReplaceAllString(keys[i].name, "_$0")))
 		documented.apply("docs", &keys[i], value{text: row[3]})
 	}
+	documented.KeepIgnoredFrom = ""
 	same(t, "defaults", documented, defaults())
 }
 

@@ -37,6 +37,8 @@ const (
 	RepairPrefix = "repair-"
 	// DamagedName is the folder of what a repair took out of use but would not delete.
 	DamagedName = "damaged"
+	// KeptName is the folder of the copies of ignored files.
+	KeptName = "kept"
 )
 
 // ErrNone means that nothing was ever recorded for the project.
@@ -51,6 +53,8 @@ type Store struct {
 	Dir      string
 	Settings settings.Settings
 	DB       *object.DB
+	// Kept holds the copies of ignored files, apart from every snapshot.
+	Kept *object.DB
 	// Off says why the project gets a timeline but no snapshots; "" if it gets both.
 	Off string
 	// Progress, if set, is told how many files a snapshot has read, and has to.
@@ -84,7 +88,7 @@ func At(s settings.Settings, root string) *Store {
 	if parent != "" {
 		st.Dir = folderIn(parent, root)
 	}
-	st.DB = object.Open(st.Path("shadow.git"))
+	st.DB, st.Kept = object.Open(st.Path("shadow.git")), object.Open(st.Path(KeptName))
 	return st
 }
 
@@ -238,7 +242,7 @@ func (st *Store) LockReadOnly(ctx context.Context) (*os.File, error) {
 // file is closed. Take it before Lock. Since its holder deletes, it refuses a
 // store in which that would follow a symlink.
 func (st *Store) LockUpkeep(ctx context.Context) (*os.File, error) {
-	for _, name := range []string{"", "sessions", "tmp", "cache", DamagedName, "shadow.git", "shadow.git/incoming", "shadow.git/refs", "shadow.git/objects", "shadow.git/objects/pack"} {
+	for _, name := range []string{"", "sessions", "tmp", "cache", DamagedName, KeptName, KeptName + "/incoming", KeptName + "/objects", "shadow.git", "shadow.git/incoming", "shadow.git/refs", "shadow.git/objects", "shadow.git/objects/pack"} {
 		if info, err := os.Lstat(st.Path(name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return nil, fail.Refused("%s is a symlink, and nothing behind one is deleted", st.Path(name)).Hint("put the folder itself there; to keep history elsewhere, set storeDir")
 		}

@@ -51,7 +51,7 @@ func ReadConfig(ctx context.Context, r *Repo, home, cacheFile string) (Config, e
 		if texts = readAll(files); texts != before {
 			continue
 		}
-		if data, err := json.Marshal(answer{c, files, deciding(texts), q.sum(c, texts)}); err == nil {
+		if data, err := json.Marshal(answer{c, files, deciding(texts), q.sum(c, texts)}); err == nil && cacheFile != "" {
 			_ = disk.Publish(cacheFile, data) // else the next scan asks again
 		}
 		return c, nil

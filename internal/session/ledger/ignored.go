@@ -9,6 +9,7 @@ import (
 
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/ignoredfiles"
+	"timemachine/internal/engine/keep"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/timeline"
 )
@@ -23,7 +24,8 @@ func (b *Book) ListIgnored(call timeline.Call, taken capture.Result) {
 }
 
 func (b *Book) listIgnored(call timeline.Call, taken capture.Result) error {
-	if len(call.Files) == 0 && len(taken.Ignored) == 0 {
+	deleted := b.stillDeleted(call)
+	if len(call.Files) == 0 && len(taken.Ignored)+len(deleted) == 0 {
 		b.State.Unfollowed, b.State.UnfollowedTotal = nil, 0
 		return nil
 	}
@@ -31,14 +33,7 @@ func (b *Book) listIgnored(call timeline.Call, taken capture.Result) error {
 	if err != nil {
 		return err
 	}
-	coverage := snap.Coverage()
-	ignores := func(path string) bool {
-		if held, _ := snap.Lookup(path); !held.IsZero() {
-			return false
-		}
-		reason, _ := coverage.Gap(path, false)
-		return reason == snapshot.Ignored
-	}
+	ignores := ignoredBy(snap)
 	var list ignoredfiles.List
 	if len(call.Files) == 0 {
 		list = ignoredfiles.Survey(b.store.Root, taken.Ignored, ignores)
@@ -53,10 +48,21 @@ func (b *Book) listIgnored(call timeline.Call, taken capture.Result) error {
 		}
 		list = ignoredfiles.Named(b.store.Root, paths, ignores)
 	}
-	if len(list) == 0 {
+	if list = append(list, deleted...); len(list) == 0 {
 		return nil
 	}
 	return list.Save(ignoredFile(b.Session, call))
+}
+
+func ignoredBy(snap *snapshot.Snapshot) ignoredfiles.Ignores {
+	coverage := snap.Coverage()
+	return func(path string) bool {
+		if held, _ := snap.Lookup(path); !held.IsZero() {
+			return false
+		}
+		reason, _ := coverage.Gap(path, false)
+		return reason == snapshot.Ignored
+	}
 }
 
 func ignoredFile(session *timeline.Session, call timeline.Call) string {
@@ -92,13 +98,22 @@ func (b *Book) withIgnored(call *timeline.Call, write func() error) error {
 		shared := len(b.State.Background) > 0 || slices.ContainsFunc(others, runningCall.Unbounded)
 		step.Approximate = step.Approximate || shared && len(changes) > 0
 	}
-	step.Ignored, step.IgnoredTotal = nil, len(changes)
-	for _, c := range changes[:min(len(changes), timeline.MaxListed)] {
-		change := timeline.IgnoredChange{Path: timeline.NewPath(c.Name()), Change: "M"}
+	kept := b.recordKept(step, file, changes)
+	step.Ignored, step.IgnoredTotal, step.IgnoredKept = nil, 0, 0
+	for _, c := range changes {
+		if c.Created() {
+			continue
+		}
+		change := timeline.IgnoredChange{Path: timeline.NewPath(c.Name()), Change: "M", Kept: kept[c.Name()]}
 		if c.Deleted() {
 			change.Change = "D"
 		}
-		step.Ignored = append(step.Ignored, change)
+		if change.Kept {
+			step.IgnoredKept++
+		}
+		if step.IgnoredTotal++; step.IgnoredTotal <= timeline.MaxListed {
+			step.Ignored = append(step.Ignored, change)
+		}
 	}
 	if err := write(); err != nil {
 		return err
@@ -106,7 +121,7 @@ func (b *Book) withIgnored(call *timeline.Call, write func() error) error {
 	for _, other := range others {
 		b.reportIgnored(other.list.Accept(changes).Save(other.file))
 	}
-	_, _ = os.Remove(file), os.Remove(file+leftSuffix) // else they go with the session
+	_, _, _ = os.Remove(file), os.Remove(file+leftSuffix), os.Remove(file+keep.IndexSuffix) // else they go with the session
 	return nil
 }
 

@@ -36,15 +36,20 @@ func (r *Recorder) snapshot(ctx context.Context, todo *work) error {
 	if late {
 		failure = fmt.Errorf("the snapshot took longer than timeoutSeconds (%v); it goes on in the background", r.Store.Settings.Timeout)
 	}
+	var begun *timeline.Call
 	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
 		if failure == nil {
 			if failure = r.account(b, todo, taken); failure == nil {
+				begun = findCall(b.State, todo.begun)
 				return nil
 			}
 		}
 		b.State.Overrun = b.State.Overrun || late
 		return r.accountFailure(b, todo, failure)
 	})
+	if begun != nil {
+		ledger.KeepIgnored(ctx, r.Store, r.Session, *begun)
+	}
 	if late && !todo.finishing && r.InHook {
 		_, _ = r.startFinisher() // the step already says that it has no snapshot
 	}

@@ -44,7 +44,9 @@ func (s *Session) parser() func(line []byte) (Step, bool) {
 		if amendments == nil {
 			amendments, expired = s.amendments()
 		}
-		step.Expired = expired[step.N]
+		if step.Expired = expired[step.N]; step.Expired {
+			step.dropKept()
+		}
 		if a, amended := amendments[step.N]; amended && step.Status == Background {
 			step.Exit, step.Test = a.Exit, a.Test
 		}

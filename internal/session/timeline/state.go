@@ -58,6 +58,8 @@ type State struct {
 	// Unfollowed is the first folders that had too many ignored files for the latest call to follow.
 	Unfollowed      []string `json:"unfollowed,omitempty"`
 	UnfollowedTotal int      `json:"unfollowed_total,omitempty"`
+	// Deleted is the first kept ignored files that calls deleted, for as long as they are gone.
+	Deleted []string `json:"deleted,omitempty"`
 
 	// Heard marks the last of the project's notices that the agent has heard; nil before its first event.
 	Heard *time.Time `json:"heard,omitempty"`

@@ -111,6 +111,9 @@ type Step struct {
 	// Ignored is the ignored files that the call changed or deleted. No snapshot has them.
 	Ignored      []IgnoredChange `json:"ignored,omitempty"`
 	IgnoredTotal int             `json:"ignored_total,omitempty"`
+	// IgnoredKept counts those that have a copy, and KeptRecord names the list of the copies.
+	IgnoredKept int    `json:"ignored_kept,omitempty"`
+	KeptRecord  string `json:"kept_record,omitempty"`
 	// Unstashed is the entries that the step took from git's stash, which its turn had not put there.
 	Unstashed []string `json:"unstashed,omitempty"`
 	// LostRepos is the repositories that the step removed or replaced, such as ".git". No snapshot holds them.

@@ -68,7 +68,7 @@ func (s Setup) place(f health.Finding, config, stored *Check) {
 	switch f.Code {
 	case "no_store", "no_snapshot", "torn_baseline": // nothing in the set-up is wrong
 		return
-	case "lost_repo", "unread_ignore_file":
+	case "lost_repo", "unread_ignore_file", "ignored_unprotected", "ignored_too_large", "ignored_unfollowed":
 		status = Warning
 	case "setting":
 		c, fix = config, "correct it or remove it; until then it is ignored"

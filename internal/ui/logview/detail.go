@@ -51,7 +51,11 @@ func Detail(step *timeline.Step, style Style) []string {
 	section("Result", cut, block(step.Result))
 	section("Tests", "", testLines(step.Test))
 	section("Changed", changedRemark(step), fileLines(step.Files, step.FilesTotal))
-	section("Ignored files", "in no snapshot", ignoredLines(step))
+	unsnapped := "in no snapshot"
+	if step.IgnoredKept > 0 {
+		unsnapped += fmt.Sprintf(", %d with a kept copy", step.IgnoredKept)
+	}
+	section("Ignored files", unsnapped, ignoredLines(step))
 	section("Lost", "no undo or restore brings a repository back", lostLines(step))
 	section("Not covered", "", skipLines(step))
 	section("Git", "", block(strings.Join(HeadLines(step.Moves, style.Head), "\n")))

@@ -15,6 +15,13 @@ func unnotedIgnored(n *node) []timeline.IgnoredChange {
 	})
 }
 
+func keptNote(c timeline.IgnoredChange) string {
+	if c.Kept {
+		return ", copy kept"
+	}
+	return ""
+}
+
 func ignoredLines(step *timeline.Step) []line {
 	var files []timeline.File
 	for _, c := range step.Ignored {
@@ -28,7 +35,7 @@ func (p *page) ignoredGaps(r *health.Report, showAll string) {
 	var lines []line
 	for _, c := range r.Ignored {
 		if !slices.ContainsFunc(r.Uncovered, func(w health.Write) bool { return w.Step == c.Step && w.Name() == c.Name() }) {
-			lines = append(lines, skipLine(c.Name(), fmt.Sprintf("%s, step %d", c.Verb(), c.Step)))
+			lines = append(lines, skipLine(c.Name(), fmt.Sprintf("%s, step %d%s", c.Verb(), c.Step, keptNote(c.IgnoredChange))))
 		}
 	}
 	p.gaps("recent steps changed or deleted %s that snapshots ignore", lines, r.IgnoredTotal-len(r.Ignored), showAll)

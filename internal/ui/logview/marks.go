@@ -187,7 +187,7 @@ func pathNotes(n *node, room int) []line {
 	ignored := unnotedIgnored(n)
 	named := ignored[:min(len(ignored), maxSkipNotes)]
 	for _, c := range named {
-		note(text(yellow, "! "+c.Verb()+": "), c.Name(), text(dim, " (ignored)"))
+		note(text(yellow, "! "+c.Verb()+": "), c.Name(), text(dim, " (ignored"+keptNote(c)+")"))
 	}
 	if more := len(ignored) - len(named) + n.step.IgnoredTotal - len(n.step.Ignored); more > 0 {
 		notes = append(notes, line{text(yellow, "! changed or deleted: "), text(nil, words.Count(more, "more ignored file"))})

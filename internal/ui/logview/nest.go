@@ -77,6 +77,9 @@ func newSkips(step, looked *timeline.Step) (skips []timeline.Skip, more int) {
 	}
 	for _, skip := range step.Skipped {
 		known := slices.ContainsFunc(looked.Skipped, func(s timeline.Skip) bool { return s.Name() == skip.Name() && s.Reason == skip.Reason })
+		if step.HasKept(skip.Name()) {
+			continue
+		}
 		if !known || skip.Reason == snapshot.Ignored || skip.Text == step.Target {
 			skips = append(skips, skip)
 		}

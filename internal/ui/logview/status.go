@@ -21,7 +21,8 @@ func Status(r *health.Report, style Style) []string {
 		p.prose(nil, text(red, "✗ Not protected"))
 	case len(r.LostRepos) > 0:
 		p.prose(nil, text(yellow, "! A repository was lost"), text(nil, "; snapshots cover only the files"))
-	case len(r.Skipped)+len(r.Uncovered)+len(r.Ignored) > 0:
+	case len(r.Skipped)+len(r.Uncovered)+len(r.Unprotected) > 0,
+		slices.ContainsFunc(r.Ignored, func(c health.IgnoredChange) bool { return !c.Kept }), r.IgnoredTotal > len(r.Ignored):
 		p.prose(nil, text(green, "✓ Protected"), text(nil, ", except for the paths below"))
 	default:
 		p.prose(nil, text(green, "✓ Protected"))

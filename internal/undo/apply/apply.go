@@ -27,6 +27,7 @@ import (
 type Applier struct {
 	Tree    *worktree.Tree
 	DB      *object.DB
+	Kept    *object.DB // for private files
 	Journal *Journal
 
 	// Raced lists the paths that somebody else changed meanwhile, which were left as they saved them.
@@ -81,8 +82,22 @@ func (a *Applier) outcome(path snapshot.Name, err error) error {
 	return err
 }
 
+// splitPrivate lets private files go first and come last. Wherever a kill falls, one is then
+// never there without the rule file that keeps it out of the next snapshot.
+func splitPrivate(files []plan.File) (private, others []plan.File) {
+	for _, f := range files {
+		if f.Private {
+			private = append(private, f)
+		} else {
+			others = append(others, f)
+		}
+	}
+	return private, others
+}
+
 func (a *Applier) deleteFiles(p *plan.Plan) error {
-	for _, f := range p.Files {
+	private, others := splitPrivate(p.Files)
+	for _, f := range slices.Concat(private, others) {
 		if !f.New.IsZero() {
 			continue
 		}
@@ -124,7 +139,8 @@ func (a *Applier) reshapeFolders(p *plan.Plan) error {
 
 // placeFiles also swaps a file whose mode alone differs: chmod would reach its other hard links.
 func (a *Applier) placeFiles(p *plan.Plan) error {
-	for _, f := range p.Files {
+	private, others := splitPrivate(p.Files)
+	for _, f := range slices.Concat(others, private) {
 		if f.New.IsZero() {
 			continue
 		}

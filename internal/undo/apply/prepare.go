@@ -59,7 +59,11 @@ func (a *Applier) stage(f plan.File) error {
 	if err != nil {
 		return err
 	}
-	content, _, err := a.DB.Stream(f.New.ID)
+	db := a.DB
+	if f.Private {
+		db = a.Kept
+	}
+	content, _, err := db.Stream(f.New.ID)
 	if err != nil {
 		return err
 	}

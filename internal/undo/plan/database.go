@@ -58,7 +58,7 @@ func (p *planner) selectDatabases() error {
 
 // joinDatabases completes the plan for each database that differs from the goal.
 func (p *planner) joinDatabases() error {
-	mains := map[string]bool{}
+	mains := maps.Clone(p.private)
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(p.files)), slices.Collect(maps.Keys(p.obstacles)), p.goal.unseen(p.now)) {
 		if main := p.database(path); main != "" && p.selection.Match(path) {
 			mains[main] = true
@@ -91,6 +91,12 @@ func (p *planner) changes(path string) bool {
 }
 
 func (p *planner) joinDatabase(main string) error {
+	if p.private[main] {
+		if p.kept[main] != "" {
+			p.leaveSides(main)
+		}
+		return nil
+	}
 	source := p.goal.source(main)
 	if goes, err := p.wantMain(main, source); err != nil || !goes {
 		p.leaveSides(main)

@@ -221,7 +221,7 @@ type Replay struct {
 func (r Replay) Inverse() Replay {
 	inverse := Replay{Base: r.Base, Strict: r.Strict}
 	for _, f := range r.Files {
-		inverse.Files = append(inverse.Files, File{Path: f.Path, Old: f.New, New: f.Old})
+		inverse.Files = append(inverse.Files, File{Path: f.Path, Old: f.New, New: f.Old, Private: f.Private, Database: f.Database})
 	}
 	for _, f := range r.Folders {
 		inverse.Folders = append(inverse.Folders, Folder{Path: f.Path, Old: f.New, New: f.Old})
@@ -251,10 +251,16 @@ func (r Replay) unseen(*snapshot.Snapshot) []string { return slices.Collect(maps
 func (r Replay) addChanges(p *planner) error {
 	for _, f := range r.Files {
 		path := string(f.Path)
-		if !p.selection.Match(path) {
+		if !p.selects(f) {
 			continue
 		}
-		if err := p.wantFile(path, f.New, f.Old); err != nil {
+		var err error
+		if f.Private {
+			err = p.wantPrivate(f)
+		} else {
+			err = p.wantFile(path, f.New, f.Old)
+		}
+		if err != nil {
 			return err
 		}
 		if planned, ok := p.files[path]; ok && r.Strict && planned.Old != f.Old && !planned.Old.IsZero() {

@@ -31,6 +31,10 @@ type File struct {
 	Stage snapshot.Name `json:"stage,omitempty"`
 	// Hidden says that ignore rules keep Old out of snapshots, so it must be saved by name.
 	Hidden bool `json:"-"`
+	// Private says that both sides are among the kept copies of ignored files, and must reach no snapshot.
+	Private bool `json:"private,omitempty"`
+	// Database has each file of a private one's database in both states, also those that stay.
+	Database snapshot.ByName[[2]snapshot.File] `json:"database,omitempty"`
 	// Taken says that the name is only free once the plan's deletions are done.
 	Taken bool `json:"-"`
 }

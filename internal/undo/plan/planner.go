@@ -38,6 +38,7 @@ type planner struct {
 	obstacles map[string]string
 	warnings  map[string]string
 	databases []string
+	private   map[string]bool // the databases that come from kept copies, and so are complete already
 }
 
 // New plans the way from the project to the selected part of a goal.
@@ -46,6 +47,7 @@ func New(project Project, goal Goal, selection Selection) (*Plan, error) {
 		survey: newSurvey(project.Tree, project.Now), goal: goal, selection: selection, debris: project.Debris,
 		files: map[string]File{}, folders: map[string]Folder{},
 		needs: map[string]string{}, kept: map[string]string{}, obstacles: map[string]string{}, warnings: map[string]string{},
+		private: map[string]bool{},
 	}
 	for _, stage := range []func(*planner) error{
 		(*planner).selectDatabases, goal.addChanges, (*planner).joinDatabases,

@@ -121,7 +121,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 }
 
 func (j *job) applier(journal *apply.Journal) *apply.Applier {
-	return &apply.Applier{Tree: j.tree, DB: j.Store.DB, Journal: journal}
+	return &apply.Applier{Tree: j.tree, DB: j.Store.DB, Kept: j.Store.Kept, Journal: journal}
 }
 
 func (j *job) plan(ctx context.Context, rehash []string) (err error) {
@@ -152,6 +152,9 @@ func (j *job) apply(ctx context.Context) error {
 	}
 	j.Step.Time, j.Step.Before, j.Step.Head = time.Now(), j.now.ID, j.taken.Head
 	j.Step.Restore.Journal = strings.ToLower(rand.Text()[:journalIDLen])
+	if err := j.secureKept(); err != nil {
+		return refusal(err)
+	}
 	journal := &apply.Journal{ID: j.Step.Restore.Journal, Step: j.Step, Files: j.Files, Folders: j.Folders}
 	if j.continues {
 		carryOver(j.cutOff, journal, j.Selection)
@@ -259,7 +262,7 @@ func (j *job) outcome(ctx context.Context) (capture.Result, error) {
 	for _, f := range j.Files {
 		path := string(f.Path)
 		size, err := j.Store.DB.Size(f.New.ID)
-		if err == nil && size <= j.Store.Settings.MaxFileSize && f.Old.Mode == f.New.Mode && f.Old.Perm == f.New.Perm && !f.Hidden && !snapshot.IsRuleFile(path) {
+		if err == nil && size <= j.Store.Settings.MaxFileSize && f.Old.Mode == f.New.Mode && f.Old.Perm == f.New.Perm && !f.Hidden && !f.Private && !snapshot.IsRuleFile(path) {
 			written[path] = f.New
 		}
 	}

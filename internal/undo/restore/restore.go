@@ -188,7 +188,8 @@ func (j *job) checkPaths(target *snapshot.Snapshot) error {
 // everHeld reports whether a step of the session changed path, as the restore that just deleted it did.
 func (j *job) everHeld(path string) (held bool) {
 	_ = j.Session.Backward(func(step *timeline.Step) bool {
-		held = step.FilesTotal > len(step.Files) || slices.ContainsFunc(step.Files, func(f timeline.File) bool { return snapshot.Within(f.Name(), path) })
+		held = step.FilesTotal > len(step.Files) || slices.ContainsFunc(step.Files, func(f timeline.File) bool { return snapshot.Within(f.Name(), path) }) ||
+			step.IgnoredTotal > len(step.Ignored) || slices.ContainsFunc(step.Ignored, func(c timeline.IgnoredChange) bool { return snapshot.Within(c.Name(), path) })
 		return !held
 	})
 	return held

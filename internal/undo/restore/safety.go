@@ -46,7 +46,7 @@ func (j *job) persist(safety *snapshot.Snapshot) error {
 	var paths []string
 	var blobs []object.ID
 	for _, f := range j.Files {
-		if !f.Old.IsZero() {
+		if !f.Old.IsZero() && !f.Private {
 			paths, blobs = append(paths, string(f.Path)), append(blobs, f.Old.ID)
 		}
 	}
@@ -86,7 +86,7 @@ func (j *job) withHidden() (*snapshot.Snapshot, error) {
 	defer batch.Abort()
 	hidden := map[string]snapshot.File{}
 	for _, f := range j.Files {
-		if !f.Hidden {
+		if !f.Hidden || f.Private {
 			continue
 		}
 		e, err := j.tree.Read(string(f.Path), batch.PutStream)

@@ -12,8 +12,23 @@ import (
 	"timemachine/internal/undo/plan"
 )
 
-// Uncovered names what a call did where no snapshot reaches, and no way of going back either.
-func Uncovered(step *timeline.Step) (notes []plan.Note) {
+// Uncovered names what a call did where no snapshot reaches, and so no restore either.
+func Uncovered(step *timeline.Step) []plan.Note {
+	notes, unnamed := Lost(step), step.IgnoredKept
+	for _, c := range step.Ignored {
+		if c.Kept {
+			unnamed--
+			notes = append(notes, plan.Note{Path: c.Name(), Reason: fmt.Sprintf("is ignored and was %s by step %d; only a revert brings back its kept copy", c.Verb(), step.N)})
+		}
+	}
+	if unnamed > 0 {
+		notes = append(notes, plan.Note{Path: ".", Reason: fmt.Sprintf("has %s of step %d that only a revert brings back", words.Count(unnamed, "more ignored file"), step.N)})
+	}
+	return notes
+}
+
+// Lost is the part of Uncovered that no way of going back reaches.
+func Lost(step *timeline.Step) (notes []plan.Note) {
 	add := func(path, format string, a ...any) {
 		if !slices.ContainsFunc(notes, func(n plan.Note) bool { return n.Path == path }) {
 			notes = append(notes, plan.Note{Path: path, Reason: fmt.Sprintf(format, a...)})
@@ -36,27 +51,31 @@ func Uncovered(step *timeline.Step) (notes []plan.Note) {
 		named := skip.Text == step.Target || skip.Reason == ledger.Outside || slices.ContainsFunc(step.Paths, func(path string) bool {
 			return strings.HasSuffix("/"+path, "/"+skip.Text)
 		})
-		if named && step.Action == timeline.Edit && step.Status == timeline.OK {
+		if named && !step.HasKept(skip.Name()) && step.Action == timeline.Edit && step.Status == timeline.OK {
 			add(skip.Name(), "was written by step %d but is in no snapshot (%s)", step.N, skip.Reason)
 		}
 	}
+	more := step.IgnoredTotal - step.IgnoredKept
 	for _, c := range step.Ignored {
-		add(c.Name(), "was %s by step %d but is in no snapshot (%s)", c.Verb(), step.N, snapshot.Ignored)
+		if !c.Kept {
+			add(c.Name(), "was %s by step %d but is in no snapshot (%s)", c.Verb(), step.N, snapshot.Ignored)
+			more--
+		}
 	}
-	if more := step.IgnoredTotal - len(step.Ignored); more > 0 {
+	if more > 0 {
 		add(".", "has %s that step %d changed or deleted", words.Count(more, "more ignored file"), step.N)
 	}
 	return notes
 }
 
-// WithUncovered adds to notes what the steps did, among the selected paths, that stays.
-func WithUncovered(notes []plan.Note, selection plan.Selection, steps []*timeline.Step) []plan.Note {
+// WithUncovered adds to notes what left says of the steps, among the selected paths.
+func WithUncovered(notes []plan.Note, selection plan.Selection, steps []*timeline.Step, left func(*timeline.Step) []plan.Note) []plan.Note {
 	noted := map[string]bool{}
 	for _, note := range notes {
 		noted[note.Path] = true
 	}
 	for _, step := range steps {
-		for _, note := range Uncovered(step) {
+		for _, note := range left(step) {
 			if selection.Match(note.Path) && !noted[note.Path] {
 				noted[note.Path], notes = true, append(notes, note)
 			}
@@ -83,7 +102,7 @@ func (j *job) noteUncovered() error {
 		return step.Time.After(j.since)
 	})
 	// An ignored file that the target holds is put back after all.
-	j.Kept = slices.DeleteFunc(WithUncovered(j.Kept, j.Selection, steps), func(note plan.Note) bool {
+	j.Kept = slices.DeleteFunc(WithUncovered(j.Kept, j.Selection, steps, Uncovered), func(note plan.Note) bool {
 		return slices.ContainsFunc(j.Files, func(f plan.File) bool { return string(f.Path) == note.Path })
 	})
 	return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/keep"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/gitrepo"
@@ -38,6 +39,7 @@ type draft struct {
 	spared map[string]bool
 	// sources has each database as the oldest step found it.
 	sources map[string]*snapshot.Snapshot
+	ignored ignoredDraft
 }
 
 func newDraft(v *view, now *snapshot.Snapshot) *draft {
@@ -45,6 +47,7 @@ func newDraft(v *view, now *snapshot.Snapshot) *draft {
 		view: v, now: now, files: now, coverage: now.Coverage(),
 		folders: map[string]snapshot.DirChange{}, kept: map[string]string{}, contested: map[string]bool{},
 		gits: map[string]bool{}, clashes: map[string]bool{}, resolved: map[string]bool{}, sources: map[string]*snapshot.Snapshot{},
+		ignored: ignoredDraft{map[string]keep.Copy{}, map[string]keep.Copy{}, map[string]keep.Set{}, map[string]int{}},
 	}
 }
 
@@ -53,6 +56,7 @@ func (d *draft) takeOutAll(ctx context.Context, steps []*timeline.Step) (*Outcom
 	o := &Outcome{}
 	d.during = d.duringMerges(steps)
 	for _, step := range slices.Backward(steps) {
+		taken := d.takeOutIgnored(step)
 		d.rest = d.leftBy(d.out[step.N])
 		switch {
 		case d.out[step.N] > 0 && len(d.rest) == 0:
@@ -63,6 +67,9 @@ func (d *draft) takeOutAll(ctx context.Context, steps []*timeline.Step) (*Outcom
 			if err := d.takeOutStep(ctx, step); err != nil {
 				return nil, err
 			}
+			taken = true
+		}
+		if taken {
 			o.Steps = append(o.Steps, step)
 		}
 	}
@@ -82,8 +89,12 @@ func (d *draft) refusal(ctx context.Context, steps []*timeline.Step) error {
 	if err != nil {
 		return err
 	}
+	var copies plan.Replay
+	if err := rest.finishIgnored(&copies); err != nil {
+		return err
+	}
 	slices.SortFunc(d.conflicts, func(a, b Conflict) int { return strings.Compare(a.Path, b.Path) })
-	return &ConflictError{d.conflicts, len(changes) > 0}
+	return &ConflictError{d.conflicts, len(changes)+len(copies.Files) > 0}
 }
 
 func (d *draft) takeOutStep(ctx context.Context, step *timeline.Step) error {
@@ -285,6 +296,9 @@ func (d *draft) finish() (restore.Derived, error) {
 			want := snapshot.Dir{Exists: c.Old.Exists, Perm: c.Old.Perm}
 			goal.Replay.Folders = append(goal.Replay.Folders, plan.Folder{Path: snapshot.Name(path), Old: is, New: want})
 		}
+	}
+	if err := d.finishIgnored(&goal.Replay); err != nil {
+		return goal, err
 	}
 	for _, path := range slices.Sorted(maps.Keys(d.kept)) {
 		goal.Kept = append(goal.Kept, plan.Note{Path: path, Reason: d.kept[path]})

@@ -22,6 +22,8 @@ type Conflict struct {
 	Reason string
 	// Lines are those of the file on disk, if the conflict is about some of them.
 	Lines []linediff.Range
+	// Ignored says that only a kept copy holds the earlier version.
+	Ignored bool
 }
 
 // ConflictError lists, by path, why steps cannot be taken out.

@@ -62,6 +62,8 @@ type view struct {
 	history *history.History
 	steps   []timeline.Step
 	out     removed
+	// reverted is out for ignored files.
+	reverted removed
 	// named says that the user chose the steps, so what an earlier command left of them goes too.
 	named bool
 }
@@ -69,7 +71,7 @@ type view struct {
 func (r Request) read() (*view, error) {
 	h := &history.History{Store: r.Store, Session: r.Session}
 	steps, err := h.Steps(r.Session)
-	return &view{Request: r, history: h, steps: steps, out: takenOut(steps)}, err
+	return &view{Request: r, history: h, steps: steps, out: takenOut(steps, true), reverted: takenOut(steps, false)}, err
 }
 
 // Point takes one step, or the agent's steps of one turn, out of now. With a *ConflictError comes the Outcome's name.
@@ -159,7 +161,8 @@ func nameOf(unit []*timeline.Step) string {
 
 // stands reports whether a step did something that has not been taken out.
 func (v *view) stands(step *timeline.Step) bool {
-	return v.out[step.N] == 0 && (step.Before != step.Snapshot || step.SnapshotError != "" || len(restore.Uncovered(step)) > 0)
+	return v.reverted[step.N] == 0 && step.IgnoredKept > 0 ||
+		v.out[step.N] == 0 && (step.Before != step.Snapshot || step.SnapshotError != "" || len(restore.Lost(step)) > 0)
 }
 
 func ranSomething(step *timeline.Step) bool {
@@ -207,6 +210,6 @@ func (v *view) takeOut(ctx context.Context, name string, steps []*timeline.Step,
 	o.Moves, o.Gits, o.Clashes = v.allMoves(steps), slices.Sorted(maps.Keys(d.gits)), slices.Sorted(maps.Keys(d.clashes))
 	o.Resolved = slices.Sorted(maps.Keys(d.resolved))
 	o.Derived, err = d.finish()
-	o.Kept = restore.WithUncovered(o.Kept, v.Selection, steps)
+	o.Kept = restore.WithUncovered(o.Kept, v.Selection, steps, d.lost)
 	return o, err
 }

@@ -21,7 +21,8 @@ type move struct {
 
 // takenOut replays a session's ways of going back. It follows the order of
 // time, not of parents, because that is the order in which the disk changed.
-func takenOut(steps []timeline.Step) removed {
+// Without restores it gives the standing of ignored files, which those leave alone.
+func takenOut(steps []timeline.Step, restores bool) removed {
 	out := removed{}
 	var moves []move
 	for i := range steps {
@@ -36,6 +37,7 @@ func takenOut(steps []timeline.Step) removed {
 			if j := slices.IndexFunc(moves, func(m move) bool { return m.n == to }); here && j >= 0 {
 				next.takeBack(moves[j], step.N)
 			}
+		case here && !restores:
 		case here:
 			if before {
 				to--

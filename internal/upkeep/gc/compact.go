@@ -2,6 +2,7 @@ package gc
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,7 +23,7 @@ func Compact(ctx context.Context, st *store.Store) (freed int64, err error) {
 	}
 	defer upkeep.Close()
 	before := store.Size(st)
-	err = compact(ctx, st, false)
+	err = errors.Join(pruneKept(ctx, st, false), compact(ctx, st, false))
 	return max(0, before-store.Size(st)), err
 }
 

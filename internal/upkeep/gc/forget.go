@@ -61,7 +61,7 @@ func Forget(ctx context.Context, st *store.Store, sessions []string) error {
 }
 
 func purgeForgotten(ctx context.Context, st *store.Store) error {
-	if err := dropCaches(ctx, st); err != nil {
+	if err := errors.Join(dropCaches(ctx, st), pruneKept(ctx, st, true)); err != nil {
 		return err
 	}
 	removeIf(st.DB.PackDir(), func(name string, _ bool) bool { return unfinishedPack(st, name) })

@@ -13,6 +13,7 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/keep"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
@@ -51,7 +52,7 @@ func Open(s settings.Settings, dir string) (*store.Store, error) {
 	s.StoreDir = filepath.Dir(dir)
 	st, err := store.Open(s, root)
 	if err == nil && slices.Contains(st.Twins(), dir) {
-		st.Dir, st.DB = dir, object.Open(filepath.Join(dir, "shadow.git"))
+		st.Dir, st.DB, st.Kept = dir, object.Open(filepath.Join(dir, "shadow.git")), object.Open(filepath.Join(dir, store.KeptName))
 	} else if err == nil && st.Dir != dir {
 		return nil, fail.Refused("%s is a copy of the store %s, so it is left alone", dir, st.Dir)
 	}
@@ -94,10 +95,29 @@ func Clean(ctx context.Context, st *store.Store, age time.Duration, always bool)
 			return deleted, err
 		}
 	}
+	if err := pruneKept(ctx, st, len(deleted) > 0 || st.Settings.KeepIgnored == 0); err != nil {
+		return deleted, err
+	}
 	if always || len(deleted) > 0 || due(st) {
 		err = compact(ctx, st, false)
 	}
 	return deleted, err
+}
+
+// pruneKept deletes the copies of ignored files that no step needs. Those of the
+// present files stay, unless all is set: the next call then copies them again.
+func pruneKept(ctx context.Context, st *store.Store, all bool) error {
+	if !disk.Exists(st.Kept.Dir()) {
+		return nil
+	}
+	return locked(ctx, st, func() error {
+		if all {
+			if err := disk.Remove(keep.LatestFile(st)); err != nil {
+				return err
+			}
+		}
+		return keep.Prune(st)
+	})
 }
 
 func due(st *store.Store) bool {

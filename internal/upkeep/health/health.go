@@ -69,6 +69,8 @@ type Report struct {
 	// IgnoredTotal also counts those that the steps had no room to name.
 	Ignored      []IgnoredChange `json:"ignored,omitempty"`
 	IgnoredTotal int             `json:"ignored_total,omitempty"`
+	// Unprotected is the ignored files on disk that get no copy.
+	Unprotected []timeline.Path `json:"unprotected,omitempty"`
 }
 
 // Finding is one thing that is wrong.
@@ -133,6 +135,7 @@ func Check(p Project) (*Report, error) {
 		}
 	}
 	c.checkOtherSystems()
+	c.checkUnprotected()
 	c.Protected = len(c.Reasons) == 0
 	return &c.Report, nil
 }

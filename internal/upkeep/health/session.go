@@ -136,7 +136,7 @@ func (c *checkup) checkWrites(session *timeline.Session) {
 	seen := map[string]bool{}
 	for _, step := range slices.Backward(steps) {
 		for _, skip := range step.Skipped {
-			if (skip.Reason == snapshot.Ignored || skip.Reason == ledger.Outside) && !seen[skip.Name()] {
+			if (skip.Reason == snapshot.Ignored || skip.Reason == ledger.Outside) && !seen[skip.Name()] && !step.HasKept(skip.Name()) {
 				seen[skip.Name()] = true
 				c.Uncovered = append(c.Uncovered, Write{skip, step.N})
 			}

@@ -3,11 +3,13 @@ package quota
 import (
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"sort"
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/keep"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
@@ -36,6 +38,8 @@ type stepUse struct {
 	n                int
 	before, snapshot object.ID
 	expired          bool
+	// keptRecord names the step's list of copies of ignored files, if it has one.
+	keptRecord string
 }
 
 func list(st *store.Store) (*snapshotList, error) {
@@ -74,7 +78,7 @@ func (l *snapshotList) add(session *timeline.Session, used map[object.ID]time.Ti
 	}
 	idle, live := idleSession{Session: session, size: state.Size}, state.Live()
 	err = session.Backward(func(step *timeline.Step) bool {
-		idle.steps = append(idle.steps, stepUse{step.N, step.Before, step.Snapshot, step.Expired})
+		idle.steps = append(idle.steps, stepUse{step.N, step.Before, step.Snapshot, step.Expired, step.KeptRecord})
 		for _, id := range []object.ID{step.Before, step.Snapshot} {
 			if !step.Expired && !l.held[id] && hasBothCommits(l.store, id) {
 				l.held[id] = true
@@ -121,9 +125,35 @@ func (l *snapshotList) fewestToExpire(ctx context.Context, target int64) (doomed
 		gone := first(n)
 		var size int64
 		size, err = bytesKeptBy(ctx, l.store, slices.DeleteFunc(slices.Collect(maps.Keys(l.held)), func(id object.ID) bool { return gone[id] }))
-		return rest+size <= target
+		return rest+size-l.copiesFreedBy(gone) <= target
 	})
 	return first(n), err
+}
+
+// copiesFreedBy returns the bytes of the copies of ignored files that go with these snapshots' steps.
+func (l *snapshotList) copiesFreedBy(gone idSet) int64 {
+	var records []string
+	for _, session := range l.idle {
+		records = append(records, session.keptRecords(gone)...)
+	}
+	if len(records) == 0 {
+		return 0
+	}
+	before, _ := keep.NeededIn(l.store, nil) // what cannot be read is not pruned
+	after, err := keep.NeededIn(l.store, records)
+	if err != nil {
+		return 0
+	}
+	return keep.Size(l.store, before) - keep.Size(l.store, after)
+}
+
+func (s idleSession) keptRecords(gone idSet) (files []string) {
+	for _, step := range s.steps {
+		if step.keptRecord != "" && (gone[step.before] || gone[step.snapshot]) {
+			files = append(files, s.KeptFile(step.keptRecord))
+		}
+	}
+	return files
 }
 
 // expire marks the steps before it removes their refs, so a kill leaves no step that promises what is gone.
@@ -160,6 +190,9 @@ func (l *snapshotList) expire(ctx context.Context, doomed idSet) (expired int, e
 			return expired, err
 		}
 		expired += len(numbers)
+		for _, file := range session.keptRecords(doomed) {
+			_ = os.Remove(file) // else it goes with the session
+		}
 	}
 	return expired, l.store.DB.PackRefs(func(name string, _ object.ID) bool { return refs[name] })
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/keep"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/gitcmd"
 	"timemachine/internal/git/object"
@@ -58,7 +59,11 @@ func Sessions(ctx context.Context, st *store.Store) ([]Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		weighed = append(weighed, Session{session.ID, size + store.SizeUnder(session.Dir), state.Steps})
+		copies, err := keep.Needed(session.Dir, nil)
+		if err != nil {
+			return nil, err
+		}
+		weighed = append(weighed, Session{session.ID, size + keep.Size(st, copies) + store.SizeUnder(session.Dir), state.Steps})
 	}
 	slices.SortStableFunc(weighed, func(a, b Session) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return weighed, nil

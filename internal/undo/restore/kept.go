@@ -1,0 +1,96 @@
+package restore
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/keep"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/undo/plan"
+)
+
+// secureKept does for the plan's private files what the safety snapshot does for the others.
+// A record keeps both sides of each from being pruned, for finishing and for taking back.
+func (j *job) secureKept() error {
+	files := j.Files
+	if j.continues {
+		files = slices.Concat(files, j.cutOff.Files)
+	}
+	var record keep.Record
+	for _, f := range files {
+		if f.Private {
+			record = append(record, keep.Change{Old: keep.Set{{Path: f.Path, File: f.Old}, {Path: f.Path, File: f.New}}})
+		}
+	}
+	for _, f := range j.Files {
+		if f.Private && !f.Old.IsZero() {
+			e, err := j.tree.Read(string(f.Path), keep.Storer(j.Store))
+			if err != nil {
+				return err
+			}
+			if !e.Holds(f.Old) {
+				return &BlockedError{[]plan.Note{{Path: string(f.Path), Reason: plan.Changing}}}
+			}
+			if err := j.Store.Kept.Verify(f.Old.ID); err != nil {
+				return err
+			}
+		}
+	}
+	if len(record) == 0 {
+		return nil
+	}
+	return errors.Join(j.Store.Kept.Sync(), disk.Sync(j.Store.Kept.Dir()), record.SaveDurably(j.Session.KeptFile(j.Step.Restore.Journal)))
+}
+
+// KeptBefore returns what a path held before the latest call that changed or deleted it and had
+// a copy, in any session, with that call's step. The step is nil if there is none.
+func KeptBefore(st *store.Store, path string) (old keep.Set, by *timeline.Step, err error) {
+	sessions, err := timeline.Sessions(st)
+	if err != nil {
+		return nil, nil, err
+	}
+	err = timeline.Backward(sessions, func(step *timeline.Step) bool {
+		if step.IgnoredKept == 0 {
+			return true
+		}
+		record, _ := keep.LoadRecord(timeline.At(st, step.Session).KeptFile(step.KeptRecord)) // an older one may be sound
+		for _, c := range record {
+			if c.Old.Whole() && slices.Contains(c.Old.Paths(), path) && !c.Old.Same(c.New) {
+				old, by = c.Old, step
+			}
+		}
+		return by == nil
+	})
+	return old, by, err
+}
+
+// PutBack adds to a replay what sets an ignored file, which is now as is says, to its kept copy.
+func PutBack(st *store.Store, r *plan.Replay, is, want keep.Set) {
+	var database snapshot.ByName[[2]snapshot.File]
+	if len(want) > 1 {
+		database = snapshot.ByName[[2]snapshot.File]{}
+	}
+	for i, c := range want {
+		if database != nil && (i == 0 || !c.Covered) {
+			database[c.Path] = [2]snapshot.File{is[i].File, c.File}
+		}
+		if c.Covered || c.File == is[i].File {
+			continue
+		}
+		r.Files = slices.DeleteFunc(r.Files, func(f plan.File) bool { return f.Path == c.Path })
+		r.Files = append(r.Files, plan.File{Path: c.Path, Old: is[i].File, New: c.File, Private: true, Database: database})
+	}
+	dir := snapshot.Parent(want.Path())
+	for _, perm := range want[0].Folders {
+		name := snapshot.Name(dir)
+		r.Folders = slices.DeleteFunc(r.Folders, func(f plan.Folder) bool { return f.Path == name && !f.New.Exists })
+		if !disk.IsFolder(filepath.Join(st.Root, dir)) && !slices.ContainsFunc(r.Folders, func(f plan.Folder) bool { return f.Path == name }) {
+			r.Folders = append(r.Folders, plan.Folder{Path: name, New: snapshot.Dir{Exists: true, Perm: perm}})
+		}
+		dir = snapshot.Parent(dir)
+	}
+}

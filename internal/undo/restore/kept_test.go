@@ -1,0 +1,72 @@
+package restore
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"timemachine/internal/engine/keep"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/undo/plan"
+)
+
+// Wherever bringing back kept copies is cut off, it can be finished or taken back, after a
+// clean-up too. No snapshot gets the secrets, although one's rule comes back along with it.
+func TestKeptCopiesCutOff(t *testing.T) {
+	t.Parallel()
+	secrets := map[string]string{".env": "secret one", "dev.db": "secret two"}
+	for _, undo := range []bool{true, false} {
+		for n, reached := int64(1), true; reached; n++ {
+			t.Run(fmt.Sprintf("undo %v at %d", undo, n), func(t *testing.T) {
+				s := &scene{project: newProject(t)}
+				s.put(".gitignore", ".env\n*.db\n")
+				want := map[string]keep.Set{}
+				for name, content := range secrets {
+					s.put(name, content)
+					_, err := keep.Storer(s.Store)(strings.NewReader(content), int64(len(content)))
+					s.check(err)
+					want[name] = keep.Look(s.Store.Root, []string{name}, math.MaxInt64)
+				}
+				s.target, s.start = s.snap(), s.state()
+				s.clear(".env")
+				s.put(".gitignore", "*.db\n")
+				s.put("dev.db", "secret three")
+				s.before = s.state()
+				s.settle()
+
+				var writes atomic.Int64
+				o := s.Options
+				o.Apply, o.intercept = true, func(string, string) error {
+					if writes.Add(1) >= n {
+						return syscall.ENOSPC
+					}
+					return nil
+				}
+				_, err := Derive(context.Background(), o, func(now *snapshot.Snapshot) (Derived, error) {
+					base := s.load(s.target)
+					was, _ := base.Lookup(".gitignore")
+					is, err := now.Lookup(".gitignore")
+					replay := plan.Replay{Base: base, Files: []plan.File{{Path: ".gitignore", Old: is, New: was}}}
+					for name, set := range want {
+						PutBack(s.Store, &replay, keep.Look(s.Store.Root, []string{name}, math.MaxInt64), set)
+					}
+					return Derived{Replay: replay, Step: timeline.Step{Restore: &timeline.Restore{Verb: VerbRevert}}}, err
+				})
+				reached = writes.Load() >= n
+				s.check(keep.Prune(s.Store))
+				s.recover(err, undo)
+				for _, content := range []string{"secret one", "secret two", "secret three"} {
+					if s.Store.DB.Has(object.Hash(object.Blob, []byte(content))) {
+						t.Errorf("%q is in the snapshots' repository", content)
+					}
+				}
+			})
+		}
+	}
+}
