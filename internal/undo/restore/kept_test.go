@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -12,6 +13,7 @@ import (
 	"timemachine/internal/engine/keep"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
+	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/plan"
 )
@@ -68,5 +70,28 @@ func TestKeptCopiesCutOff(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// A later step without a copy, or one that only touched the file, does not hide the copy.
+func TestKeptBefore(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	look := func(content string) keep.Set {
+		p.put(".env", content)
+		return keep.Look(p.Store.Root, []string{".env"}, math.MaxInt64)
+	}
+	first, second, third := look("1"), look("22"), look("333")
+	unread := keep.Look(p.Store.Root, []string{".env"}, -1)
+	for i, c := range []keep.Change{{Old: first, New: second}, {Old: second, New: third}, {Old: third, New: third}, {Old: unread, New: first}} {
+		step := &timeline.Step{Kind: timeline.Tool, IgnoredKept: 1, KeptRecord: strconv.Itoa(i)}
+		p.check(ledger.Write(p.Store, p.Session, func(b *ledger.Book) error { return b.Append(step) }))
+		p.check(keep.Record{c}.Save(p.Session.KeptFile(step.KeptRecord)))
+	}
+	if old, by, err := KeptBefore(p.Store, ".env"); err != nil || by == nil || by.KeptRecord != "1" || old[0].File != second[0].File {
+		t.Errorf("got %v from %v, %v; want %v", old, by, err, second)
+	}
+	if _, by, err := KeptBefore(p.Store, "other"); err != nil || by != nil {
+		t.Errorf("a path with no copy has one from %v, %v", by, err)
 	}
 }
