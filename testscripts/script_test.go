@@ -117,10 +117,13 @@ func TestScripts(t *testing.T) {
 const foldingVariable = "FOLDING_DISK"
 
 func condition(name string) (bool, error) {
-	if name != "folding" {
-		return false, fmt.Errorf("unknown condition %q", name)
+	switch name {
+	case "folding":
+		return os.Getenv(foldingVariable) != "" || runtime.GOOS == "darwin", nil
+	case "mounts": // a script may mount a file system, under unshare -Urm
+		return exec.Command("unshare", "-Urm", "mount", "-t", "tmpfs", "none", os.TempDir()).Run() == nil, nil
 	}
-	return os.Getenv(foldingVariable) != "" || runtime.GOOS == "darwin", nil
+	return false, fmt.Errorf("unknown condition %q", name)
 }
 
 // world is what one script's commands remember.

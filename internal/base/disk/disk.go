@@ -130,17 +130,31 @@ const (
 	reserveShare = 20
 )
 
-// CheckReserve refuses a write of this many bytes into dir if it would take the
-// last of the disk's space. A file system that states no size is not refused.
+// ErrNearlyFull is the refusal of CheckReserve.
+var ErrNearlyFull = errors.New("the store's disk is nearly full")
+
+// CheckReserve refuses a write of this many bytes into dir if it would take the last of the disk's space.
 func CheckReserve(dir string, bytes int64) error {
-	var fs unix.Statfs_t
-	if unix.Statfs(dir, &fs) == nil && fs.Blocks > 0 {
-		block := float64(fs.Bsize)
-		free, reserve := float64(fs.Bavail)*block, min(maxReserve, float64(fs.Blocks)*block/reserveShare)
-		if free-float64(bytes) < reserve {
-			return fmt.Errorf("the store's disk is nearly full: %.0f MiB are free, up to %.1f MiB are needed, and the last %.0f MiB are left alone; free some space, or set storeDir to another disk",
-				free/(1<<20), float64(bytes)/(1<<20), reserve/(1<<20))
-		}
+	if free, reserve := space(dir); free-bytes < reserve {
+		return fmt.Errorf("%w: %.0f MiB are free, up to %.1f MiB are needed, and the last %.0f MiB are left alone; free some space, or set storeDir to another disk",
+			ErrNearlyFull, float64(free)/(1<<20), float64(bytes)/(1<<20), float64(reserve)/(1<<20))
 	}
 	return nil
+}
+
+// Free returns how many bytes can be written into dir, the reserve included.
+func Free(dir string) int64 {
+	free, _ := space(dir)
+	return free
+}
+
+// space takes a file system that states no size for an endless one.
+func space(dir string) (free, reserve int64) {
+	const endless = 1 << 62
+	var fs unix.Statfs_t
+	if unix.Statfs(dir, &fs) != nil || fs.Blocks == 0 {
+		return endless, 0
+	}
+	block := float64(fs.Bsize)
+	return int64(min(endless, float64(fs.Bavail)*block)), int64(min(maxReserve, float64(fs.Blocks)*block/reserveShare))
 }

@@ -35,7 +35,8 @@ type Options struct {
 	Whole bool
 	// Summon starts a watcher for later snapshots if there is none. Only the recorder does.
 	Summon bool
-	// Safety takes in large files even when the store is past its limit.
+	// Safety takes in large files even when the store is past its limit. On a full
+	// disk it does not fail, but skips the new bytes of all files except those in Rehash.
 	Safety bool
 	// ListIgnored asks for Result.Ignored.
 	ListIgnored bool
@@ -81,11 +82,16 @@ func take(ctx context.Context, st *store.Store, o Options) (Result, error) {
 	if _, tight := store.Tight(st); tight && !o.Safety {
 		maxNewSize = store.TightFileSize
 	}
-	taken, err := watchOrScan(ctx, st, o.Summon, scan.Options{
+	options := scan.Options{
 		Root: st.Root, Home: st.Settings.Home, Ignored: st.Settings.Ignored, MaxFileSize: st.Settings.MaxFileSize,
 		Thorough: o.Thorough, Rehash: o.Rehash, Progress: st.Progress, MaxNewSize: maxNewSize, ListIgnored: o.ListIgnored,
 		ReposFile: st.ReposFile(),
-	})
+	}
+	taken, err := watchOrScan(ctx, st, o.Summon, options)
+	if o.Safety && errors.Is(err, disk.ErrNearlyFull) {
+		options.Sparing = true
+		taken, err = scan.Load(st.DB, st.CacheFile(IndexName)).Take(ctx, options)
+	}
 	if limit := (*scan.LimitError)(nil); errors.As(err, &limit) {
 		rememberRefusal(st, err)
 	}

@@ -122,13 +122,14 @@ const (
 	worktree
 	noRoom
 	placeholder // a sandbox's, and no file of the project
+	diskFull
 	states
 )
 
 var skipReasons = [states]string{
 	gitName: snapshot.GitName, noIndex: snapshot.NoIndex, tooLarge: snapshot.TooLarge, unreadable: snapshot.Unreadable,
 	special: snapshot.Special, vanished: snapshot.Vanished, changing: snapshot.Changing, worktree: snapshot.Worktree,
-	noRoom: snapshot.NoRoom, vcsName: snapshot.VCSName,
+	noRoom: snapshot.NoRoom, vcsName: snapshot.VCSName, diskFull: snapshot.DiskFull,
 }
 
 func (s state) admitted() bool { return s >= entered }

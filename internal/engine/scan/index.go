@@ -32,6 +32,9 @@ type Options struct {
 	MaxFileSize int64
 	// MaxNewSize is the size past which a file is skipped unless the store has its bytes; 0 for none.
 	MaxNewSize int64
+	// Sparing stores no file but those in Rehash, and may use the disk's reserve. It
+	// skips the others unless the store has their bytes. Such an Index is not to be saved.
+	Sparing bool
 	// Thorough lists every folder, trusting no folder's timestamps.
 	Thorough bool
 	// Rehash names files to read again whatever the cache says. Their stored
@@ -113,7 +116,7 @@ func (x *Index) take(ctx context.Context, o Options) (result Result, err error) 
 	if x.snapshot.IsZero() && s.unreadBytes.Load() > o.MaxFirstRead {
 		return Result{}, addBiggestFolders(&LimitError{Bytes: true, Limit: o.MaxFirstRead}, x.top)
 	}
-	if bytes := s.unreadBytes.Load(); bytes > 0 {
+	if bytes := s.unreadBytes.Load(); bytes > 0 && !o.Sparing {
 		if err := disk.CheckReserve(x.db.Dir(), bytes); err != nil {
 			return Result{}, err
 		}

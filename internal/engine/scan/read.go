@@ -90,7 +90,7 @@ func (s *scan) readFile(ctx context.Context, batch *object.Batch, file *unreadFi
 		if st.kind() == unix.S_IFLNK {
 			r, err = s.readLink(batch, file.path, st)
 		} else {
-			r, err = s.readRegular(ctx, batch, file.path)
+			r, err = s.readRegular(ctx, batch, file)
 		}
 		if err != nil || r.state != changing && r.state != vanished {
 			break
@@ -124,8 +124,8 @@ func (s *scan) readLink(batch *object.Batch, path string, st stat) (readOutcome,
 	return readOutcome{captured, st, id, true}, err
 }
 
-func (s *scan) readRegular(ctx context.Context, batch *object.Batch, path string) (readOutcome, error) {
-	fd, err := openAt(s.rootFD, path, unix.O_NOFOLLOW)
+func (s *scan) readRegular(ctx context.Context, batch *object.Batch, file *unreadFile) (readOutcome, error) {
+	fd, err := openAt(s.rootFD, file.path, unix.O_NOFOLLOW)
 	if err != nil {
 		return skipped(err)
 	}
@@ -139,8 +139,11 @@ func (s *scan) readRegular(ctx context.Context, batch *object.Batch, path string
 		return readOutcome{state: why}, nil
 	}
 	from := &fileReader{ctx: ctx, fd: fd}
-	if s.needsRoom(before) {
+	if spare := s.Sparing && !file.rehash && before.size > 0; spare || s.needsRoom(before) {
 		if id, err := object.HashStream(io.NewSectionReader(from, 0, before.size), before.size); err != nil || !s.db.Has(id) {
+			if spare {
+				return readOutcome{state: diskFull}, context.Cause(ctx)
+			}
 			return readOutcome{state: noRoom}, context.Cause(ctx)
 		}
 	}

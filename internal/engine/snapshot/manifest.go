@@ -35,6 +35,7 @@ type Manifest struct {
 // Reasons for a skip.
 const (
 	NoRoom     = "over 1 MiB while the store is past maxStoreSize"
+	DiskFull   = "no room on the store's disk"
 	TooLarge   = "too large"
 	Unreadable = "unreadable"
 	Special    = "not a regular file"

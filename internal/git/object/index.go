@@ -106,7 +106,7 @@ func (x index) entries() []indexEntry {
 	entries := make([]indexEntry, x.count)
 	for row := range entries {
 		offset, _ := x.offset(row) // no entry is at 0
-		entries[row] = indexEntry{id: ID(x.id(row)), offset: offset}
+		entries[row] = indexEntry{ID(x.id(row)), binary.BigEndian.Uint32(x.data[indexTables+x.count*idSize+row*4:]), offset}
 	}
 	slices.SortFunc(entries, func(a, b indexEntry) int { return cmp.Compare(a.offset, b.offset) })
 	return entries

@@ -60,11 +60,11 @@ func (t Target) addChanges(p *planner) error {
 	if err != nil {
 		return err
 	}
-	t.noteSkipped(p)
+	spare := t.whyNotDelete()
+	t.noteSkipped(p, spare)
 	if err := t.noteUncovered(p); err != nil {
 		return err
 	}
-	spare := t.whyNotDelete()
 	for _, c := range files {
 		if !p.selection.Match(c.Path) {
 			continue
@@ -156,7 +156,7 @@ const versionControl = "belongs to version control, which no snapshot holds"
 func notCapturedThen(gap string) string { return "was not captured then (" + gap + ")" }
 
 // noteSkipped reports the paths that neither snapshot holds, which a comparison cannot see.
-func (t Target) noteSkipped(p *planner) {
+func (t Target) noteSkipped(p *planner, spare func(string, bool) (string, error)) {
 	past, present := t.Snapshot.Manifest(), p.now.Manifest()
 	for name, reason := range present.Skipped {
 		path := string(name)
@@ -165,6 +165,10 @@ func (t Target) noteSkipped(p *planner) {
 		case reason == snapshot.Special && past.SkipReason(path) == reason:
 		case past.SkipReason(path) != "":
 			p.keep(path, notCapturedThen(past.SkipReason(path)))
+		case reason == snapshot.DiskFull:
+			// It needs no room if it would stay anyway. If the target has it, the comparison has the last word.
+			why, _ := spare(path, false)
+			p.keep(path, cmp.Or(why, Uncaptured(reason)))
 		default:
 			p.skipped(path)
 		}

@@ -62,6 +62,9 @@ type Note struct {
 // Changing is the obstacle of a path that is being written to.
 const Changing = "changed after the safety snapshot, or is still being written"
 
+// Uncaptured is the note on a path that stays because the present snapshot lacks it.
+func Uncaptured(why string) string { return "cannot be captured now (" + why + ")" }
+
 // Empty reports whether there is nothing to do.
 func (p *Plan) Empty() bool { return len(p.Files) == 0 && len(p.Folders) == 0 }
 

@@ -90,7 +90,7 @@ func (p *planner) skipped(path string) bool {
 	case snapshot.Changing, snapshot.Vanished:
 		p.obstacles[path] = Changing
 	default:
-		p.keep(path, "cannot be captured now ("+reason+")")
+		p.keep(path, Uncaptured(reason))
 	}
 	return true
 }
@@ -106,7 +106,7 @@ func (p *planner) locate(path string, hash bool) (s diskEntry, ok bool, err erro
 	}
 	switch s, err = p.find(path, hash); {
 	case errors.Is(err, fs.ErrPermission):
-		p.keep(path, "cannot be captured now ("+snapshot.Unreadable+")")
+		p.keep(path, Uncaptured(snapshot.Unreadable))
 		return s, false, nil
 	case s.foreign:
 		p.keep(path, "is in a "+snapshot.Worktree)

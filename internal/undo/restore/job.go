@@ -85,20 +85,8 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 			return nil, &IncompleteError{Cause: err}
 		}
 	}
-	err := j.plan(ctx, nil)
-	if object.IsLoss(err) && !j.whole {
-		j.whole = true
-		err = j.plan(ctx, nil)
-	}
-	if err != nil {
+	if err := j.look(ctx); err != nil {
 		return nil, refusal(err)
-	}
-	// The planner has read every file at stake. If the snapshot proves wrong about
-	// one, or holds a damaged copy, a second one reads and stores them anew.
-	if suspects := j.Suspects(); len(suspects) > 0 && (len(j.Obstacles) > 0 || j.Apply && !j.holdsDisplaced()) {
-		if err := j.plan(ctx, suspects); err != nil {
-			return nil, refusal(err)
-		}
 	}
 	if j.cutOff != nil || j.unusable != nil {
 		if err := j.sweepStrays(); err != nil {

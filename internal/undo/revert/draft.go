@@ -226,7 +226,7 @@ func (d *draft) hidden(path string) (bool, error) {
 	if gap == "" || !disk.Exists(filepath.Join(d.Store.Root, path)) {
 		return false, err
 	}
-	d.keep(path, "cannot be captured now ("+gap+")")
+	d.keep(path, plan.Uncaptured(gap))
 	return true, nil
 }
 

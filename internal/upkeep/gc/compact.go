@@ -49,6 +49,14 @@ func compact(ctx context.Context, st *store.Store, purge bool) error {
 			return err
 		}
 	}
+	if room, err := roomToCopy(ctx, st, objects); err != nil {
+		return err
+	} else if !room {
+		if err := prune(ctx, r, purge); err != nil {
+			return err
+		}
+		return disk.Remove(st.Path(owedName))
+	}
 	objects = slices.DeleteFunc(objects, func(o keptObject) bool { return r.passing[o.id] })
 	pack, err := writePack(ctx, st, objects)
 	if err != nil {

@@ -22,23 +22,27 @@ import (
 // maxHint is how much of a path's end git is given, since it refuses a long line.
 const maxHint = 200
 
+// roomToCopy reports whether a pack of the objects, which may be as large as they are now, would spare the disk's reserve.
+func roomToCopy(ctx context.Context, st *store.Store, objects []keptObject) (bool, error) {
+	var ids []object.ID
+	for _, o := range objects {
+		ids = append(ids, o.id)
+	}
+	size, err := quota.OnDisk(ctx, st, ids)
+	if err != nil {
+		return false, explain(st, objects, err)
+	}
+	return disk.CheckReserve(st.Dir, size) == nil, nil
+}
+
 // writePack returns the name, without its ending, of a checked and durable pack of the objects.
 func writePack(ctx context.Context, st *store.Store, objects []keptObject) (string, error) {
 	if len(objects) == 0 {
 		return "", nil
 	}
-	var ids []object.ID
 	var list bytes.Buffer
 	for _, o := range objects {
-		ids = append(ids, o.id)
 		fmt.Fprintf(&list, "%s %s\n", o.id, strings.ReplaceAll(o.path[max(0, len(o.path)-maxHint):], "\n", " "))
-	}
-	size, err := quota.OnDisk(ctx, st, ids) // the pack may be as large
-	if err != nil {
-		return "", explain(st, objects, err)
-	}
-	if err := disk.CheckReserve(st.Dir, size); err != nil {
-		return "", fmt.Errorf("cannot compact: %w", err)
 	}
 	pack, err := packWithGit(ctx, st, &list)
 	if err != nil {

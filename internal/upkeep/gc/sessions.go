@@ -8,9 +8,11 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
@@ -107,7 +109,7 @@ func deleteSession(ctx context.Context, st *store.Store, id string, still func(*
 // packRefs drops the refs of sessions that are gone, and of those just deleted,
 // whose agents may already have begun anew. The caller holds the lock.
 func packRefs(st *store.Store, deleted ...string) error {
-	return st.DB.PackRefs(func(name string, id object.ID) bool {
+	drop := func(name string, id object.ID) bool {
 		rest, ours := strings.CutPrefix(name, store.RefPrefix)
 		session, _, _ := strings.Cut(rest, "/")
 		_, err := os.Lstat(st.Path("sessions", session))
@@ -117,5 +119,11 @@ func packRefs(st *store.Store, deleted ...string) error {
 			_ = os.Chtimes(st.DB.LoosePath(id), time.Time{}, time.Now().Add(-2*grace)) // it may be packed
 		}
 		return gone
-	})
+	}
+	err := st.DB.PackRefs(drop)
+	// On a disk without a free block, the scan's cache makes way.
+	if errors.Is(err, syscall.ENOSPC) && os.Remove(st.Path("cache", capture.IndexName)) == nil {
+		return st.DB.PackRefs(drop)
+	}
+	return err
 }
