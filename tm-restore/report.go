@@ -172,7 +172,9 @@ func (r *report) stats(result *restore.Result) []patch.Stat {
 	var public []snapshot.Change
 	var at []int
 	for i, c := range result.Changes() {
-		if stats[i].Change = c; !result.Files[i].Private {
+		f := result.Files[i]
+		unsaved := f.Hidden && !r.store.DB.Has(f.Old.ID) // as a database's log is in a preview
+		if stats[i].Change = c; !f.Private && !unsaved {
 			public, at = append(public, c), append(at, i)
 		}
 	}
