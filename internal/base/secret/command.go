@@ -47,7 +47,7 @@ func (s *scanner) noteCommand(start, end int) {
 		}
 	case "redis-cli", "valkey-cli":
 		s.command = &redis
-	case "zip", "unzip", "sqlcmd", "bcp", "ipmitool", "mosquitto_pub", "mosquitto_sub":
+	case "zip", "unzip", "sqlcmd", "bcp", "ipmitool", "mosquitto_pub", "mosquitto_sub": //nolint:misspell // the programs' own name
 		s.command = &capital
 	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "add-generic-password", "add-internet-password":
 		s.command = &ldap

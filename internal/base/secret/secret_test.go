@@ -51,7 +51,7 @@ var secrets = []string{
 	"java -Ddb.password=«abc» -jar x", "keytool -storepass «changeit»", "mysql -u root -p«abc» db", "/usr/bin/mysqldump -p'«a b»' db",
 	"mysql -h db \\\n -p«abc»", "sshpass -p «abc» ssh -p 22 host", "docker login -u me -p «abc» registry", "redis-cli -a «abc» ping",
 	"curl -u me:«abc» https://x", `curl -sSu "me:«a b»" x`, "curl --user=me:«abc» x", "curl -ume:«abc» x", "curl -b '«sid=1»' x",
-	"twine upload -u me -p «abc» dist/*", "python -m twine upload -p«abc» x", "uv publish -p «abc»", "mosquitto_pub -p 1883 -P «abc»",
+	"twine upload -u me -p «abc» dist/*", "python -m twine upload -p«abc» x", "uv publish -p «abc»", "ipmitool -p 623 -P «abc»",
 	// Standard input.
 	"echo «abc» | docker login -u me --password-stdin r.example", "echo -n '«a | b»'|helm registry login r --password-stdin", "echo «abc»|sudo -S ls",
 	`printf '%s\n' "«abc»" | gh auth login --with-token`, "echo «abc» \\\n | podman login \\\n --password-stdin", "echo «me:abc» | chpasswd",

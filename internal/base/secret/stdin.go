@@ -98,7 +98,8 @@ func (s *scanner) hereText(i int) {
 		}
 	}
 	after := s.commandAt(i)
-	if !readsSecret(before) && !readsSecret(after) && !(s.at(i+len(after)) == '|' && readsSecret(s.commandAt(i+len(after)+1))) {
+	pipedToReader := s.at(i+len(after)) == '|' && readsSecret(s.commandAt(i+len(after)+1))
+	if !readsSecret(before) && !readsSecret(after) && !pipedToReader {
 		return
 	}
 	if s.has(i, "<<<") {
