@@ -146,11 +146,7 @@ func endedTask(prompt string) *event.Task {
 	if !strings.HasPrefix(strings.TrimSpace(prompt), "<task-notification>") {
 		return nil
 	}
-	tag := func(name string) string {
-		_, rest, _ := strings.Cut(prompt, "<"+name+">")
-		value, _, _ := strings.Cut(rest, "</"+name+">")
-		return value
-	}
+	tag := func(name string) string { return tagged(prompt, name) }
 	if said := tag("event"); said != "" && tag("status") == "" && !strings.Contains(said, "[Monitor expired") {
 		return &event.Task{} // a line from a monitor, which goes on
 	}

@@ -2,6 +2,7 @@ package record
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -41,6 +42,9 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 		state.Prompt = &timeline.Turn{Time: time.Now().UTC(), Prompt: r.words(e.Text, 4*maxPromptRunes)}
 		if runes := []rune(state.Prompt.Prompt.Text); len(runes) > maxPromptRunes {
 			state.Prompt.Prompt.Text = string(runes[:maxPromptRunes])
+		}
+		if info, err := os.Stat(state.Transcript); err == nil {
+			state.Prompt.Offset = info.Size()
 		}
 	}
 	if turn := state.Prompt; turn != nil && !e.Tentative {

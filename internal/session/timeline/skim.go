@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"timemachine/internal/base/disk"
 )
@@ -82,4 +83,32 @@ func (s *Session) Step(n int) (*Step, error) {
 		found = &steps[i]
 	}
 	return found, err
+}
+
+// TurnFiles lists the files that each of these turns changed, by name. It parses only the steps that did so.
+func (s *Session) TurnFiles(turns []int) (map[int][]string, error) {
+	if len(turns) == 0 {
+		return nil, nil
+	}
+	files, first := map[int][]string{}, slices.Min(turns)
+	err := disk.ReadLinesBackward(s.path(stepsName), func(line []byte) bool {
+		lead, _, _ := bytes.Cut(line, []byte(`"time":`))
+		_, rest, has := bytes.Cut(lead, []byte(`"turn":`))
+		digits, _, _ := bytes.Cut(rest, []byte(","))
+		turn, _ := strconv.Atoi(string(digits))
+		if slices.Contains(turns, turn) && bytes.Contains(line, []byte(`"files_total":`)) {
+			if step, ok := parseStep(line); ok && step.OwnTurn() == turn {
+				for _, f := range step.Files {
+					files[turn] = append(files[turn], f.Name())
+				}
+			}
+		}
+		// Only a subagent can still work for an earlier turn while a later one runs.
+		return !has || turn >= first || bytes.Contains(lead, []byte(`"agent":`))
+	})
+	for turn, names := range files {
+		slices.Sort(names)
+		files[turn] = slices.Compact(names)
+	}
+	return files, err
 }

@@ -12,6 +12,8 @@ type Turn struct {
 	Time   time.Time `json:"time"`
 	Prompt Text      `json:"prompt,omitzero"`
 	Reply  Text      `json:"reply,omitzero"`
+	// Offset is how long the agent's transcript was when the prompt came, and so where to look for its text.
+	Offset int64 `json:"offset,omitempty"`
 }
 
 // Text stands for words that are kept only when recordModelOutput is on.

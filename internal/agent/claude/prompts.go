@@ -1,0 +1,131 @@
+package claude
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"strings"
+
+	"timemachine/internal/session/timeline"
+)
+
+// The host writes a prompt close to where its transcript ended when the prompt's hook ran.
+const (
+	nearBefore = 64 << 10
+	nearAfter  = 1 << 20
+)
+
+// Prompts returns those prompts of the turns that the transcript holds, by hash. Nothing
+// else in it is believed. Only a prompt that is not where its turn says costs a full pass.
+func (Adapter) Prompts(transcript string, turns []timeline.Turn) map[string]string {
+	found := map[string]string{}
+	info, err := os.Stat(transcript)
+	if err != nil || !info.Mode().IsRegular() {
+		return found
+	}
+	file, err := os.Open(transcript)
+	if err != nil {
+		return found
+	}
+	defer file.Close()
+	missing, longest := map[string]bool{}, 0
+	for _, turn := range turns {
+		missing[turn.Prompt.Hash], longest = true, max(longest, turn.Prompt.Len)
+	}
+	lines := bufio.NewReaderSize(nil, nearBefore)
+	scan := func(from, length int64, done func() bool) {
+		lines.Reset(io.NewSectionReader(file, from, length))
+		for more := true; more && !done(); {
+			var line []byte
+			line, more = promptLine(lines)
+			for _, text := range typed(line) {
+				if len(text) > longest {
+					continue
+				}
+				if hash := timeline.Hash([]byte(text)); missing[hash] {
+					found[hash] = text
+					delete(missing, hash)
+				}
+			}
+		}
+	}
+	for _, turn := range turns {
+		if turn.Offset > 0 {
+			scan(max(0, turn.Offset-nearBefore), nearAfter+2*int64(turn.Prompt.Len), func() bool { return !missing[turn.Prompt.Hash] })
+		}
+	}
+	scan(0, math.MaxInt64, func() bool { return len(missing) == 0 })
+	return found
+}
+
+// promptLine reads a line, and returns it only if its head looks like the user's. The rest,
+// which is nearly all of a transcript, is neither kept nor parsed.
+func promptLine(lines *bufio.Reader) (line []byte, more bool) {
+	const lead = 1 << 10
+	piece, err := lines.ReadSlice('\n')
+	head := piece[:min(len(piece), lead)]
+	keep := bytes.Contains(head, []byte(`"user"`)) && !bytes.Contains(head, []byte(`"tool_use_id"`)) && !bytes.Contains(head, []byte(`"tool_result"`))
+	for {
+		if keep {
+			line = append(line, piece...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.TrimPrefix(line, []byte("\ufeff")), err == nil
+		}
+		piece, err = lines.ReadSlice('\n')
+	}
+}
+
+// typed returns what the user may have typed, for the host to write this line.
+func typed(line []byte) (texts []string) {
+	var e struct {
+		Message struct{ Content json.RawMessage }
+	}
+	if len(line) == 0 || json.Unmarshal(line, &e) != nil {
+		return nil
+	}
+	// With an image, the text is one block among others.
+	blocks := make([]struct{ Text string }, 1)
+	if json.Unmarshal(e.Message.Content, &blocks[0].Text) != nil && json.Unmarshal(e.Message.Content, &blocks) != nil {
+		return nil
+	}
+	var all []string
+	for _, block := range blocks {
+		if block.Text != "" {
+			all = append(all, block.Text)
+			texts = append(append(texts, block.Text), typedCommand(block.Text)...)
+		}
+	}
+	if len(all) > 1 {
+		texts = append(texts, strings.Join(all, "\n"))
+	}
+	return texts
+}
+
+// typedCommand puts a slash command together again. The host keeps its full name
+// and its arguments apart, and drops the white space around them.
+func typedCommand(text string) (texts []string) {
+	name, args := tagged(text, "command-name"), tagged(text, "command-args")
+	if name == "" {
+		return nil
+	}
+	for _, name := range []string{name, "/" + name[strings.LastIndexAny(name, "/:")+1:]} {
+		for _, between := range []string{"", " ", "  ", "\n", " \n"} {
+			for _, after := range []string{"", " ", "\n"} {
+				texts = append(texts, name+between+args+after)
+			}
+		}
+	}
+	return texts
+}
+
+// tagged returns what stands between <name> and </name>.
+func tagged(text, name string) string {
+	_, rest, _ := strings.Cut(text, "<"+name+">")
+	value, _, _ := strings.Cut(rest, "</"+name+">")
+	return value
+}
