@@ -14,6 +14,7 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/session/history"
+	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/logview"
@@ -98,6 +99,9 @@ func (s *stream) show(h *history.History, filter logview.Filter) error {
 		}
 	}
 	slices.SortFunc(steps, func(a, b timeline.Step) int { return a.N - b.N })
+	if err := standing.Fill(h.Store, steps); err != nil {
+		return err
+	}
 	chosen, err := filter.Apply(h.Store, slices.Clone(steps))
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
+	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/diffview"
@@ -40,7 +41,11 @@ func (c *showCommand) Run(env *cli.Env) error {
 	if point.Step == nil || point.Before {
 		return fail.Usage("%q names a state of the files, not a step", name).Hint("give a step's number, or compare states with: %s", fail.TM("diff", "A", "B").In(env.Session))
 	}
-	step, db := point.Step, h.Store.DB
+	shown := []timeline.Step{*point.Step}
+	if err := standing.Fill(h.Store, shown); err != nil {
+		return err
+	}
+	step, db := &shown[0], h.Store.DB
 	if err := logview.Complete(db, step); err != nil {
 		env.Warnf("not every path is listed: %v", err)
 	}

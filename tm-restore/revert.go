@@ -165,7 +165,7 @@ func (r *report) annotate(result *restore.Result, outcome *revert.Outcome, sourc
 	for _, n := range outcome.Unknown {
 		r.env.Warnf("step %s has no snapshot, so whatever it changed stays; see: %s", name(n), r.suggest("show", name(n)))
 	}
-	if outcome.RemovedBy > 0 && len(outcome.Steps) == 0 {
-		r.remark = fmt.Sprintf("Step %s already took it out.", name(outcome.RemovedBy))
+	if by := outcome.RemovedBy; by != nil && len(outcome.Steps) == 0 {
+		r.remark = fmt.Sprintf("Step %s already took it out.", r.brief(by.Ref()))
 	}
 }

@@ -159,7 +159,7 @@ func (known scopes) attribute(db *object.DB, from, to *snapshot.Snapshot, steps 
 	touched, edited := map[string][]int{}, map[string]bool{}
 	for i := range steps {
 		own := steps[i].Test == nil || known.edits(&steps[i])
-		for _, path := range pathsOf(db, &steps[i]) {
+		for _, path := range history.PathsOf(db, &steps[i]) {
 			touched[path] = append(touched[path], steps[i].N)
 			edited[path] = edited[path] || own
 		}
@@ -171,26 +171,4 @@ func (known scopes) attribute(db *object.DB, from, to *snapshot.Snapshot, steps 
 		changes[i] = suspect.Change{Change: c, Steps: slices.Compact(numbers), ByRun: len(numbers) > 0 && !edited[c.Path]}
 	}
 	return changes, nil
-}
-
-// pathsOf lists what a step changed. Its own list may be cut, and is all there is once its snapshots have expired.
-func pathsOf(db *object.DB, step *timeline.Step) (paths []string) {
-	if step.FilesTotal > len(step.Files) {
-		before, errBefore := snapshot.Load(db, step.Before)
-		after, errAfter := snapshot.Load(db, step.Snapshot)
-		if errBefore == nil && errAfter == nil {
-			if changes, _, err := snapshot.Compare(before, after); err == nil {
-				for _, c := range changes {
-					paths = append(paths, c.Path)
-				}
-				return paths
-			}
-		}
-	}
-	for _, f := range step.Files {
-		if paths = append(paths, f.Name()); f.From != "" {
-			paths = append(paths, f.OldName())
-		}
-	}
-	return paths
 }

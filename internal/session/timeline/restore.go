@@ -2,6 +2,30 @@ package timeline
 
 import "timemachine/internal/git/object"
 
+// Standing says how much of a step's changes is left, after every way of going back since.
+type Standing string
+
+// The standings.
+const (
+	Kept   Standing = "kept"
+	Undone Standing = "undone"
+	Partly Standing = "partly"
+)
+
+// With returns the standing of two things together, such as a turn's steps. "" counts for nothing.
+func (s Standing) With(other Standing) Standing {
+	if s == "" || other == "" || s == other {
+		return max(s, other)
+	}
+	return Partly
+}
+
+// Gone reports whether some or all of the changes were taken out.
+func (s Standing) Gone() bool { return s == Undone || s == Partly }
+
+// VerbTakeBack is the Verb of a step that takes back the restore before it.
+const VerbTakeBack = "restore --undo"
+
 // Restore is what a step of kind restore did. The step's Before is its safety snapshot.
 type Restore struct {
 	// Verb is the command that made the step.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"timemachine/internal/base/disk"
 )
@@ -21,6 +22,30 @@ func (s *Session) BackwardNumbered(digits string, visit func(*Step) bool) error 
 		step, ok := parse(line)
 		return !ok || visit(&step)
 	})
+}
+
+// RestoresBackward visits the steps that went back, latest first. It parses no
+// other, and stops at a step of whose number and time tooOld holds.
+func (s *Session) RestoresBackward(tooOld func(n int, at time.Time) bool, visit func(*Step)) error {
+	parse := s.parser()
+	return disk.ReadLinesBackward(s.path(stepsName), func(line []byte) bool {
+		kind := firstValue(line, `"kind":"`, '"')
+		if string(kind) == string(Restored) {
+			if step, ok := parse(line); ok && step.Restore != nil {
+				visit(&step)
+			}
+		}
+		var at time.Time
+		n, err := strconv.Atoi(string(firstValue(line, `"n":`, ',')))
+		return err != nil || at.UnmarshalText(firstValue(line, `"time":"`, '"')) != nil || !tooOld(n, at)
+	})
+}
+
+// firstValue serves for the fields that are written ahead of any recorded text.
+func firstValue(line []byte, key string, end byte) []byte {
+	_, value, _ := bytes.Cut(line, []byte(key))
+	value, _, _ = bytes.Cut(value, []byte{end})
+	return value
 }
 
 // BranchNames lists the session's branches, the latest used first.

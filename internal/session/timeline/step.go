@@ -132,6 +132,9 @@ type Step struct {
 	Test    *Test    `json:"test,omitempty"`
 	Restore *Restore `json:"restore,omitempty"`
 
+	// Standing is never stored: package standing works it out for a step that changed files.
+	Standing Standing `json:"standing,omitempty"`
+
 	// Derived says that the record is of a release that kept no action, and no moves of HEAD.
 	Derived bool `json:"-"`
 }

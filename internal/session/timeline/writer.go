@@ -50,7 +50,7 @@ func (s *Session) Lock(ctx context.Context) (*Writer, error) {
 // turn continues the present ones.
 func (w *Writer) Append(step *Step) error {
 	step.Session, step.Time = w.ID, time.Now().UTC().Truncate(time.Microsecond)
-	step.Status = cmp.Or(step.Status, OK)
+	step.Status, step.Standing = cmp.Or(step.Status, OK), ""
 	if step.Kind == Baseline {
 		step.N, step.Branch = 0, MainBranch
 	} else {

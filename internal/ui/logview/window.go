@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"timemachine/internal/engine/store"
+	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
 )
 
@@ -41,6 +42,9 @@ func Read(st *store.Store, session *timeline.Session, filter Filter, limit int) 
 		w.around, err = session.Steps()
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := standing.Fill(st, w.around); err != nil {
 		return nil, err
 	}
 	if w.Steps, err = filter.Apply(st, w.around); err != nil {

@@ -24,7 +24,7 @@ import (
 // The verbs that a step of kind restore records.
 const (
 	VerbRestore  = "restore"
-	VerbTakeBack = "restore --undo"
+	VerbTakeBack = timeline.VerbTakeBack
 	VerbRevert   = "revert"
 	VerbUndo     = "undo"
 	VerbBranch   = "branch"

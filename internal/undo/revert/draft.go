@@ -57,10 +57,10 @@ func (d *draft) takeOutAll(ctx context.Context, steps []*timeline.Step) (*Outcom
 	d.during = d.duringMerges(steps)
 	for _, step := range slices.Backward(steps) {
 		taken := d.takeOutIgnored(step)
-		d.rest = d.leftBy(d.out[step.N])
+		d.rest = d.leftBy(d.out.Files[step.N])
 		switch {
-		case d.out[step.N] > 0 && len(d.rest) == 0:
-			o.RemovedBy = d.out[step.N]
+		case d.out.Files[step.N] != nil && len(d.rest) == 0:
+			o.RemovedBy = d.out.Files[step.N]
 		case step.SnapshotError != "":
 			o.Unknown = append(o.Unknown, step.N)
 		case step.Before != step.Snapshot:

@@ -24,8 +24,8 @@ type ignoredDraft struct {
 
 // takeOutIgnored reports whether the step has recorded changes to ignored files that no revert has taken out yet.
 func (d *draft) takeOutIgnored(step *timeline.Step) bool {
-	by := d.reverted[step.N]
-	if d.rest = d.leftBy(by); step.KeptRecord == "" || by > 0 && len(d.rest) == 0 {
+	by := d.out.Ignored[step.N]
+	if d.rest = d.leftBy(by); step.KeptRecord == "" || by != nil && len(d.rest) == 0 {
 		return false
 	}
 	record, err := keep.LoadRecord(d.Session.KeptFile(step.KeptRecord))

@@ -14,6 +14,7 @@ import (
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/history"
+	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/plan"
 	"timemachine/internal/undo/restore"
@@ -39,8 +40,8 @@ type Outcome struct {
 	Steps []*timeline.Step
 	// Unknown lists the steps whose snapshot failed, and whose changes therefore stay.
 	Unknown []int
-	// RemovedBy is a step that had already taken some of the changes out, or 0.
-	RemovedBy int
+	// RemovedBy is a step that had already taken some of the changes out, or nil.
+	RemovedBy *timeline.Step
 	// Moves are those of git's HEAD, which stay. So do git's changes to the files in Gits.
 	Moves []gitrepo.Move
 	Gits  []string
@@ -61,9 +62,7 @@ type view struct {
 	Request
 	history *history.History
 	steps   []timeline.Step
-	out     removed
-	// reverted is out for ignored files.
-	reverted removed
+	out     standing.Removals
 	// named says that the user chose the steps, so what an earlier command left of them goes too.
 	named bool
 }
@@ -71,7 +70,11 @@ type view struct {
 func (r Request) read() (*view, error) {
 	h := &history.History{Store: r.Store, Session: r.Session}
 	steps, err := h.Steps(r.Session)
-	return &view{Request: r, history: h, steps: steps, out: takenOut(steps, true), reverted: takenOut(steps, false)}, err
+	if err != nil {
+		return nil, err
+	}
+	out, err := standing.Removed(r.Store, steps)
+	return &view{Request: r, history: h, steps: steps, out: out}, err
 }
 
 // Point takes one step, or the agent's steps of one turn, out of now. With a *ConflictError comes the Outcome's name.
@@ -99,7 +102,7 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 	for i, steps := range slices.Backward(units) {
 		if !slices.ContainsFunc(steps, v.stands) {
 			// A turn that only talked or read is not worth a word, and one that is out already is known to be.
-			if turn := steps[0].Turn; turn > 0 && slices.ContainsFunc(steps, ranSomething) && !slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out[s.N] > 0 }) {
+			if turn := steps[0].Turn; turn > 0 && slices.ContainsFunc(steps, ranSomething) && !slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out.Files[s.N] != nil }) {
 				idle = append(idle, turn)
 			}
 			laterMoves = append(v.allMoves(steps), laterMoves...)
@@ -161,8 +164,8 @@ func nameOf(unit []*timeline.Step) string {
 
 // stands reports whether a step did something that has not been taken out.
 func (v *view) stands(step *timeline.Step) bool {
-	return v.reverted[step.N] == 0 && step.IgnoredKept > 0 ||
-		v.out[step.N] == 0 && (step.Before != step.Snapshot || step.SnapshotError != "" || len(restore.Lost(step)) > 0)
+	return v.out.Ignored[step.N] == nil && step.IgnoredKept > 0 ||
+		v.out.Files[step.N] == nil && (step.Before != step.Snapshot || step.SnapshotError != "" || len(restore.Lost(step)) > 0)
 }
 
 func ranSomething(step *timeline.Step) bool {
@@ -186,13 +189,12 @@ func (v *view) turn(ctx context.Context, turn int, now *snapshot.Snapshot) (*Out
 	return v.takeOut(ctx, fmt.Sprint("t", turn), steps, now)
 }
 
-// leftBy returns the paths that step n was told to leave alone, if they are now asked for.
-func (v *view) leftBy(n int) (paths snapshot.Paths) {
-	i, ok := slices.BinarySearchFunc(v.steps, n, func(s timeline.Step, n int) int { return s.N - n })
-	if !ok || !v.named || v.steps[i].Restore == nil {
+// leftBy returns the paths that a command was told to leave alone, if they are now asked for.
+func (v *view) leftBy(by *timeline.Step) (paths snapshot.Paths) {
+	if by == nil || !v.named {
 		return nil
 	}
-	for _, path := range v.steps[i].Restore.Excluded {
+	for _, path := range by.Restore.Excluded {
 		paths = append(paths, path.Name())
 	}
 	return paths
