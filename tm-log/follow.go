@@ -174,6 +174,7 @@ func latest(h *history.History, filter logview.Filter, limit, rows int, style lo
 	if err != nil {
 		return nil, err
 	}
+	window.ReadPrompts(h.Store)
 	lines := window.Tree(style)
 	for len(lines) > rows && len(window.Steps) > 1 {
 		window.Steps, window.Hidden = window.Steps[1:], window.Hidden+1

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/shell"
+	"timemachine/internal/base/when"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
@@ -25,6 +27,13 @@ type logCommand struct {
 	Failed bool     `help:"Only errors, denials, interruptions and failing tests."`
 	Follow bool     `short:"f" help:"Keep showing new steps, until Ctrl-C."`
 	Search *string  `short:"S" placeholder:"TEXT" help:"Only steps that added or removed this text."`
+
+	Turns       bool    `help:"One row for each prompt, with the lines that it added and removed."`
+	AllSessions bool    `help:"Every session of the project, as one history."`
+	Since       *string `placeholder:"TIME" help:"Only from this time on: 12:00, yesterday, 2h or 2026-01-05 10:00."`
+	Until       *string `placeholder:"TIME" help:"Only up to this time; a day alone is included."`
+
+	since, until time.Time
 }
 
 func (*logCommand) TakesRest() string { return cli.RestPaths }
@@ -32,9 +41,11 @@ func (*logCommand) TakesRest() string { return cli.RestPaths }
 func (*logCommand) Help() string {
 	return `Paths after "--" select the steps that changed or named them.
 
-In a pipe, every step is one line of seven tab-separated fields: ID:N, time, kind, tool, status, test verdict and target.
+In a pipe, every step is one line of seven tab-separated fields: ID:N, time, kind, tool, status, test verdict and target. With --turns there are seven too: ID:tN, time, files, lines added, lines removed, standing and prompt.
 
 Examples:
+	tm log --turns --all-sessions          what the agent did, by prompt
+	tm log --all-sessions --since 2d       every step of the last two days
 	tm log --tool edit,write -- src        the edits in src
 	tm log -S parseConfig                  who added or removed this name
 	tm log --failed | tail -1 | tm show -  the latest failure`
@@ -49,8 +60,8 @@ func (c *logCommand) Run(env *cli.Env) error {
 	} else if env.Tree && !c.All && !c.Follow {
 		limit = treeLimit
 	}
-	if c.Search != nil && *c.Search == "" {
-		return fail.Usage("-S needs some text").Hint("quote it, as in: %s", env.Command("log", "-S", "max retries"))
+	if err := c.check(env); err != nil {
+		return err
 	}
 	if c.Follow {
 		return c.follow(env, limit)
@@ -67,35 +78,87 @@ func (c *logCommand) Run(env *cli.Env) error {
 	if filter.Text != "" {
 		filter.Unsearched = func(*timeline.Step) { unsearched++ }
 	}
-	window, err := logview.Read(h.Store, h.Session, filter, limit)
+	sessions := []*timeline.Session{h.Session}
+	if c.AllSessions {
+		if sessions, err = timeline.Begun(h.Store); err != nil {
+			return err
+		}
+	}
+	show := c.printSession
+	if c.Turns {
+		show = c.printTurns
+	} else if c.AllSessions {
+		show = c.printProject
+	}
+	found, err := show(env, h.Store, sessions, filter, limit)
 	if unsearched > 0 {
 		env.Warnf("%s could not be searched: the snapshots are gone", words.Count(unsearched, "step"))
 	}
-	switch {
-	case err != nil:
+	if err != nil || found {
 		return err
-	case len(window.Steps) == 0 && filter.IsZero():
-		return fail.New("session %s has no step that can be read", h.Session.ID).Hint("list the sessions with: %s", env.Command("sessions"))
-	case len(window.Steps) == 0:
-		return fail.New("no step of session %s matches %s", h.Session.ID, shell.Join(c.filterWords(env))).
-			Hint("see them all with: %s", showAll(env, nil))
-	case env.Tree:
-		if c.All || limit > treeLimit {
-			env.Page()
-		}
-		printLines(env, window.Tree(logview.Style{Paint: env.Paint, Columns: env.Columns, ShowAll: showAll(env, c.filterWords(env))}))
-		return nil
 	}
-	for i := range window.Steps {
-		if err := printStep(env, &window.Steps[i]); err != nil {
-			return err
+	return c.nothingFound(env, h, filter)
+}
+
+func (c *logCommand) check(env *cli.Env) error {
+	switch {
+	case c.Search != nil && *c.Search == "":
+		return fail.Usage("-S needs some text").Hint("quote it, as in: %s", env.Command("log", "-S", "max retries"))
+	case c.AllSessions && (env.Session != "" || c.Branch != ""):
+		return fail.Usage("--all-sessions takes neither --session nor --branch").Hint("each of those is about one session; leave out one or the other")
+	case c.Follow && (c.AllSessions || c.Turns || c.Until != nil):
+		return fail.Usage("--follow takes none of --all-sessions, --turns and --until").Hint("by itself it follows whichever session is latest")
+	}
+	var err error
+	if c.Since != nil {
+		c.since, err = when.Parse(*c.Since, time.Now())
+	}
+	if c.Until != nil && err == nil {
+		if c.until, err = when.ParseEnd(*c.Until, time.Now()); err == nil && c.until.Before(c.since) {
+			return fail.Usage("--until %q is earlier than --since %q", *c.Until, *c.Since).Hint("swap them")
 		}
+	}
+	return err
+}
+
+// printSession shows the steps of the one session.
+func (c *logCommand) printSession(env *cli.Env, st *store.Store, sessions []*timeline.Session, filter logview.Filter, limit int) (found bool, err error) {
+	window, err := logview.Read(st, sessions[0], filter, limit)
+	if err != nil || len(window.Steps) == 0 {
+		return false, err
+	}
+	if !env.Tree {
+		return true, printSteps(env, window.Steps)
+	}
+	c.page(env, limit)
+	window.ReadPrompts(st)
+	printLines(env, window.Tree(c.style(env)))
+	return true, nil
+}
+
+func (c *logCommand) page(env *cli.Env, limit int) {
+	if c.All || limit > treeLimit {
+		env.Page()
+	}
+}
+
+func (c *logCommand) style(env *cli.Env) logview.Style {
+	all := slices.Concat([]string{"log", "--all"}, c.viewWords(), c.filterWords(env))
+	if c.AllSessions {
+		all = slices.Insert(all, 2, "--all-sessions")
+	}
+	return logview.Style{Paint: env.Paint, Columns: env.Columns, ShowAll: env.Spell(fail.TM(all...).In(env.Session))}
+}
+
+func (c *logCommand) viewWords() []string {
+	if c.Turns {
+		return []string{"--turns"}
 	}
 	return nil
 }
 
 func (c *logCommand) filter(env *cli.Env, st *store.Store) (filter logview.Filter, err error) {
-	filter = logview.Filter{Branch: c.Branch, Tools: c.Tool, Failed: c.Failed}
+	filter = logview.Filter{Branch: c.Branch, Tools: c.Tool, Failed: c.Failed, Since: c.since, Until: c.until}
 	if c.Search != nil {
 		filter.Text, filter.Unsearched = *c.Search, func(*timeline.Step) {}
 	}
@@ -105,6 +168,15 @@ func (c *logCommand) filter(env *cli.Env, st *store.Store) (filter logview.Filte
 	sessions, err := timeline.Sessions(st)
 	filter.Paths = history.Spellings(st, filter.Paths, sessions...)
 	return filter, err
+}
+
+func printSteps(env *cli.Env, steps []timeline.Step) error {
+	for i := range steps {
+		if err := printStep(env, &steps[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func printStep(env *cli.Env, step *timeline.Step) error {
@@ -133,6 +205,12 @@ func (c *logCommand) filterWords(env *cli.Env) (words []string) {
 	if c.Failed {
 		words = append(words, "--failed")
 	}
+	if c.Since != nil {
+		words = append(words, "--since", *c.Since)
+	}
+	if c.Until != nil {
+		words = append(words, "--until", *c.Until)
+	}
 	if c.Search != nil && strings.HasPrefix(*c.Search, "-") {
 		words = append(words, "--search="+*c.Search) // on its own it would read as a flag
 	} else if c.Search != nil {
@@ -142,8 +220,4 @@ func (c *logCommand) filterWords(env *cli.Env) (words []string) {
 		words = append(append(words, "--"), env.Rest...)
 	}
 	return words
-}
-
-func showAll(env *cli.Env, filter []string) string {
-	return env.Spell(fail.TM(append([]string{"log", "--all"}, filter...)...).In(env.Session))
 }

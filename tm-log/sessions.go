@@ -12,6 +12,7 @@ import (
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/logview"
 	"timemachine/internal/ui/term"
 )
 
@@ -36,6 +37,10 @@ type sessionRecord struct {
 	Turns     int       `json:"turns"`
 	Snapshots int       `json:"snapshots"`
 	Branch    string    `json:"branch"`
+	// Prompt is the session's first.
+	Prompt string `json:"prompt,omitempty"`
+
+	caption logview.Caption
 }
 
 func (*sessionsCommand) Run(env *cli.Env) error {
@@ -60,9 +65,13 @@ func (*sessionsCommand) Run(env *cli.Env) error {
 			incomplete = fail.Status(fail.CodeFailed)
 			continue
 		}
+		var first logview.Caption
+		if s.Turn > 0 && (env.Tree || env.JSON) {
+			first = logview.Captions(session, 1)[1]
+		}
 		records = append(records, sessionRecord{
 			Session: session.ID, State: activity(s), Live: s.Live(), Started: s.Started, LastStep: s.LastStep,
-			Steps: s.Steps, Turns: s.Turn, Snapshots: s.Snapshots, Branch: s.Branch,
+			Steps: s.Steps, Turns: s.Turn, Snapshots: s.Snapshots, Branch: s.Branch, Prompt: first.Prompt, caption: first,
 		})
 	}
 	if env.Tree {
@@ -101,7 +110,12 @@ func printSessionTable(env *cli.Env, records []sessionRecord) {
 		} else if records[i-1].Live {
 			line = env.Paint.Green(line)
 		}
-		env.Printf("%s\n", line)
+		if env.Printf("%s\n", line); i == 0 {
+			continue
+		}
+		if first := records[i-1].caption.Line("  turn 1 · ", logview.Style{Paint: env.Paint, Columns: env.Columns}); first != "" {
+			env.Printf("%s\n", first)
+		}
 	}
 }
 

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
+	"slices"
 	"unicode/utf8"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
 	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
@@ -15,13 +18,14 @@ import (
 )
 
 type showCommand struct {
-	Step  string `arg:"" placeholder:"N" complete:"step" help:"A step's number, ID:N for another session's, or - for the step on stdin."`
-	Patch bool   `short:"p" help:"Add the diff of what the step changed."`
+	Step  string `arg:"" placeholder:"N" complete:"step,turn" help:"A step's number, t2 for a turn, ID:N for another session's, or - for the step on stdin."`
+	Patch bool   `short:"p" help:"Add the diff of what the step or turn changed."`
 }
 
 func (*showCommand) Help() string {
 	return `Examples:
 	tm show 3 --patch                      step 3, with its diff
+	tm show t2                             turn 2: its prompt, steps and files
 	tm log --failed | tail -1 | tm show -  the latest failure`
 }
 
@@ -41,6 +45,9 @@ func (c *showCommand) Run(env *cli.Env) error {
 	if point.Step == nil || point.Before {
 		return fail.Usage("%q names a state of the files, not a step", name).Hint("give a step's number, or compare states with: %s", fail.TM("diff", "A", "B").In(env.Session))
 	}
+	if point.Turn > 0 {
+		return c.showTurn(env, h, point)
+	}
 	shown := []timeline.Step{*point.Step}
 	if err := standing.Fill(h.Store, shown); err != nil {
 		return err
@@ -58,11 +65,44 @@ func (c *showCommand) Run(env *cli.Env) error {
 			return fail.New("%w", err).Hint("leave out --patch to see the rest")
 		}
 	}
+	caption := logview.Captions(point.Session, step.OwnTurn())[step.OwnTurn()]
 	if env.JSON {
-		return printRecord(env, db, step, changes)
+		return printRecord(env, db, showRecord{Step: step, Prompt: caption.Prompt}, changes)
 	}
 	env.Page()
-	printLines(env, logview.Detail(step, logview.Style{Paint: env.Paint, Columns: env.FitWidth(), Head: h.Store.Head()}))
+	printLines(env, logview.Detail(step, caption, logview.Style{Paint: env.Paint, Columns: env.FitWidth(), Head: h.Store.Head()}))
+	return printPatch(env, db, changes)
+}
+
+func (c *showCommand) showTurn(env *cli.Env, h *history.History, point history.Point) error {
+	turn, err := logview.ReadTurn(h.Store, point.Session, point.Turn)
+	if turn == nil {
+		return cmp.Or(err, error(fail.New("turn %d has just been forgotten", point.Turn)))
+	}
+	var changes []snapshot.Change
+	switch {
+	case turn.Unmeasured != nil && c.Patch:
+		return fail.New("%w", turn.Unmeasured).Hint("leave out --patch to see the rest")
+	case turn.Unmeasured != nil:
+		env.Warnf("the lines cannot be counted: %v", turn.Unmeasured)
+	case c.Patch:
+		changes = turn.Changes
+	}
+	if env.JSON {
+		// The record is that of the last step, with the changes of them all.
+		whole := turn.Steps[len(turn.Steps)-1]
+		whole.Files, whole.FilesTotal, whole.Standing = turn.Files, len(turn.Files), turn.Standing
+		if i := slices.IndexFunc(turn.Steps, func(s timeline.Step) bool { return s.FilesTotal > 0 }); i >= 0 {
+			whole.Before = turn.Steps[i].Before
+		}
+		return printRecord(env, h.Store.DB, showRecord{Step: &whole, Prompt: turn.Prompt, Steps: turn.Steps, Added: turn.Added, Removed: turn.Removed}, changes)
+	}
+	env.Page()
+	printLines(env, turn.Detail(logview.Style{Paint: env.Paint, Columns: env.FitWidth()}))
+	return printPatch(env, h.Store.DB, changes)
+}
+
+func printPatch(env *cli.Env, db *object.DB, changes []snapshot.Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -74,16 +114,21 @@ func (c *showCommand) Run(env *cli.Env) error {
 	return patch.Write(env.Out, db, changes, patch.Options{Binary: true})
 }
 
-func printRecord(env *cli.Env, db *object.DB, step *timeline.Step, changes []snapshot.Change) error {
-	text, err := patch.Text(db, changes)
-	if err != nil {
+// showRecord is what tm show --json prints. Steps, Added and Removed are for a turn.
+type showRecord struct {
+	*timeline.Step
+	Prompt  string          `json:"prompt,omitempty"`
+	Steps   []timeline.Step `json:"steps,omitempty"`
+	Added   *int            `json:"added,omitempty"`
+	Removed *int            `json:"removed,omitempty"`
+	Patch   string          `json:"patch,omitempty"`
+	Exact   []byte          `json:"patch_b64,omitempty"` // when Patch is not UTF-8
+}
+
+func printRecord(env *cli.Env, db *object.DB, record showRecord, changes []snapshot.Change) (err error) {
+	if record.Patch, err = patch.Text(db, changes); err != nil {
 		return err
 	}
-	record := struct {
-		*timeline.Step
-		Patch string `json:"patch,omitempty"`
-		Exact []byte `json:"patch_b64,omitempty"` // when Patch is not UTF-8
-	}{Step: step, Patch: text}
 	if !utf8.ValidString(record.Patch) {
 		record.Exact = []byte(record.Patch)
 	}

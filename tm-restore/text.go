@@ -40,6 +40,7 @@ func (r *report) printText(result *restore.Result) {
 	if session := r.inSession(); session != "" {
 		env.Printf("%s\n", env.Paint.Dim("In "+session+"."))
 	}
+	r.printPrompts(result)
 	r.printNotes("Left alone:", result.Kept)
 	r.printNotes(env.Paint.Red("In the way:"), result.Obstacles)
 	r.printWarnings(result)

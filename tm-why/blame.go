@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,7 @@ import (
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/logview"
 	"timemachine/internal/ui/term"
 )
 
@@ -66,10 +68,13 @@ func (c *blameCommand) Run(env *cli.Env) error {
 	case len(lines) == 0:
 		env.Warnf("%q is empty", paths[0])
 	case env.JSON:
-		return printBlameRecords(env, lines, paths[0])
+		return printBlameRecords(env, h, lines, paths[0])
 	case env.Tree:
 		env.Page()
 		printBlameTable(env, lines, h)
+		if legend := logview.Legend(h.Store, h.Session.ID, blamedSteps(lines), "", logview.Style{Paint: env.Paint, Columns: env.Columns}); len(legend) > 0 {
+			env.Printf("\n%s\n", strings.Join(legend, "\n"))
+		}
 	default:
 		for _, line := range lines {
 			ref, turn := "-", "-"
@@ -92,12 +97,25 @@ type blameRecord struct {
 	Session     string        `json:"session,omitempty"`
 	Tool        string        `json:"tool,omitempty"`
 	Turn        int           `json:"turn,omitempty"`
+	Prompt      string        `json:"prompt,omitempty"`
 	Agent       string        `json:"agent,omitempty"`
 	Approximate bool          `json:"approximate,omitempty"`
 	From        string        `json:"from,omitempty"`
 }
 
-func printBlameRecords(env *cli.Env, lines []blame.Line, path string) error {
+// blamedSteps returns the agent's calls that wrote the lines, oldest first.
+func blamedSteps(lines []blame.Line) (steps []*timeline.Step) {
+	for _, line := range lines {
+		if lineTurn(line) != "" {
+			steps = append(steps, line.Step)
+		}
+	}
+	slices.SortFunc(steps, func(a, b *timeline.Step) int { return a.Time.Compare(b.Time) })
+	return slices.Compact(steps)
+}
+
+func printBlameRecords(env *cli.Env, h *history.History, lines []blame.Line, path string) error {
+	caption := logview.StepCaptions(h.Store, blamedSteps(lines))
 	for _, line := range lines {
 		r := blameRecord{Line: line.Number, Text: lineText(line), Kind: line.Kind}
 		if !utf8.ValidString(r.Text) {
@@ -107,7 +125,7 @@ func printBlameRecords(env *cli.Env, lines []blame.Line, path string) error {
 			r.Step, r.Session, r.Tool, r.Agent, r.Approximate = &s.N, s.Session, s.Tool, s.Agent, s.Approximate
 		}
 		if lineTurn(line) != "" {
-			r.Turn = line.Step.Turn
+			r.Turn, r.Prompt = line.Step.Turn, caption(line.Step).Prompt
 		}
 		if line.Path != path {
 			r.From = line.Path

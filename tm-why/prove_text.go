@@ -124,6 +124,7 @@ func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
 	} else {
 		env.Printf("    %s\n", fitted(env, 4, strings.TrimSpace(step.Tool+" "+step.Target)))
 	}
+	printPrompts(env, e.history.Store, step.Session, "    ", step)
 	if step.Approximate {
 		say(env, "    ", "It overlapped another call, which may have made these changes.")
 	}

@@ -39,7 +39,7 @@ func (c *whyCommand) Run(env *cli.Env) error {
 	if env.JSON {
 		return env.PrintJSON(answer.Report())
 	}
-	printAnswer(env, h.Store.DB, answer, env.Session != "" || answer.Failing.Session != h.Session.ID)
+	printAnswer(env, h.Store, answer, env.Session != "" || answer.Failing.Session != h.Session.ID)
 	return nil
 }
 

@@ -11,9 +11,11 @@ import (
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/suspect"
 	"timemachine/internal/cause/why"
+	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/logview"
 	"timemachine/internal/ui/term"
 )
 
@@ -26,7 +28,7 @@ const (
 )
 
 // printAnswer names steps with their session if it is not the one that a bare number means.
-func printAnswer(env *cli.Env, db *object.DB, a *why.Answer, otherSession bool) {
+func printAnswer(env *cli.Env, st *store.Store, a *why.Answer, otherSession bool) {
 	printRuns(env, a)
 	env.Printf("\n")
 	since := fmt.Sprintf("since step %d", a.Since.N)
@@ -47,10 +49,10 @@ func printAnswer(env *cli.Env, db *object.DB, a *why.Answer, otherSession bool) 
 		say(env, "", "%s changed %s. This is a clue, not proof: nothing was run.", words.Count(a.Changed, "file"), since)
 	}
 	for i, s := range a.Suspects[:min(len(a.Suspects), why.MaxSuspects)] {
-		printSuspect(env, a, i+1, s)
+		printSuspect(env, st, a, i+1, s)
 		// Below the first, a change that something speaks against is not worth its lines.
 		if i == 0 || !slices.ContainsFunc(s.Evidence, isAgainst) {
-			printHunk(env, db, s)
+			printHunk(env, st.DB, s)
 		}
 	}
 	switch {
@@ -100,7 +102,7 @@ func printRuns(env *cli.Env, a *why.Answer) {
 	}
 }
 
-func printSuspect(env *cli.Env, a *why.Answer, rank int, s suspect.Suspect) {
+func printSuspect(env *cli.Env, st *store.Store, a *why.Answer, rank int, s suspect.Suspect) {
 	place, notes := words.Escape(s.Path), []string{stepList(s.Steps)}
 	switch {
 	case s.New.IsZero():
@@ -116,10 +118,24 @@ func printSuspect(env *cli.Env, a *why.Answer, rank int, s suspect.Suspect) {
 		notes = append(notes, "changed outside the agent's calls")
 	}
 	env.Printf("\n%d. %s  %s\n", rank, env.Paint.Bold(place), env.Paint.Cyan(strings.Join(notes, " · ")))
+	var steps []*timeline.Step
+	for i := range a.Between {
+		if slices.Contains(s.Steps, a.Between[i].N) {
+			steps = append(steps, &a.Between[i])
+		}
+	}
+	printPrompts(env, st, a.Failing.Session, "   ", steps[max(0, len(steps)-shownSteps):]...)
 	for i, words := range s.Evidence {
 		if i < shownEvidence || isAgainst(words) {
 			say(env, "   - ", "%s", words)
 		}
+	}
+}
+
+// printPrompts says what was asked in the turns of these steps.
+func printPrompts(env *cli.Env, st *store.Store, session, indent string, steps ...*timeline.Step) {
+	for _, line := range logview.Legend(st, session, steps, indent, logview.Style{Paint: env.Paint, Columns: env.FitWidth()}) {
+		env.Printf("%s\n", line)
 	}
 }
 

@@ -47,7 +47,7 @@ func (Adapter) Prompts(transcript string, turns []timeline.Turn) map[string]stri
 					continue
 				}
 				if hash := timeline.Hash([]byte(text)); missing[hash] {
-					found[hash] = text
+					found[hash] = withoutPasteTags(text)
 					delete(missing, hash)
 				}
 			}
@@ -114,13 +114,25 @@ func typedCommand(text string) (texts []string) {
 		return nil
 	}
 	for _, name := range []string{name, "/" + name[strings.LastIndexAny(name, "/:")+1:]} {
-		for _, between := range []string{"", " ", "  ", "\n", " \n"} {
+		for _, between := range []string{"", " ", "  ", "   ", "    ", "\n", " \n", "\n\n"} {
 			for _, after := range []string{"", " ", "\n"} {
 				texts = append(texts, name+between+args+after)
 			}
 		}
 	}
 	return texts
+}
+
+// withoutPasteTags drops the lines that the host puts around pasted text.
+func withoutPasteTags(prompt string) string {
+	var typed strings.Builder
+	for line := range strings.Lines(prompt) {
+		isTag := strings.HasPrefix(line, `<pasted_content id="`) || strings.HasPrefix(line, `</pasted_content id="`)
+		if !isTag || !strings.HasSuffix(strings.TrimSpace(line), `">`) {
+			typed.WriteString(line)
+		}
+	}
+	return typed.String()
 }
 
 // tagged returns what stands between <name> and </name>.

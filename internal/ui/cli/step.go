@@ -50,7 +50,7 @@ func pipedStep(input []byte) (string, *fail.Error) {
 		step, rest, ok = jsonStep(input)
 	} else {
 		step, _, _ = strings.Cut(strings.TrimSpace(string(line)), "\t")
-		_, err := strconv.ParseUint(step[strings.LastIndex(step, ":")+1:], 10, 0)
+		_, err := strconv.ParseUint(strings.TrimPrefix(step[strings.LastIndex(step, ":")+1:], "t"), 10, 0)
 		ok = err == nil
 	}
 	switch {
@@ -67,10 +67,16 @@ func jsonStep(input []byte) (step string, rest []byte, ok bool) {
 	var record struct {
 		Session string `json:"session"`
 		N       *uint  `json:"n"`
+		Turn    uint   `json:"turn"`
+		// Line is of tm blame, whose records have a turn too.
+		Line *int `json:"line"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(input))
-	if err := decoder.Decode(&record); err != nil || record.Session == "" || record.N == nil {
+	if err := decoder.Decode(&record); err != nil || record.Session == "" || record.N == nil && (record.Turn == 0 || record.Line != nil) {
 		return "", nil, false
+	}
+	if record.N == nil { // a row of tm log --turns
+		return fmt.Sprintf("%s:t%d", record.Session, record.Turn), input[decoder.InputOffset():], true
 	}
 	return fmt.Sprintf("%s:%d", record.Session, *record.N), input[decoder.InputOffset():], true
 }

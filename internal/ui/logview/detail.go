@@ -3,6 +3,7 @@ package logview
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 
 // Detail lays out all that is known of one step. It wraps, and cuts only the
 // title of a call, whose input follows in full.
-func Detail(step *timeline.Step, style Style) []string {
+func Detail(step *timeline.Step, caption Caption, style Style) []string {
 	p := page{columns: style.Columns}
 	lead, target := line{text(bold, fmt.Sprintf("step %d", step.N)), gap(gutter), label(step), gap(gutter)}, subject(step)
 	if len(step.Input) > 0 && p.columns > 0 {
@@ -21,19 +22,8 @@ func Detail(step *timeline.Step, style Style) []string {
 	}
 	p.prose(lead, target)
 	p.wrap(nil, facts(step), separator)
-	heading := func(name, remark string) {
-		if p.blank(); remark != "" {
-			remark = separator + remark
-		}
-		p.prose(nil, text(bold, name), text(dim, remark))
-	}
-	section := func(name, remark string, body []line) {
-		if len(body) > 0 {
-			heading(name, remark)
-		}
-		for _, l := range body {
-			p.prose(line{gap(gutter)}, l...)
-		}
+	if told := caption.Line(fmt.Sprint("turn ", step.Turn, separator), Style{Columns: p.columns}); told != "" {
+		p.lines = append(p.lines, line{{text: told}})
 	}
 	var masked, cut string
 	if step.Lossy {
@@ -43,23 +33,23 @@ func Detail(step *timeline.Step, style Style) []string {
 		cut = "cut or masked, " + words.Size(int64(step.ResultLen)) + " in all"
 	}
 	if fields := step.InputFields(); len(fields) == 1 && fields[0].Name == "" {
-		section("Input", masked, block(fields[0].Text))
+		p.section("Input", masked, block(fields[0].Text))
 	} else if len(fields) > 0 {
-		heading("Input", masked)
+		p.heading("Input", masked)
 		p.inputFields(fields)
 	}
-	section("Result", cut, block(step.Result))
-	section("Tests", "", testLines(step.Test))
-	section("Changed", changedRemark(step), fileLines(step.Files, step.FilesTotal))
+	p.section("Result", cut, block(step.Result))
+	p.section("Tests", "", testLines(step.Test))
+	p.section("Changed", changedRemark(step), fileLines(step.Files, step.FilesTotal))
 	unsnapped := "in no snapshot"
 	if step.IgnoredKept > 0 {
 		unsnapped += fmt.Sprintf(", %d with a kept copy", step.IgnoredKept)
 	}
-	section("Ignored files", unsnapped, ignoredLines(step))
-	section("Lost", "no undo or restore brings a repository back", lostLines(step))
-	section("Not covered", "", skipLines(step))
-	section("Git", "", block(strings.Join(HeadLines(step.Moves, style.Head), "\n")))
-	section("Snapshot", "", snapshotLines(step))
+	p.section("Ignored files", unsnapped, ignoredLines(step))
+	p.section("Lost", "no undo or restore brings a repository back", lostLines(step))
+	p.section("Not covered", "", skipLines(step))
+	p.section("Git", "", block(strings.Join(HeadLines(step.Moves, style.Head), "\n")))
+	p.section("Snapshot", "", snapshotLines(step))
 	return render(p.lines, style.Paint, 0)
 }
 
@@ -73,7 +63,7 @@ func facts(step *timeline.Step) line {
 	case step.Status == timeline.Error && step.Exit != nil:
 		status = text(red, fmt.Sprintf("✗ error, exit %d", *step.Exit))
 	}
-	all := []span{status, text(dim, step.Time.Local().Format(time.DateTime))}
+	all := slices.Concat([]span{status}, standingMarks(step.Standing), []span{text(dim, step.Time.Local().Format(time.DateTime))})
 	add := func(applies bool, format string, a ...any) {
 		if applies {
 			all = append(all, text(dim, fmt.Sprintf(format, a...)))

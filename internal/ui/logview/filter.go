@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/snapshot"
@@ -24,13 +25,19 @@ type Filter struct {
 	Paths snapshot.Paths
 	// Text selects the steps that changed how often it occurs in a file, of Paths if given.
 	Text string
+	// Since and Until, unless zero, select the steps that ended between them.
+	Since, Until time.Time
 	// Unsearched, if set, is told of each step whose files are gone, which is otherwise an error.
 	Unsearched func(*timeline.Step)
 }
 
 // IsZero reports whether the filter selects every step.
 func (f Filter) IsZero() bool {
-	return f.Branch == "" && len(f.Tools) == 0 && !f.Failed && len(f.Paths) == 0 && f.Text == ""
+	return f.Branch == "" && len(f.Tools) == 0 && !f.Failed && len(f.Paths) == 0 && f.Text == "" && f.Since.IsZero() && f.Until.IsZero()
+}
+
+func (f Filter) during(t time.Time) bool {
+	return !t.Before(f.Since) && (f.Until.IsZero() || !t.After(f.Until))
 }
 
 // Apply selects from all the steps of a session.
@@ -48,7 +55,7 @@ func (f Filter) Apply(st *store.Store, steps []timeline.Step) ([]timeline.Step, 
 	for i := range steps {
 		step := &steps[i]
 		isTool := func(tool string) bool { return strings.EqualFold(tool, step.Tool) }
-		if f.Failed && !failed(step) || len(f.Tools) > 0 && !slices.ContainsFunc(f.Tools, isTool) {
+		if !f.during(step.Time) || f.Failed && !failed(step) || len(f.Tools) > 0 && !slices.ContainsFunc(f.Tools, isTool) {
 			continue
 		}
 		if ok, err := f.touches(st, step); err != nil {

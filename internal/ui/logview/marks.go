@@ -109,6 +109,7 @@ func marks(step *timeline.Step) []span {
 	case step.Kind != timeline.Tool && step.Kind != timeline.Rerun && !step.Snapshot.IsZero():
 		all = append(all, text(cyan, "● snapshot"))
 	}
+	all = append(all, standingMarks(step.Standing)...)
 	if step.Expired {
 		all = append(all, text(yellow, "! expired"))
 	}
@@ -122,6 +123,17 @@ func marks(step *timeline.Step) []span {
 		all = append(all, text(dim, "≈ approximate"))
 	}
 	return all
+}
+
+// standingMarks has nothing to say of what is kept, which is the rule.
+func standingMarks(standing timeline.Standing) []span {
+	switch standing {
+	case timeline.Undone:
+		return []span{text(purple, "↶ undone")}
+	case timeline.Partly:
+		return []span{text(purple, "↶ partly undone")}
+	}
+	return nil
 }
 
 func filesMark(step *timeline.Step) span {

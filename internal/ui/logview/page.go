@@ -18,6 +18,23 @@ type page struct {
 
 func (p *page) blank() { p.lines = append(p.lines, nil) }
 
+func (p *page) heading(name, remark string) {
+	if p.blank(); remark != "" {
+		remark = separator + remark
+	}
+	p.prose(nil, text(bold, name), text(dim, remark))
+}
+
+// section adds nothing for an empty body.
+func (p *page) section(name, remark string, body []line) {
+	if len(body) > 0 {
+		p.heading(name, remark)
+	}
+	for _, l := range body {
+		p.prose(line{gap(gutter)}, l...)
+	}
+}
+
 func (p *page) prose(lead line, body ...span) { p.wrap(lead, body, "") }
 
 // wrap adds body after lead, and keeps the rest of it in that column. It breaks after mark where it can.

@@ -66,7 +66,7 @@ func (w *Window) Tree(style Style) []string {
 	for _, g := range groups(w.nest(w.nodes())) {
 		first := len(rows)
 		rows = w.appendRows(rows, g.nodes, "", g.turn > 0)
-		rows[first].headings = w.headings(g, g.stretch != at, style.Columns)
+		rows[first].headings = w.headings(g, g.stretch != at)
 		at = g.stretch
 	}
 	l := measure(rows, style.Columns)
@@ -93,7 +93,7 @@ func (w *Window) title() line {
 	}, text(dim, separator))
 }
 
-func (w *Window) headings(g group, newStretch bool, columns int) []line {
+func (w *Window) headings(g group, newStretch bool) []line {
 	lines := []line{nil}
 	if newStretch {
 		heading := line{text(purple, "branch "+g.stretch.branch)}
@@ -110,9 +110,10 @@ func (w *Window) headings(g group, newStretch bool, columns int) []line {
 	if began := cmp.Or(turn.Time, g.nodes[0].step.Time); !began.IsZero() {
 		heading = append(heading, text(dim, separator+clock(began)))
 	}
-	if prompt := strings.TrimSpace(oneLine(turn.Prompt.Text)); prompt != "" {
-		heading = append(heading, text(dim, separator))
-		heading = append(heading, span{text: term.Fit(words.Escape(prompt), columns-heading.width())})
+	caption := w.captions[g.turn]
+	caption.Prompt = cmp.Or(caption.Prompt, turn.Prompt.Text)
+	if told := caption.span(); told.text != "" {
+		heading = append(heading, text(dim, separator), told)
 	}
 	return append(lines, heading)
 }
@@ -247,17 +248,20 @@ func (l layout) indent(r row) int {
 // List draws steps as the tree does, but with no headings and no nesting.
 // Columns may be 0 for no limit.
 func List(steps []timeline.Step, style Style) []string {
+	return render(listLines(steps, style.Columns), style.Paint, style.Columns)
+}
+
+func listLines(steps []timeline.Step, columns int) (lines []line) {
 	rows := make([]row, len(steps))
 	for i := range steps {
 		rows[i] = newRow(&node{step: &steps[i]}, "  ", "  ")
 		rows[i].marks = marks(&steps[i])
 	}
-	l := measure(rows, cmp.Or(style.Columns, math.MaxInt32))
-	var lines []line
+	l := measure(rows, cmp.Or(columns, math.MaxInt32))
 	for _, r := range rows {
 		lines = append(lines, l.draw(r, nil)...)
 	}
-	return render(lines, style.Paint, style.Columns)
+	return lines
 }
 
 // LastTest sums up the test run of step n on one line; a nil test means that

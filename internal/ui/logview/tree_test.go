@@ -190,7 +190,7 @@ func TestAnyTreeFitsIsHarmlessAndShowsEachStepOnce(t *testing.T) {
 		if slices.Sort(got); !slices.Equal(got, want) || w.Hidden != hidden {
 			t.Fatalf("shown %v with %d hidden, want %v with %d", got, w.Hidden, want, hidden)
 		}
-		for _, l := range Detail(&steps[0], Style{Columns: columns + 3}) {
+		for _, l := range Detail(&steps[0], Caption{Prompt: "a prompt"}, Style{Columns: columns + 3}) {
 			if term.Width(l) > columns+3 || strings.ContainsFunc(l, words.IsControl) {
 				t.Fatalf("at %d columns, the detail has %q", columns+3, l)
 			}

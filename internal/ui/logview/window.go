@@ -25,6 +25,8 @@ type Window struct {
 	around []timeline.Step
 	open   []timeline.Call
 	turns  map[int]timeline.Turn
+	// captions is empty until ReadPrompts.
+	captions map[int]Caption
 }
 
 // Read returns the last limit steps that pass the filter; 0 is no limit. With a
@@ -62,12 +64,16 @@ func Read(st *store.Store, session *timeline.Session, filter Filter, limit int) 
 			return slices.ContainsFunc(w.around, func(s timeline.Step) bool { return s.N > state.Last && s.CallID == c.Step.CallID })
 		})
 	}
-	first := state.Turn
+	return w, w.readTurns(session)
+}
+
+func (w *Window) readTurns(session *timeline.Session) (err error) {
+	first := w.State.Turn
 	for i := range w.Steps {
 		if turn := w.Steps[i].Turn; turn > 0 {
 			first = min(first, turn)
 		}
 	}
 	w.turns, err = session.Turns(first)
-	return w, err
+	return err
 }
