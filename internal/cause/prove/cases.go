@@ -133,7 +133,7 @@ func newCase(h *history.History, last *timeline.Step, bad *snapshot.Snapshot) (*
 		o, err := revert.Request{Store: h.Store, Session: session}.Point(ctx, history.Point{Session: session, Step: step}, bad)
 		if _, conflict := errors.AsType[*revert.ConflictError](err); conflict {
 			return nil, errConflict
-		} else if err != nil || o.RemovedBy > 0 { // that revert may have come after the bad state
+		} else if err != nil || o.RemovedBy != nil { // that revert may have come after the bad state
 			return nil, err
 		}
 		return o.Replay.Base, nil
