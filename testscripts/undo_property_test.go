@@ -83,12 +83,13 @@ func (d *day) play() {
 			_, theirs := d.edit(d.others)
 			d.shell(filepath.Join(d.Work, "mate"), theirs+" && git commit -qam mate")
 			pull := []string{"git pull -q --rebase --autostash", "git commit -qam work --allow-empty && git pull -q --no-rebase --no-edit"}[d.random.IntN(2)]
-			if choice == 3 {
+			switch choice {
+			case 3:
 				d.Log("person:", pull)
 				d.shell(d.Project, pull)
-			} else if choice == 4 {
+			case 4:
 				d.bash(pull)
-			} else {
+			default:
 				_, command := d.edit(d.turn)
 				d.bash([]string{command + " && " + pull, pull + " && " + command}[d.random.IntN(2)])
 			}
