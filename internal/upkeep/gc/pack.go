@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"timemachine/internal/base/disk"
@@ -44,20 +43,35 @@ func writePack(ctx context.Context, st *store.Store, objects []keptObject) (stri
 	for _, o := range objects {
 		fmt.Fprintf(&list, "%s %s\n", o.id, strings.ReplaceAll(o.path[max(0, len(o.path)-maxHint):], "\n", " "))
 	}
-	pack, err := packWithGit(ctx, st, &list)
+	// A pack is named after its bytes, so it may replace the only copy of its objects.
+	// It is made elsewhere and takes that name last: git's own sync is no barrier on macOS.
+	scratch, err := st.NewScratch()
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = scratch.Remove() }() // else the next clean-up does
+	made, err := packWithGit(ctx, st, &list, scratch.Dir)
 	if err != nil {
 		return "", explain(st, objects, err)
 	}
-	for _, file := range []string{pack + ".pack", pack + ".idx"} {
-		err = errors.Join(err, os.Chmod(file, disk.FilePerm), disk.Sync(file))
+	pack := filepath.Join(st.DB.PackDir(), filepath.Base(made))
+	endings := []string{".pack", ".idx"}
+	for _, ending := range endings {
+		if err := errors.Join(os.Chmod(made+ending, disk.FilePerm), disk.Sync(made+ending)); err != nil {
+			return "", err
+		}
 	}
-	return pack, errors.Join(err, disk.Sync(st.DB.PackDir()))
+	for _, ending := range endings {
+		if err := os.Rename(made+ending, pack+ending); err != nil {
+			return "", err
+		}
+	}
+	return pack, disk.Sync(st.DB.PackDir())
 }
 
-// packWithGit leaves nothing behind when it fails.
-func packWithGit(ctx context.Context, st *store.Store, list *bytes.Buffer) (string, error) {
-	old := listPacks(st)
-	pack := filepath.Join(st.DB.PackDir(), "pack")
+// packWithGit makes a pack in dir and checks it. It leaves nothing elsewhere.
+func packWithGit(ctx context.Context, st *store.Store, list *bytes.Buffer, dir string) (string, error) {
+	pack := filepath.Join(dir, "pack")
 	out, err := gitcmd.Run(ctx, st.DB.Dir(), list, "--git-dir=.", "-c", "pack.writeReverseIndex=false",
 		"pack-objects", "-q", "--delta-base-offset", "--threads=1", "--window-memory=128m", pack)
 	if err != nil {
@@ -66,9 +80,6 @@ func packWithGit(ctx context.Context, st *store.Store, list *bytes.Buffer) (stri
 	}
 	pack += "-" + strings.TrimSpace(string(out))
 	_, err = gitcmd.Run(ctx, st.DB.Dir(), nil, "--git-dir=.", "verify-pack", pack+".idx")
-	if err != nil && !slices.Contains(old, pack) {
-		err = errors.Join(err, disk.Remove(pack+".pack"), disk.Remove(pack+".idx"))
-	}
 	return pack, err
 }
 
