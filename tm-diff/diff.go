@@ -58,7 +58,7 @@ func resolve(env *cli.Env, h *history.History, arg string) (*history.State, erro
 		return nil, err
 	}
 	state, err := h.Resolve(context.Background(), name)
-	if fail.Code(err) == fail.CodeUsage && !strings.HasPrefix(name, history.SessionPrefix) {
+	if fail.Code(err) == fail.CodeUsage && !strings.HasPrefix(name, history.SessionPrefix) && !strings.HasPrefix(name, history.TimePrefix) {
 		return nil, fail.Usage("%w", err).Hint("paths go after --, as in: %s", env.Command("diff", "3", "--", "src"))
 	}
 	return state, err

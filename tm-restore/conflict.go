@@ -19,7 +19,7 @@ type conflictJSON struct {
 	Lines  []linediff.Range `json:"lines,omitempty"`
 }
 
-// conflicts refuses a revert of what, which is ID:N or ID:tN as ref.
+// conflicts refuses a revert of what, which is ID:N, ID:tN or ID:A..B as ref.
 func (r *report) conflicts(what, ref string, cause *revert.ConflictError) error {
 	conflicts := cause.Conflicts
 	err := fail.Refused("cannot revert %s: later work conflicts in %s; no files were touched", what, words.Count(len(conflicts), "file"))
@@ -40,7 +40,8 @@ func (r *report) conflicts(what, ref string, cause *revert.ConflictError) error 
 		err = err.Hint("to revert the rest, run: %s", r.command(r.session, paths))
 	}
 	if i := slices.IndexFunc(conflicts, func(c revert.Conflict) bool { return !c.Ignored }); i >= 0 {
-		err = err.Hint("to drop the later work on a file too, see: %s", r.suggest("restore", r.brief(ref)+"^", "--", r.typed(conflicts[i].Path)))
+		first, _, _ := strings.Cut(ref, "..")
+		err = err.Hint("to drop the later work on a file too, see: %s", r.suggest("restore", r.brief(first)+"^", "--", r.typed(conflicts[i].Path)))
 	}
 	if i := slices.IndexFunc(conflicts, func(c revert.Conflict) bool { return c.Ignored }); i >= 0 {
 		err = err.Hint("to get an ignored file's kept copy, move away what is there now, then see: %s", r.suggest("revert", r.brief(ref), "--", r.typed(conflicts[i].Path)))

@@ -32,6 +32,7 @@ type outcomeJSON struct {
 	PassedOver  []int           `json:"passed_over,omitempty"`
 	Rescued     []timeline.Path `json:"rescued,omitempty"`
 	Leftovers   []timeline.Path `json:"leftovers,omitempty"`
+	Lost        []lostJSON      `json:"lost,omitempty"`
 	// Command applies a preview, or takes back what was done.
 	Command string `json:"command,omitempty"`
 }
@@ -65,7 +66,7 @@ type headJSON struct {
 
 func (r *report) printJSON(result *restore.Result, failure error) error {
 	out := outcomeJSON{
-		Session: result.Step.Session, To: result.Step.Restore.To, Files: []fileJSON{},
+		Session: result.Step.Session, To: result.Step.Restore.To, Files: []fileJSON{}, Lost: r.lostJSON(),
 		Branch: result.Step.Branch, Reverts: result.Step.Restore.Reverts,
 		Kept: notesJSON(result.Kept), Obstacles: notesJSON(result.Obstacles), Warnings: notesJSON(result.Warnings),
 		Dropped: worksJSON(result.Dropped), SetAside: worksJSON(r.setAside),

@@ -10,6 +10,7 @@ func main() {
 		Restore restoreCommand `cmd:""`
 		Revert  revertCommand  `cmd:""`
 		Undo    undoCommand    `cmd:""`
+		Recover recoverCommand `cmd:""`
 		Branch  branchCommand  `cmd:""`
 	}
 	cli.Main("tm-restore", &grammar)

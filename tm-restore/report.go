@@ -16,6 +16,7 @@ import (
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
+	"timemachine/internal/undo/lost"
 	"timemachine/internal/undo/plan"
 	"timemachine/internal/undo/restore"
 	"timemachine/internal/undo/revert"
@@ -45,6 +46,8 @@ type report struct {
 	remark string
 	// outcome is set by a revert or an undo.
 	outcome *revert.Outcome
+	// lost is set by a recover.
+	lost []*lost.File
 }
 
 func newReport(env *cli.Env, h *history.History, yes bool) (*report, error) {

@@ -56,11 +56,17 @@ func (r *report) find(h *history.History, arg string, o *restore.Options) (histo
 		return history.Point{}, err
 	}
 	point, err := h.Find(name)
-	if err == nil && h.Guessed && strings.Contains(name, ":") {
+	if err == nil {
+		r.settle(h, point, o)
+	}
+	return point, err
+}
+
+func (r *report) settle(h *history.History, point history.Point, o *restore.Options) {
+	if h.Guessed && strings.Contains(point.Name, ":") {
 		r.settled = len(r.live) > 0 || point.Session.ID != r.session
 		o.Session, r.session, r.live = point.Session, point.Session.ID, nil
 	}
-	return point, err
 }
 
 // mistakenPath adds the way to give a path, if that is what stood in place of a step.

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/snapshot"
@@ -17,7 +19,7 @@ import (
 )
 
 type revertCommand struct {
-	Step    string   `arg:"" placeholder:"N" complete:"step,turn" help:"The step, such as 3 or ID:3, or the turn, such as t2."`
+	Step    string   `arg:"" placeholder:"N" complete:"step,turn" help:"The step, such as 3 or ID:3, a turn, such as t2, or a range, such as 3..7 or t2..t4."`
 	Yes     bool     `short:"y" help:"Change the files; without it, only show what would change."`
 	Exclude []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
 }
@@ -28,14 +30,18 @@ func (*revertCommand) Help() string {
 	return `Later work is kept, in the same file too. Paths after -- limit the revert.
 
 Examples:
-	tm revert 3         show what would change
-	tm revert t2 --yes  take out what the agent did in turn 2`
+	tm revert 3           show what would change
+	tm revert t2 --yes    take out what the agent did in turn 2
+	tm revert 3..7 --yes  take out steps 3 to 7, both included`
 }
 
 func (c *revertCommand) Run(env *cli.Env) error {
 	h, o, out, err := open(env, c.Yes, c.Exclude)
 	if err != nil {
 		return err
+	}
+	if history.IsRange(c.Step) {
+		return c.several(h, o, out)
 	}
 	point, err := out.find(h, c.Step, &o)
 	if err != nil {
@@ -49,6 +55,32 @@ func (c *revertCommand) Run(env *cli.Env) error {
 	return out.revert(o, point.Session, func(ctx context.Context, now *snapshot.Snapshot) (*revert.Outcome, error) {
 		return r.Point(ctx, point, now)
 	})
+}
+
+func (c *revertCommand) several(h *history.History, o restore.Options, out *report) error {
+	span, err := h.FindRange(c.Step)
+	if err != nil {
+		return mistakenPath(out.env, restore.VerbRevert, c.Step, err)
+	}
+	out.settle(h, span.First, &o)
+	out.words = []string{restore.VerbRevert, span.Name()}
+	r := revert.Request{Store: o.Store, Session: span.First.Session, Selection: o.Selection}
+	return out.revert(o, r.Session, func(ctx context.Context, now *snapshot.Snapshot) (*revert.Outcome, error) {
+		return r.Range(ctx, span, now)
+	})
+}
+
+// spelled words N, tN and a range of either.
+func spelled(name string) string {
+	noun, number := "step", name
+	first, last, several := strings.Cut(name, "..")
+	if name[0] == 't' && (!several || last[0] == 't') {
+		noun, number, first, last = "turn", name[1:], first[1:], strings.TrimPrefix(last, "t")
+	}
+	if several {
+		return noun + "s " + first + " to " + last
+	}
+	return noun + " " + number
 }
 
 func (r *report) checkRevertible(p history.Point) error {
@@ -104,10 +136,7 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 		if outcome, cause = takeOut(ctx, now); outcome == nil || outcome.Name == "" {
 			return restore.Derived{}, cause
 		}
-		if what = "step " + outcome.Name; outcome.Name[0] == 't' {
-			what = "turn " + outcome.Name[1:]
-		}
-		if source.ID != o.Session.ID {
+		if what = spelled(outcome.Name); source.ID != o.Session.ID {
 			what += " of session " + history.Brief(o.Store, source.ID)
 		}
 		outcome.Step = timeline.Step{Target: "revert " + what, Restore: &timeline.Restore{Verb: r.words[0]}}
@@ -154,7 +183,12 @@ func (r *report) annotate(result *restore.Result, outcome *revert.Outcome, sourc
 				work.Owner, work.Session = restore.OtherSession, step.Source
 			}
 			for _, f := range result.Files {
-				work.Paths = append(work.Paths, string(f.Path))
+				// In a range, the other files are other steps'.
+				if len(outcome.Steps) == 1 || step.FilesTotal > len(step.Files) || slices.ContainsFunc(step.Files, func(own timeline.File) bool {
+					return own.Name() == string(f.Path) || own.OldName() == string(f.Path)
+				}) {
+					work.Paths = append(work.Paths, string(f.Path))
+				}
 			}
 			if len(work.Paths) > 0 {
 				result.Dropped = append(result.Dropped, work)

@@ -37,7 +37,10 @@ func (r *report) printText(result *restore.Result) {
 		env.Printf("%s %s (%s)\n", env.Paint.Bold("Preview:"), what, summary(rows))
 	}
 	r.printRows(rows)
-	if session := r.inSession(); session != "" {
+	for _, line := range r.lostLines() {
+		env.Printf("%s\n", env.Wrap(0, line))
+	}
+	if session := r.inSession(); session != "" && r.lost == nil {
 		env.Printf("%s\n", env.Paint.Dim("In "+session+"."))
 	}
 	r.printPrompts(result)

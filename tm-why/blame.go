@@ -25,11 +25,13 @@ import (
 const maxAuthorWidth = 20
 
 type blameCommand struct {
-	Path string `arg:"" placeholder:"PATH[:LINE]" complete:"PATH" help:"The file, alone or as PATH:12, PATH:12-20 or PATH:12-."`
+	Path        string `arg:"" placeholder:"PATH[:LINE]" complete:"PATH" help:"The file, alone or as PATH:12, PATH:12-20 or PATH:12-."`
+	IgnoreSpace bool   `short:"w" help:"Look past changes of white space within a line."`
 }
 
 func (*blameCommand) Help() string {
-	return `It follows renames, and sees through restores to the step that first wrote a line.
+	return `It reaches every session, follows renames, and sees through restores, git stash and
+git checkout to the step that first wrote a line.
 
 In a pipe, every line has five tab-separated fields: ID:N, tool, turn, line number and text.
 
@@ -61,7 +63,7 @@ func (c *blameCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	lines, err := blame.Lines(h, now.Snapshot, paths[0], span)
+	lines, err := blame.Lines(h, now.Snapshot, paths[0], span, c.IgnoreSpace)
 	switch {
 	case err != nil:
 		return err

@@ -1,8 +1,9 @@
 // Package blame finds the step that wrote each line of a file.
 //
-// It walks back from the present, handing each line to the earlier version that
-// also has it. A restore hands its lines to the state that they came from, which
-// is also how the walk keeps to the present branch.
+// It walks back from the present through the steps of all sessions, handing each line
+// to the earlier version that also has it. A restore hands its lines to the state that
+// they came from, which is also how the walk keeps to the present branch. Lines that
+// git put aside and brought back go to the version that lost them.
 package blame
 
 import (
@@ -46,7 +47,8 @@ type Line struct {
 }
 
 // Lines blames the lines of a file that fall in span, as the snapshot now holds it.
-func Lines(h *history.History, now *snapshot.Snapshot, path string, span Span) ([]Line, error) {
+// With ignoreSpace, to change only the white space in a line is not to write it.
+func Lines(h *history.History, now *snapshot.Snapshot, path string, span Span, ignoreSpace bool) ([]Line, error) {
 	file, err := open(h, now, path)
 	if err != nil {
 		return nil, err
@@ -56,12 +58,15 @@ func Lines(h *history.History, now *snapshot.Snapshot, path string, span Span) (
 	if span.First > len(texts) {
 		return nil, fail.New("%q has no line %d; it has %d", path, span.First, len(texts)).Hint("leave out the number to see every line")
 	}
-	steps, err := h.Steps(h.Session)
+	sessions, err := timeline.Begun(h.Store)
 	if err != nil {
 		return nil, err
 	}
-	w := walk{h: h, versions: versions{db: h.Store.DB}, lines: make([]Line, last-first+1)}
-	start := &trail{place: place{steps, len(steps) - 1}, version: file, fresh: true, claims: make([]claim, len(w.lines))}
+	if ignoreSpace {
+		file.data = withoutSpace(file.data)
+	}
+	w := walk{h: h, sessions: sessions, versions: versions{db: h.Store.DB, spaceless: ignoreSpace}, lines: make([]Line, last-first+1), lists: map[string]*changes{}}
+	start := &trail{version: file, claims: make([]claim, len(w.lines))}
 	for i := range w.lines {
 		w.lines[i] = Line{Number: first + i, Text: texts[first+i-1]}
 		start.claims[i] = claim{at: int32(first + i - 1), line: int32(i)}
@@ -111,7 +116,7 @@ func absent(now *snapshot.Snapshot, path, session string) error {
 	case reason != "":
 		return fail.New("%q is skipped: %s", path, reason).Hint("see what is not covered with: %s", fail.TM("status").In(session))
 	}
-	return fail.New("there is no file %q", path).Hint("if it was deleted or renamed, find the step with: %s", fail.TM("log", "--", "PATH").In(session))
+	return fail.New("there is no file %q", path).Hint("if it was deleted or renamed, find the step with: %s", fail.TM("recover", "PATH"))
 }
 
 // Span is a run of lines, counted from 1. A zero end is the file's own.

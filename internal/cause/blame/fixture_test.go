@@ -63,5 +63,5 @@ func (s *session) record(step timeline.Step, files map[string]string) timeline.S
 }
 
 func (s *session) blame(path string, span Span) []Line {
-	return must(Lines(must(history.Open(s.store, "s")), s.now, path, span))
+	return must(Lines(must(history.Open(s.store, "s")), s.now, path, span, false))
 }

@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"bytes"
 	"errors"
 	"sync"
 
@@ -33,8 +34,10 @@ func readVersion(db *object.DB, a address) (*version, error) {
 
 // versions reads files in batches, since inflating them is most of a blame's work.
 type versions struct {
-	db    *object.DB
-	ahead map[address]*version
+	db *object.DB
+	// spaceless has each version read without its white space.
+	spaceless bool
+	ahead     map[address]*version
 }
 
 // readAhead replaces the last batch. What fails is left for read to report.
@@ -43,7 +46,7 @@ func (vs *versions) readAhead(addresses []address) {
 	var readers sync.WaitGroup
 	for i, a := range addresses {
 		readers.Go(func() {
-			if v, err := readVersion(vs.db, a); err == nil {
+			if v, err := vs.load(a); err == nil {
 				batch[i] = v
 			}
 		})
@@ -59,13 +62,38 @@ func (vs *versions) read(a address) (*version, error) {
 	if v := vs.ahead[a]; v != nil {
 		return v, nil
 	}
-	return readVersion(vs.db, a)
+	return vs.load(a)
+}
+
+func (vs *versions) load(a address) (*version, error) {
+	v, err := readVersion(vs.db, a)
+	if vs.spaceless {
+		v.data = withoutSpace(v.data)
+	}
+	return v, err
+}
+
+// withoutSpace keeps every line, and ends the last one too.
+func withoutSpace(data []byte) []byte {
+	out := make([]byte, 0, len(data)+1)
+	for line := range bytes.Lines(data) {
+		for word := range bytes.FieldsSeq(line) {
+			out = append(out, word...)
+		}
+		out = append(out, '\n')
+	}
+	return out
 }
 
 // earlier returns what v was in another snapshot, under whichever name it had there.
 func (vs *versions) earlier(v *version, id object.ID) (*version, error) {
 	if id == v.snapshot {
 		return v, nil
+	}
+	if vs.ahead[address{id, v.path}] == nil {
+		if file, err := snapshot.Peek(vs.db, id, v.path); err == nil && file.ID == v.blob {
+			return &version{address{id, v.path}, v.blob, v.data}, nil
+		}
 	}
 	old, err := vs.read(address{id, v.path})
 	if err != nil || !old.blob.IsZero() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
@@ -17,64 +18,100 @@ const (
 	batchBytes  = 16 << 20
 )
 
-// place is the moment after a session's step at index; -1 is before them all.
-type place struct {
-	steps []timeline.Step
-	index int
-}
+// maxRenames ends a walk through damaged timelines that lead to each other in a circle.
+const maxRenames = 1000
 
 // trail is some lines on their way back, and the version that they were last seen in.
 type trail struct {
 	place
 	*version
 	claims []claim
-	// fresh says that the version has not been checked against a step since the trail began or jumped.
-	fresh bool
 	// blind says that a step was passed whose snapshot is gone.
-	blind bool
-	// crossings counts the jumps between sessions.
-	crossings int
+	blind   bool
+	renames int
 }
 
 type walk struct {
 	h        *history.History
+	sessions []*timeline.Session
 	versions versions
 	lines    []Line
 	trails   []*trail
+
+	lists  map[string]*changes
+	stops  []func()
+	unread error
 }
 
 // run always moves the latest trail, so that trails parted by a revert meet and go on as one.
 func (w *walk) run(start *trail) error {
+	defer func() {
+		for _, stop := range w.stops {
+			stop()
+		}
+	}()
+	if err := w.begin(start); err != nil && !errors.Is(err, object.ErrMissing) {
+		return err
+	}
 	for w.add(start); len(w.trails) > 0; {
-		t := slices.MaxFunc(w.trails, func(a, b *trail) int { return a.index - b.index })
+		t := slices.MaxFunc(w.trails, func(a, b *trail) int { return a.step().Time.Compare(b.step().Time) })
 		w.trails = slices.DeleteFunc(w.trails, func(other *trail) bool { return other == t })
 		if err := w.pass(t); errors.Is(err, object.ErrMissing) {
 			t.blind = true
 		} else if err != nil {
 			return err
 		}
-		t.index--
+		w.move(t, t.step(), true)
 		w.add(t)
 	}
-	return nil
+	return w.unread
+}
+
+// begin takes a trail from the disk to the last state that was recorded, where the file may have had another name.
+func (w *walk) begin(t *trail) error {
+	t.changes = w.changesTo(t.path)
+	last, err := timeline.StateAt(w.sessions, time.Now())
+	if last == nil {
+		return err
+	}
+	err = w.arrive(t, last)
+	t.changes = w.changesTo(t.path)
+	return err
+}
+
+// move takes a trail back past its step, and on to just after or before mark, under the name that the file now has.
+func (w *walk) move(t *trail, mark *timeline.Step, before bool) {
+	if list := w.changesTo(t.path); list != t.changes {
+		t.place, t.renames = place{changes: list}, t.renames+1
+	} else {
+		t.index++
+	}
+	t.place = t.seek(mark, before)
 }
 
 func (w *walk) add(t *trail) {
-	if t.index < 0 {
-		w.assign(t, Origin{Kind: Unknown})
-	}
 	if len(t.claims) == 0 {
 		return
 	}
+	if t.step() == nil || t.renames > maxRenames {
+		w.assign(t, Origin{Kind: Unknown})
+		return
+	}
 	for _, other := range w.trails {
-		if &other.steps[other.index] == &t.steps[t.index] && other.path == t.path && other.blob == t.blob && other.blind == t.blind {
-			other.claims = append(other.claims, t.claims...)
-			other.crossings, other.fresh = max(other.crossings, t.crossings), other.fresh || t.fresh
+		if other.place == t.place && other.blob == t.blob && other.blind == t.blind {
+			other.claims, other.renames = append(other.claims, t.claims...), max(other.renames, t.renames)
 			slices.SortFunc(other.claims, func(a, b claim) int { return cmp.Compare(a.at, b.at) })
 			return
 		}
 	}
 	w.trails = append(w.trails, t)
+}
+
+// divert sends those of a trail's lines that old has to an earlier place.
+func (w *walk) divert(t *trail, old *version, to place) {
+	next := &trail{place: to, version: old, renames: t.renames}
+	next.claims, t.claims = divide(t.claims, old.data, t.data)
+	w.add(next)
 }
 
 // assign gives all of a trail's lines to origin.
@@ -88,35 +125,49 @@ func (w *walk) assign(t *trail, origin Origin) {
 
 // pass takes a trail from after its step to before it.
 func (w *walk) pass(t *trail) error {
-	step := &t.steps[t.index]
+	w.skipBaselines(t)
+	step := t.step()
 	if step.Snapshot.IsZero() {
 		t.blind = t.blind || step.FilesTotal > 0
 		return nil
 	}
-	touched := touches(step, t.path)
-	if step.Kind != timeline.Baseline && step.Restore == nil && !touched && (!t.fresh || step.FilesTotal == 0) {
+	if step.Kind != timeline.Baseline && step.Restore == nil && !touches(step, t.path) {
 		return nil
 	}
 	if err := w.arrive(t, step); err != nil || len(t.claims) == 0 {
 		return err
 	}
-	if step.Kind == timeline.Baseline {
-		w.assign(t, Origin{Kind: step.Kind, Step: step})
-		return nil
-	}
-	touched = touches(step, t.path) // arriving may have changed the name
+	touched := step.Kind == timeline.Baseline || touches(step, t.path) // arriving may have changed the name
 	if jumped, err := w.jump(t, step, touched); jumped || err != nil || !touched {
-		return err
-	}
-	old, err := w.found(t, step)
-	if err != nil {
 		return err
 	}
 	origin := Origin{Kind: step.Kind, Step: step}
 	if step.Kind == timeline.Checkpoint {
 		origin.Kind = timeline.External
 	}
+	old, err := w.found(t, step)
+	if err != nil {
+		return err
+	}
+	if old == nil {
+		w.assign(t, origin)
+		return nil
+	}
 	return w.cross(t, old, origin)
+}
+
+// skipBaselines passes at once the sessions that left the file alone, if nobody changed it between them.
+func (w *walk) skipBaselines(t *trail) {
+	isBaseline := func(step *timeline.Step) bool { return step != nil && step.Kind == timeline.Baseline }
+	last := t.index
+	for isBaseline(t.step()) && isBaseline(t.at(last+1)) {
+		last++
+	}
+	for ; last > t.index; last = (t.index + last) / 2 {
+		if file, err := snapshot.Peek(w.versions.db, t.at(last).Snapshot, t.path); err == nil && file.ID == t.blob {
+			t.index = last
+		}
+	}
 }
 
 // arrive checks a trail against the step's snapshot. What differs was changed by no step.
@@ -128,11 +179,11 @@ func (w *walk) arrive(t *trail, step *timeline.Step) error {
 	if err := w.cross(t, old, Origin{Kind: timeline.External}); err != nil {
 		return err
 	}
-	t.fresh, t.blind = false, false
+	t.blind = false
 	return nil
 }
 
-// cross moves a trail to an earlier version, and gives origin the lines that it lacks.
+// cross moves a trail to an earlier version, and gives origin the lines that it lacks, unless they are older still.
 func (w *walk) cross(t *trail, old *version, origin Origin) error {
 	if old.blob == t.blob {
 		t.version = old
@@ -145,20 +196,42 @@ func (w *walk) cross(t *trail, old *version, origin Origin) error {
 	written := *t
 	t.claims, written.claims = divide(t.claims, old.data, t.data)
 	t.version = old
-	if origin.Step != nil && origin.Step.Restore != nil {
-		if err := w.seeThrough(&written, origin.Step); err != nil {
-			return err
-		}
+	switch step := origin.Step; {
+	case len(written.claims) == 0:
+	case step == nil:
+		err = w.sendBack(&written, old, t.index)
+	case step.Restore != nil:
+		err = w.seeThrough(&written, step)
+	case shelves(step):
+		err = w.sendBack(&written, old, t.index+1)
+	case step.Approximate:
+		err = w.sendAside(&written, step)
 	}
-	if uncovered || written.blind {
+	if uncovered && origin.Kind != timeline.Baseline || written.blind || err != nil {
 		origin = Origin{Kind: Unknown}
 	}
 	w.assign(&written, origin)
-	return nil
+	return err
 }
 
-// found returns the file as the step found it.
+// found returns the file as it was before the step, or nil if nothing had been recorded.
 func (w *walk) found(t *trail, step *timeline.Step) (*version, error) {
+	// What a session finds changed, it last saw long ago. Another may have seen it since, or have changed it.
+	if earlier := t.at(t.index + 1); step.Finds() && earlier != nil && earlier.Session != step.Session {
+		old, err := w.versions.read(address{earlier.Snapshot, t.path})
+		if err != nil || !old.blob.IsZero() {
+			return old, err
+		}
+		if earlier, err = timeline.StateAt(w.sessions, step.Time.Add(-time.Nanosecond)); err != nil {
+			return nil, err
+		}
+		if earlier != nil && earlier.Session != step.Session {
+			return w.versions.earlier(t.version, earlier.Snapshot)
+		}
+	}
+	if step.Kind == timeline.Baseline {
+		return nil, nil
+	}
 	// A file moved over another is listed as a change and a deletion.
 	for _, f := range step.Files {
 		if f.Change != "D" || step.FilesTotal > len(step.Files) {
@@ -178,11 +251,13 @@ func (w *walk) found(t *trail, step *timeline.Step) (*version, error) {
 	return w.versions.earlier(t.version, step.Before)
 }
 
-// upcoming lists the versions that the trail will need next, if nothing diverts it.
+// upcoming lists the versions of its session that the trail will need next, if nothing diverts it.
 func (t *trail) upcoming() []address {
 	var addresses []address
-	for i := t.index; i >= 0 && len(addresses) < min(batchLength, batchBytes/(len(t.data)+1)); i-- {
-		if step := &t.steps[i]; touches(step, t.path) {
+	for p := t.place; len(addresses) < min(batchLength, batchBytes/(len(t.data)+1)); p.index++ {
+		if step := p.step(); step == nil || step.Kind == timeline.Baseline {
+			break
+		} else if touches(step, t.path) {
 			addresses = append(addresses, address{step.Before, t.path})
 		}
 	}

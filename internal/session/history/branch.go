@@ -92,6 +92,8 @@ func flaw(name string) string {
 		return `holds one of ~ ^ : ? * [ \ .. @{`
 	case name[0] == '-', strings.HasSuffix(name, "."):
 		return "begins with a dash or ends with a dot"
+	case strings.HasPrefix(name, TimePrefix) && name != TimePrefix:
+		return "reads as a time"
 	case name == "@", strings.EqualFold(name, "HEAD"):
 		return "is reserved"
 	case strings.EqualFold(name, "now"), digits != "" && strings.Trim(digits, "0123456789") == "":

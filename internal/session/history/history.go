@@ -17,6 +17,8 @@ type History struct {
 	Session *timeline.Session
 	// Guessed says that nobody named the session: it is just the latest with steps.
 	Guessed bool
+	// Tell, if set, hears which step a time or a branch turned out to be.
+	Tell func(format string, a ...any)
 
 	steps map[string][]timeline.Step
 }

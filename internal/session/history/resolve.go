@@ -23,7 +23,7 @@ const SessionPrefix = "session:"
 
 // Point is a moment in a session, or the present.
 type Point struct {
-	// Name is the point as typed, for messages.
+	// Name is the point as typed, for messages. That of a time or a branch is its step.
 	Name string
 	// Session and Step are nil for now.
 	Session *timeline.Session
@@ -34,11 +34,14 @@ type Point struct {
 	Before bool
 }
 
-// Find reads N, N^, tN, tN^ (each also after "ID:") and now.
+// Find reads N, N^, tN, tN^ and BRANCH (each also after "ID:"), @TIME and now.
 func (h *History) Find(name string) (Point, error) {
 	p := Point{Name: name, Session: h.Session}
 	if strings.EqualFold(name, Now) {
 		return Point{Name: Now}, nil
+	}
+	if strings.HasPrefix(name, TimePrefix) {
+		return h.findTime(name)
 	}
 	rest := name
 	if id, after, ok := strings.Cut(name, ":"); ok && id != "" {
@@ -53,10 +56,10 @@ func (h *History) Find(name string) (Point, error) {
 		rest = after
 	}
 	rest, p.Before = strings.CutSuffix(strings.ToLower(rest), "^")
-	rest, isTurn := strings.CutPrefix(rest, "t")
-	n, err := strconv.ParseUint(rest, 10, 31)
+	number, isTurn := strings.CutPrefix(rest, "t")
+	n, err := strconv.ParseUint(number, 10, 31)
 	if err != nil {
-		return p, fail.Usage("%q is not a step", name).Hint("use a number such as 3, 3^ for the files before it, t2 for a turn, ID:3 for another session, or now")
+		return h.findBranch(p, rest)
 	}
 	if isTurn {
 		steps, err := h.Steps(p.Session)

@@ -41,10 +41,12 @@ func Sessions(st *store.Store) ([]*Session, error) {
 }
 
 // Touched is a time after which the session has surely written nothing. It costs one stat.
-func (s *Session) Touched() time.Time {
+func (s *Session) Touched() time.Time { return s.written(stateName) }
+
+func (s *Session) written(name string) time.Time {
 	const coarsest = 2 * time.Second // of the file systems' clocks
 	var info unix.Stat_t
-	if unix.Stat(s.path(stateName), &info) != nil {
+	if unix.Stat(s.path(name), &info) != nil {
 		return time.Time{}
 	}
 	// A copy can set the modification time back, but not this one.
@@ -74,12 +76,17 @@ func cursors(sessions []*Session, counts func(*Step) bool) []*cursor {
 
 // Backward visits the steps of several sessions as one history, latest first,
 // until visit returns false. It reads no further into a session than it must.
-func Backward(sessions []*Session, visit func(*Step) bool) (err error) {
-	for queue := cursors(sessions, func(*Step) bool { return true }); len(queue) > 0 && err == nil; {
+func Backward(sessions []*Session, visit func(*Step) bool) error {
+	return merge(cursors(sessions, func(*Step) bool { return true }), (*Session).Backward, visit)
+}
+
+// merge visits what read yields of each session. No step is later than its session's time in the queue.
+func merge(queue []*cursor, read func(*Session, func(*Step) bool) error, visit func(*Step) bool) (err error) {
+	for len(queue) > 0 && err == nil {
 		c := queue[0]
 		if queue = queue[1:]; c.next == nil {
 			var stop func()
-			c.next, stop = iter.Pull(func(yield func(*Step) bool) { err = cmp.Or(err, c.session.Backward(yield)) })
+			c.next, stop = iter.Pull(func(yield func(*Step) bool) { err = cmp.Or(err, read(c.session, yield)) })
 			defer stop()
 		} else if !visit(c.step) {
 			break

@@ -34,6 +34,8 @@ type Restore struct {
 	To string `json:"to,omitempty"`
 	// Reverts lists the steps that it took out, as ID:N.
 	Reverts []string `json:"reverts,omitempty"`
+	// From lists the states that it took deleted files from, as To names one.
+	From []string `json:"from,omitempty"`
 	// Partial says that it was limited to some paths, or kept the files created since.
 	Partial bool `json:"partial,omitempty"`
 	// Excluded lists the paths that it was told to leave alone.

@@ -13,15 +13,11 @@ import (
 // BackwardNumbered is Backward for the steps whose number begins with these
 // digits. It parses no other.
 func (s *Session) BackwardNumbered(digits string, visit func(*Step) bool) error {
-	parse := s.parser()
 	key, prefix := []byte(`"n":`), []byte(digits)
-	return disk.ReadLinesBackward(s.path(stepsName), func(line []byte) bool {
-		if _, number, _ := bytes.Cut(line, key); !bytes.HasPrefix(number, prefix) {
-			return true
-		}
-		step, ok := parse(line)
-		return !ok || visit(&step)
-	})
+	return s.sifted(func(line []byte) bool {
+		_, number, _ := bytes.Cut(line, key)
+		return bytes.HasPrefix(number, prefix)
+	}, visit)
 }
 
 // RestoresBackward visits the steps that went back, latest first. It parses no

@@ -3,22 +3,28 @@ package complete
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/chronos"
+	"timemachine/internal/undo/lost"
 )
 
 // maxLatest is how many steps or turns are offered at once. Typing digits reaches the rest.
 const maxLatest = 40
 
+// maxGone is the same for deleted paths.
+const maxGone = 500
+
 // recorded offers names from the store. The first kind is one of session,
-// branch, tool, side, checkpoint and step; after step may come before (N^),
+// branch, tool, side, checkpoint, gone and step; after step may come before (N^),
 // turn (tN), now, and failing (only runs whose tests failed).
 //
 // What cannot be read is not offered: the prompt is no place for an error.
@@ -36,8 +42,31 @@ func (c *completer) recorded(kinds []string) {
 		c.side(st, session)
 	case "checkpoint":
 		c.checkpoints(st, session)
+	case "gone":
+		c.gone(st, session)
 	case "step":
 		c.step(st, session, kinds)
+	}
+}
+
+// gone offers the deleted paths, or if none fits, those on disk.
+func (c *completer) gone(st *store.Store, session *timeline.Session) {
+	here, _ := st.Rel(store.Resolve("."))
+	typed, dotted := strings.CutPrefix(c.typed(), "./")
+	if session != nil {
+		_ = lost.Listed(st, func(path string, at time.Time) bool {
+			name, err := filepath.Rel("/"+here, "/"+path)
+			if err == nil && strings.HasPrefix(name, "../") == strings.HasPrefix(typed, "..") {
+				if dotted {
+					name = "./" + name
+				}
+				c.offer(candidate{text: name, note: "gone since " + words.Ago(at)})
+			}
+			return len(c.candidates) < maxGone
+		})
+	}
+	if len(c.candidates) == 0 {
+		c.value("PATH")
 	}
 }
 
@@ -123,6 +152,9 @@ func (c *completer) step(st *store.Store, session *timeline.Session, kinds []str
 	c.numbers(session, before, slices.Contains(kinds, "failing"))
 	if slices.Contains(kinds, "turn") {
 		c.turns(session, before)
+	}
+	if len(c.candidates) == 0 && c.typed() != "" && before {
+		c.names(session, (*timeline.Session).BranchNames)
 	}
 	// An id may begin with a digit too, but then a step is far likelier.
 	if len(c.candidates) == 0 && c.typed() != "" && !other {

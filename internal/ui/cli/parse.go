@@ -10,6 +10,8 @@ import (
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/version"
+	"timemachine/internal/base/when"
+	"timemachine/internal/session/history"
 	"timemachine/internal/ui/verbs"
 )
 
@@ -39,6 +41,7 @@ func parse(program string, target any, args []string, env *Env) (Command, error)
 		return nil, env.PrintJSON(describe(parser.Model))
 	}
 
+	args = joinTimes(args)
 	head := args
 	dashes := slices.Index(args, "--")
 	if dashes >= 0 {
@@ -88,6 +91,16 @@ func parse(program string, target any, args []string, env *Env) (Command, error)
 		return nil, fmt.Errorf("%s %s has no method Run(*cli.Env) error", program, ctx.Selected().Name)
 	}
 	return command, env.configure(*shared.globals())
+}
+
+// joinTimes makes one word of a day and its clock time, so that "@yesterday 12:00" needs no quotes.
+func joinTimes(args []string) []string {
+	for i := 0; i+1 < len(args) && args[i] != "--"; i++ {
+		if strings.HasPrefix(args[i], history.TimePrefix) && strings.Contains(args[i+1], ":") && when.Continues(args[i], args[i+1]) {
+			args = slices.Concat(args[:i], []string{args[i] + " " + args[i+1]}, args[i+2:])
+		}
+	}
+	return args
 }
 
 func defaultToFirstCommand(k *kong.Kong) error {

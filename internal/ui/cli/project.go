@@ -77,10 +77,13 @@ func (e *Env) History(st *store.Store) (*history.History, error) {
 			e.Warnf("this session has no steps yet; using the previous one, %s", h.Session.ID)
 		}
 	}
-	if err == nil && e.Session == "" {
+	if err != nil {
+		return nil, err
+	}
+	if h.Tell = e.Warnf; e.Session == "" {
 		e.implied = h.Session.ID
 	}
-	return h, err
+	return h, nil
 }
 
 // Start opens the store and names the session for a command that records,

@@ -37,8 +37,8 @@ const (
 	Purpose = "Time Machine records a coding agent's work as numbered steps, and can undo it."
 
 	StepNames = `A step is N (the files as step N left them), N^ (as it found them), tN (the end
-of turn N), ID:N (in another session), 0 (the session's baseline) or now (the
-disk). Paths follow "--".`
+of turn N), ID:N (in another session), 0 (the session's baseline), a branch, a
+time (@12:00, @yesterday 12:00, @2h) or now (the disk). Paths follow "--".`
 
 	ExitStatus = "0 done, 1 failed or nothing found, 2 usage, 3 refused for safety."
 )
@@ -70,8 +70,9 @@ func Groups() []Group {
 		}},
 		{"Go back", []Verb{
 			{"undo", "", "tm-restore", "Revert the latest turn that changed files"},
-			{"revert", "N", "tm-restore", "Take out one step or one turn, and keep later work"},
+			{"revert", "N", "tm-restore", "Take out steps or turns, and keep later work"},
 			{"restore", "N", "tm-restore", "Put the files back as step N left them"},
+			{"recover", "PATH...", "tm-restore", "Find a deleted file in any session, and bring it back"},
 			{"branch", "[N [NAME]]", "tm-restore", "Go back on a new branch; list or switch branches"},
 			{"export", "N DIR", "tm-snap", "Write the files at a step into a new folder"},
 			{"chronos", "[ACTION]", "tm-mcp", "List, compare and roll back to checkpoints"},

@@ -2,6 +2,7 @@ package restore
 
 import (
 	"errors"
+	"math"
 	"path/filepath"
 	"slices"
 
@@ -49,11 +50,11 @@ func (j *job) secureKept() error {
 // KeptBefore returns what a path held before the latest call that changed or deleted it and had
 // a copy, in any session, with that call's step. The step is nil if there is none.
 func KeptBefore(st *store.Store, path string) (old keep.Set, by *timeline.Step, err error) {
-	sessions, err := timeline.Sessions(st)
+	sessions, err := timeline.Begun(st)
 	if err != nil {
 		return nil, nil, err
 	}
-	err = timeline.Backward(sessions, func(step *timeline.Step) bool {
+	err = timeline.Touching(sessions, snapshot.Parent(path), func(step *timeline.Step) bool {
 		if step.IgnoredKept == 0 {
 			return true
 		}
@@ -68,8 +69,28 @@ func KeptBefore(st *store.Store, path string) (old keep.Set, by *timeline.Step, 
 	return old, by, err
 }
 
-// PutBack adds to a replay what sets an ignored file, which is now as is says, to its kept copy.
-func PutBack(st *store.Store, r *plan.Replay, is, want keep.Set) {
+// PutBack adds to a replay what sets an ignored file, which is now as is says, to its kept copy, or says why it must stay.
+func PutBack(st *store.Store, r *plan.Replay, now *snapshot.Snapshot, is, want keep.Set) (whyNot string) {
+	if !is.Whole() { // one too large to have been hashed so far
+		if read := keep.Look(st.Root, want.Paths(), math.MaxInt64); read.Same(is) {
+			is = read
+		}
+	}
+	switch {
+	case is.Same(want):
+	case slices.ContainsFunc(want, func(c keep.Copy) bool { return !c.Covered && !c.Absent() && st.Kept.Verify(c.File.ID) != nil }):
+		return "is ignored, and its kept copy is missing or damaged"
+	case !is.Absent() && !is.Whole():
+		return "is ignored, and cannot be read now or is still being written"
+	case !is.Absent() && keep.NewRules(st.Root, now.Manifest().Base).Forbid(want.Path()):
+		return "is now named by .tmignore or the ignored setting, so what is there cannot be copied first"
+	default:
+		replace(st, r, is, want)
+	}
+	return ""
+}
+
+func replace(st *store.Store, r *plan.Replay, is, want keep.Set) {
 	var database snapshot.ByName[[2]snapshot.File]
 	if len(want) > 1 {
 		database = snapshot.ByName[[2]snapshot.File]{}

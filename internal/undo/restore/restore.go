@@ -27,6 +27,7 @@ const (
 	VerbTakeBack = timeline.VerbTakeBack
 	VerbRevert   = "revert"
 	VerbUndo     = "undo"
+	VerbRecover  = "recover"
 	VerbBranch   = "branch"
 	VerbRollback = "rollback"
 )

@@ -18,11 +18,11 @@ func Uncovered(step *timeline.Step) []plan.Note {
 	for _, c := range step.Ignored {
 		if c.Kept {
 			unnamed--
-			notes = append(notes, plan.Note{Path: c.Name(), Reason: fmt.Sprintf("is ignored and was %s by step %d; only a revert brings back its kept copy", c.Verb(), step.N)})
+			notes = append(notes, plan.Note{Path: c.Name(), Reason: fmt.Sprintf("is ignored and was %s by step %d; only a revert or a recover brings back its kept copy", c.Verb(), step.N)})
 		}
 	}
 	if unnamed > 0 {
-		notes = append(notes, plan.Note{Path: ".", Reason: fmt.Sprintf("has %s of step %d that only a revert brings back", words.Count(unnamed, "more ignored file"), step.N)})
+		notes = append(notes, plan.Note{Path: ".", Reason: fmt.Sprintf("has %s of step %d that only a revert or a recover brings back", words.Count(unnamed, "more ignored file"), step.N)})
 	}
 	return notes
 }

@@ -73,6 +73,8 @@ func noun(verb string) string {
 		return VerbRevert
 	case VerbTakeBack:
 		return "undo"
+	case VerbRecover:
+		return "recovery"
 	case VerbBranch:
 		return "change of branch"
 	}

@@ -3,7 +3,6 @@ package revert
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"timemachine/internal/engine/ignoredfiles"
@@ -81,15 +80,9 @@ func (d *draft) ignoredIn(state map[string]keep.Copy, like keep.Set) (set keep.S
 
 // finishIgnored adds the kept copies to the goal.
 func (d *draft) finishIgnored(goal *plan.Replay) error {
-	rules := keep.NewRules(d.Store.Root, d.now.Manifest().Base)
 	for _, path := range slices.Sorted(maps.Keys(d.ignored.wanted)) {
 		want := d.ignored.wanted[path]
 		is := d.ignoredIn(d.ignored.disk, want)
-		if !is.Whole() { // one too large to have been hashed so far
-			if read := keep.Look(d.Store.Root, want.Paths(), math.MaxInt64); read.Same(is) {
-				is = read
-			}
-		}
 		covered, err := d.files.Lookup(path)
 		switch {
 		case err != nil:
@@ -97,17 +90,11 @@ func (d *draft) finishIgnored(goal *plan.Replay) error {
 		case is.Same(want):
 		case want[0].Covered && covered != want[0].File:
 			continue // these side files belong to another version of the database
-		case slices.ContainsFunc(want, func(c keep.Copy) bool { return !c.Covered && !c.Absent() && d.Store.Kept.Verify(c.File.ID) != nil }):
-			d.keep(path, "is ignored, and its kept copy is missing or damaged")
-			continue
-		case !is.Absent() && !is.Whole():
-			d.keep(path, "is ignored, and cannot be read now or is still being written")
-			continue
-		case !is.Absent() && rules.Forbid(path):
-			d.keep(path, "is now named by .tmignore or the ignored setting, so what is there cannot be copied first")
-			continue
 		default:
-			restore.PutBack(d.Store, goal, is, want)
+			if why := restore.PutBack(d.Store, goal, d.now, is, want); why != "" {
+				d.keep(path, why)
+				continue
+			}
 		}
 		for _, member := range want.Paths() {
 			delete(d.kept, member)
