@@ -71,7 +71,7 @@ func TestWhatIsOffered(t *testing.T) {
 	t.Parallel()
 	s := recordedProject(t)
 	for line, want := range map[string]string{
-		"tm re":                          "report rerun revert restore",
+		"tm re":                          "report rerun revert restore recover",
 		"tm -C . --json un":              "undo uninstall",
 		"NO_COLOR=1 tm und":              "undo",
 		"tm help ver":                    "verify version",

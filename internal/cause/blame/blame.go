@@ -116,7 +116,8 @@ func absent(now *snapshot.Snapshot, path, session string) error {
 	case reason != "":
 		return fail.New("%q is skipped: %s", path, reason).Hint("see what is not covered with: %s", fail.TM("status").In(session))
 	}
-	return fail.New("there is no file %q", path).Hint("if it was deleted or renamed, find the step with: %s", fail.TM("recover", "PATH"))
+	return fail.New("there is no file %q", path).Hint("if it was deleted or renamed, find the step with: %s", fail.TM("log", "--", "PATH").In(session)).
+		Hint("or look in every session with: %s", fail.TM("recover", "PATH"))
 }
 
 // Span is a run of lines, counted from 1. A zero end is the file's own.
