@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"slices"
 	"unicode/utf8"
 
@@ -39,14 +38,19 @@ func (c *showCommand) Run(env *cli.Env) error {
 		return err
 	}
 	point, err := h.Find(name)
+	if point.Turn > 0 && !point.Before {
+		// A turn in which the agent only talked names no state, but can be shown.
+		if turn, readErr := logview.ReadTurn(h.Store, point.Session, point.Turn); turn != nil {
+			return c.showTurn(env, h, turn)
+		} else if readErr != nil {
+			return readErr
+		}
+	}
 	if err != nil {
 		return err
 	}
 	if point.Step == nil || point.Before {
 		return fail.Usage("%q names a state of the files, not a step", name).Hint("give a step's number, or compare states with: %s", fail.TM("diff", "A", "B").In(env.Session))
-	}
-	if point.Turn > 0 {
-		return c.showTurn(env, h, point)
 	}
 	shown := []timeline.Step{*point.Step}
 	if err := standing.Fill(h.Store, shown); err != nil {
@@ -74,11 +78,7 @@ func (c *showCommand) Run(env *cli.Env) error {
 	return printPatch(env, db, changes)
 }
 
-func (c *showCommand) showTurn(env *cli.Env, h *history.History, point history.Point) error {
-	turn, err := logview.ReadTurn(h.Store, point.Session, point.Turn)
-	if turn == nil {
-		return cmp.Or(err, error(fail.New("turn %d has just been forgotten", point.Turn)))
-	}
+func (c *showCommand) showTurn(env *cli.Env, h *history.History, turn *logview.Turn) error {
 	var changes []snapshot.Change
 	switch {
 	case turn.Unmeasured != nil && c.Patch:
@@ -88,7 +88,9 @@ func (c *showCommand) showTurn(env *cli.Env, h *history.History, point history.P
 	case c.Patch:
 		changes = turn.Changes
 	}
-	if env.JSON {
+	if env.JSON && len(turn.Steps) == 0 {
+		return env.PrintJSON(turn)
+	} else if env.JSON {
 		// The record is that of the last step, with the changes of them all.
 		whole := turn.Steps[len(turn.Steps)-1]
 		whole.Files, whole.FilesTotal, whole.Standing = turn.Files, len(turn.Files), turn.Standing

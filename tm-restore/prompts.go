@@ -18,7 +18,7 @@ func (r *report) printPrompts(result *restore.Result) {
 	case r.point != nil:
 		later := r.later(result)
 		if !slices.ContainsFunc(later, func(s *timeline.Step) bool { return s.Turn == r.point.Turn }) {
-			r.printTurns("Step "+strconv.Itoa(r.point.N)+" is of:", []*timeline.Step{r.point})
+			r.printTurns("Step "+strconv.Itoa(r.point.N)+" is from:", []*timeline.Step{r.point})
 		}
 		r.printTurns("Changed since by:", later)
 	}

@@ -18,6 +18,9 @@ type Project struct {
 	Runs []*Window
 	// Cut says that the limit left out earlier steps.
 	Cut bool
+
+	// whole has all the chosen steps of each session.
+	whole map[string]*Window
 }
 
 // Latest returns the last limit steps of the sessions that pass the filter, latest first; 0 is no limit.
@@ -48,7 +51,7 @@ func Latest(st *store.Store, sessions []*timeline.Session, filter Filter, limit 
 
 // ReadProject is Read for several sessions.
 func ReadProject(st *store.Store, sessions []*timeline.Session, filter Filter, limit int) (*Project, error) {
-	p, wanted := &Project{}, 0
+	p, wanted := &Project{whole: map[string]*Window{}}, 0
 	if limit > 0 {
 		wanted = limit + 1
 	}
@@ -64,25 +67,35 @@ func ReadProject(st *store.Store, sessions []*timeline.Session, filter Filter, l
 	for i := range found {
 		numbers[found[i].Session] = append(numbers[found[i].Session], found[i].N)
 	}
-	whole := map[string]*Window{}
 	for id, chosen := range numbers {
 		slices.Sort(chosen)
-		if whole[id], err = readChosen(st, timeline.At(st, id), chosen); err != nil {
+		if p.whole[id], err = readChosen(st, timeline.At(st, id), chosen); err != nil {
 			return nil, err
 		}
 	}
+	dealt := map[string]int{}
 	for len(found) > 0 {
 		id, length := found[0].Session, 1
 		for length < len(found) && found[length].Session == id {
 			length++
 		}
 		// The session's steps are dealt out by number, which puts its baseline first.
-		run, rest := *whole[id], whole[id]
-		taken := min(length, len(rest.Steps))
-		run.Steps, rest.Steps, found = rest.Steps[:taken], rest.Steps[taken:], found[length:]
-		p.Runs = append(p.Runs, &run)
+		if w, from := p.whole[id], dealt[id]; from < len(w.Steps) {
+			p.Runs = append(p.Runs, w.part(w.Steps[from:min(from+length, len(w.Steps))]))
+		}
+		dealt[id], found = dealt[id]+length, found[length:]
 	}
 	return p, nil
+}
+
+// part narrows a window to some of its steps and their neighbours, since drawing goes through all of those.
+func (w Window) part(steps []timeline.Step) *Window {
+	index := func(n int) int {
+		i, _ := slices.BinarySearchFunc(w.around, n, func(s timeline.Step, n int) int { return s.N - n })
+		return i
+	}
+	w.Steps, w.around = steps, w.around[index(steps[0].N-lookBehind):index(steps[len(steps)-1].N+lookBehind)]
+	return &w
 }
 
 // readChosen makes a window of the steps with these numbers, which are sorted.
@@ -111,11 +124,14 @@ func (p *Project) Tree(st *store.Store, style Style) (lines []string) {
 	if p.Cut {
 		lines = append(lines, line{text(dim, "⋮ earlier steps"+separator+style.ShowAll)}.render(style.Paint, style.Columns))
 	}
+	for _, w := range p.whole {
+		w.ReadPrompts(st)
+	}
 	for _, run := range p.Runs {
 		if len(lines) > 0 {
 			lines = append(lines, "")
 		}
-		run.ReadPrompts(st)
+		run.captions = p.whole[run.Session].captions
 		lines = append(lines, run.Tree(style)...)
 	}
 	return lines
