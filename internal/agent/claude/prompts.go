@@ -37,11 +37,11 @@ func (Adapter) Prompts(transcript string, turns []timeline.Turn) map[string]stri
 		missing[turn.Prompt.Hash], longest = true, max(longest, turn.Prompt.Len)
 	}
 	lines := bufio.NewReaderSize(nil, nearBefore)
+	var line []byte
 	scan := func(from, length int64, done func() bool) {
 		lines.Reset(io.NewSectionReader(file, from, length))
 		for more := true; more && !done(); {
-			var line []byte
-			line, more = promptLine(lines)
+			line, more = promptLine(lines, line)
 			for _, text := range typed(line) {
 				if len(text) > longest {
 					continue
@@ -62,19 +62,21 @@ func (Adapter) Prompts(transcript string, turns []timeline.Turn) map[string]stri
 	return found
 }
 
-// promptLine reads a line, and returns it only if its head looks like the user's. The rest,
-// which is nearly all of a transcript, is neither kept nor parsed.
-func promptLine(lines *bufio.Reader) (line []byte, more bool) {
+// promptLine reads a line, into the given buffer, but only one that looks like a prompt. The rest,
+// which is nearly all of a transcript, is never parsed.
+func promptLine(lines *bufio.Reader, line []byte) (_ []byte, more bool) {
 	const lead = 1 << 10
 	piece, err := lines.ReadSlice('\n')
-	head := piece[:min(len(piece), lead)]
-	keep := bytes.Contains(head, []byte(`"user"`)) && !bytes.Contains(head, []byte(`"tool_use_id"`)) && !bytes.Contains(head, []byte(`"tool_result"`))
-	for {
-		if keep {
+	keep := bytes.Contains(piece[:min(len(piece), lead)], []byte(`"user"`))
+	for line = line[:0]; ; {
+		// A tool's result is the user's line too. In a prompt these quotes would be escaped.
+		if keep = keep && !bytes.Contains(piece, []byte(`"tool_result"`)); keep {
 			line = append(line, piece...)
+		} else {
+			line = line[:0]
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return bytes.TrimPrefix(line, []byte("\ufeff")), err == nil
+			return line, err == nil
 		}
 		piece, err = lines.ReadSlice('\n')
 	}
@@ -85,7 +87,7 @@ func typed(line []byte) (texts []string) {
 	var e struct {
 		Message struct{ Content json.RawMessage }
 	}
-	if len(line) == 0 || json.Unmarshal(line, &e) != nil {
+	if len(line) == 0 || json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &e) != nil {
 		return nil
 	}
 	// With an image, the text is one block among others.

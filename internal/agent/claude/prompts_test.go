@@ -34,6 +34,7 @@ func results(size int) string {
 func TestAPromptIsFoundInEachFormAndOnlyByItsHash(t *testing.T) {
 	const pasted = "see\n<pasted_content id=\"a2\">\none\n</pasted_content id=\"a2\">\nok"
 	long := strings.Repeat("long ", 40<<10)
+	before := results(300<<10) + "not JSON\n"
 	for _, c := range []struct{ name, line, prompt, want string }{
 		{"typed", userLine(`a "tool_result" é`), `a "tool_result" é`, `a "tool_result" é`},
 		{"pasted", userLine(pasted), pasted, "see\none\nok"},
@@ -45,7 +46,6 @@ func TestAPromptIsFoundInEachFormAndOnlyByItsHash(t *testing.T) {
 		{"edited", userLine("keep it"), "drop it", ""},
 		{"torn", userLine("half")[:50], "half", ""},
 	} {
-		before := results(2<<20) + "not JSON\n"
 		path := writeTranscript(t, before+c.line)
 		for _, offset := range []int{len(before), 0, 1, 1 << 40} {
 			turns := turnOf(c.prompt, offset)
