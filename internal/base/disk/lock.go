@@ -73,3 +73,9 @@ func Locked(name string) bool {
 	defer f.Close()
 	return errors.Is(unix.Flock(int(f.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
 }
+
+// Unlock ends a lock at once, and closes its file. Closing alone leaves the lock to any child
+// that another goroutine has just forked, until that child execs.
+func Unlock(f *os.File) error {
+	return errors.Join(unix.Flock(int(f.Fd()), unix.LOCK_UN), f.Close())
+}

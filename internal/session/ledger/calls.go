@@ -39,13 +39,17 @@ func (b *Book) Look(taken capture.Result) error { return b.catchUp(taken, false)
 
 // catchUp with all set leaves nothing to the calls that are still running.
 func (b *Book) catchUp(taken capture.Result, all bool) error {
-	return b.settle(taken, nil, func(path string) claim {
+	err := b.settle(taken, nil, func(path string) claim {
 		c := b.unlessOpen(path, "", nobodys)
 		if c == pending && all {
 			return unsure
 		}
 		return c
 	})
+	if err != nil {
+		return err
+	}
+	return b.noteBackground()
 }
 
 // Close makes a step of a call that cannot have changed any file.

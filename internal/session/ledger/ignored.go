@@ -98,6 +98,26 @@ func (b *Book) withIgnored(call *timeline.Call, write func() error) error {
 		shared := len(b.State.Background) > 0 || slices.ContainsFunc(others, runningCall.Unbounded)
 		step.Approximate = step.Approximate || shared && len(changes) > 0
 	}
+	b.nameIgnored(step, file, changes)
+	if err := write(); err != nil {
+		return err
+	}
+	for _, other := range others {
+		b.reportIgnored(other.list.Accept(changes).Save(other.file))
+	}
+	if call.Unbounded() && len(b.State.Background) > 0 && step.Status != timeline.Denied {
+		b.reportIgnored(list.Accept(changes).Save(b.backgroundFile()))
+	} else {
+		b.acceptInBackground(func(path string) bool {
+			return slices.ContainsFunc(changes, func(c ignoredfiles.Change) bool { return c.Path == path })
+		})
+	}
+	_, _, _ = os.Remove(file), os.Remove(file+leftSuffix), os.Remove(file+keep.IndexSuffix) // else they go with the session
+	return nil
+}
+
+// nameIgnored puts changes on the step. The copies from before them are listed beside file.
+func (b *Book) nameIgnored(step *timeline.Step, file string, changes []ignoredfiles.Change) {
 	kept := b.recordKept(step, file, changes)
 	step.Ignored, step.IgnoredTotal, step.IgnoredKept = nil, 0, 0
 	for _, c := range changes {
@@ -115,14 +135,6 @@ func (b *Book) withIgnored(call *timeline.Call, write func() error) error {
 			step.Ignored = append(step.Ignored, change)
 		}
 	}
-	if err := write(); err != nil {
-		return err
-	}
-	for _, other := range others {
-		b.reportIgnored(other.list.Accept(changes).Save(other.file))
-	}
-	_, _, _ = os.Remove(file), os.Remove(file+leftSuffix), os.Remove(file+keep.IndexSuffix) // else they go with the session
-	return nil
 }
 
 // reportIgnored keeps a failure to follow ignored files from costing the step or its snapshot.

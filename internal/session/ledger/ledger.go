@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/secret"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/snapshot"
@@ -53,7 +54,7 @@ func OpenToLook(ctx context.Context, st *store.Store, session *timeline.Session)
 
 // Close releases the lock, and starts a clean-up if the store has outgrown maxStoreSize.
 func (l *Ledger) Close() error {
-	err := l.lock.Close()
+	err := disk.Unlock(l.lock)
 	if !l.Store.DB.InMemory() && store.NeedsCleanUp(l.Store) {
 		l.Store.StartCleanup()
 	}
@@ -75,6 +76,7 @@ func (l *Ledger) CatchUp(taken capture.Result) error {
 // wrote. Others were somebody else's. It fills in the step's number, snapshots and files.
 func (l *Ledger) Add(step *timeline.Step, taken capture.Result, wrote func(path string) bool) error {
 	return Write(l.Store, l.Session, func(b *Book) error {
+		b.acceptInBackground(wrote)
 		return b.settle(taken, step, func(path string) claim {
 			if wrote(path) {
 				return mine
