@@ -186,7 +186,42 @@ func (d *draft) changes(step *timeline.Step, before *history.State, past *snapsh
 			return nil, err
 		}
 	}
+	if err := d.noteSharedFolders(step, after, parents); err != nil {
+		return nil, err
+	}
 	return patch.FindRenames(d.Store.DB, snapshot.PairRenames(changes))
+}
+
+// noteSharedFolders asks the files from before calls ran side by side which of dirs they made. The files before one
+// such step are the present ones less its own: they have a new folder that it shares, and lack one that was empty.
+func (d *draft) noteSharedFolders(step *timeline.Step, after *snapshot.Snapshot, dirs map[string]bool) error {
+	i, _ := slices.BinarySearchFunc(d.steps, step.N, func(s timeline.Step, n int) int { return s.N - n })
+	overlaps := func(i int) bool { return i > 0 && d.steps[i].Before != d.steps[i-1].Snapshot }
+	if !overlaps(i) {
+		return nil
+	}
+	// A call that changed nothing may have ended among them.
+	for overlaps(i) || i > 0 && d.steps[i].Before == d.steps[i].Snapshot && overlaps(i-1) {
+		i--
+	}
+	start, err := snapshot.Load(d.Store.DB, d.steps[i].Snapshot)
+	if d.steps[i].Snapshot.IsZero() || err != nil {
+		return nil //nolint:nilerr // without those files, an empty folder stays
+	}
+	for dir := range dirs {
+		c := snapshot.DirChange{Path: dir}
+		if c.Old, err = start.Folder(dir); err == nil {
+			c.New, err = after.Folder(dir)
+		}
+		noted, ok := d.folders[dir]
+		if err == nil && c.New.Exists && (!c.Old.Exists || ok && !noted.Old.Exists) && d.rest.Match(dir) {
+			err = d.noteFolder(c, start.Coverage(), d.steps[i].Torn)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *draft) holdsGits(folder string) bool {
