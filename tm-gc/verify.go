@@ -3,12 +3,17 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
+	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/git/object"
 	"timemachine/internal/ui/cli"
+	"timemachine/internal/undo/apply"
 	"timemachine/internal/upkeep/verify"
 )
 
@@ -32,6 +37,8 @@ func (c *verifyCommand) Run(env *cli.Env) error {
 	var result struct {
 		*verify.Report
 		Repairs *verify.Repairs `json:"repairs,omitempty"`
+		// DamagedJournal says that an unfinished restore can be neither finished nor taken back.
+		DamagedJournal bool `json:"damaged_journal,omitempty"`
 	}
 	if c.Repair {
 		var done verify.Repairs
@@ -43,10 +50,18 @@ func (c *verifyCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if result.DamagedJournal, err = checkJournal(st, c.Repair); err != nil {
+		return err
+	}
 	if !env.JSON {
 		printVerified(env, result.Report, result.Repairs)
 	} else if err := env.PrintJSON(result); err != nil {
 		return err
+	}
+	if result.DamagedJournal && c.Repair {
+		env.Warnf("removed the damaged journal of an unfinished restore, so the files may be half restored; pick a step from %q and restore it", env.Command("log"))
+	} else if result.DamagedJournal {
+		return fail.New("a restore is unfinished, and its journal is damaged").Hint("run %q to remove it", env.Spell(store.Repair()))
 	}
 	if len(result.Faults) == 0 {
 		return nil
@@ -56,6 +71,22 @@ func (c *verifyCommand) Run(env *cli.Env) error {
 		return failure.Hint("what they lack is not among the project's files; the other steps are whole")
 	}
 	return failure.Hint("run %q to store again what is still on disk", env.Spell(store.Repair()))
+}
+
+// checkJournal reports whether the journal of an unfinished restore is damaged, and can remove such a one.
+func checkJournal(st *store.Store, remove bool) (damaged bool, err error) {
+	if remove {
+		lock, err := capture.Lock(context.Background(), st)
+		if err != nil {
+			return false, err
+		}
+		defer lock.Close()
+	}
+	_, err = apply.ReadJournal(st.JournalFile())
+	if damaged = errors.Is(err, object.ErrCorrupt); damaged && remove {
+		return true, os.Remove(st.JournalFile())
+	}
+	return damaged, nil
 }
 
 func printVerified(env *cli.Env, r *verify.Report, done *verify.Repairs) {
