@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/parallel"
+	"timemachine/internal/git/object"
 	"timemachine/internal/undo/plan"
 	"timemachine/internal/undo/worktree"
 )
@@ -59,11 +60,7 @@ func (a *Applier) stage(f plan.File) error {
 	if err != nil {
 		return err
 	}
-	db := a.DB
-	if f.Private {
-		db = a.Kept
-	}
-	content, _, err := db.Stream(f.New.ID)
+	content, _, err := a.Source(f, f.New.ID).Stream(f.New.ID)
 	if err != nil {
 		return err
 	}
@@ -73,6 +70,14 @@ func (a *Applier) stage(f plan.File) error {
 		return err
 	}
 	return a.Tree.SetAside(temp+partSuffix, temp)
+}
+
+// Source returns the database to read id from, which is one side of f.
+func (a *Applier) Source(f plan.File, id object.ID) *object.DB {
+	if f.Private && a.Kept.Has(id) {
+		return a.Kept
+	}
+	return a.DB
 }
 
 // Abandon takes back a Prepare that is not followed by Commit.

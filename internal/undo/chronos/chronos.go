@@ -153,17 +153,24 @@ func passedOver(h *history.History, id string, latest history.Point) (string, er
 	if !strings.EqualFold(strings.TrimSpace(id), Latest) {
 		return "", nil
 	}
-	var note string
+	var calls []*timeline.Step
 	err := backward(h, func(step *timeline.Step) bool {
 		newer := step.Time.After(latest.Step.Time)
-		if lost := restore.Uncovered(step); len(lost) > 0 && newer {
-			note = fmt.Sprintf("%q %s, so that call is no checkpoint and latest is an earlier one", lost[0].Path, lost[0].Reason)
-		} else if step.SnapshotError != "" && h.Store.Settings.AutoSnapshot && step.Kind == timeline.Tool && step.Action != timeline.Read && newer {
-			note = fmt.Sprintf("step %d has no snapshot, so that call is no checkpoint and latest is an earlier one", step.N)
+		if newer && step.Kind != timeline.External {
+			calls = append(calls, step)
 		}
-		return newer && note == ""
+		return newer
 	})
-	return note, err
+	uncovered := restore.Uncovered(h.Store, calls)
+	for _, step := range calls {
+		if lost := uncovered(step); len(lost) > 0 {
+			return fmt.Sprintf("%q %s, so that call is no checkpoint and latest is an earlier one", lost[0].Path, lost[0].Reason), err
+		}
+		if step.SnapshotError != "" && h.Store.Settings.AutoSnapshot && step.Kind == timeline.Tool && step.Action != timeline.Read {
+			return fmt.Sprintf("step %d has no snapshot, so that call is no checkpoint and latest is an earlier one", step.N), err
+		}
+	}
+	return "", err
 }
 
 // Taken is a checkpoint just taken by hand.

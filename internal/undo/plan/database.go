@@ -166,7 +166,8 @@ func (p *planner) wantMain(main string, source *snapshot.Snapshot) (bool, error)
 	return p.kept[main] == "" && p.obstacles[main] == "", err
 }
 
-// sideFile is the change to a side file. Unlike other files, one that no snapshot covers is displaced all the same.
+// sideFile is the change to a side file. Unlike other files, one that no snapshot covers
+// is displaced all the same, and is saved among the kept copies.
 func (p *planner) sideFile(path string) (File, error) {
 	s, err := p.find(path, true)
 	if err != nil || s.Kind == worktree.Folder || s.Kind == worktree.Special {
@@ -181,7 +182,7 @@ func (p *planner) sideFile(path string) (File, error) {
 	}
 	want, err := p.goal.file(path)
 	hidden := captured.IsZero() && !s.File.IsZero()
-	return File{Path: snapshot.Name(path), Old: s.File, New: want, Stage: snapshot.Name(s.stage), Hidden: hidden, Taken: s.blocker != ""}, err
+	return File{Path: snapshot.Name(path), Old: s.File, New: want, Stage: snapshot.Name(s.stage), Hidden: hidden, Private: hidden, Taken: s.blocker != ""}, err
 }
 
 func (p *planner) leaveSides(main string) {

@@ -31,7 +31,8 @@ type File struct {
 	Stage snapshot.Name `json:"stage,omitempty"`
 	// Hidden says that ignore rules keep Old out of snapshots, so it must be saved by name.
 	Hidden bool `json:"-"`
-	// Private says that both sides are among the kept copies of ignored files, and must reach no snapshot.
+	// Private says that Old is saved among the kept copies of ignored files, and must reach no snapshot.
+	// New is one of them too, unless it is a database's side file from before that was ignored.
 	Private bool `json:"private,omitempty"`
 	// Database has each file of a private one's database in both states, also those that stay.
 	Database snapshot.ByName[[2]snapshot.File] `json:"database,omitempty"`

@@ -82,7 +82,7 @@ func (j *job) startAnew(session *timeline.Session) error {
 			if side.IsZero() {
 				continue
 			}
-			if err := j.Store.DB.Verify(side.ID); object.IsLoss(err) {
+			if err := j.applier(j.cutOff).Source(f, side.ID).Verify(side.ID); object.IsLoss(err) {
 				j.unusable, j.cutOff, j.Session, j.ledger.Session = err, nil, session, session
 				return nil
 			}

@@ -56,5 +56,5 @@ func (j *job) planDerived(project plan.Project) error {
 	}
 	j.head, j.Kept = j.taken.Head, append(j.Kept, d.Kept...)
 	slices.SortStableFunc(j.Kept, func(a, b plan.Note) int { return strings.Compare(a.Path, b.Path) })
-	return nil
+	return j.refuseExposed(d.Replay.Base)
 }

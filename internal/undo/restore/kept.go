@@ -47,6 +47,33 @@ func (j *job) secureKept() error {
 	return errors.Join(j.Store.Kept.Sync(), disk.Sync(j.Store.Kept.Dir()), record.SaveDurably(j.Session.KeptFile(j.Step.Restore.Journal)))
 }
 
+// refuseExposed stops a kept copy from going where goal has no rule to ignore it, since the next snapshot would hold it.
+func (j *job) refuseExposed(goal *snapshot.Snapshot) error {
+	var copies, ruled snapshot.Paths
+	for _, f := range j.Files {
+		path := string(f.Path)
+		if !f.Private || f.New.IsZero() {
+			continue
+		}
+		if snapshot.IsRuleFile(path) { // one that ignores itself, and that goal therefore lacks
+			ruled = append(ruled, snapshot.Parent(path))
+		} else if !j.Store.DB.Has(f.New.ID) {
+			copies = append(copies, path)
+		}
+	}
+	coverage := goal.Coverage()
+	for _, path := range copies {
+		gap, err := coverage.Gap(path, false)
+		if err != nil {
+			return err
+		}
+		if gap == "" && !slices.ContainsFunc(ruled, func(dir string) bool { return snapshot.Within(path, dir) }) {
+			j.Obstacles = append(j.Obstacles, plan.Note{Path: path, Reason: "is no longer ignored, so its kept copy would enter snapshots; add it to .gitignore first"})
+		}
+	}
+	return nil
+}
+
 // KeptBefore returns what a path held before the latest call that changed or deleted it and had
 // a copy, in any session, with that call's step. The step is nil if there is none.
 func KeptBefore(st *store.Store, path string) (old keep.Set, by *timeline.Step, err error) {
@@ -55,11 +82,7 @@ func KeptBefore(st *store.Store, path string) (old keep.Set, by *timeline.Step, 
 		return nil, nil, err
 	}
 	err = timeline.Touching(sessions, snapshot.Parent(path), func(step *timeline.Step) bool {
-		if step.IgnoredKept == 0 {
-			return true
-		}
-		record, _ := keep.LoadRecord(timeline.At(st, step.Session).KeptFile(step.KeptRecord)) // an older one may be sound
-		for _, c := range record {
+		for _, c := range keptBy(st, step) {
 			if c.Old.Whole() && slices.Contains(c.Old.Paths(), path) && !c.Old.Same(c.New) {
 				old, by = c.Old, step
 			}
@@ -67,6 +90,14 @@ func KeptBefore(st *store.Store, path string) (old keep.Set, by *timeline.Step, 
 		return by == nil
 	})
 	return old, by, err
+}
+
+// keptBy returns the record of a step that has copies. One that cannot be read is empty.
+func keptBy(st *store.Store, step *timeline.Step) (record keep.Record) {
+	if step.IgnoredKept > 0 {
+		record, _ = keep.LoadRecord(timeline.At(st, step.Session).KeptFile(step.KeptRecord))
+	}
+	return record
 }
 
 // PutBack adds to a replay what sets an ignored file, which is now as is says, to its kept copy, or says why it must stay.

@@ -2,6 +2,7 @@ package restore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -62,6 +63,11 @@ func TestKeptCopiesCutOff(t *testing.T) {
 				})
 				reached = writes.Load() >= n
 				s.check(keep.Prune(s.Store))
+				if s.Store.Unfinished() {
+					if _, err := s.restore(s.target); !errors.Is(err, ErrUnfinished) {
+						t.Fatalf("another restore took the place of the unfinished one: %v", err)
+					}
+				}
 				s.recover(err, undo)
 				for _, content := range []string{"secret one", "secret two", "secret three"} {
 					if s.Store.DB.Has(object.Hash(object.Blob, []byte(content))) {

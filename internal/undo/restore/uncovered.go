@@ -6,18 +6,47 @@ import (
 	"strings"
 
 	"timemachine/internal/base/words"
+	"timemachine/internal/engine/keep"
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/engine/store"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/plan"
 )
 
-// Uncovered names what a call did where no snapshot reaches, and so no restore either.
-func Uncovered(step *timeline.Step) []plan.Note {
+// Uncovered returns what names all that one of steps, which are latest first, did where no snapshot
+// reaches, and so no restore either. It leaves out the ignored files that are back as those steps found them.
+func Uncovered(st *store.Store, steps []*timeline.Step) func(*timeline.Step) []plan.Note {
+	found := map[string]keep.Set{}
+	for _, step := range steps {
+		for _, c := range keptBy(st, step) {
+			found[c.Old.Path()] = c.Old
+		}
+	}
+	back := map[string]bool{}
+	for _, old := range found {
+		if old.Whole() && keep.Look(st.Root, old.Paths(), old.Largest()).Same(old) {
+			for _, path := range old.Paths() {
+				back[path] = true
+			}
+		}
+	}
+	return func(step *timeline.Step) []plan.Note {
+		record := keptBy(st, step)
+		if len(record) > 0 && !slices.ContainsFunc(record, func(c keep.Change) bool { return c.Old.Whole() && !back[c.Old.Path()] }) {
+			return Lost(step)
+		}
+		return uncovered(step, back)
+	}
+}
+
+func uncovered(step *timeline.Step, back map[string]bool) []plan.Note {
 	notes, unnamed := Lost(step), step.IgnoredKept
 	for _, c := range step.Ignored {
-		if c.Kept {
-			unnamed--
+		if !c.Kept {
+			continue
+		}
+		if unnamed--; !back[c.Name()] {
 			notes = append(notes, plan.Note{Path: c.Name(), Reason: fmt.Sprintf("is ignored and was %s by step %d; only a revert or a recover brings back its kept copy", c.Verb(), step.N)})
 		}
 	}
@@ -96,13 +125,13 @@ func (j *job) noteUncovered() error {
 	}
 	var steps []*timeline.Step
 	err = timeline.Backward(sessions, func(step *timeline.Step) bool {
-		if step.Time.After(j.since) && len(Uncovered(step)) > 0 {
+		if step.Time.After(j.since) && step.IgnoredKept+len(Lost(step)) > 0 {
 			steps = append(steps, step)
 		}
 		return step.Time.After(j.since)
 	})
 	// An ignored file that the target holds is put back after all.
-	j.Kept = slices.DeleteFunc(WithUncovered(j.Kept, j.Selection, steps, Uncovered), func(note plan.Note) bool {
+	j.Kept = slices.DeleteFunc(WithUncovered(j.Kept, j.Selection, steps, Uncovered(j.Store, steps)), func(note plan.Note) bool {
 		return slices.ContainsFunc(j.Files, func(f plan.File) bool { return string(f.Path) == note.Path })
 	})
 	return err
