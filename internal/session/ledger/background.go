@@ -10,7 +10,7 @@ import (
 )
 
 // backgroundFile lists the ignored files as the last step left them, while a background command runs.
-func (b *Book) backgroundFile() string { return filepath.Join(b.Session.Dir, "ignored-background") }
+func (b *Book) backgroundFile() string { return filepath.Join(b.Dir, "ignored-background") }
 
 // noteBackground makes an external step of the ignored files that changed between calls while
 // a background command ran. It leaves them to any call that is running, which may have changed them.
