@@ -57,7 +57,7 @@ func TestKeptCopiesCutOff(t *testing.T) {
 					is, err := now.Lookup(".gitignore")
 					replay := plan.Replay{Base: base, Files: []plan.File{{Path: ".gitignore", Old: is, New: was}}}
 					for name, set := range want {
-						PutBack(s.Store, &replay, keep.Look(s.Store.Root, []string{name}, math.MaxInt64), set)
+						PutBack(s.Store, &replay, now, keep.Look(s.Store.Root, []string{name}, math.MaxInt64), set)
 					}
 					return Derived{Replay: replay, Step: timeline.Step{Restore: &timeline.Restore{Verb: VerbRevert}}}, err
 				})
