@@ -90,7 +90,8 @@ func TestKeptBefore(t *testing.T) {
 	first, second, third := look("1"), look("22"), look("333")
 	unread := keep.Look(p.Store.Root, []string{".env"}, -1)
 	for i, c := range []keep.Change{{Old: first, New: second}, {Old: second, New: third}, {Old: third, New: third}, {Old: unread, New: first}} {
-		step := &timeline.Step{Kind: timeline.Tool, IgnoredKept: 1, KeptRecord: strconv.Itoa(i)}
+		step := &timeline.Step{Kind: timeline.Tool, IgnoredTotal: 1, IgnoredKept: 1, KeptRecord: strconv.Itoa(i)}
+		step.Ignored = []timeline.IgnoredChange{{Path: timeline.NewPath(".env"), Change: "M", Kept: true}}
 		p.check(ledger.Write(p.Store, p.Session, func(b *ledger.Book) error { return b.Append(step) }))
 		p.check(keep.Record{c}.Save(p.Session.KeptFile(step.KeptRecord)))
 	}
