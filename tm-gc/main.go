@@ -8,6 +8,7 @@ func main() {
 		cli.Globals
 		Gc         gcCommand         `cmd:""`
 		Forget     forgetCommand     `cmd:""`
+		Adopt      adoptCommand      `cmd:""`
 		Background backgroundCommand `cmd:"" hidden:""`
 		Du         duCommand         `cmd:""`
 		Verify     verifyCommand     `cmd:""`

@@ -130,7 +130,7 @@ func (s *server) call(ctx context.Context, t tool, params *mcp.CallToolParamsRaw
 func (s *server) open(config settings.Settings, t tool, callID string) (h *history.History, announced bool, err error) {
 	root := s.env.Root(config)
 	if dir := agents.Caller().Root; dir != "" && s.env.Dir == "" {
-		root = store.HookRoot(config, dir, ".")
+		root = store.HookRoot(config, dir, ".", agents.Caller().Session)
 	}
 	st, err := openStore(config, root, t.name == checkpointTool)
 	if err != nil {

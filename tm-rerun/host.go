@@ -20,7 +20,7 @@ import (
 
 // hostSession is where the host's hooks will record the call, whichever session holds the step.
 func hostSession(env *cli.Env, job *rerun.Job) (*timeline.Session, error) {
-	if dir := agents.Caller().Root; env.Dir != "" && store.HookRoot(job.Store.Settings, dir, ".") != job.Store.Root {
+	if dir := agents.Caller().Root; env.Dir != "" && store.HookRoot(job.Store.Settings, dir, ".", agents.Caller().Session) != job.Store.Root {
 		return nil, fail.Refused("Claude Code is working in another project; nothing was run").Hint("run it from a terminal, or add --isolated")
 	}
 	id := agents.Caller().Session

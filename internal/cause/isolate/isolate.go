@@ -153,6 +153,9 @@ func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, cwd, line stri
 	if !filepath.IsAbs(cwd) {
 		cwd = filepath.Join(s.store.Root, cwd)
 	}
+	if err := s.checkMoved(line); err != nil {
+		return Result{}, err
+	}
 	now, err := s.present(ctx)
 	if err != nil {
 		return Result{}, err

@@ -54,6 +54,17 @@ func (s *Setup) expand(line string) string {
 	return strings.NewReplacer(`"`, "", `'`, "", `\`, "", "~/", home+"/", "${HOME}", home, "$HOME", home).Replace(line)
 }
 
+// checkMoved refuses a line that names a path which the project has left. Nothing isolates what is there now.
+func (s *Setup) checkMoved(line string) error {
+	for _, was := range s.store.Was {
+		if old := string(was); !snapshot.Within(s.store.Root, old) && names(s.expand(line), old) {
+			return fail.Refused("the command names %q, where the project was before it moved", old).
+				Hint("run the command once without that path, and use the new step")
+		}
+	}
+	return nil
+}
+
 // checkLine refuses a line that would reach from a copy into the project.
 func (s *Setup) checkLine(line string) error {
 	if names(line, s.store.Root) || names(s.expand(line), s.store.Root) {

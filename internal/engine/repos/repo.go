@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/gitrepo"
@@ -35,7 +36,7 @@ type identity struct {
 }
 
 func identify(folder, fixed string) identity {
-	id := identity{Born: birthTime(folder)}
+	id := identity{Born: disk.Identify(folder).Born}
 	if info, err := os.Stat(fixed); err == nil && info.Mode().IsRegular() {
 		id.Made = info.ModTime().UnixNano()
 	}
@@ -57,7 +58,7 @@ func Git(root string, r *gitrepo.Repo, rules ignore.Base) Repo {
 func Others(root, dir string) (found []Repo) {
 	for _, s := range vcs.At(filepath.Join(root, dir)) {
 		folder := filepath.Join(root, dir, s.Name)
-		r := Repo{Path: snapshot.Name(snapshot.Join(dir, s.Name)), identity: identity{Born: birthTime(folder)}}
+		r := Repo{Path: snapshot.Name(snapshot.Join(dir, s.Name)), identity: identity{Born: disk.Identify(folder).Born}}
 		if s.Fixed != "" {
 			r.identity = identify(folder, filepath.Join(folder, s.Fixed))
 		}

@@ -1,8 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"path/filepath"
+	"sync"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/vcs"
@@ -11,7 +11,7 @@ import (
 )
 
 // FindRoot returns the project that a shell in dir means: the workspace, else
-// the nearest folder that has a store or is a repository's top level, else dir itself.
+// the nearest folder that has a history or is a repository's top level, else dir itself.
 func FindRoot(s settings.Settings, dir string) string {
 	dir = Resolve(dir)
 	if root, ok := Workspace(s, dir); ok {
@@ -20,8 +20,9 @@ func FindRoot(s settings.Settings, dir string) string {
 		}
 		return root
 	}
+	all := sync.OnceValue(func() []*marker { return markers(s.StoreDir) })
 	for at := dir; at != s.Home && at != filepath.Dir(at); at = filepath.Dir(at) {
-		if _, ok := gitrepo.At(at); ok || len(vcs.At(at)) > 0 || disk.Exists(At(s, at).Dir) {
+		if _, ok := gitrepo.At(at); ok || len(vcs.At(at)) > 0 || disk.Exists(At(s, at).Dir) || sharesOf(all(), disk.Identify(at), at) != nil {
 			return at
 		}
 	}
@@ -48,13 +49,17 @@ func Worktree(s settings.Settings, root, dir string) (string, bool) {
 	return "", false
 }
 
-// HookRoot returns the project of a host that started in projectDir and is now
-// in cwd. It is the workspace if that holds cwd, else where the host started.
-func HookRoot(s settings.Settings, projectDir, cwd string) string {
-	if root, ok := Workspace(s, Resolve(cwd)); ok {
+// HookRoot returns the project of a host whose session started in projectDir and is now in cwd.
+// It is the workspace if that holds cwd, else the folder where the host started, wherever that has moved.
+func HookRoot(s settings.Settings, projectDir, cwd, session string) string {
+	cwd = Resolve(cwd)
+	if root, ok := Workspace(s, cwd); ok {
 		return root
 	}
-	return Resolve(cmp.Or(projectDir, cwd))
+	if projectDir == "" {
+		return At(s, cwd).movedTo(cwd, session)
+	}
+	return At(s, Resolve(projectDir)).movedTo(cwd, session)
 }
 
 // Head returns the project's git HEAD as it is now, or "".

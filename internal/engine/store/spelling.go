@@ -30,8 +30,8 @@ func twins(dir, root string) []string {
 		if other == dir || !disk.SameName(label(other), label(dir)) {
 			return true
 		}
-		made, err := recordedRoot(other)
-		return err != nil || filepath.Base(other) != folderName(made) || disk.Spell(made) != root
+		m, err := readMarker(other)
+		return err != nil || filepath.Base(other) != folderName(m.root()) || disk.Spell(m.root()) != root
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha1"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -24,11 +23,6 @@ import (
 const Format = 1
 
 const (
-	owner      = "time-machine"
-	markerName = "project.json"
-)
-
-const (
 	// RefPrefix begins the name of every ref of ours. A session's id follows it.
 	RefPrefix = "refs/tm/"
 	// NewPrefix begins the name of a store's folder until it is whole.
@@ -39,6 +33,9 @@ const (
 	DamagedName = "damaged"
 	// KeptName is the folder of the copies of ignored files.
 	KeptName = "kept"
+	// OwedName exists from the removal of a session until its content is gone, so
+	// that the next clean-up finishes one that was killed.
+	OwedName = "gc.owed"
 )
 
 // ErrNone means that nothing was ever recorded for the project.
@@ -57,14 +54,12 @@ type Store struct {
 	Kept *object.DB
 	// Off says why the project gets a timeline but no snapshots; "" if it gets both.
 	Off string
+	// Was lists the paths that the project had before it moved.
+	Was []snapshot.Name
+	// Unfollowed says why some of a moved project's history is not here yet. Every Open tries again.
+	Unfollowed error
 	// Progress, if set, is told how many files a snapshot has read, and has to.
 	Progress func(done, total int)
-}
-
-type projectRecord struct {
-	Tool   string        `json:"tool"`
-	Format int           `json:"format"`
-	Root   snapshot.Name `json:"root"`
 }
 
 // At says where root's store is or would be, without opening it.
@@ -98,27 +93,52 @@ func folderName(root string) string {
 	return strings.ToValidUTF8(name[:min(len(name), 100)], "") + "-" + hex.EncodeToString(sum[:4])
 }
 
-// Open opens root's store. The error wraps ErrNone if there is none.
+// Open opens root's store, which follows the folder if that was moved. The error wraps ErrNone if there is none.
 func Open(s settings.Settings, root string) (*Store, error) {
 	st := At(s, root)
-	return st, st.check()
+	err := st.open()
+	switch {
+	case !errors.Is(err, ErrNone):
+		return st, err
+	case st.Unfollowed != nil:
+		return st, fail.New("the project has moved, and its history cannot follow yet: %w", st.Unfollowed).Hint("run this again, outside any sandbox")
+	}
+	return st, st.none()
 }
 
 // Create opens root's store, making it first if need be.
 func Create(s settings.Settings, root string) (*Store, error) {
-	st, err := Open(s, root)
-	if !errors.Is(err, ErrNone) {
+	st := At(s, root)
+	if err := st.open(); !errors.Is(err, ErrNone) {
 		return st, err
 	}
-	if err := st.create(); err != nil {
+	var folder disk.Identity
+	if st.Unfollowed == nil { // otherwise record anyway, and let a later Open fetch the rest
+		folder = disk.Identify(root)
+	}
+	if err := st.create(folder); err != nil {
 		return st, fail.New("cannot create the store %s: %w", st.Dir, err).Hint("make it writable, or set storeDir to another folder")
 	}
-	return st, st.check()
+	_, err := st.check()
+	return st, err
+}
+
+func (st *Store) open() error {
+	own, err := st.check()
+	if err != nil && !errors.Is(err, ErrNone) {
+		return err
+	}
+	if id := disk.Identify(st.Root); !id.Known() || own != nil && own.Folder == id {
+		return err
+	}
+	st.Unfollowed, st.Was = st.follow(own != nil), nil
+	_, err = st.check()
+	return err
 }
 
 // create builds the folder under another name and renames it into place, so a
 // folder without our marker is never one that we left half made.
-func (st *Store) create() error {
+func (st *Store) create(folder disk.Identity) error {
 	parent := filepath.Dir(st.Dir)
 	grown := []string{parent} // the folders that gain a name
 	for dir := parent; !disk.Exists(dir); dir = filepath.Dir(dir) {
@@ -132,14 +152,11 @@ func (st *Store) create() error {
 		return err
 	}
 	defer os.RemoveAll(tmp)
-	data, err := json.Marshal(projectRecord{Tool: owner, Format: Format, Root: snapshot.Name(st.Root)})
-	if err != nil {
-		return err
-	}
 	if err := object.Init(filepath.Join(tmp, "shadow.git")); err != nil {
 		return err
 	}
-	if err := disk.PublishDurably(filepath.Join(tmp, markerName), append(data, '\n')); err != nil {
+	m := marker{Tool: owner, Format: Format, Root: snapshot.Name(st.Root), Folder: folder, dir: tmp}
+	if err := m.write(); err != nil {
 		return err
 	}
 	if err := os.Rename(tmp, st.Dir); err != nil && !disk.Exists(st.Dir) {
@@ -151,22 +168,26 @@ func (st *Store) create() error {
 	return nil
 }
 
-func (st *Store) check() error {
+func (st *Store) check() (*marker, error) {
 	if st.Dir == "" {
 		hint := "set TM_STORE_DIR to an absolute path outside the project"
 		if st.Settings.Home == "" {
 			hint = "set HOME, or " + hint
 		}
-		return fail.New("there is no folder outside %s to keep its history in", st.Root).Hint("%s", hint)
+		return nil, fail.New("there is no folder outside %s to keep its history in", st.Root).Hint("%s", hint)
 	}
 	if !disk.Exists(st.Dir) {
-		return fail.New("%w for %s", ErrNone, st.Root).Hint("start Claude Code there, or take a checkpoint with: %s", fail.TM("snap"))
+		return nil, ErrNone
 	}
-	root, err := recordedRoot(st.Dir)
-	if err == nil && root != st.Root && disk.Spell(root) != st.Root {
-		return fail.Refused("%s holds the history of %s, not of %s", st.Dir, root, st.Root).Hint("set storeDir to another folder")
+	m, err := readMarker(st.Dir)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	if root := m.root(); root != st.Root && disk.Spell(root) != st.Root {
+		return nil, fail.Refused("%s holds the history of %s, not of %s", st.Dir, root, st.Root).Hint("set storeDir to another folder")
+	}
+	st.Was = m.Was
+	return m, nil
 }
 
 // Repair is the command that mends a damaged store.
@@ -181,30 +202,6 @@ func (st *Store) CheckRepository() error {
 			Hint("run: %s", Repair()).Hint("or, if that folder was only moved, put it back")
 	}
 	return nil
-}
-
-// RootOf returns the project whose store is dir, if dir is one that this release may use.
-func RootOf(dir string) (string, error) {
-	root, err := recordedRoot(dir)
-	if err != nil {
-		return "", err
-	}
-	return disk.Spell(root), nil
-}
-
-func recordedRoot(dir string) (string, error) {
-	data, err := os.ReadFile(filepath.Join(dir, markerName))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fail.New("cannot open the store: %w", err).Hint("check the folder's owner and permissions")
-	}
-	var m projectRecord
-	if json.Unmarshal(data, &m) != nil || m.Tool != owner {
-		return "", fail.Refused("%s has no %s of ours and may belong to another tool, so it is left alone", dir, markerName).Hint("move that folder away, or set storeDir to another one")
-	}
-	if m.Format > Format {
-		return "", fail.Refused("%s has the %w %d and this release reads format %d, so it is left alone", dir, ErrNewer, m.Format, Format).Hint("upgrade Time Machine")
-	}
-	return string(m.Root), nil
 }
 
 // Path names a file in the store.

@@ -40,7 +40,7 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 	}
 	defer r.warm(e)
 	r.Session.Hurried = r.InHook
-	cwd := store.Resolve(e.Cwd)
+	cwd := r.Store.Relocate(store.Resolve(e.Cwd))
 	var todo work
 	err := ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
 		previous := b.State.Active

@@ -12,7 +12,7 @@ import (
 // Root returns the project that an event belongs to. A command can move the
 // shell into the workspace or out of it, and its call ends where it began.
 func Root(s settings.Settings, e *event.Event) string {
-	root := store.HookRoot(s, e.Root, cmp.Or(e.Cwd, "."))
+	root := store.HookRoot(s, e.Root, cmp.Or(e.Cwd, "."), e.Session)
 	if s.Workspace == "" || e.Root == "" || e.Kind == event.CallStart || timeline.CheckID(e.Session) != nil {
 		return root
 	}

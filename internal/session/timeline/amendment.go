@@ -41,6 +41,7 @@ func (s *Session) parser() func(line []byte) (Step, bool) {
 		if !ok {
 			return step, ok
 		}
+		step.Session = s.ID // an adopted session may have been renamed
 		if amendments == nil {
 			amendments, expired = s.amendments()
 		}

@@ -27,7 +27,9 @@ type Writer struct {
 func (s *Session) Lock(ctx context.Context) (*Writer, error) {
 	file, err := s.lock(ctx)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(s.Dir, disk.FolderPerm); err == nil {
+		// The store's own folder is not made again: it may just have followed its project.
+		_ = os.Mkdir(filepath.Dir(s.Dir), disk.FolderPerm) // the next one reports any trouble
+		if err = os.Mkdir(s.Dir, disk.FolderPerm); err == nil || errors.Is(err, fs.ErrExist) {
 			file, err = s.lock(ctx)
 		}
 	}

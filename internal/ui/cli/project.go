@@ -35,7 +35,7 @@ func (e *Env) Root(s settings.Settings) string {
 		return store.Resolve(e.Dir)
 	}
 	if dir := agents.Caller().Root; e.Slash && dir != "" {
-		return store.HookRoot(s, dir, ".")
+		return store.HookRoot(s, dir, ".", agents.Caller().Session)
 	}
 	return store.FindRoot(s, ".")
 }

@@ -87,6 +87,7 @@ func Groups() []Group {
 			{"verify", "[--repair]", "tm-gc", "Check that every step can be restored"},
 			{"gc", "", "tm-gc", "Delete old sessions and compact the store"},
 			{"forget", "[--all]", "tm-gc", "Remove a session, or all history, from the disk"},
+			{"adopt", "[OLD-PATH]", "tm-gc", "Take over the history of a project that has moved"},
 			{"watch", "[--stop]", "tm-watch", "Start or stop the watcher that keeps snapshots quick"},
 		}},
 		{"Set up", []Verb{

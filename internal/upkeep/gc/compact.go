@@ -55,7 +55,7 @@ func compact(ctx context.Context, st *store.Store, purge bool) error {
 		if err := prune(ctx, r, purge); err != nil {
 			return err
 		}
-		return disk.Remove(st.Path(owedName))
+		return disk.Remove(st.Path(store.OwedName))
 	}
 	objects = slices.DeleteFunc(objects, func(o keptObject) bool { return r.passing[o.id] })
 	pack, err := writePack(ctx, st, objects)
@@ -91,7 +91,7 @@ func compact(ctx context.Context, st *store.Store, purge bool) error {
 			_ = os.Remove(st.Path("shadow.git", "objects", folder.Name())) // only if empty
 		}
 	}
-	return disk.Remove(st.Path(owedName))
+	return disk.Remove(st.Path(store.OwedName))
 }
 
 // sweep deletes packs, and the loose objects that are not kept. A watcher takes

@@ -121,7 +121,7 @@ func pruneKept(ctx context.Context, st *store.Store, all bool) error {
 }
 
 func due(st *store.Store) bool {
-	return disk.Exists(st.Path(owedName)) || len(listPacks(st)) > manyPacks || len(listLoose(st)) > manyLoose
+	return disk.Exists(st.Path(store.OwedName)) || len(listPacks(st)) > manyPacks || len(listLoose(st)) > manyLoose
 }
 
 // SetAsideIsOld reports whether Clean would delete what repairs have set aside.

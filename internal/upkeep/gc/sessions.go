@@ -18,9 +18,8 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// owedName exists from the deletion of a session until its content is gone, so
-// that the next clean-up finishes one that was killed.
-const owedName = "gc.owed"
+// lockedDeleting is how long recorders are kept waiting while old sessions are deleted.
+const lockedDeleting = time.Second
 
 // SessionIDs lists the project's sessions, also those without a step.
 func SessionIDs(st *store.Store) ([]string, error) {
@@ -63,23 +62,27 @@ func deleteOld(ctx context.Context, st *store.Store, age time.Duration) (deleted
 	if err != nil {
 		return nil, err
 	}
-	for _, id := range ids {
-		err := locked(ctx, st, func() error {
-			// It may have been resumed since it was listed.
-			gone, err := deleteSession(ctx, st, id, func(state *timeline.State) bool {
-				return outlived(state, age) && !disk.Exists(st.JournalFile())
-			})
-			if gone {
-				deleted = append(deleted, id)
-				err = errors.Join(err, packRefs(st, id))
+	// Packing the refs costs as much for one session as for all, so each turn with the lock takes as many as it can.
+	for len(ids) > 0 && err == nil {
+		err = locked(ctx, st, func() (err error) {
+			first := len(deleted)
+			for start := time.Now(); len(ids) > 0 && err == nil && time.Since(start) < lockedDeleting; ids = ids[1:] {
+				var gone bool
+				// It may have been resumed since it was listed.
+				gone, err = deleteSession(ctx, st, ids[0], func(state *timeline.State) bool {
+					return outlived(state, age) && !disk.Exists(st.JournalFile())
+				})
+				if gone {
+					deleted = append(deleted, ids[0])
+				}
 			}
-			return err
+			if len(deleted) == first {
+				return err
+			}
+			return errors.Join(err, packRefs(st, deleted[first:]...))
 		})
-		if err != nil {
-			return deleted, err
-		}
 	}
-	return deleted, nil
+	return deleted, err
 }
 
 // deleteSession takes the timeline away in one rename, so that no step outlives
@@ -96,7 +99,7 @@ func deleteSession(ctx context.Context, st *store.Store, id string, still func(*
 		return false, nil
 	}
 	// An empty file can be made on a full disk.
-	if err := errors.Join(os.WriteFile(st.Path(owedName), nil, disk.FilePerm), os.MkdirAll(st.Path("tmp"), disk.FolderPerm)); err != nil {
+	if err := errors.Join(os.WriteFile(st.Path(store.OwedName), nil, disk.FilePerm), os.MkdirAll(st.Path("tmp"), disk.FolderPerm)); err != nil {
 		return false, err
 	}
 	trash := st.Path("tmp", trashPrefix+id)
@@ -106,14 +109,26 @@ func deleteSession(ctx context.Context, st *store.Store, id string, still func(*
 	return true, errors.Join(disk.Sync(st.Path("sessions")), os.RemoveAll(trash))
 }
 
+// sessionOf returns the session that a ref of ours belongs to.
+func sessionOf(ref string) string {
+	session, _, _ := strings.Cut(strings.TrimPrefix(ref, store.RefPrefix), "/")
+	return session
+}
+
 // packRefs drops the refs of sessions that are gone, and of those just deleted,
 // whose agents may already have begun anew. The caller holds the lock.
 func packRefs(st *store.Store, deleted ...string) error {
+	missing := map[string]bool{}
+	for _, session := range deleted {
+		missing[session] = true
+	}
 	drop := func(name string, id object.ID) bool {
-		rest, ours := strings.CutPrefix(name, store.RefPrefix)
-		session, _, _ := strings.Cut(rest, "/")
-		_, err := os.Lstat(st.Path("sessions", session))
-		gone := ours && (errors.Is(err, fs.ErrNotExist) || slices.Contains(deleted, session))
+		session := sessionOf(name)
+		if _, known := missing[session]; !known {
+			_, err := os.Lstat(st.Path("sessions", session))
+			missing[session] = errors.Is(err, fs.ErrNotExist)
+		}
+		gone := strings.HasPrefix(name, store.RefPrefix) && missing[session]
 		if gone {
 			// However new it is, this is no snapshot in passing use.
 			_ = os.Chtimes(st.DB.LoosePath(id), time.Time{}, time.Now().Add(-2*grace)) // it may be packed

@@ -134,10 +134,22 @@ func Check(p Project) (*Report, error) {
 			return nil, err
 		}
 	}
+	c.checkMove(openErr)
 	c.checkOtherSystems()
 	c.checkUnprotected()
 	c.Protected = len(c.Reasons) == 0
 	return &c.Report, nil
+}
+
+// checkMove names history from before a move that is not in this store.
+func (c *checkup) checkMove(openErr error) {
+	if err := c.store.Unfollowed; err != nil && openErr == nil && !disk.ReadOnly(err) {
+		c.warn("moved", "the history has not yet followed a move of this folder: "+err.Error(), fail.Hints(err, c.spell)...)
+	}
+	for _, o := range c.store.LikelyOrphans() {
+		c.warn("old_history", "a project like this one was recorded at "+o.Root+", and is no longer there",
+			"if it is this one, take over its history with: "+c.spell(o.Command()))
+	}
 }
 
 func (c *checkup) stop(code, message string, hints ...string) {
