@@ -97,35 +97,31 @@ func Sharers(st *store.Store, session string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := files(st, session)
-	var sharers []string
-	for _, other := range others {
-		if other == session {
-			continue
-		}
-		for id := range files(st, other) {
-			if own[id] {
-				sharers = append(sharers, other)
-				break
-			}
-		}
+	refs, _ := st.DB.Refs(store.RefPrefix) // damage must not stop a session from being forgotten
+	snapshots := map[string][]object.ID{}
+	for name, id := range refs {
+		snapshots[sessionOf(name)] = append(snapshots[sessionOf(name)], id)
 	}
-	return sharers, nil
-}
-
-// files returns the versions of files in a session's snapshots, as far as they can be read.
-func files(st *store.Store, session string) map[object.ID]bool {
-	r := reachable{st: st, seen: map[object.ID]bool{}}
-	refs, _ := st.DB.Refs(timeline.At(st, session).RefPrefix()) // damage must not stop a session from being forgotten
-	for _, id := range refs {
+	own := reachable{st: st, seen: map[object.ID]bool{}}
+	for _, id := range snapshots[session] {
 		if commit, err := st.DB.ReadCommit(id); err == nil {
-			_ = r.tree(commit.Tree, "")
+			_ = own.tree(commit.Tree, "")
 		}
 	}
-	for _, o := range r.fresh {
-		if o.path == "" { // equal roots say nothing if they are empty
-			delete(r.seen, o.id)
+	// holds reports whether a tree has any of the session's files or folders below it. Each is read once.
+	known := map[object.ID]bool{}
+	var holds func(tree object.ID) bool
+	holds = func(tree object.ID) bool {
+		if _, ok := known[tree]; !ok {
+			entries, _ := st.DB.ReadTree(tree)
+			known[tree] = slices.ContainsFunc(entries, func(e object.Entry) bool { return own.seen[e.ID] || e.Mode == object.Dir && holds(e.ID) })
 		}
+		return known[tree]
 	}
-	return r.seen
+	return slices.DeleteFunc(others, func(other string) bool {
+		return other == session || !slices.ContainsFunc(snapshots[other], func(id object.ID) bool {
+			commit, err := st.DB.ReadCommit(id)
+			return err == nil && holds(commit.Tree)
+		})
+	}), nil
 }
