@@ -25,6 +25,7 @@ var measures = []measure{
 	{"watch", editWatched}, {"scan", editScanned}, {"first", firstSnapshot}, {"baseline", laterBaseline},
 	{"read", readOnlyCall}, {"long", longSession}, {"restore", restoreOne}, {"memory", memory},
 	{"edits", manyEdits}, {"full", fullStore}, {"ignored", ignoredFiles},
+	{"sessions", acrossSessions}, {"upkeep", upkeep},
 }
 
 // bench is one run.
@@ -32,6 +33,8 @@ type bench struct {
 	bin, cache string
 	work       string // removed at the end
 	rounds     int
+	sessions   int // of the longest history
+	steps      int // in each of them
 	trees      []string
 	open       map[string]*project
 }
@@ -49,7 +52,12 @@ func run() {
 	flag.StringVar(&b.bin, "bin", "bin", "the folder of built programs")
 	flag.StringVar(&b.cache, "cache", ".cache/bench", "where the trees are kept between runs")
 	flag.IntVar(&b.rounds, "rounds", 9, "rounds of the slow measures; quick ones take a multiple")
+	flag.IntVar(&b.sessions, "sessions", 100, "sessions in the longest history")
+	flag.IntVar(&b.steps, "steps", 500, "steps in each of them")
 	flag.Parse()
+	if b.sessions < 2 || b.steps < stepsPerTurn {
+		try.Do(fmt.Errorf("-sessions must be 2 or more, and -steps %d or more", stepsPerTurn))
+	}
 	if b.rounds < 1 {
 		try.Do(errors.New("-rounds must be 1 or more"))
 	}

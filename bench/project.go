@@ -24,6 +24,7 @@ type project struct {
 	tree    tree
 	watch   bool
 	session string
+	env     []string
 	calls   int
 	peak    int64 // the most memory that any command has taken
 }
@@ -53,6 +54,7 @@ func (b *bench) project(t tree, watch bool) *project {
 func (p *project) run(stdin []byte, program string, args ...string) outcome {
 	cmd := p.Command(program, args...)
 	cmd.Env = append(cmd.Env, "CLAUDE_PROJECT_DIR="+p.Project, "TM_SESSION="+p.session, "TM_WATCH="+strconv.FormatBool(p.watch))
+	cmd.Env = append(cmd.Env, p.env...)
 	cmd.Stdin = bytes.NewReader(stdin)
 	o := execute(cmd)
 	p.peak = max(p.peak, o.memory)

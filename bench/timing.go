@@ -18,6 +18,7 @@ import (
 type outcome struct {
 	out    string
 	took   time.Duration
+	cpu    time.Duration // with that of the processes that it waited for
 	memory int64
 }
 
@@ -32,7 +33,7 @@ func execute(cmd *exec.Cmd) outcome {
 	if runtime.GOOS == "linux" {
 		memory <<= 10
 	}
-	return outcome{stdout.String(), took, memory}
+	return outcome{stdout.String(), took, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), memory}
 }
 
 // interleave takes turns between the sides, so that a busy moment hits them
