@@ -13,6 +13,14 @@ import (
 // printPrompts says what was asked in the turns that a way of going back is about.
 func (r *report) printPrompts(result *restore.Result) {
 	switch {
+	case r.lost != nil:
+		var by []*timeline.Step
+		for _, f := range r.lost {
+			if f.By != nil {
+				by = append(by, f.By)
+			}
+		}
+		r.printTurns("That was in:", by)
 	case r.outcome != nil:
 		r.printTurns("Asked for in:", r.outcome.Steps)
 	case r.point != nil:
