@@ -8,6 +8,7 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/linediff"
 	"timemachine/internal/base/words"
+	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/revert"
 )
@@ -24,7 +25,11 @@ func (r *report) conflicts(what, ref string, cause *revert.ConflictError) error 
 	conflicts := cause.Conflicts
 	err := fail.Refused("cannot revert %s: later work conflicts in %s; no files were touched", what, words.Count(len(conflicts), "file"))
 	if session := r.inSession(); session != "" && !strings.Contains(what, "session") {
-		err = err.Hint("%s is that of %s", what, session)
+		verb := "is that"
+		if history.IsRange(ref) {
+			verb = "are those"
+		}
+		err = err.Hint("%s %s of %s", what, verb, session)
 	}
 	var paths []string
 	var records []conflictJSON

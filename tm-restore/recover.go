@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/vcs"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/history"
@@ -27,7 +28,7 @@ type recoverCommand struct {
 }
 
 func (*recoverCommand) Help() string {
-	return `It looks in every session, and brings back the last version that was recorded.
+	return `What comes back is the last version that was recorded. An ignored file needs a kept copy.
 
 Examples:
 	tm recover NOTES.md        say which step deleted it
@@ -67,6 +68,12 @@ func (c *recoverCommand) Run(env *cli.Env) error {
 	})
 	if cause != nil {
 		return cause
+	}
+	if result != nil {
+		result.Unmatched = slices.DeleteFunc(result.Unmatched, func(path string) bool {
+			return slices.ContainsFunc(out.lost, func(f *lost.File) bool { return snapshot.Within(f.Path, path) })
+		})
+		out.lost = slices.DeleteFunc(out.lost, func(f *lost.File) bool { return !o.Match(f.Path) })
 	}
 	if slices.ContainsFunc(out.lost, func(f *lost.File) bool { return f.Ignored && !f.Recorded() }) {
 		out.remark = "For the ignored files with no copy, " + out.aboutCopies()
@@ -116,6 +123,8 @@ func (r *report) nothingFor(now *snapshot.Snapshot, path string, files []*lost.F
 		return fail.New("%q is not gone; it is ignored, and has no kept copy from before a change", path).Hint("%s", r.aboutCopies())
 	case gap == snapshot.Ignored:
 		return fail.New("%q is ignored, and has no kept copy", path).Hint("%s", r.aboutCopies())
+	case there && (gap != "" || vcs.Within(path)):
+		return fail.New("%q is not gone, and no snapshot holds it", path).Hint("see what is not covered with: %s", fail.TM("status"))
 	case there && info.IsDir():
 		return fail.New("%q is not gone, and no recorded file was deleted from it", cmp.Or(path, ".")).Hint("for an earlier state of it, see: %s", fail.TM("restore", "N", "--", r.typed(path)))
 	case there:

@@ -56,10 +56,15 @@ func (r *report) find(h *history.History, arg string, o *restore.Options) (histo
 		return history.Point{}, err
 	}
 	point, err := h.Find(name)
-	if err == nil {
-		r.settle(h, point, o)
+	if err != nil {
+		return point, err
 	}
-	return point, err
+	// Whoever means the file "main" must not have every file changed.
+	if isBranch := name == arg && point.Step != nil && point.Name != name; isBranch && len(o.Paths) == 0 && disk.Exists(arg) {
+		return point, fail.Usage("%q is both a branch and a path", arg).Hint("for the branch, name its last step: %s", point.Name)
+	}
+	r.settle(h, point, o)
+	return point, nil
 }
 
 func (r *report) settle(h *history.History, point history.Point, o *restore.Options) {

@@ -92,7 +92,7 @@ func flaw(name string) string {
 		return `holds one of ~ ^ : ? * [ \ .. @{`
 	case name[0] == '-', strings.HasSuffix(name, "."):
 		return "begins with a dash or ends with a dot"
-	case strings.HasPrefix(name, TimePrefix) && name != TimePrefix:
+	case isTime(name):
 		return "reads as a time"
 	case name == "@", strings.EqualFold(name, "HEAD"):
 		return "is reserved"

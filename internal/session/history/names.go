@@ -13,11 +13,19 @@ import (
 // TimePrefix begins the name of a state by its time.
 const TimePrefix = "@"
 
+func isTime(name string) bool {
+	_, err := when.Parse(strings.TrimSuffix(name, "^"), time.Now())
+	return err == nil && strings.HasPrefix(name, TimePrefix)
+}
+
 // findTime finds the last state that any session recorded at or before a time.
 func (h *History) findTime(name string) (Point, error) {
 	text, before := strings.CutSuffix(name, "^")
 	t, err := when.ParseEnd(text, time.Now())
 	if err != nil {
+		if p, branchErr := h.findBranch(Point{Name: text, Session: h.Session, Before: before}, text); branchErr == nil {
+			return p, nil
+		}
 		return Point{}, err
 	}
 	sessions, err := timeline.Begun(h.Store)
