@@ -2,75 +2,120 @@ package timeline
 
 import (
 	"bytes"
-	"maps"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io/fs"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"timemachine/internal/base/disk"
 )
 
 const (
-	// The cache holds the length of the steps that it covers, the paths that they changed, and
-	// that length again to show that it is whole, each ended by a NUL. It may be deleted.
+	// The cache has an entry for each path of each step: the offset and the length of the step's
+	// line, then the path and a NUL. After them come the length of the steps that it covers, and a
+	// checksum of itself and of their end. It may be deleted.
 	pathCacheName = "paths.cache"
-	// anyPath stands for a step that may bear on every path.
+	placeLen      = 8 + 4
+	// anyPath stands in the entry of a step that may bear on every path.
 	anyPath = "/"
-	// minCached is the length of steps below which reading them costs no more than a cache.
+	// minCached is the length of steps below which no cache is saved.
 	minCached = 64 << 10
 )
 
-// mayTouch is false only if no step of the session but its baseline bears on path.
-func (s *Session) mayTouch(path string) bool {
-	size := s.Size()
-	if size < minCached || path == "" {
-		return true
+var byteOrder = binary.LittleEndian
+
+// touching is Touching for one session.
+func (s *Session) touching(path string, visit func(*Step) bool) error {
+	steps, err := os.Open(s.path(stepsName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	saved, _ := os.ReadFile(s.path(pathCacheName))
-	head, _, _ := bytes.Cut(saved, []byte{0})
-	covered, err := strconv.ParseInt(string(head), 10, 64)
-	paths, whole := bytes.CutSuffix(saved[len(head):], []byte(string(head)+"\x00"))
-	if err != nil || !whole || covered < 0 || covered > size {
-		covered, paths = 0, nil
+	defer steps.Close()
+	entries, err := s.pathEntries(steps)
+	if err != nil {
+		return err
 	}
-	if covered < size {
-		if paths, err = s.extendPathCache(paths, covered); err != nil {
-			return true
+	var places [][]byte
+	for len(entries) > placeLen {
+		name, rest, _ := bytes.Cut(entries[placeLen:], []byte{0})
+		below, begins := bytes.CutPrefix(name, []byte(path))
+		if path == "" || string(name) == anyPath || begins && (len(below) == 0 || below[0] == '/') {
+			places = append(places, entries[:placeLen])
+		}
+		entries = rest
+	}
+	parse := s.parser()
+	for _, place := range slices.Backward(slices.CompactFunc(places, bytes.Equal)) {
+		line := make([]byte, byteOrder.Uint32(place[8:]))
+		if _, err := steps.ReadAt(line, int64(byteOrder.Uint64(place))); err != nil {
+			return err
+		}
+		if step, ok := parse(line); ok && !visit(&step) {
+			break
 		}
 	}
-	return holdsAny("\x00"+anyPath+"\x00", "\x00"+path+"\x00", "\x00"+path+"/")(paths)
+	return nil
 }
 
-// extendPathCache adds the paths of the steps from offset on, and saves the result if it can.
-func (s *Session) extendPathCache(paths []byte, offset int64) ([]byte, error) {
-	set := map[string]bool{}
-	for name := range strings.SplitSeq(string(paths), "\x00") {
-		set[name] = true
+// pathEntries brings the cache up to date with the steps, and saves it if it can.
+func (s *Session) pathEntries(steps *os.File) ([]byte, error) {
+	var entries []byte
+	var covered int64
+	saved, _ := os.ReadFile(s.path(pathCacheName))
+	if n := len(saved) - placeLen; n >= 0 {
+		if length := int64(byteOrder.Uint64(saved[n:])); bytes.Equal(saved[n:], seal(saved[:n], steps, length)) {
+			entries, covered = saved[:n:n], length
+		}
 	}
-	changes, unfinished := holdsAny(`"change"`, `_total"`, `"restore"`), 0
-	offset, err := disk.ReadLines(s.path(stepsName), offset, func(line []byte) bool {
-		if line[len(line)-1] != '\n' {
-			unfinished = len(line)
+	if covered >= s.Size() {
+		return entries, nil
+	}
+	bears, whole := holdsAny(`"change"`, `_total"`, `"restore"`, `"baseline"`), true
+	_, err := disk.ReadLines(s.path(stepsName), covered, func(line []byte) bool {
+		if bears(line) {
+			step, _ := parseStep(line)
+			for _, name := range step.changedNames() {
+				entries = byteOrder.AppendUint32(byteOrder.AppendUint64(entries, uint64(covered)), uint32(len(line)))
+				entries = append(append(entries, name...), 0)
+			}
 		}
-		if !changes(line) {
-			return true
-		}
-		step, _ := parseStep(line)
-		names, all := step.changedNames()
-		if all {
-			names = append(names, anyPath)
-		}
-		for _, name := range names {
-			set[name] = true
-		}
+		covered, whole = covered+int64(len(line)), line[len(line)-1] == '\n'
 		return true
 	})
-	if err != nil {
-		return nil, err
+	if err == nil && whole && covered >= minCached {
+		_ = disk.Publish(s.path(pathCacheName), slices.Concat(entries, seal(entries, steps, covered))) // the store may be read-only
 	}
-	// The empty name sorts first, and so puts a NUL ahead of the others.
-	list, covered := strings.Join(slices.Sorted(maps.Keys(set)), "\x00")+"\x00", strconv.FormatInt(offset-int64(unfinished), 10)
-	_ = disk.Publish(s.path(pathCacheName), []byte(covered+list+covered+"\x00")) // the store may be read-only
-	return []byte(list), nil
+	return entries, err
+}
+
+// seal ends a cache of so many bytes of steps. It is nil if there are fewer.
+func seal(entries []byte, steps *os.File, covered int64) []byte {
+	var end [512]byte
+	if _, err := steps.ReadAt(end[:], covered-int64(len(end))); err != nil {
+		return nil
+	}
+	sum := crc32.Update(crc32.ChecksumIEEE(entries), crc32.IEEETable, end[:])
+	return byteOrder.AppendUint32(byteOrder.AppendUint64(nil, uint64(covered)), sum)
+}
+
+// changedNames lists the paths that a step changed, or anyPath.
+func (s *Step) changedNames() (names []string) {
+	all := s.Kind == Baseline || s.Restore != nil || s.FilesTotal > len(s.Files) || s.IgnoredTotal > len(s.Ignored)
+	for _, f := range s.Files {
+		if names = append(names, f.Name()); f.From != "" {
+			names = append(names, f.OldName())
+		}
+	}
+	for _, c := range s.Ignored {
+		names, all = append(names, c.Name()), all || strings.HasSuffix(c.Name(), "/")
+	}
+	if all {
+		return []string{anyPath}
+	}
+	return names
 }

@@ -2,9 +2,7 @@ package timeline
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"timemachine/internal/base/disk"
@@ -45,30 +43,10 @@ func skimTime(line []byte) time.Time {
 	return t
 }
 
-// plainRun matches text that JSON writes in only one way.
-var plainRun = regexp.MustCompile(`[\w./-]+`)
-
 // Touching is Backward for the steps that bear on a file or folder: those that list it, those
 // whose lists are cut short, restores, and baselines, which hold what changed between sessions.
 func Touching(sessions []*Session, path string, visit func(*Step) bool) error {
-	name := slices.MaxFunc(append(plainRun.FindAllString(path, -1), ""), func(a, b string) int { return len(a) - len(b) })
-	named := holdsAny(name, `"baseline"`, `"restore"`, `"ignored_total"`)
-	return search(sessions, func(s *Session, visit func(*Step) bool) error {
-		if !s.mayTouch(path) {
-			baseline, err := s.Step(0)
-			if baseline != nil {
-				visit(baseline)
-			}
-			return err
-		}
-		return s.sifted(func(line []byte) bool { return named(line) || hasManyFiles(line) }, func(step *Step) bool {
-			names, all := step.changedNames()
-			bears := all || step.Kind == Baseline || slices.ContainsFunc(names, func(name string) bool {
-				return path == "" || strings.HasPrefix(name+"/", path+"/")
-			})
-			return !bears || visit(step)
-		})
-	}, visit)
+	return search(sessions, func(s *Session, visit func(*Step) bool) error { return s.touching(path, visit) }, visit)
 }
 
 // Removing is Backward for the steps that may have deleted or renamed a file.
@@ -76,30 +54,10 @@ func Removing(sessions []*Session, visit func(*Step) bool) error {
 	return search(sessions, func(s *Session, visit func(*Step) bool) error { return s.sifted(holdsAny(`"D"`, `"R"`), visit) }, visit)
 }
 
-// changedNames lists the paths that a step changed; all says that it may bear on any other too.
-func (s *Step) changedNames() (names []string, all bool) {
-	all = s.Restore != nil || s.FilesTotal > len(s.Files) || s.IgnoredTotal > len(s.Ignored)
-	for _, f := range s.Files {
-		if names = append(names, f.Name()); f.From != "" {
-			names = append(names, f.OldName())
-		}
-	}
-	for _, c := range s.Ignored {
-		names, all = append(names, c.Name()), all || strings.HasSuffix(c.Name(), "/")
-	}
-	return names, all
-}
-
 func holdsAny(marks ...string) func(line []byte) bool {
 	return func(line []byte) bool {
 		return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) })
 	}
-}
-
-// hasManyFiles holds for a count of three digits or more, as one above MaxListed is.
-func hasManyFiles(line []byte) bool {
-	_, count, _ := bytes.Cut(line, []byte(`"files_total":`))
-	return bytes.IndexAny(count, ",}") >= len("100")
 }
 
 // sifted is Session.Backward for the lines that pass the sieve. It parses no other.

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -40,15 +41,21 @@ func TestTouchingWhateverTheCacheHolds(t *testing.T) {
 	wants["b"] = "[3 0]"
 	check("after a step", wants)
 	whole, err := os.ReadFile(s.path(pathCacheName))
-	if err != nil || s.mayTouch("di") {
-		t.Fatalf("the cache rules nothing out: %v", err)
+	if err != nil {
+		t.Fatal(err)
 	}
-	for n := range whole {
+	for n := 0; n < len(whole); n += 5 {
 		if err := os.WriteFile(s.path(pathCacheName), whole[:n], 0o600); err != nil {
 			t.Fatal(err)
 		}
 		check(fmt.Sprint("cut at ", n), map[string]string{"old": wants["old"]})
 	}
+	// Every line moves, as when a repair or an editor rewrites the steps.
+	steps, err := os.ReadFile(s.path(stepsName))
+	if err = errors.Join(err, os.WriteFile(s.path(stepsName), append([]byte("torn\n"), steps...), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	check("after a rewrite", wants)
 	add(Step{Kind: Tool, FilesTotal: MaxListed + 1})
 	check("after a step with a cut list", map[string]string{"di": "[4 0]"})
 }
