@@ -5,7 +5,10 @@ import (
 	"context"
 
 	"timemachine/internal/base/words"
+	"timemachine/internal/cause/why"
+	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
+	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/logview"
@@ -43,19 +46,23 @@ type sideRecord struct {
 type testRecord struct {
 	Step int `json:"step"`
 	*timeline.Test
-	// Stale says that the side's files have changed since the run.
-	Stale bool `json:"stale,omitempty"`
+	// Caveats are as of the side's last step.
+	why.Caveats
 }
 
-func newSideRecord(s *history.Side, fork int) sideRecord {
+func newSideRecord(st *store.Store, s *history.Side, fork int) (sideRecord, error) {
 	r := sideRecord{Name: s.Name, Session: s.Session.ID, Branch: s.Step.Branch, Tip: s.Step.N, Steps: s.Path[fork+1:]}
 	if fork >= 0 {
 		r.Fork = &s.Path[fork].N
 	}
 	if run := s.LastTest(); run != nil {
-		r.Test = &testRecord{run.N, run.Test, run.Snapshot != s.Step.Snapshot}
+		caveats, err := why.Qualify(st, s.Path, run, s.Step)
+		if err != nil {
+			return r, err
+		}
+		r.Test = &testRecord{run.N, run.Test, caveats}
 	}
-	return r
+	return r, standing.Fill(st, r.Steps)
 }
 
 func openSide(h *history.History, name string) (*history.Side, *history.State, error) {
@@ -89,7 +96,11 @@ func (c *compareCommand) Run(env *cli.Env) error {
 		return err
 	}
 	i, j := history.Parting(a, b)
-	left, right := newSideRecord(a, i), newSideRecord(b, j)
+	left, errLeft := newSideRecord(h.Store, a, i)
+	right, errRight := newSideRecord(h.Store, b, j)
+	if err := cmp.Or(errLeft, errRight); err != nil {
+		return err
+	}
 	if !env.JSON {
 		return c.print(env, left, right, diff)
 	}
@@ -139,5 +150,5 @@ func (s sideRecord) print(env *cli.Env) {
 		env.Printf("%s\n", line)
 	}
 	run := cmp.Or(s.Test, &testRecord{})
-	env.Printf("%s\n", logview.LastTest(run.Step, run.Test, run.Stale, style))
+	env.Printf("%s\n", logview.LastTest(run.Step, run.Test, run.Words(), style))
 }

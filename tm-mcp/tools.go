@@ -153,6 +153,9 @@ func (t tool) parse(raw json.RawMessage) (arguments, error) {
 // maskedRanking is the ranking of tm why for a step, or for the last failing run, with secrets masked.
 func maskedRanking(ctx context.Context, h *history.History, step string) (*why.Report, error) {
 	answer, err := why.Explain(ctx, h, why.Question{Run: step})
+	if err == nil {
+		err = answer.Update(h.Store)
+	}
 	if err != nil {
 		return nil, err
 	}

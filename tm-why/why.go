@@ -36,6 +36,9 @@ func (c *whyCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if err := answer.Update(h.Store); err != nil {
+		return err
+	}
 	if env.JSON {
 		return env.PrintJSON(answer.Report())
 	}

@@ -55,12 +55,8 @@ func printAnswer(env *cli.Env, st *store.Store, a *why.Answer, otherSession bool
 			printHunk(env, st.DB, s)
 		}
 	}
-	switch {
-	case len(a.FixedBy) > 0:
-		env.Printf("\n%s by %s: the tests passed in step %d.\n", env.Paint.Green("Fixed"), stepList(a.FixedBy), a.Fixed.N)
-	case a.Fixed != nil:
-		env.Printf("\n")
-		say(env, "", "The tests passed in step %d with no file changed, so they may be flaky.", a.Fixed.N)
+	if a.Fixed != nil {
+		printOutcome(env, a)
 	}
 	if len(a.Suspects) > 0 {
 		name, session := strconv.Itoa, env.Session
@@ -71,6 +67,41 @@ func printAnswer(env *cli.Env, st *store.Store, a *why.Answer, otherSession bool
 		env.Printf("\n%s\n", env.Paint.Dim("See every change with: "+words.Escape(env.Spell(fail.TM("diff", name(a.Since.N), name(a.Failing.N)).In(session)))))
 		env.Printf("%s\n", env.Paint.Dim("Look for the proof with: "+words.Escape(env.Spell(fail.TM("why", name(a.Failing.N), "--prove").In(session)))))
 	}
+}
+
+func printOutcome(env *cli.Env, a *why.Answer) {
+	env.Printf("\n")
+	undone := slices.ContainsFunc(a.FixedBy, func(n int) bool { return a.Standing[n].Gone() })
+	switch {
+	case len(a.FixedBy) == 0:
+		say(env, "", "The tests passed in step %d with no file changed, so they may be flaky.", a.Fixed.N)
+	case a.FixKnown && !undone:
+		env.Printf("%s by %s: the tests passed in step %d.\n", env.Paint.Green("Fixed"), stepList(a.FixedBy), a.Fixed.N)
+	case a.FixKnown:
+		say(env, "", "The tests passed in step %d, after %s.", a.Fixed.N, stepList(a.FixedBy))
+	default:
+		say(env, "", "The tests passed in step %d, after %s. What made them pass is not known.", a.Fixed.N, stepList(a.FixedBy))
+	}
+	if caveats := a.Caveats.Words(); len(caveats) > 0 {
+		say(env, "", "But %s.", strings.Join(caveats, "; "))
+	}
+}
+
+// standingNotes says which of the steps have been taken out since.
+func standingNotes(a *why.Answer, steps []int) (notes []string) {
+	for _, as := range []struct {
+		standing timeline.Standing
+		words    string
+	}{{timeline.Undone, "undone since"}, {timeline.Partly, "partly undone since"}} {
+		switch those := slices.DeleteFunc(slices.Clone(steps), func(n int) bool { return a.Standing[n] != as.standing }); len(those) {
+		case 0:
+		case len(steps):
+			notes = append(notes, as.words)
+		default:
+			notes = append(notes, stepList(those)+" "+as.words)
+		}
+	}
+	return notes
 }
 
 func printRuns(env *cli.Env, a *why.Answer) {
@@ -117,6 +148,7 @@ func printSuspect(env *cli.Env, st *store.Store, a *why.Answer, rank int, s susp
 	}) {
 		notes = append(notes, "changed outside the agent's calls")
 	}
+	notes = append(notes, standingNotes(a, s.Steps)...)
 	env.Printf("\n%d. %s  %s\n", rank, env.Paint.Bold(place), env.Paint.Cyan(strings.Join(notes, " · ")))
 	var steps []*timeline.Step
 	for i := range a.Between {

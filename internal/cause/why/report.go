@@ -21,6 +21,12 @@ type Report struct {
 	Suspects []ReportedSuspect `json:"suspects"`
 	FixedBy  []int             `json:"fixed_by,omitempty"`
 	FixedRun int               `json:"fixed_run,omitempty"`
+	// FixKnown says that FixedBy is the fix, and not only what came before the pass.
+	FixKnown bool `json:"fix_known,omitempty"`
+	// Caveats are those of FixedRun.
+	Caveats
+	// Standing is by step.
+	Standing map[int]timeline.Standing `json:"standing,omitempty"`
 }
 
 // ReportedSuspect is one of a Report's suspects.
@@ -37,6 +43,7 @@ func (a *Answer) Report() Report {
 	r := Report{
 		Session: a.Failing.Session, Run: a.Failing.N, Failing: a.Failing.Test.Failing, Since: a.Since.N, Passed: a.Passed,
 		Changed: a.Changed, Suspects: []ReportedSuspect{}, FixedBy: a.FixedBy,
+		FixKnown: a.FixKnown, Caveats: a.Caveats, Standing: a.Standing,
 	}
 	if a.Fixed != nil {
 		r.FixedRun = a.Fixed.N

@@ -4,8 +4,11 @@ package why
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
+	"timemachine/internal/cause/outline"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/testrun"
 	"timemachine/internal/session/timeline"
@@ -27,6 +30,8 @@ type Runs struct {
 	// Fixes the steps that changed files on the way there.
 	Fixed *timeline.Step
 	Fixes []timeline.Step
+	// back runs from Fixed to the step after Failing.
+	back []*timeline.Step
 }
 
 // Failed reports whether a step is a test run that failed.
@@ -83,24 +88,29 @@ func FindRuns(root string, steps []timeline.Step, failing *timeline.Step) Runs {
 			r.Since, r.Between, r.Passed = step, lineage[i+1:], known.clears(step, failing)
 		}
 	}
-	follows := map[int]bool{failing.N: true}
+	byNumber := map[int]*timeline.Step{failing.N: failing} // of the steps that follow from it
 	for i := range steps {
 		step := &steps[i]
-		if step.N <= failing.N || step.Parent == nil || !follows[*step.Parent] {
+		if step.N <= failing.N || step.Parent == nil || *step.Parent >= step.N || byNumber[*step.Parent] == nil {
 			continue
 		}
-		if follows[step.N] = true; known.clears(step, failing) {
+		if byNumber[step.N] = step; known.clears(step, failing) {
 			r.Fixed = step
-			r.Fixes = slices.DeleteFunc(history.Lineage(steps, step.N), func(s timeline.Step) bool { return s.N <= failing.N || s.FilesTotal == 0 })
+			for s := step; s.N > failing.N; s = byNumber[*s.Parent] {
+				if r.back = append(r.back, s); s.FilesTotal > 0 {
+					r.Fixes = append(r.Fixes, *s)
+				}
+			}
+			slices.Reverse(r.Fixes)
 			break
 		}
 	}
 	return r
 }
 
-// FixingSteps finds the edits that lie between a failing run and the next run,
-// in which those tests passed, and gives the failing run of each. It reads no
-// snapshot, and steps may be just the end of a session.
+// FixingSteps finds each edit that is known to have fixed a failing run, and gives
+// that run: it is the only change between the run and a pass of those tests, and it
+// still stands. It reads no snapshot, and steps may be just the end of a session.
 func FixingSteps(root string, steps []timeline.Step) map[int]int {
 	fixes, known := map[int]int{}, newScopes(root)
 	byNumber, settled := make(map[int]*timeline.Step, len(steps)), map[int]bool{}
@@ -109,10 +119,7 @@ func FixingSteps(root string, steps []timeline.Step) map[int]int {
 		if byNumber[run.N] = run; !passed(run) {
 			continue
 		}
-		var edits []int
-		if known.edits(run) {
-			edits = append(edits, run.N)
-		}
+		between := []*timeline.Step{run}
 		for step := run; step.Parent != nil && *step.Parent < step.N && byNumber[*step.Parent] != nil; {
 			step = byNumber[*step.Parent]
 			if passed(step) && step.Target == run.Target || settled[step.N] && known.clears(run, step) {
@@ -120,15 +127,45 @@ func FixingSteps(root string, steps []timeline.Step) map[int]int {
 			}
 			if Failed(step) && known.clears(run, step) {
 				settled[step.N] = true
-				for _, n := range edits {
-					fixes[n] = step.N
+				if fix := known.soleFix(step, between); fix != nil && !fix.Standing.Gone() {
+					fixes[fix.N] = step.N
 				}
 				break
 			}
-			if known.edits(step) {
-				edits = append(edits, step.N)
-			}
+			between = append(between, step)
 		}
 	}
 	return fixes
+}
+
+// soleFix returns the one step that can have made a failing run pass, or nil.
+// since runs from the pass back to the step after the failure.
+func (known scopes) soleFix(failing *timeline.Step, since []*timeline.Step) (fix *timeline.Step) {
+	if since[0].Isolated || dropsTests(since[0], failing) {
+		return nil
+	}
+	asFailed := false // the files were as the failing run left them, so earlier edits came to nothing
+	for _, step := range since {
+		switch unseen := step.SnapshotError != "" || step.Test == nil && step.IgnoredTotal > 0; {
+		case unseen && step.FilesTotal == 0:
+			return nil
+		case asFailed || !known.edits(step):
+		case fix != nil:
+			return nil
+		default:
+			fix, asFailed = step, !step.Before.IsZero() && step.Before == failing.Snapshot
+		}
+	}
+	if fix == nil || isAside(fix, failing) {
+		return nil
+	}
+	return fix
+}
+
+// isAside reports whether a step only added files that are not code, and that the failure does not name.
+// A flaky test is then as likely an explanation.
+func isAside(step, failing *timeline.Step) bool {
+	return step.FilesTotal == len(step.Files) && !slices.ContainsFunc(step.Files, func(f timeline.File) bool {
+		return f.Change != "A" || outline.LanguageOf(f.Name()).IsCode() || strings.Contains(failing.Test.Message+failing.Result, path.Base(f.Name()))
+	})
 }

@@ -9,8 +9,10 @@ import (
 	"timemachine/internal/cause/outline"
 	"timemachine/internal/cause/suspect"
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
+	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
 )
 
@@ -37,6 +39,35 @@ type Answer struct {
 	Suspects []suspect.Suspect
 	// FixedBy is those of Fixes whose changes lasted until Fixed.
 	FixedBy []int
+	// FixKnown says that it is one step, and that nothing else can have made the tests pass.
+	FixKnown bool
+
+	// Standing has that of each step among the suspects and the fixes, and Caveats those of Fixed. Update sets both.
+	Standing map[int]timeline.Standing
+	Caveats  Caveats
+	steps    []timeline.Step
+}
+
+// Update adds what has become of the steps and of the fix since.
+func (a *Answer) Update(st *store.Store) (err error) {
+	steps := slices.Concat(a.Between, a.Fixes)
+	if err := standing.Fill(st, steps); err != nil {
+		return err
+	}
+	a.Standing = map[int]timeline.Standing{}
+	for i := range steps {
+		if steps[i].Standing != "" {
+			a.Standing[steps[i].N] = steps[i].Standing
+		}
+	}
+	if a.Fixed != nil {
+		a.Caveats, err = Qualify(st, a.steps, a.Fixed, nil)
+		// Only this failure is asked about.
+		if a.Caveats.LeftOut = 0; dropsTests(a.Fixed, a.Failing) {
+			a.Caveats.LeftOut = a.Failing.N
+		}
+	}
+	return err
 }
 
 // Explain finds the failing run and ranks what changed before it.
@@ -45,7 +76,7 @@ func Explain(ctx context.Context, h *history.History, q Question) (*Answer, erro
 	if err != nil {
 		return nil, err
 	}
-	a, db := &Answer{Runs: FindRuns(h.Store.Root, steps, failing)}, h.Store.DB
+	a, db := &Answer{Runs: FindRuns(h.Store.Root, steps, failing), steps: steps}, h.Store.DB
 	bad, err := h.Resolve(ctx, failing.Ref())
 	if err != nil {
 		return nil, err
@@ -73,8 +104,16 @@ func Explain(ctx context.Context, h *history.History, q Question) (*Answer, erro
 	if a.Suspects, err = suspect.Rank(db, a.Bad, changes, failureOf(failing)); err != nil {
 		return nil, err
 	}
-	a.FixedBy, err = a.lastingFixes(db, known)
-	return a, err
+	if a.FixedBy, err = a.lastingFixes(db, known); err != nil || len(a.FixedBy) == 0 {
+		return a, err
+	}
+	lasting := slices.DeleteFunc(slices.Clone(a.back), func(s *timeline.Step) bool {
+		return s != a.Fixed && s.FilesTotal > 0 && !slices.Contains(a.FixedBy, s.N)
+	})
+	if fix := known.soleFix(failing, lasting); fix != nil {
+		a.FixedBy, a.FixKnown = []int{fix.N}, true
+	}
+	return a, nil
 }
 
 func isEdit(step *timeline.Step) bool {

@@ -100,10 +100,11 @@ func TestWhatRunsWriteAndWhatIsUndoneNeitherBreakNorFix(t *testing.T) {
 	s.run("pass", map[string]string{"cover.out": "4"})
 	s.edit(map[string]string{"a.txt": "better"})
 	s.run("pass", nil)
-	if a := s.explain(t, "3"); a.Suspects[0].Path != "a.txt" || a.Fixed.N != 8 || !slices.Equal(a.FixedBy, []int{7}) {
+	if a := s.explain(t, "3"); a.Suspects[0].Path != "a.txt" || a.Fixed.N != 8 || !slices.Equal(a.FixedBy, []int{7}) || !a.FixKnown {
 		t.Errorf("%+v", a.Report())
 	}
-	if got := FixingSteps(s.store.Root, must(s.writer.Steps())); !maps.Equal(got, map[int]int{6: 5, 7: 5}) {
+	// Two edits lie between run 5 and the pass.
+	if got := FixingSteps(s.store.Root, must(s.writer.Steps())); len(got) > 0 {
 		t.Errorf("the fixing steps are %v", got)
 	}
 }

@@ -265,18 +265,23 @@ func listLines(steps []timeline.Step, columns int) (lines []line) {
 }
 
 // LastTest sums up the test run of step n on one line; a nil test means that
-// there was none. A stale run was of other files than the latest.
-func LastTest(n int, test *timeline.Test, stale bool, style Style) string {
+// there was none. The caveats get lines of their own where room is short.
+func LastTest(n int, test *timeline.Test, caveats []string, style Style) string {
 	l := line{gap(gutter), text(dim, "last test: ")}
 	if test == nil {
 		return append(l, text(dim, "none run")).render(style.Paint, style.Columns)
 	}
 	l = append(l, testMark(test), text(nil, fmt.Sprintf(" at step %d", n)))
-	if stale {
-		l = append(l, text(yellow, " (files changed since)"))
+	beside := append(slices.Clone(l), text(yellow, " ("+strings.Join(caveats, "; ")+")"))
+	if len(caveats) > 0 && (style.Columns == 0 || beside.width() <= style.Columns) {
+		l, caveats = beside, nil
 	}
 	if len(test.Failing) > 0 {
 		l = append(l, text(nil, ": "+strings.Join(test.Failing, ", ")))
 	}
-	return l.render(style.Paint, style.Columns)
+	lines := []line{l}
+	for _, caveat := range caveats {
+		lines = append(lines, line{gap(2 * gutter), text(yellow, "! "+caveat)})
+	}
+	return strings.Join(render(lines, style.Paint, style.Columns), "\n")
 }
