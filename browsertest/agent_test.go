@@ -129,8 +129,8 @@ func (a *agent) bash(line string) {
 }
 
 // report writes the page and returns its path.
-func (a *agent) report() string {
+func (a *agent) report(flags ...string) string {
 	file := filepath.Join(a.Work, "report.html")
-	a.run(nil, "tm", "report", "-o", file)
+	a.run(nil, "tm", append([]string{"report", "-o", file}, flags...)...)
 	return file
 }

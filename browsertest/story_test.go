@@ -61,5 +61,5 @@ func TestTaxRounds(t *testing.T) { want(t, Tax(250), 48) }
 	})
 	a.bash(runTests) // 15
 	a.event("SessionEnd")
-	return a.report()
+	return a.report("--prompts")
 }

@@ -30,7 +30,7 @@ func TestRecordedTextStaysText(t *testing.T) {
 	a.event("Stop")
 	a.run(nil, "tm", "snap", "-m", markup)
 
-	p := open(t, a.report(), "#step-1")
+	p := open(t, a.report("--prompts"), "#step-1")
 	p.shows("#detail .path", shown)
 	p.shows(".hunks", markup, `\x1b[31mred\u2028`)
 	p.shows("#timeline h2", markup)

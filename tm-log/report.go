@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"timemachine/internal/base/fail"
@@ -16,18 +17,24 @@ import (
 )
 
 type reportCommand struct {
-	Output *string `short:"o" placeholder:"FILE" help:"Write the page to this file, or with - to stdout."`
+	Output  *string `short:"o" placeholder:"FILE" help:"Write the page to this file, or with - to stdout."`
+	Prompts bool    `help:"Include what you typed to the agent, which is otherwise left out."`
 }
 
+// reportMemory is where the collector begins to work harder. Left alone, it lets the heap grow to twice what is in use.
+const reportMemory = 140 << 20
+
 func (*reportCommand) Help() string {
-	return `The page holds the timeline, the test results, a map of the files, each step's
-diff and the suspects of each failure. It makes no requests, and secrets are masked.
+	return `The page holds the timeline, the test results, a map of the files, the net
+change, each step's diff and the suspects of each failure. It makes no requests,
+and secrets are masked.
 
 Without -o it goes to stdout, or to a temporary file if that is a terminal or /tm.
 -o replaces an earlier report, and no other file.
 
 Examples:
 	tm report -o ~/session.html             the latest session
+	tm report --prompts -o ~/session.html   with your prompts
 	tm report --session 1406 > /tmp/a.html  another one, through stdout`
 }
 
@@ -40,7 +47,8 @@ func (c *reportCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	r, err := report.Build(context.Background(), h)
+	debug.SetMemoryLimit(reportMemory)
+	r, err := report.Build(context.Background(), h, c.Prompts)
 	if err != nil {
 		return err
 	}

@@ -91,11 +91,16 @@ func (h *History) Steps(session *timeline.Session) ([]timeline.Step, error) {
 	if err != nil {
 		return nil, err
 	}
+	h.Remember(session, steps)
+	return steps, nil
+}
+
+// Remember takes all of a session's steps from a caller that has read them, so that they are not held twice.
+func (h *History) Remember(session *timeline.Session, steps []timeline.Step) {
 	if h.steps == nil {
 		h.steps = map[string][]timeline.Step{}
 	}
 	h.steps[session.ID] = steps
-	return steps, nil
 }
 
 // step returns a copy of step n, or nil. Unless the session's steps have been read, it parses only that one.

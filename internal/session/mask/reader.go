@@ -9,7 +9,7 @@ import (
 	"timemachine/internal/git/object"
 )
 
-const maxCachedBytes = 16 << 20
+const maxCachedBytes = 8 << 20
 
 // Version is a file as one snapshot has it. An absent or binary one has no lines.
 type Version struct {

@@ -13,10 +13,10 @@ const (
 
 // limits keep the page quick to write and to open.
 type limits struct {
-	paths quota // files listed
-	diffs quota // bytes of hunks
-	reads quota // bytes of files read to make them
-	texts quota // bytes of inputs, results and skipped paths
+	fileQuota // of the steps
+	// more is for the files of a step beyond those; session and turns, for the net changes.
+	more, session, turns fileQuota
+	texts                quota // bytes of inputs, results and skipped paths
 	// Rankings stop at a number and at an amount of work. A clock would make the page depend on the machine's load.
 	rankings, rankingWork int
 }
@@ -31,13 +31,27 @@ const (
 // quota is how much one step may have, and all of them together.
 type quota struct{ step, total int }
 
+// fileQuota bounds lists of changed files.
+type fileQuota struct {
+	paths quota // files listed
+	diffs quota // bytes of hunks
+	reads quota // bytes of files read to make them
+}
+
+type fileBudget struct{ paths, diffs, reads *budget }
+
+func (q fileQuota) among(lists int) fileBudget {
+	return fileBudget{q.paths.among(lists), q.diffs.among(lists), q.reads.among(lists)}
+}
+
 func pageLimits() limits {
 	return limits{
-		paths:    quota{step: 200, total: 20_000},
-		diffs:    quota{step: 128 << 10, total: 6 << 20},
-		reads:    quota{step: 16 << 20, total: 256 << 20},
-		texts:    quota{step: 32 << 10, total: 6 << 20},
-		rankings: 300, rankingWork: 192 << 20,
+		fileQuota: fileQuota{paths: quota{200, 20_000}, diffs: quota{128 << 10, 6 << 20}, reads: quota{16 << 20, 256 << 20}},
+		more:      fileQuota{paths: quota{50_000, 50_000}, diffs: quota{512 << 10, 1 << 20}, reads: quota{4 << 20, 16 << 20}},
+		session:   fileQuota{paths: quota{2000, 2000}, diffs: quota{2 << 20, 2 << 20}, reads: quota{32 << 20, 32 << 20}},
+		turns:     fileQuota{paths: quota{500, 20_000}, diffs: quota{256 << 10, 2 << 20}, reads: quota{16 << 20, 32 << 20}},
+		texts:     quota{step: 32 << 10, total: 6 << 20},
+		rankings:  300, rankingWork: 192 << 20,
 	}
 }
 

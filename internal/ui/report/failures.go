@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"slices"
 
 	"timemachine/internal/cause/outline"
 	"timemachine/internal/cause/why"
@@ -74,7 +75,7 @@ func (b *builder) size(f snapshot.File) int {
 }
 
 func (b *builder) ranking(a *why.Answer) (*Why, error) {
-	w := &Why{Since: a.Since.N, Passed: a.Passed, Displaced: a.Displaced, Changed: a.Changed, Suspects: []Suspect{}, FixedBy: latest(a.FixedBy)}
+	w := &Why{Since: a.Since.N, Passed: a.Passed, Displaced: a.Displaced, Changed: a.Changed, Suspects: []Suspect{}, FixedBy: latest(a.FixedBy), FixKnown: a.FixKnown}
 	if a.Fixed != nil {
 		w.FixedRun = a.Fixed.N
 	}
@@ -88,6 +89,17 @@ func (b *builder) ranking(a *why.Answer) (*Why, error) {
 		})
 	}
 	return w, nil
+}
+
+// lastTest is nil if no run came to a verdict.
+func (b *builder) lastTest() (*LastTest, error) {
+	for i := range slices.Backward(b.steps) {
+		if run := &b.steps[i]; run.Test != nil && run.Test.Verdict != timeline.NoVerdict && !run.Isolated {
+			caveats, err := why.Qualify(b.history.Store, b.steps, run, nil)
+			return &LastTest{run.N, run.Test.Verdict, caveats.Words()}, err
+		}
+	}
+	return nil, nil
 }
 
 func latest(steps []int) []int { return append([]int{}, steps[max(0, len(steps)-maxBlamed):]...) }

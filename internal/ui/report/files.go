@@ -11,37 +11,66 @@ import (
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
+	"timemachine/internal/ui/logview"
 )
 
 // addFiles lists what each step changed, with the diffs that the budgets allow.
-// It looks up only the paths that the timeline lists, so a step that added
-// 50,000 files costs no more than one that added 200.
 func (b *builder) addFiles(order []int) {
 	order = slices.DeleteFunc(slices.Clone(order), func(i int) bool { return len(b.steps[i].Files) == 0 })
-	paths, diffs, reads := b.limits.paths.among(len(order)), b.limits.diffs.among(len(order)), b.limits.reads.among(len(order))
+	room := b.limits.among(len(order))
 	for _, i := range order {
-		listed := head(b.steps[i].Files, paths.next())
-		paths.spend(len(listed))
-		room, readBefore := diffs.next(), b.files.BytesRead
-		readUpTo := readBefore + reads.next()
-		lookup := b.lookup(&b.steps[i])
-		// The files of a step share its room as the steps share the page's.
-		shares := quota{step: maxHunksBytes, total: room}.among(len(listed))
-		for _, f := range listed {
-			file := File{Path: f.Name(), Change: f.Change, From: f.OldName()}
+		step, lookup := &b.steps[i], b.lookup(&b.steps[i])
+		b.shown[i].Files = b.listFiles(len(step.Files), room, func(j int) (File, snapshot.Change, error) {
+			f := step.Files[j]
 			change, err := lookup(f)
-			if share := shares.next(); err == nil {
-				file.Diff, err = b.diff(change, share, readUpTo-b.files.BytesRead)
-			}
-			if err != nil {
-				file.Note = "no diff: " + err.Error()
-			}
-			shares.spend(len(file.Hunks))
-			diffs.spend(len(file.Hunks))
-			b.shown[i].Files = append(b.shown[i].Files, file)
-		}
-		reads.spend(b.files.BytesRead - readBefore)
+			return File{Path: f.Name(), Change: f.Change, From: f.OldName()}, change, err
+		})
 	}
+	b.addMoreFiles(slices.DeleteFunc(order, func(i int) bool { return len(b.shown[i].Files) == b.steps[i].FilesTotal }))
+}
+
+// addMoreFiles lists the rest of the steps that were cut, so that the filter finds them by any of their files.
+func (b *builder) addMoreFiles(cut []int) {
+	room := b.limits.more.among(len(cut))
+	for _, i := range cut {
+		changes, _ := logview.Changes(b.history.Store.DB, &b.steps[i]) // the page says that a step's list is not whole
+		listed := map[string]bool{}
+		for _, f := range b.shown[i].Files {
+			listed[f.Path] = true
+		}
+		b.shown[i].MoreFiles = b.changedFiles(slices.DeleteFunc(changes, func(c snapshot.Change) bool { return listed[c.Path] }), room)
+	}
+}
+
+func (b *builder) changedFiles(changes []snapshot.Change, room fileBudget) []File {
+	return b.listFiles(len(changes), room, func(j int) (File, snapshot.Change, error) {
+		c := changes[j]
+		return File{Path: c.Path, Change: c.Letter(), From: c.From}, c, nil
+	})
+}
+
+// listFiles makes one list, of as many of total files as its share of the room allows.
+func (b *builder) listFiles(total int, room fileBudget, find func(j int) (File, snapshot.Change, error)) (files []File) {
+	listed := min(total, room.paths.next())
+	room.paths.spend(listed)
+	readBefore := b.files.BytesRead
+	readUpTo := readBefore + room.reads.next()
+	// The files of a list share its room as the lists share the page's.
+	shares := quota{step: maxHunksBytes, total: room.diffs.next()}.among(listed)
+	for j := range listed {
+		file, change, err := find(j)
+		if share := shares.next(); err == nil {
+			file.Diff, err = b.diff(change, share, readUpTo-b.files.BytesRead)
+		}
+		if err != nil {
+			file.Note = "no diff: " + err.Error()
+		}
+		shares.spend(len(file.Hunks))
+		room.diffs.spend(len(file.Hunks))
+		files = append(files, file)
+	}
+	room.reads.spend(b.files.BytesRead - readBefore)
+	return files
 }
 
 // lookup opens a step's snapshots, and returns a way to find both versions of a file in them.

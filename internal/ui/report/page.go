@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -9,6 +8,7 @@ import (
 	"fmt"
 	"html"
 	"io/fs"
+	"slices"
 	"strings"
 )
 
@@ -28,14 +28,14 @@ func (r *Report) Page() ([]byte, error) {
 	style, script := join("page/*.css"), joinModules()
 	policy := fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 		digest(script), digest(style))
-	page := bytes.NewBufferString(signature)
+	head, tail, _ := strings.Cut(join("page/page.html"), "{{data}}")
 	// html/template is not used, since it would slow the start of every tm-log. A
 	// Replacer never looks at what it has put in.
-	_, err = strings.NewReplacer(
+	fill := strings.NewReplacer(
 		"{{policy}}", policy, "{{title}}", html.EscapeString(r.Project+" · "+r.ShortID),
-		"{{style}}", style, "{{script}}", script, "{{data}}", string(data),
-	).WriteString(page, join("page/page.html"))
-	return page.Bytes(), err
+		"{{style}}", style, "{{script}}", script,
+	)
+	return slices.Concat([]byte(signature+fill.Replace(head)), data, []byte(fill.Replace(tail))), nil
 }
 
 // joinModules makes one module of all. They share a scope then, so top-level

@@ -26,6 +26,42 @@ type Report struct {
 	Sections []Section `json:"sections"`
 	// Steps are by number.
 	Steps []Step `json:"steps"`
+	// Prompts says that they were asked for. Otherwise no section has one.
+	Prompts  bool      `json:"prompts"`
+	LastTest *LastTest `json:"last_test,omitempty"`
+	Net      Net       `json:"net"`
+	// Turns has those that changed files, by number.
+	Turns []Net `json:"turns,omitempty"`
+}
+
+// LastTest is the session's last run that came to a verdict.
+type LastTest struct {
+	Step    int      `json:"step"`
+	Verdict string   `json:"verdict"`
+	Caveats []string `json:"caveats,omitempty"`
+}
+
+// Net is what the session, or one turn, changed in all: from before step First to after step Last.
+type Net struct {
+	Turn       int               `json:"turn,omitempty"`
+	First      int               `json:"first"`
+	Last       int               `json:"last"`
+	Standing   timeline.Standing `json:"standing,omitempty"`
+	Files      []File            `json:"files,omitempty"`
+	FilesTotal int               `json:"files_total,omitempty"`
+	// Note says why the change is not known.
+	Note string `json:"note,omitempty"`
+}
+
+// Restore is where a step went back to.
+type Restore struct {
+	// To is a step of this session; with Before, the files as it found them.
+	To     *int `json:"to,omitempty"`
+	Before bool `json:"before,omitempty"`
+	// Reverts are the latest of this session's steps that it took out.
+	Reverts []int `json:"reverts,omitempty"`
+	// Limit says in words that it was not about the whole project.
+	Limit string `json:"limit,omitempty"`
 }
 
 // Section is a part of the timeline with one turn and one branch.
@@ -70,11 +106,15 @@ type Step struct {
 	Lossy       bool `json:"lossy,omitempty"`
 	ResultLossy bool `json:"result_lossy,omitempty"`
 
-	Files        []File   `json:"files,omitempty"`
-	FilesTotal   int      `json:"files_total,omitempty"`
-	Skipped      []Skip   `json:"skipped,omitempty"`
-	SkippedTotal int      `json:"skipped_total,omitempty"`
-	Notes        []string `json:"snapshot_notes,omitempty"`
+	Files      []File `json:"files,omitempty"`
+	FilesTotal int    `json:"files_total,omitempty"`
+	// MoreFiles goes on where Files ends. The page draws one only when the filter names it.
+	MoreFiles    []File            `json:"more_files,omitempty"`
+	Standing     timeline.Standing `json:"standing,omitempty"`
+	Restore      *Restore          `json:"restore,omitempty"`
+	Skipped      []Skip            `json:"skipped,omitempty"`
+	SkippedTotal int               `json:"skipped_total,omitempty"`
+	Notes        []string          `json:"snapshot_notes,omitempty"`
 
 	Test *Test `json:"test,omitempty"`
 	// Why is set for a failing run, unless Unranked says why not.
@@ -136,6 +176,7 @@ type Why struct {
 	Suspects  []Suspect `json:"suspects"`
 	FixedBy   []int     `json:"fixed_by,omitempty"`
 	FixedRun  int       `json:"fixed_run,omitempty"`
+	FixKnown  bool      `json:"fix_known,omitempty"`
 }
 
 // Suspect is a file that may have caused a failure.

@@ -31,7 +31,7 @@ func newSession(t testing.TB, baseline files) *testkit.Session {
 }
 
 func reportOf(t testing.TB, s *testkit.Session, l limits) *Report {
-	return must(build(t.Context(), must(history.Open(s.Store, "s")), l))
+	return must(build(t.Context(), must(history.Open(s.Store, "s")), true, l))
 }
 
 func numbered(prefix string, n int) string {

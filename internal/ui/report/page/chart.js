@@ -2,6 +2,7 @@
 import { button, byId, el } from "./dom.js";
 import { count } from "./format.js";
 import { Axis, changeSymbol, fileLane, numberLane, testLane, turnLane } from "./lanes.js";
+import { filesOf, goneWords } from "./model.js";
 
 /** How many files are drawn at a time. */
 const filesAtOnce = 100;
@@ -20,15 +21,21 @@ export class Chart {
    * @param {HTMLElement} root
    * @param {import("./model.js").Session} session
    * @param {(path: string) => void} pickFile
+   * @param {(n: number) => void} pickStep
    */
-  constructor(root, session, pickFile) {
+  constructor(root, session, pickFile, pickStep) {
     this.root = root;
     this.session = session;
     this.steps = session.report.steps;
     this.pickFile = pickFile;
+    this.pickStep = pickStep;
     this.files = touchesByFile(this.steps);
     const legend = Object.entries({ A: "added", M: "modified", R: "renamed", D: "deleted" });
     if (this.files.length > 0) byId("legend").append(...legend.map(([change, word]) => el("span", "", changeSymbol(change), word)));
+    for (const standing of /** @type {const} */ (["partly", "undone"])) {
+      if (this.steps.some((step) => step.standing === standing)) byId("legend").append(el("span", "", changeSymbol("M", standing), goneWords(standing)));
+    }
+    root.addEventListener("keydown", (event) => this.#moveFocus(event));
     new ResizeObserver(() => this.#laneWidth() !== this.#axis.width && this.#draw()).observe(root);
     this.#draw();
   }
@@ -46,6 +53,25 @@ export class Chart {
     if (lanes.length > 0 && !lanes.some(inSight)) this.root.scrollTop = lanes[0].offsetTop - 2 * lanes[0].offsetHeight;
   }
 
+  /** @returns {HTMLElement[]} */
+  #names() {
+    return [...this.root.querySelectorAll("button")].filter((name) => name.matches(".name"));
+  }
+
+  /** Tab stops at one name, since a hundred would bar the way to the timeline. Up and down reach the others.
+   * @param {KeyboardEvent} event */
+  #moveFocus(event) {
+    const names = this.#names();
+    const at = names.findIndex((name) => name === event.target);
+    const by = event.key === "ArrowDown" ? 1 : event.key === "ArrowUp" ? -1 : 0;
+    if (at < 0 || !by) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!names[at + by]) return;
+    [names[at].tabIndex, names[at + by].tabIndex] = [-1, 0];
+    names[at + by].focus();
+  }
+
   #selectedPath() {
     return this.session.entries.get(this.#selected)?.step.files?.[0].path;
   }
@@ -57,7 +83,7 @@ export class Chart {
       cursor.hidden = index < 0;
       cursor.style.translate = `${this.#axis.x(index)}px`;
     }
-    const paths = new Set(this.steps[index]?.files?.map((file) => file.path));
+    const paths = new Set(index < 0 ? [] : filesOf(this.steps[index]).map((file) => file.path));
     for (const name of this.root.querySelectorAll("button.name")) name.classList.toggle("touched", paths.has(name.textContent ?? ""));
   }
 
@@ -89,8 +115,12 @@ export class Chart {
       this.#cursors[0],
     );
     const scrolled = this.root.scrollTop;
+    const focused = this.#names().find((name) => name === document.activeElement)?.textContent;
     this.root.replaceChildren(fixed, el("div", "files", ...this.#fileLanes(), this.#cursors[1]));
     this.root.scrollTop = scrolled;
+    const stop = this.#names().find((name) => name.textContent === focused) ?? this.#names()[0];
+    stop?.setAttribute("tabindex", "0");
+    if (focused) stop?.focus({ preventScroll: true });
     this.#markSelected();
   }
 
@@ -108,7 +138,6 @@ export class Chart {
       const name = button("name", "", () => this.pickFile(path));
       name.append(el("bdi", "", path));
       name.title = `${path}: show its ${count(touches.length, "step")}`;
-      // A hundred stops would bar the way to the timeline; typing "file:" does the same.
       name.tabIndex = -1;
       return this.#lane(name, fileLane(this.#axis, touches), touches.map((touch) => touch.index));
     });
@@ -132,7 +161,7 @@ export class Chart {
       return this.steps[indexes.reduce((best, index) => (Math.abs(index - at) < Math.abs(best - at) ? index : best))].n;
     };
     if (indexes.length > 0) {
-      track.addEventListener("click", (event) => (location.hash = `step-${nearest(event)}`));
+      track.addEventListener("click", (event) => this.pickStep(nearest(event)));
       track.addEventListener("mousemove", (event) => {
         const row = this.session.entries.get(nearest(event))?.row;
         track.title = [`Step ${row?.n}`, row?.label, row?.subject, row?.marks].flat().filter(Boolean).join("  ");
@@ -156,10 +185,10 @@ function touchesByFile(steps) {
   /** @type {Map<string, import("./lanes.js").Touch[]>} */
   const files = new Map();
   steps.forEach((step, index) => {
-    for (const { path, from, change } of step.files ?? []) {
+    for (const { path, from, change } of filesOf(step)) {
       for (const name of from ? [path, from] : [path]) {
         if (!files.has(name)) files.set(name, []);
-        files.get(name)?.push({ index, change });
+        files.get(name)?.push({ index, change, standing: step.standing });
       }
     }
   });

@@ -1,19 +1,22 @@
 // Everything about the chosen step.
 import { changesPart } from "./diff.js";
-import { button, command, el, mark, part, stepLink, stepLinks } from "./dom.js";
+import { button, command, el, mark, part, stepLink, stepLinks, viewLink } from "./dom.js";
 import { clock, count, duration } from "./format.js";
+import { goneWords } from "./model.js";
 import { suspectsPart } from "./suspects.js";
 
 /**
  * @param {import("./model.js").Session} session
  * @param {import("./model.js").Entry} entry
+ * @param {import("./filter.js").Filter} filter
  * @param {(by: number) => void} move
  */
-export function stepDetail(session, { step, row, section }, move) {
+export function stepDetail(session, { step, row, section }, filter, move) {
   const ref = session.ref(step.n);
   const notes = step.snapshot_notes ?? [];
   const isWarning = (/** @type {string} */ note) => /^[!≈]/.test(note);
   const blamed = session.blamedFor(step.n).slice(0, 12);
+  const gone = goneWords(step.standing);
   const plainNotes = notes.filter((note) => !isWarning(note));
   return el(
     "div",
@@ -27,12 +30,14 @@ export function stepDetail(session, { step, row, section }, move) {
     ),
     factsLine(step, row),
     section.prompt && el("blockquote", "", el("span", "muted", "Prompt "), section.prompt),
+    gone && el("p", "notice", `This step's changes were ${gone} later.`),
+    restoreLine(step.restore),
     ...notes.filter(isWarning).map((note) => el("p", "notice", note.replace(/^! none:/, "! no snapshot:"))),
     blamed.length > 0 && el("p", "notice", "This step changed the first suspect of the failure in ", ...stepLinks(blamed), "."),
     session.entries.size === 1 && step.kind === "baseline" && el("p", "nothing", "The session has only its baseline: no call is recorded yet."),
     failingPart(step.test),
-    suspectsPart(step, ref),
-    changesPart(step, ref),
+    suspectsPart(session, step),
+    changesPart(step.kind === "external" ? "Changed by no recorded call" : "Changed", step, `tm show ${ref} --patch`, filter),
     skippedPart(step, ref),
     step.text_cut && el("p", "notice cut", "To stay quick, this page cuts the input or result short. See it all with ", command(`tm show ${ref}`)),
     step.input && part("Input", step.lossy && "masked or cut when recorded", inputFields(step.input)),
@@ -58,13 +63,21 @@ function factsLine(step, row) {
     !!step.exit && !marks.includes(`✗ exit ${step.exit}`) && `exit ${step.exit}`,
     clock(step.time),
     !!step.duration_ms && `took ${duration(step.duration_ms)}`,
-    !!step.turn && `turn ${step.turn}`,
+    !!step.turn && viewLink(`turn-${step.turn}`, `turn ${step.turn}`),
     step.branch !== "main" && `branch ${step.branch}`,
     forked && el("span", "", "from ", stepLink(step.parent ?? 0)),
     step.agent && `by subagent ${step.agent}`,
     step.cwd && `in ${step.cwd}`,
   ];
   return el("p", "facts", ...facts.map((fact) => fact && el("span", "", fact)));
+}
+
+/** @param {import("./model.js").Restore | undefined} restore */
+function restoreLine({ to, before, reverts, limit } = {}) {
+  const scope = limit ? el("strong", "", `, ${limit}`) : "";
+  if (reverts) return el("p", "went-back", "Took out ", ...stepLinks(reverts), scope, ".");
+  if (to !== undefined) return el("p", "went-back", before ? "Went back to before " : "Went back to ", stepLink(to), scope, ".");
+  return limit && el("p", "went-back", "Went back", scope, ".");
 }
 
 /** @param {import("./model.js").Test | undefined} test */

@@ -1,25 +1,31 @@
-// A step's changed files and their diffs.
+// Changed files and their diffs.
 import { command, el, part } from "./dom.js";
 import { count } from "./format.js";
 
-/**
- * @param {import("./model.js").Step} step
- * @param {string} ref
+/** How many files beyond a step's own list the filter may bring in. */
+const mostBroughtIn = 200;
+
+/** The files that the filter names come first, and open.
+ * @param {string} title
+ * @param {Pick<import("./model.js").Step, "files" | "more_files" | "files_total">} changes
+ * @param {string} whole the command that shows them all
+ * @param {import("./filter.js").Filter} filter
  */
-export function changesPart(step, ref) {
-  if (!step.files_total) return undefined;
-  const files = step.files ?? [];
-  const unlisted = step.files_total - files.length;
+export function changesPart(title, { files: listed = [], more_files: more = [], files_total: total }, whole, filter) {
+  if (!total) return undefined;
+  const isNamed = (/** @type {import("./model.js").ChangedFile} */ file) => filter.names(file);
+  const named = [...listed.filter(isNamed), ...more.filter(isNamed).slice(0, mostBroughtIn)];
+  const files = [...named, ...listed.filter((file) => !isNamed(file))];
+  const unlisted = total - files.length;
   const cut = files.filter((file) => file.cut).length;
   const omissions = [cut > 0 && `cuts ${count(cut, "diff")} short`, unlisted > 0 && `leaves out ${count(unlisted, "file")}`].filter(Boolean);
   let linesLeft = 2100;
   const fitsOpen = (/** @type {import("./model.js").ChangedFile} */ file) => (linesLeft -= file.hunks?.split("\n").length ?? 0) >= 0;
-  const outside = step.kind === "external" ? ", by no recorded call" : "";
   return part(
-    "Changed",
-    count(step.files_total, "file") + outside,
-    omissions.length > 0 && el("p", "notice cut", `To stay quick, this page ${omissions.join(" and ")}. See it all with `, command(`tm show ${ref} --patch`)),
-    ...files.map((file, i) => fileCard(file, i < 10 && fitsOpen(file))),
+    title,
+    count(total, "file"),
+    omissions.length > 0 && el("p", "notice cut", `To stay quick, this page ${omissions.join(" and ")}. See it all with `, command(whole)),
+    ...files.map((file, i) => fileCard(file, i < Math.min(10, named.length || 10) && fitsOpen(file))),
   );
 }
 

@@ -51,8 +51,16 @@ export function button(className, label, action) {
  * @param {string} [text]
  */
 export function stepLink(n, text = `step ${n}`) {
+  return viewLink(`step-${n}`, text);
+}
+
+/**
+ * @param {string} shown as the address names it
+ * @param {string} text
+ */
+export function viewLink(shown, text) {
   const link = el("a", "", text);
-  link.href = `#step-${n}`;
+  link.href = `#${shown}`;
   return link;
 }
 

@@ -1,7 +1,7 @@
 // Draws the chart's lanes, which share one axis: the steps, in order.
 import { svg } from "./dom.js";
 
-/** @typedef {{index: number, change: string}} Touch A change to a file, by the step's place on the axis. */
+/** @typedef {{index: number, change: string, standing?: string}} Touch A change to a file, by the step's place on the axis. */
 
 export class Axis {
   /**
@@ -49,24 +49,28 @@ export function numberLane(axis, steps) {
  * @param {import("./model.js").Step[]} steps */
 export function turnLane(axis, steps) {
   const lane = svg("svg", { width: axis.width, height: 20, "aria-hidden": "true" });
-  /** @type {SVGElement[]} */
-  const labels = [];
-  let freeFrom = 0;
+  const bands = [];
   for (let start = 0, end = 1; start < steps.length; start = end++) {
     const { turn, branch } = steps[start];
     while (end < steps.length && steps[end].turn === turn && steps[end].branch === branch) end++;
     const [x, width] = [axis.x(start - 0.5), axis.x(end - 0.5) - axis.x(start - 0.5)];
     if (!turn && branch === "main") continue;
-    const full = [turn && `turn ${turn}`, branch !== "main" && branch].filter(Boolean).join(" · ");
-    const name = [full, turn ? `turn ${turn}` : ""].find((text) => textWidth(text) < width) ?? String(turn);
+    bands.push({ turn, branch, x, width, steps: end - start });
     lane.append(svg("rect", { class: branch === "main" ? "band" : "band branched", x, y: 2, width: Math.max(1, width - 2), height: 16, rx: 3 }));
-    // Where the bands are narrower than their numbers, only some are numbered.
-    const spills = textWidth(name) >= width;
-    if (x < freeFrom || (spills && (!turn || turn === steps[start - 1]?.turn || x + textWidth(name) > axis.width))) continue;
-    labels.push(svg("text", { x: x + Math.min(5, width / 8), y: 14 }, name));
-    freeFrom = x + (spills ? 3 * textWidth(name) : 0);
   }
-  lane.append(...labels);
+  // Where the bands are narrower than their numbers only some are numbered, so the widest choose first.
+  /** @type {{turn?: number, from: number, to: number}[]} */
+  const taken = [];
+  for (const { turn, branch, x, width } of bands.toSorted((a, b) => b.steps - a.steps)) {
+    const full = [turn && `turn ${turn}`, branch !== "main" && branch].filter(Boolean).join(" · ");
+    const name = [full, turn ? `turn ${turn}` : ""].find((text) => textWidth(text) < width) ?? String(turn ?? "");
+    const spills = textWidth(name) >= width;
+    const from = Math.min(x, axis.width - textWidth(name));
+    const to = from + (spills ? 1.5 : 1) * textWidth(name);
+    if (!name || taken.some((other) => (from < other.to && other.from < to) || (spills && other.turn === turn))) continue;
+    taken.push({ turn, from, to });
+    lane.append(svg("text", { x: from + Math.min(5, width / 8), y: 14 }, name));
+  }
   return lane;
 }
 
@@ -109,14 +113,17 @@ export function fileLane(axis, touches) {
   /** @type {Record<string, string>} */
   const paths = {};
   const r = Math.max(2, axis.radius(4));
-  for (const { index, change } of touches) paths[`change-${change}`] = (paths[`change-${change}`] ?? "") + changeShape(change, axis.x(index), r);
+  for (const { index, change, standing = "kept" } of touches) {
+    const kind = `change-${change} ${standing}`;
+    paths[kind] = (paths[kind] ?? "") + changeShape(change, axis.x(index), r);
+  }
   const rule = svg("path", { class: "rule", d: `M0 9.5h${axis.width}` });
   return svg("svg", { width: axis.width, height: 19, "aria-hidden": "true" }, rule, ...shapes(paths));
 }
 
 /** @param {string} change */
-export function changeSymbol(change) {
-  return svg("svg", { width: 12, height: 19, "aria-hidden": "true" }, ...shapes({ [`change-${change}`]: changeShape(change, 6, 4) }));
+export function changeSymbol(change, standing = "kept") {
+  return svg("svg", { width: 12, height: 19, "aria-hidden": "true" }, ...shapes({ [`change-${change} ${standing}`]: changeShape(change, 6, 4) }));
 }
 
 /** Each kind of change has a shape of its own, as well as a colour.

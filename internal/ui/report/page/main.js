@@ -1,11 +1,14 @@
-// Ties the parts together. The address says which step is chosen.
+// Ties the parts together. The address says what is shown, and through which filter.
+import { readAddress, writeAddress } from "./address.js";
 import { Chart } from "./chart.js";
 import { noDetail, stepDetail } from "./detail.js";
-import { byId } from "./dom.js";
+import { byId, stepLinks } from "./dom.js";
 import { Filter } from "./filter.js";
+import { count } from "./format.js";
 import { drawHeader } from "./header.js";
 import { startKeys } from "./keys.js";
 import { hasFailed, Session } from "./model.js";
+import { sessionDetail, turnDetail } from "./net.js";
 import { startTheme } from "./theme.js";
 import { Timeline } from "./timeline.js";
 
@@ -20,74 +23,121 @@ export function main() {
 }
 
 class Viewer {
-  #filter = new Filter();
+  #filter;
   #input = /** @type {HTMLInputElement} */ (byId("filter"));
   #detail = byId("detail");
-  #selected = -1;
+  #shown = "";
 
   /** @param {Session} session */
   constructor(session) {
     this.session = session;
     this.order = [...session.entries.values()];
-    this.chart = new Chart(byId("chart"), session, (path) => this.#setFilter(this.#filter.path === path ? "" : `file:${path}`));
+    this.#filter = new Filter(session.report.steps);
+    const pickFile = (/** @type {string} */ path) => {
+      this.#input.value = this.#filter.path === path ? "" : `file:${path}`;
+      this.#changeFilter("pushState");
+    };
+    this.chart = new Chart(byId("chart"), session, pickFile, (n) => this.#open(`step-${n}`));
     this.timeline = new Timeline(byId("timeline"), session);
   }
 
   listen() {
     addEventListener("hashchange", () => this.followAddress());
-    this.#input.addEventListener("input", () => this.#applyFilter());
+    document.addEventListener("click", (event) => {
+      const link = event.target instanceof Element && event.target.closest("a");
+      if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      this.#open(link.hash.slice(1));
+    });
+    this.#input.addEventListener("input", () => this.#changeFilter("replaceState"));
     for (const [id, option] of /** @type {const} */ ([["only-failed", "onlyFailed"], ["only-changes", "onlyChanges"]])) {
       byId(id).addEventListener("click", () => {
         this.#filter[option] = !this.#filter[option];
-        this.#applyFilter();
+        this.#changeFilter("pushState");
       });
     }
     startKeys(this.#input, {
       move: (by) => this.#move(by),
       nextFailure: (by) => this.#nextFailure(by),
-      clearFilter: () => this.#clearFilter(),
+      clearFilter: () => {
+        this.#emptyFilter();
+        this.#changeFilter("replaceState");
+      },
       leaveFilter: () => this.timeline.focus(),
     });
   }
 
-  /** With no step in the address, the page opens on the last failing run, or else the last step. */
+  /** With nothing named in the address, the page opens on the last failing run, or else the last step. */
   followAddress() {
     const { steps } = this.session.report;
-    const named = /^#step-(\d+)$/.exec(location.hash)?.[1];
-    const n = named ? Number(named) : (steps.findLast((step) => step.test?.verdict === "fail") ?? steps.at(-1))?.n;
-    const entry = this.session.entries.get(n ?? -1);
-    if (entry && !this.#filter.passes(entry)) this.#clearFilter();
-    this.#select(n ?? -1);
-    // On a phone the step lies below the first screen.
-    if (named && matchMedia("(max-width: 800px)").matches) this.#detail.scrollIntoView();
+    const { shown, text, onlyFailed, onlyChanges } = readAddress();
+    this.#input.value = text;
+    Object.assign(this.#filter, { onlyFailed, onlyChanges });
+    this.#applyFilter();
+    const usual = steps.findLast((step) => step.test?.verdict === "fail") ?? steps.at(-1);
+    this.#show(shown || `step-${usual?.n ?? ""}`);
+    if (shown) this.#revealDetail();
   }
 
-  /** @param {number} n */
-  #select(n) {
-    const entry = this.session.entries.get(n);
+  /** Follows a link. The filter stays, unless it hides the step.
+   * @param {string} shown */
+  #open(shown) {
+    const entry = this.session.entries.get(numberIn(shown, "step"));
+    if (entry && !this.#filter.passes(entry)) {
+      this.#emptyFilter();
+      this.#applyFilter();
+    }
+    this.#show(shown);
+    this.#record("pushState");
+    this.#revealDetail();
+  }
+
+  /** On a phone the detail lies below the first screen. */
+  #revealDetail() {
+    if (matchMedia("(max-width: 800px)").matches) this.#detail.scrollIntoView();
+  }
+
+  /** @param {"pushState" | "replaceState"} how */
+  #record(how) {
+    const { onlyFailed, onlyChanges } = this.#filter;
+    writeAddress({ shown: this.#shown, text: this.#input.value, onlyFailed, onlyChanges }, how);
+  }
+
+  get #selected() {
+    return numberIn(this.#shown, "step");
+  }
+
+  /** @param {string} shown */
+  #show(shown) {
     const focused = document.activeElement;
     const pagerButton = [...this.#detail.querySelectorAll(".pager button")].findIndex((element) => element === focused);
     const losesFocus = focused !== this.#detail && this.#detail.contains(focused);
-    this.#selected = n;
-    const missing = n < 0 ? "The session has no step that can be read." : `The session has no step ${n}.`;
-    this.#detail.replaceChildren(entry ? stepDetail(this.session, entry, (by) => this.#move(by)) : noDetail(missing));
+    this.#shown = shown;
+    const missing = shown === "step-" ? "The session has no step that can be read." : `The session has no ${shown.replace("-", " ")}.`;
+    this.#detail.replaceChildren(this.#drawShown() ?? noDetail(missing));
     this.#detail.scrollTop = 0;
-    this.timeline.select(n);
-    this.chart.select(n);
-    if (pagerButton >= 0) /** @type {HTMLElement} */ (this.#detail.querySelectorAll(".pager button")[pagerButton]).focus();
+    this.timeline.select(this.#selected);
+    this.timeline.markTurn(numberIn(shown, "turn"));
+    this.chart.select(this.#selected);
+    const pager = /** @type {HTMLElement | undefined} */ (this.#detail.querySelectorAll(".pager button")[pagerButton]);
+    if (pager) pager.focus({ preventScroll: true });
+    else if (losesFocus && this.#selected < 0) this.#detail.focus({ preventScroll: true });
     else if (losesFocus) this.timeline.focus();
+  }
+
+  #drawShown() {
+    const entry = this.session.entries.get(this.#selected);
+    if (entry) return stepDetail(this.session, entry, this.#filter, (by) => this.#move(by));
+    if (this.#shown === "session") return sessionDetail(this.session, this.#filter);
+    return turnDetail(this.session, numberIn(this.#shown, "turn"), this.#filter);
   }
 
   /** Stepping replaces the address, so that Back returns to the last link followed.
    * @param {import("./model.js").Entry | undefined} entry */
   #stepTo(entry) {
     if (!entry) return;
-    this.#select(entry.step.n);
-    try {
-      history.replaceState(null, "", `#step-${entry.step.n}`);
-    } catch {
-      // Some browsers refuse when a held key repeats too quickly. The next step sets it.
-    }
+    this.#show(`step-${entry.step.n}`);
+    this.#record("replaceState");
   }
 
   /** The matching steps before and after the chosen one. */
@@ -109,28 +159,42 @@ class Viewer {
     this.#stepTo([...after, ...before].filter((entry) => hasFailed(entry.step)).at(by < 0 ? -1 : 0));
   }
 
-  #clearFilter() {
+  #emptyFilter() {
     this.#filter.onlyFailed = this.#filter.onlyChanges = false;
-    this.#setFilter("");
+    this.#input.value = "";
   }
 
-  /** @param {string} text */
-  #setFilter(text) {
-    this.#input.value = text;
-    this.#applyFilter();
+  /** Also chooses a match, if the chosen step is none: the step whose number was typed, or else the first.
+   * @param {"pushState" | "replaceState"} how */
+  #changeFilter(how) {
+    const matches = this.#applyFilter();
+    const numbered = matches.find((entry) => this.#filter.words.includes(String(entry.step.n)));
+    const stays = this.#selected < 0 || matches.some((entry) => entry.step.n === this.#selected);
+    const next = numbered ?? (stays ? undefined : matches[0]);
+    this.#show(next ? `step-${next.step.n}` : this.#shown);
+    this.#record(how);
   }
 
-  /** Also chooses the first match, if the chosen step is none. */
   #applyFilter() {
     const filter = this.#filter;
     filter.parse(this.#input.value);
     const matches = this.order.filter((entry) => filter.passes(entry));
     const steps = filter.isEmpty ? undefined : new Set(matches.map((entry) => entry.step.n));
+    const unsure = filter.path ? filter.unsure.map((step) => step.n).filter((n) => !steps?.has(n)) : [];
     byId("only-failed").setAttribute("aria-pressed", String(filter.onlyFailed));
     byId("only-changes").setAttribute("aria-pressed", String(filter.onlyChanges));
     byId("matches").textContent = steps ? `${steps.size.toLocaleString("en")} matching` : "";
+    byId("unsure").hidden = unsure.length === 0;
+    byId("unsure").replaceChildren(`The page cannot name every file of ${count(unsure.length, "step")}, which may match too: `, ...stepLinks(unsure.slice(0, 12)));
     this.timeline.show(steps);
     this.chart.show(steps, [...filter.words, filter.path.toLowerCase()].filter(Boolean));
-    if (steps && !steps.has(this.#selected)) this.#stepTo(matches[0]);
+    return matches;
   }
+}
+
+/** The N of "step-N" or "turn-N", or -1.
+ * @param {string} shown
+ * @param {"step" | "turn"} kind */
+function numberIn(shown, kind) {
+  return Number(new RegExp(`^${kind}-(\\d+)$`).exec(shown)?.[1] ?? -1);
 }

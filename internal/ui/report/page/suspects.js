@@ -2,19 +2,23 @@
 import { hunkLines } from "./diff.js";
 import { command, el, part, stepLink, stepLinks } from "./dom.js";
 import { count } from "./format.js";
+import { goneWords } from "./model.js";
 
 /**
+ * @param {import("./model.js").Session} session
  * @param {import("./model.js").Step} run
- * @param {string} ref
  */
-export function suspectsPart({ why, unranked }, ref) {
+export function suspectsPart(session, { n, why, unranked }) {
+  const ref = session.ref(n);
   if (unranked) return part("Suspects", "not ranked", el("p", "notice", `The ranking is missing: ${unranked}. Ask for it with `, command(`tm why ${ref}`)));
   if (!why) return undefined;
+  const goneFixes = why.fixed_by?.filter((fix) => goneWords(session.entries.get(fix)?.step.standing)) ?? [];
   const any = why.suspects.length > 0;
   return part(
     "Suspects",
     any && "a ranking, not proof: nothing was run",
     el("p", "", ...changedSince(why), ...outcome(why)),
+    goneFixes.length > 0 && el("p", "notice", "The fix was undone later, whole or in part: ", ...stepLinks(goneFixes), "."),
     why.displaced && el("p", "notice", "This step changed files after its tests ran, so they may have seen other files than these."),
     any && el("p", "", "Prove the cause with ", command(`tm why ${ref} --prove --yes`)),
     ...why.suspects.map(suspectCard),
@@ -30,9 +34,10 @@ function changedSince({ changed, since, since_passed: passed, displaced }) {
 }
 
 /** @param {import("./model.js").Why} why */
-function outcome({ fixed_by: fixes, fixed_run: run }) {
+function outcome({ fixed_by: fixes, fixed_run: run, fix_known: known }) {
   if (!run) return [];
   if (!fixes) return [" They passed in ", stepLink(run), " with no file changed, so they may be flaky."];
+  if (!known) return [" They passed in ", stepLink(run), ", after ", ...stepLinks(fixes), ". What made them pass is not known."];
   return [" Fixed by ", ...stepLinks(fixes), ": they passed in ", stepLink(run), "."];
 }
 
