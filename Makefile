@@ -14,8 +14,13 @@ export PREFIX BIN BUILT DIST
 TRIMPATH ?= -trimpath
 # With -buildvcs, go fails in a clone that git will not read, such as another user's.
 GO_BUILD = CGO_ENABLED=0 go build $(TRIMPATH) -buildvcs=false -ldflags '-s -w -X timemachine/internal/base/version.stamp=$(VERSION)'
+# Without cgo, tests share their compiled packages with the programs. The linter runs vet.
+GO_TEST = env CGO_ENABLED=0 go test -vet=off -timeout 30m
+# The slowest start first, so that no core is idle at the end.
+PACKAGES = ./testscripts ./stresstest ./internal/cause/isolate ./...
+JOBS = $(shell expr 2 \* $$(getconf _NPROCESSORS_ONLN))
 
-.PHONY: apfs-test bench bench-blame browser-test build demo dist install test host-test lint
+.PHONY: apfs-test bench bench-blame browser-test build demo dist install test host-test lint long-test
 
 build:
 	$(GO_BUILD) -o "$$BIN/" ./...
@@ -35,22 +40,26 @@ dist:
 demo: build
 	"$$BIN/tm" demo
 
+# A third of the seeded cases. Tests spend much of their time waiting, so two run for each core.
 test:
-	go test ./...
+	$(GO_TEST) -short -p $(JOBS) -parallel $(JOBS) $(PACKAGES)
+
+long-test:
+	$(GO_TEST) $(PACKAGES)
 
 # Runs scripts on a FUSE disk that ignores letter case and Unicode form, as macOS does. Needs Linux.
 # That disk is slow, so these are the scripts about names and paths. For others: make apfs-test SCRIPTS='undo.*'
 SCRIPTS = names_.*|capture_names|paths_hint|project_root|repo_names|rerun_leak|restore_(folder_in_way|select|subfolder)
 apfs-test:
-	testscripts/apfs/with go test -count=1 ./testscripts -run 'TestScripts/^($(SCRIPTS))$$'
+	testscripts/apfs/with $(GO_TEST) -count=1 ./testscripts -run 'TestScripts/^($(SCRIPTS))$$'
 
 # Opens the report in headless Chromium.
 browser-test:
-	go test -tags browser -count=1 ./browsertest/
+	$(GO_TEST) -tags browser -count=1 ./browsertest/
 
 # Drives the pinned Claude Code against a mock model. Needs Linux, npm and tmux, and for its sandbox bubblewrap and socat.
 host-test: hosttest/node_modules/.package-lock.json
-	go test -tags host -count=1 ./hosttest/
+	$(GO_TEST) -tags host -count=1 ./hosttest/
 
 hosttest/node_modules/.package-lock.json: hosttest/package-lock.json
 	cd hosttest && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
@@ -61,7 +70,7 @@ bench: build
 
 # Prints the ranking table of docs/dev/performance.md. Needs npm. For a part of it: make bench-blame ARGS='-only tuning -v'
 bench-blame: build
-	go test -tags bench ./bench/blame
+	$(GO_TEST) -tags bench ./bench/blame
 	go run -tags bench ./bench/blame -bin "$$BIN" $(ARGS)
 
 # The linter's cache names files by path, so one shared with a deleted checkout reports false faults.

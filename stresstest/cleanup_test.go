@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"timemachine/internal/testkit/short"
 )
 
 // runAtRisk kills about one program in three, at a random moment, and reports whether it succeeded.
@@ -25,7 +27,7 @@ func runAtRisk(random *rand.Rand, cmd *exec.Cmd, life time.Duration) bool {
 // keeps, so snapshots keep reusing what a clean-up is about to delete.
 func TestCleanUpsBesideRecordersAndRestoresWithKills(t *testing.T) {
 	t.Parallel()
-	const successes = 12
+	successes := short.Cases(12)
 	p := newProject(t)
 	p.write(p.Project, early)
 	p.put("work", folder(0o755))
@@ -55,7 +57,7 @@ func TestCleanUpsBesideRecordersAndRestoresWithKills(t *testing.T) {
 			for i, done := 0, 0; done < successes; i++ {
 				if runAtRisk(random, command(i), life) {
 					done++
-				} else if i > 10*successes {
+				} else if i > 120 {
 					t.Errorf("%q keeps failing: %v", command(i).Args, run(command(i)))
 					return
 				}

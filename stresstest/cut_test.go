@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"timemachine/internal/testkit/short"
 )
 
 // The project and the store may be on two disks, so each loses in its own way.
@@ -102,7 +104,7 @@ func (p *powered) atEveryCut(cmd *exec.Cmd, verify func(done bool)) {
 	})
 	note("after the end", true)
 	for i, c := range slices.Backward(cuts) {
-		if !*full && !c.done && i%24 != 12 {
+		if !*full && !c.done && i%short.Stride(24) != 12 {
 			continue
 		}
 		p.doing = c.when

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"timemachine/internal/testkit/short"
 )
 
 // fault is what happens at a write.
@@ -43,7 +45,7 @@ func atEveryWrite(t *testing.T, set func(*project) scene) {
 			putBack := p.save()
 			first, stride := 1, 1
 			if !*full {
-				first, stride = 1+3*i, 11
+				first, stride = 1+short.Stride(3)*i, short.Stride(11)
 			}
 			var calls []string
 			for k, hit := first, true; hit; k += stride {

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"timemachine/internal/testkit/short"
 )
 
 var seeds = flag.Uint64("seeds", 16, "how many random histories to play")
@@ -36,7 +38,7 @@ type model struct {
 
 func TestRandomHistories(t *testing.T) {
 	t.Parallel()
-	for seed := range *seeds {
+	for seed := range short.Cases(*seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			m := &model{project: newProject(t), Rand: rand.New(rand.NewPCG(seed, 3)), rules: seed%4 > 0, surfaced: map[[2]string]bool{}}

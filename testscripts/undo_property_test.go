@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"timemachine/internal/testkit/short"
 	"timemachine/internal/testkit/testkit"
 )
 
@@ -116,7 +117,7 @@ func (d *day) changed() map[int]bool {
 }
 
 func TestUndoTakesOutExactlyTheAgentsEdits(t *testing.T) {
-	for seed := range uint64(*seeds) {
+	for seed := range uint64(short.Cases(*seeds)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 14))

@@ -117,6 +117,9 @@ func TestAsAnotherUser(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("the other tests already run without privileges")
 	}
+	if testing.Short() {
+		t.Skip("it repeats the other tests")
+	}
 	const nobody = 65534
 	dir, err := os.MkdirTemp("", "iso")
 	check(t, err)

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"timemachine/internal/testkit/short"
 )
 
 // judge plants a fault of the same size in source, builds the real project's
@@ -67,7 +69,8 @@ func TestPytestWithAnEditableInstall(t *testing.T) {
 	const python = "/usr/bin/python3"
 	need(t, python, "-c", "import ensurepip, pytest, setuptools, wheel")
 	// Setuptools writes a .pth file for a src folder, and a finder module for any other.
-	for _, dir := range []string{"src/calc", "elsewhere"} {
+	dirs := []string{"src/calc", "elsewhere"}
+	for _, dir := range dirs[:short.Cases(len(dirs))] {
 		t.Run(dir, func(t *testing.T) {
 			p := newProject(t, Copy)
 			layout := `{"" = "src"}`

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"timemachine/internal/testkit/short"
 )
 
 var (
@@ -71,7 +73,7 @@ func (m mutator) mutateMany(n int) {
 }
 
 func TestTreeEqualsGitAdd(t *testing.T) {
-	for seed := range uint64(25) {
+	for seed := range short.Cases[uint64](25) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			m := mutator{newProject(t), rand.New(rand.NewPCG(seed, 1))}
 			m.git("init", "-q")
@@ -96,7 +98,7 @@ func TestTreeEqualsGitAdd(t *testing.T) {
 }
 
 func TestCacheNeverChangesTheSnapshot(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range short.Cases[uint64](6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			m := mutator{newProject(t), rand.New(rand.NewPCG(seed, 2))}
 			m.git("init", "-q")

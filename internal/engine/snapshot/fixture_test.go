@@ -14,6 +14,7 @@ import (
 	"timemachine/internal/engine/scan"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
+	"timemachine/internal/testkit/short"
 )
 
 // project is a folder on disk, which is the referee for what its snapshots say.
@@ -25,10 +26,10 @@ type project struct {
 }
 
 func newProject(t *testing.T, seed uint64) *project {
-	p := &project{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), root: t.TempDir(), home: t.TempDir()}
+	p := &project{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), root: short.TempDir(t), home: t.TempDir()}
 	t.Setenv("HOME", p.home)
 	t.Setenv("XDG_CONFIG_HOME", "")
-	p.db = object.Open(t.TempDir())
+	p.db = object.Open(short.TempDir(t))
 	p.must(object.Init(p.db.Dir()))
 	t.Cleanup(func() { _ = p.db.Close() })
 	return p
@@ -151,7 +152,7 @@ func (p *project) files(s *snapshot.Snapshot, paths ...string) map[string]snapsh
 
 // eachPair checks successive snapshots of randomly changing projects.
 func eachPair(t *testing.T, check func(p *project, from, to *snapshot.Snapshot, was, is contents)) {
-	for seed := range uint64(8) {
+	for seed := range short.Cases[uint64](8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			defer syscall.Umask(syscall.Umask([]int{0o022, 0o002, 0o077}[seed%3]))
 			p := newProject(t, seed)

@@ -13,6 +13,7 @@ import (
 	"timemachine/internal/git/gitcmd"
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/testkit/gittest"
+	"timemachine/internal/testkit/short"
 )
 
 func must(t testing.TB, err error) {
@@ -37,7 +38,7 @@ func git(t *testing.T, dir string, args ...string) string {
 
 // scratchRepo makes a repository whose global excludes file is home/git/ignore.
 func scratchRepo(t *testing.T) (repo *gitrepo.Repo, home string) {
-	home = t.TempDir()
+	home = short.TempDir(t)
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", home)
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
@@ -120,7 +121,7 @@ func compareRandomRules(t *testing.T) {
 	settings := configOf(t, repo, home)
 
 	random := rand.New(rand.NewPCG(1, 2))
-	for round := range 400 {
+	for round := range short.Cases(400) {
 		settings.IgnoreCase = round%3 == 0
 		config := fmt.Sprintf("[core]\nignoreCase=%t\n", settings.IgnoreCase)
 		write(t, repo.GitDir+"/config", config)

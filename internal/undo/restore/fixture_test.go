@@ -19,6 +19,7 @@ import (
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
+	"timemachine/internal/testkit/short"
 	"timemachine/internal/undo/plan"
 )
 
@@ -29,7 +30,7 @@ type project struct {
 }
 
 func newProject(t testing.TB) *project {
-	dir := store.Resolve(t.TempDir())
+	dir := store.Resolve(short.TempDir(t))
 	s := settings.Settings{Home: dir + "/home", StoreDir: dir + "/store", MaxFileSize: 1 << 20, Timeout: time.Minute}
 	p := &project{TB: t}
 	p.check(os.Mkdir(dir+"/project", 0o755))

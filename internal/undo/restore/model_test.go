@@ -11,6 +11,7 @@ import (
 
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/timeline"
+	"timemachine/internal/testkit/short"
 )
 
 // mutate makes one random change among few names, so that they often collide.
@@ -46,7 +47,7 @@ func (p *project) mutate(r *rand.Rand, rules bool) {
 
 // Random histories: a restore is exact, happens once, loses no byte, and is taken back exactly.
 func TestRandomHistories(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range short.Cases[uint64](12) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			p, r, rules := newProject(t), rand.New(rand.NewPCG(seed, 1)), seed%3 > 0

@@ -19,6 +19,7 @@ import (
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
+	"timemachine/internal/testkit/short"
 	"timemachine/internal/undo/restore"
 )
 
@@ -98,10 +99,10 @@ func (p project) undo() error {
 
 // Undo walks back through random turns exactly, around the user's own file, and each undo can be taken back.
 func TestUndoWalksBack(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range short.Cases[uint64](12) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			dir, r, p := store.Resolve(t.TempDir()), rand.New(rand.NewPCG(seed, 2)), project{T: t}
+			dir, r, p := store.Resolve(short.TempDir(t)), rand.New(rand.NewPCG(seed, 2)), project{T: t}
 			p.check(os.Mkdir(dir+"/project", 0o755))
 			st, err := store.Create(settings.Settings{Home: dir + "/home", StoreDir: dir + "/store", MaxFileSize: 1 << 20, Timeout: time.Minute}, dir+"/project")
 			p.check(err)
