@@ -87,8 +87,11 @@ func (r *report) suggest(words ...string) string {
 	return r.env.Command(words...)
 }
 
-// inSession names the session where the project has several, and is else "".
+// inSession names the session where the project has several, and is else "". A recover is about them all.
 func (r *report) inSession() string {
+	if r.lost != nil {
+		return ""
+	}
 	if sessions, _ := timeline.Sessions(r.store); len(sessions) > 1 {
 		return "session " + history.Brief(r.store, r.session)
 	}

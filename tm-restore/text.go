@@ -40,7 +40,7 @@ func (r *report) printText(result *restore.Result) {
 	for _, line := range r.lostLines() {
 		env.Printf("%s\n", env.Wrap(0, line))
 	}
-	if session := r.inSession(); session != "" && r.lost == nil {
+	if session := r.inSession(); session != "" {
 		env.Printf("%s\n", env.Paint.Dim("In "+session+"."))
 	}
 	r.printPrompts(result)

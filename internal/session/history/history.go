@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"time"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/store"
@@ -40,11 +41,16 @@ func FindSession(st *store.Store, name string) (*timeline.Session, error) {
 			return session, nil
 		}
 	}
-	sessions, err := timeline.Sessions(st)
+	if name == "" {
+		if session := timeline.Latest(st); session != nil {
+			return session, nil
+		}
+	}
+	sessions, err := timeline.Begun(st)
 	if err != nil {
 		return nil, err
 	}
-	sessions = slices.DeleteFunc(sessions, func(s *timeline.Session) bool { return !strings.HasPrefix(s.ID, name) })
+	sessions = slices.DeleteFunc(sessions, func(s *timeline.Session) bool { return !strings.HasPrefix(s.ID, name) || s.Size() == 0 })
 	switch {
 	case len(sessions) == 0 && name == "":
 		return nil, fail.New("%w for %s", store.ErrNone, st.Root).Hint("let Claude Code work there, or take a checkpoint with: %s", fail.TM("snap"))
@@ -62,12 +68,15 @@ func (h *History) Ambiguous() ([]*timeline.Session, error) {
 	if !h.Guessed {
 		return nil, nil
 	}
-	sessions, err := timeline.Sessions(h.Store)
+	sessions, err := timeline.Begun(h.Store)
 	if err != nil {
 		return nil, err
 	}
 	var live []*timeline.Session
 	for _, session := range sessions {
+		if touched := session.Touched(); !touched.IsZero() && time.Since(touched) > timeline.IdleLimit || session.Size() == 0 {
+			continue
+		}
 		state, err := session.State()
 		if err != nil {
 			return nil, err
@@ -79,7 +88,7 @@ func (h *History) Ambiguous() ([]*timeline.Session, error) {
 	if len(live) < 2 {
 		return nil, nil
 	}
-	return live, nil
+	return timeline.ByLatest(live), nil
 }
 
 // Steps returns a session's steps by number, reading them once.

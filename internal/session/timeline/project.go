@@ -33,11 +33,15 @@ func Begun(st *store.Store) (sessions []*Session, err error) {
 // since a copy or a repair changes the files' times.
 func Sessions(st *store.Store) ([]*Session, error) {
 	sessions, err := Begun(st)
-	sessions = slices.DeleteFunc(sessions, func(s *Session) bool { return s.Size() == 0 })
+	return ByLatest(slices.DeleteFunc(sessions, func(s *Session) bool { return s.Size() == 0 })), err
+}
+
+// ByLatest sorts sessions as Sessions does.
+func ByLatest(sessions []*Session) []*Session {
 	for i, c := range cursors(sessions, func(s *Step) bool { return s.Kind != External }) {
 		sessions[i] = c.session
 	}
-	return sessions, err
+	return sessions
 }
 
 // Touched is a time after which the session has surely written nothing. It costs one stat.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/engine/store"
 )
 
 // Looked reports whether Snapshot is the disk at the step's time. A call that only
@@ -16,6 +17,17 @@ func (s *Step) Looked() bool {
 
 // Finds reports whether the step only came upon its changes, which a person or another session made.
 func (s *Step) Finds() bool { return s.Kind == External || s.Kind == Checkpoint || s.Kind == Baseline }
+
+// Latest returns the first of Sessions, without opening those that ended before it; nil if none has done anything.
+func Latest(st *store.Store) (latest *Session) {
+	sessions, _ := Begun(st) // Sessions reports
+	of := map[*Step]*Session{}
+	_ = search(sessions, func(s *Session, visit func(*Step) bool) error {
+		_ = s.Backward(func(step *Step) bool { of[step] = s; return step.Kind == External || visit(step) }) // its next reader reports
+		return nil
+	}, func(step *Step) bool { latest = of[step]; return false })
+	return latest
+}
 
 // StateAt returns the last step of any session that looked at the files at or before t, or nil.
 func StateAt(sessions []*Session, t time.Time) (found *Step, err error) {
