@@ -30,7 +30,10 @@ func TempDir(t testing.TB) string {
 	if testing.Short() {
 		if dir, err := os.MkdirTemp("/dev/shm", "tm-test-"); err == nil {
 			t.Cleanup(func() { _ = disk.RemoveAll(dir) })
-			return dir
+			// As with t.TempDir, what a test puts beside its folder is removed too.
+			if inner := dir + "/dir"; os.Mkdir(inner, 0o755) == nil {
+				return inner
+			}
 		}
 	}
 	return t.TempDir()
