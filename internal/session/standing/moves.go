@@ -160,7 +160,7 @@ func (r *replay) aim(m *move, earlier []*move) {
 		if m.isTakeBack() && next != nil && other.Restore.Journal == "" && refOf(other.Step) == (ref{next.Session, next.N - 1}) {
 			m.to, m.toBefore = other.Step, true
 		}
-		if m.reverts[refOf(other.Step)] || m.isTakeBack() && m.to != nil && refOf(m.to) == refOf(other.Step) {
+		if m.isTakeBack() && m.to != nil && refOf(m.to) == refOf(other.Step) {
 			m.takesBack = slices.Insert(m.takesBack, 0, j)
 		}
 	}
