@@ -20,7 +20,7 @@ GO_TEST = env CGO_ENABLED=0 go test -vet=off -timeout 30m
 PACKAGES = ./testscripts ./stresstest ./internal/cause/isolate ./...
 JOBS = $(shell expr 2 \* $$(getconf _NPROCESSORS_ONLN))
 
-.PHONY: apfs-test bench bench-blame browser-test build demo dist install test host-test lint long-test
+.PHONY: apfs-test bench bench-blame browser-test build demo dist install test host-test lint
 
 build:
 	$(GO_BUILD) -o "$$BIN/" ./...
@@ -40,12 +40,9 @@ dist:
 demo: build
 	"$$BIN/tm" demo
 
-# A third of the seeded cases. Tests spend much of their time waiting, so two run for each core.
+# A third of the seeded cases, or all of them with LONG=1. Tests spend much of their time waiting, so two run for each core.
 test:
-	$(GO_TEST) -short -p $(JOBS) -parallel $(JOBS) $(PACKAGES)
-
-long-test:
-	$(GO_TEST) $(PACKAGES)
+	$(GO_TEST) $(if $(LONG),,-short -p $(JOBS) -parallel $(JOBS)) $(PACKAGES)
 
 # Runs scripts on a FUSE disk that ignores letter case and Unicode form, as macOS does. Needs Linux.
 # That disk is slow, so these are the scripts about names and paths. For others: make apfs-test SCRIPTS='undo.*'
