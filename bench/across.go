@@ -44,8 +44,11 @@ func acrossSessions(b *bench) {
 	compare("`tm log --turns`", func(_ *project, n int) ([]string, string) {
 		return []string{"log", "--turns", "--json"}, sessionName(n - 1)
 	})
-	compare("`tm blame`", func(*project, int) ([]string, string) {
-		return []string{"blame", sourceName(0), "--json"}, sessionName(0)
+	compare("`tm blame` of an ordinary file", func(*project, int) ([]string, string) {
+		return []string{"blame", sourceName(70), "--json"}, sessionName(0)
+	})
+	compare("`tm blame` of a file that every session edits", func(_ *project, n int) ([]string, string) {
+		return []string{"blame", sourceName(0), "--json"}, sessionName(n - 1)
 	})
 	compare("`tm recover`, deleted in the latest session", func(_ *project, n int) ([]string, string) {
 		return []string{"recover", notesName(n - 1)}, notesName(n - 1)

@@ -119,7 +119,7 @@ func (a *agent) session(i, steps int) {
 		}
 		name := sourceName(a.random.Intn(historyFiles))
 		if n%100 == 7 {
-			name = sourceName(0) // so that every session has a hand in the file that is blamed
+			name = sourceName(0) // so that every session has a hand in one file
 		}
 		lines := strings.SplitAfter(string(try.Get(os.ReadFile(a.path(name)))), "\n")
 		switch notes := notesName(i); {
