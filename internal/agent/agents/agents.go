@@ -8,6 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+
+	"golang.org/x/term"
 
 	"timemachine/internal/agent/claude"
 	"timemachine/internal/agent/generic"
@@ -36,6 +39,10 @@ func Caller() event.Caller {
 	}
 	return event.Caller{}
 }
+
+// InShell reports whether an agent seems to have run this program. A person in a
+// terminal that the agent opened has the same variables, but also a keyboard.
+func InShell() bool { return Caller().Name != "" && !term.IsTerminal(int(os.Stdin.Fd())) }
 
 // Read decodes one payload. There is always an event, if only to say in which
 // project to report the error. Errors never quote the payload, which may hold secrets.

@@ -150,7 +150,7 @@ func (e *Env) RequirePerson() error {
 	case e.Slash && os.Getenv("TM_TYPED") != "1":
 		return fail.Refused("only a person may do this, and this /tm command was not typed by one; nothing was changed").
 			Hint("type the command yourself at the prompt")
-	case !e.Slash && agents.Caller().Name != "" && !isTerminal(os.Stdin):
+	case !e.Slash && agents.InShell():
 		return fail.Refused("only a person may do this, and the command came from inside %s; nothing was changed", agents.Caller().Name).
 			Hint("type it yourself, as /tm in Claude Code or as tm in a terminal")
 	}

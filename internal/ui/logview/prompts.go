@@ -12,6 +12,7 @@ import (
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/term"
+	"timemachine/internal/ui/verbs"
 )
 
 // Widths of a prompt on one line: in a pipe, and as much as any terminal shows.
@@ -44,7 +45,12 @@ func Captions(session *timeline.Session, numbers ...int) map[int]Caption {
 	return captions
 }
 
+// readPrompts gives none to an agent's shell. What is printed there is stored as
+// a step's result, and would go from there into a report.
 func readPrompts(session *timeline.Session, numbers []int) map[int]timeline.Turn {
+	if !verbs.InSlash() && agents.InShell() {
+		return nil
+	}
 	turns, _ := session.Turns(slices.Min(numbers))
 	maps.DeleteFunc(turns, func(n int, _ timeline.Turn) bool { return !slices.Contains(numbers, n) })
 	agents.FillPrompts(session, turns)

@@ -110,9 +110,7 @@ func (w *Window) headings(g group, newStretch bool) []line {
 	if began := cmp.Or(turn.Time, g.nodes[0].step.Time); !began.IsZero() {
 		heading = append(heading, text(dim, separator+clock(began)))
 	}
-	caption := w.captions[g.turn]
-	caption.Prompt = cmp.Or(caption.Prompt, turn.Prompt.Text)
-	if told := caption.span(); told.text != "" {
+	if told := w.captions[g.turn].span(); told.text != "" {
 		heading = append(heading, text(dim, separator), told)
 	}
 	return append(lines, heading)
