@@ -53,6 +53,13 @@ type move struct {
 
 func (m *move) isTakeBack() bool { return m.Restore.Verb == timeline.VerbTakeBack }
 
+func (m *move) goal() object.ID {
+	if m.toBefore {
+		return m.to.Before
+	}
+	return m.to.Snapshot
+}
+
 func (m *move) touchesAny(step *timeline.Step) bool {
 	return slices.ContainsFunc(step.Files, func(f timeline.File) bool { return m.touched[f.Name()] })
 }
@@ -129,27 +136,47 @@ func (r *replay) index(steps []timeline.Step) {
 			}
 		}
 	}
-	for i, m := range r.moves {
+	whole := r.moves
+	r.moves = nil
+	for _, m := range whole {
 		r.steps[refOf(m.Step)] = m.Step
-		r.aim(m, r.moves[:i])
+		for _, part := range r.split(m.Step) {
+			r.aim(part, r.moves)
+			r.moves = append(r.moves, part)
+		}
 	}
+}
+
+// split gives a move for each state that the step went to. Only a recover has several:
+// each file comes from the last of them that holds it.
+func (r *replay) split(step *timeline.Step) []*move {
+	var moves []*move
+	for _, state := range append([]string{step.Restore.To}, step.Restore.From...) {
+		to, before := strings.CutSuffix(state, "^")
+		moves = append(moves, &move{Step: step, touched: map[string]bool{}, to: r.find(to), toBefore: before})
+	}
+	for _, path := range history.PathsOf(r.store.DB, step) {
+		last := moves[0]
+		for _, m := range moves[1:] {
+			if m.to != nil && (last.to == nil || after(m.to, last.to)) && r.same(path, step.Snapshot, m.goal()) {
+				last = m
+			}
+		}
+		last.touched[path] = true
+	}
+	return moves
 }
 
 // aim works out what a move was about.
 func (r *replay) aim(m *move, earlier []*move) {
-	m.touched, m.reverts = map[string]bool{}, map[ref]bool{}
-	for _, path := range history.PathsOf(r.store.DB, m.Step) {
-		m.touched[path] = true
-	}
+	m.reverts = map[ref]bool{}
 	for _, text := range m.Restore.Reverts {
 		if step, ok := parseRef(text); ok {
 			m.reverts[step] = true
 		}
 	}
-	if len(m.reverts) == 0 {
-		var to string
-		to, m.toBefore = strings.CutSuffix(m.Restore.To, "^")
-		m.to = r.find(to)
+	if len(m.reverts) > 0 {
+		m.to, m.toBefore = nil, false
 	}
 	for j, other := range slices.Backward(earlier) {
 		// A restore that was cut off is taken back alone, or with the step that finished it.
