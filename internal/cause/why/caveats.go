@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"timemachine/internal/cause/outline"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/standing"
@@ -107,7 +108,7 @@ func (known scopes) review(lineage []timeline.Step) (leftOut int, fixes []timeli
 			judged[key] = true
 			var answer *timeline.Step
 			for _, pass := range passes {
-				if (sameCommand(pass, step) || known.clears(pass, step)) && !dropsTests(pass, step) {
+				if (sameCommand(pass, step) || known.clears(pass, step)) && !leavesOut(pass, step, lineage[i+1:]) {
 					answer = pass
 				}
 			}
@@ -123,6 +124,21 @@ func (known scopes) review(lineage []timeline.Step) (leftOut int, fixes []timeli
 }
 
 func sameCommand(a, b *timeline.Step) bool { return Command(a) == Command(b) && a.Cwd == b.Cwd }
+
+// leavesOut reports whether a pass ran without tests of a failing run. Where it counts
+// none, the sign is that one of the steps since deleted a file in which they failed.
+func leavesOut(pass, failing *timeline.Step, since []timeline.Step) bool {
+	if pass.Test.Passed != nil {
+		return dropsTests(pass, failing)
+	}
+	gone := map[string]bool{}
+	for i := 0; i < len(since) && since[i].N <= pass.N; i++ {
+		for _, f := range since[i].Files {
+			gone[f.Name()] = f.Change == "D"
+		}
+	}
+	return slices.ContainsFunc(failing.Test.Files, func(path string) bool { return gone[path] && outline.IsTest(path) })
+}
 
 // dropsTests reports whether a pass of the same command ran fewer tests than another run, as after one was deleted or skipped.
 func dropsTests(pass, other *timeline.Step) bool {

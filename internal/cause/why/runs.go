@@ -156,10 +156,15 @@ func (known scopes) soleFix(failing *timeline.Step, since []*timeline.Step) (fix
 			fix, asFailed = step, !step.Before.IsZero() && step.Before == failing.Snapshot
 		}
 	}
-	if fix == nil || isAside(fix, failing) {
+	if fix == nil || isAside(fix, failing) || since[0].Test.Passed == nil && !failing.Test.Broken && altersTests(fix) {
 		return nil
 	}
 	return fix
+}
+
+// altersTests reports whether a step may have skipped or deleted a test, which only a run that counts them would show.
+func altersTests(step *timeline.Step) bool {
+	return slices.ContainsFunc(step.Files, func(f timeline.File) bool { return f.Change != "A" && outline.IsTest(f.Name()) })
 }
 
 // isAside reports whether a step only added files that are not code, and that the failure does not name.

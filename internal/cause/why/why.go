@@ -63,7 +63,7 @@ func (a *Answer) Update(st *store.Store) (err error) {
 	if a.Fixed != nil {
 		a.Caveats, err = Qualify(st, a.steps, a.Fixed, nil)
 		// Only this failure is asked about.
-		if a.Caveats.LeftOut = 0; dropsTests(a.Fixed, a.Failing) {
+		if a.Caveats.LeftOut = 0; leavesOut(a.Fixed, a.Failing, a.Fixes) {
 			a.Caveats.LeftOut = a.Failing.N
 		}
 	}
