@@ -28,8 +28,9 @@ func ParseEnd(text string, now time.Time) (time.Time, error) {
 
 // Continues reports whether next is the rest of a time that a shell split at a space, as in "@yesterday 12:00".
 func Continues(begun, next string) bool {
+	_, wholeDay, _ := parse(begun, time.Now())
 	_, _, err := parse(begun+" "+next, time.Now())
-	return err == nil && strings.TrimSpace(next) != ""
+	return err == nil && (wholeDay || strings.Contains(next, ":")) && strings.TrimSpace(next) != ""
 }
 
 func parse(text string, now time.Time) (t time.Time, wholeDay bool, err error) {

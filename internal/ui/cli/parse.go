@@ -93,10 +93,10 @@ func parse(program string, target any, args []string, env *Env) (Command, error)
 	return command, env.configure(*shared.globals())
 }
 
-// joinTimes makes one word of a day and its clock time, so that "@yesterday 12:00" needs no quotes.
+// joinTimes makes one word of a day and its clock time, so that "@yesterday noon" needs no quotes.
 func joinTimes(args []string) []string {
 	for i := 0; i+1 < len(args) && args[i] != "--"; i++ {
-		if strings.HasPrefix(args[i], history.TimePrefix) && strings.Contains(args[i+1], ":") && when.Continues(args[i], args[i+1]) {
+		if strings.HasPrefix(args[i], history.TimePrefix) && when.Continues(args[i], args[i+1]) {
 			args = slices.Concat(args[:i], []string{args[i] + " " + args[i+1]}, args[i+2:])
 		}
 	}
