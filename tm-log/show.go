@@ -17,7 +17,7 @@ import (
 )
 
 type showCommand struct {
-	Step  string `arg:"" placeholder:"N" complete:"step,turn" help:"A step's number, t2 for a turn, ID:N for another session's, or - for the step on stdin."`
+	Step  string `arg:"" placeholder:"N" complete:"step" help:"A step's number, t2 for a turn, ID:N for another session's, or - for the step on stdin."`
 	Patch bool   `short:"p" help:"Add the diff of what the step or turn changed."`
 }
 
