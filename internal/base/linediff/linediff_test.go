@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"timemachine/internal/testkit/short"
 )
 
 // check applies the edits and returns how many lines they add and remove.
@@ -59,7 +61,7 @@ func distance(a, b [][]byte) int {
 
 func TestSmallFilesGetAShortestScript(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for range 5000 {
+	for range short.Cases(5000) {
 		kinds := 1 + r.IntN(12)
 		pick := func(int) int { return r.IntN(kinds) }
 		a, b := file(r.IntN(30), pick), file(r.IntN(30), pick)
@@ -71,7 +73,7 @@ func TestSmallFilesGetAShortestScript(t *testing.T) {
 
 func TestFilesPastTheExactSearch(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for range 25 {
+	for range short.Cases(25) {
 		kinds := 2 << r.IntN(12)
 		pick := func(int) int { return r.IntN(kinds) }
 		check(t, file(r.IntN(5000), pick), file(r.IntN(5000), pick))

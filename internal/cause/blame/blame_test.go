@@ -11,6 +11,7 @@ import (
 
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
+	"timemachine/internal/testkit/short"
 )
 
 // In the model every line is unique and names the step that wrote it.
@@ -83,7 +84,7 @@ func TestDivideKeepsOnlyEqualLines(t *testing.T) {
 		}
 		return b
 	}
-	for range 20000 {
+	for range short.Cases(20000) {
 		before, after := text(), text()
 		old, now := slices.Collect(strings.Lines(string(before))), slices.Collect(strings.Lines(string(after)))
 		var claims []claim
