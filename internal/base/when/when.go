@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"timemachine/internal/base/fail"
@@ -72,8 +73,9 @@ func splitDay(text string, now time.Time) (day, clock string) {
 }
 
 var (
-	// Five digits of weeks are still within a time.Time's range.
-	amount = regexp.MustCompile(`^(\d{1,5}(?:\.\d+)?) ?([A-Z]+) ?`)
+	// Five digits of weeks are still within a time.Time's range. The recorder links this
+	// package, so nothing is compiled at start-up.
+	amount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d{1,5}(?:\.\d+)?) ?([A-Z]+) ?`) })
 	units  = map[string]int{
 		"S": 1, "SEC": 1, "SECOND": 1, "M": 60, "MIN": 60, "MINUTE": 60, "H": 3600, "HOUR": 3600,
 		"D": 86400, "DAY": 86400, "W": 604800, "WEEK": 604800,
@@ -84,7 +86,7 @@ var (
 func ago(text string, now time.Time) (time.Time, bool) {
 	seconds := 0.0
 	for text = strings.TrimSuffix(text, " AGO"); ; {
-		m := amount.FindStringSubmatch(text)
+		m := amount().FindStringSubmatch(text)
 		if m == nil {
 			return now, false
 		}
