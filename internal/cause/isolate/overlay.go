@@ -14,7 +14,6 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/store"
-	"timemachine/internal/git/gitrepo"
 )
 
 const probeTimeout = 20 * time.Second
@@ -56,7 +55,7 @@ func (s *Setup) probe() error {
 func (s *Setup) mountsIn(dir string) (*mounts, error) {
 	m := &mounts{Root: s.store.Root, Upper: filepath.Join(dir, "upper"), Work: filepath.Join(dir, "work"), Network: s.options.Network}
 	// The overlay does not cover the repository of a linked worktree, or one above the project.
-	if repo, ok := gitrepo.Find(s.store.Root, s.store.Settings.Home); ok {
+	if repo, ok := s.store.Repo(); ok {
 		for _, gitDir := range []string{repo.CommonDir, repo.GitDir} {
 			if _, inside := s.store.Rel(gitDir); !inside {
 				m.ReadOnly = append(m.ReadOnly, gitDir)

@@ -62,9 +62,12 @@ func HookRoot(s settings.Settings, projectDir, cwd, session string) string {
 	return At(s, Resolve(projectDir)).movedTo(cwd, session)
 }
 
+// Repo returns the git repository that the project is in, if any.
+func (st *Store) Repo() (*gitrepo.Repo, bool) { return gitrepo.Find(st.Root, st.Settings.Home) }
+
 // Head returns the project's git HEAD as it is now, or "".
 func (st *Store) Head() string {
-	if repo, ok := gitrepo.Find(st.Root, st.Settings.Home); ok {
+	if repo, ok := st.Repo(); ok {
 		return repo.Head()
 	}
 	return ""

@@ -17,7 +17,7 @@ func (b *Book) noteMoves(step *timeline.Step, before, now string) {
 	if now == "" {
 		return
 	}
-	repo, ok := gitrepo.Find(b.store.Root, b.store.Settings.Home)
+	repo, ok := b.store.Repo()
 	if !ok {
 		return
 	}
@@ -71,7 +71,7 @@ func (b *Book) unstashed() (gone []string) {
 }
 
 func (b *Book) stashes() []string {
-	if repo, ok := gitrepo.Find(b.store.Root, b.store.Settings.Home); ok {
+	if repo, ok := b.store.Repo(); ok {
 		return repo.Stashes()
 	}
 	return nil

@@ -14,7 +14,6 @@ import (
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
-	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 )
@@ -25,7 +24,7 @@ const maxVisitWait = 10 * time.Second
 // planVisits lists the work trees that a call can change, besides the one that it begins in.
 func (r *Recorder) planVisits(state *timeline.State, call *timeline.Call, cwd, start string) (visits []timeline.Visit) {
 	roots := slices.Clone(state.Worktrees)
-	if repo, ok := gitrepo.Find(r.Store.Root, r.Store.Settings.Home); ok {
+	if repo, ok := r.Store.Repo(); ok {
 		roots = append(roots, repo.Siblings()...)
 	}
 	for _, file := range call.Files {

@@ -9,7 +9,6 @@ import (
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/engine/watch"
-	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/event"
 )
 
@@ -20,7 +19,7 @@ func (r *Recorder) warm(e *event.Event) {
 	if e.Kind != event.SessionStart || !r.InHook || r.outer != nil || st.Off != "" || !st.Settings.AutoSnapshot {
 		return
 	}
-	_, inGit := gitrepo.Find(st.Root, st.Settings.Home)
+	_, inGit := st.Repo()
 	if _, others := vcs.Find(st.Root, st.Settings.Home); !inGit && len(others) == 0 || capture.Refused(st) != nil {
 		return
 	}

@@ -43,7 +43,7 @@ func (d *draft) withGitsChanges(ctx context.Context, step *timeline.Step, before
 		return fail.Refused("step %d moved git's HEAD, and its own edits cannot be told from git's: %w", step.N, cause).
 			Hint("to put back the files as it found them, git's changes too, see: %s", fail.TM("restore", step.Ref()+"^"))
 	}
-	repo, ok := gitrepo.Find(d.Store.Root, d.Store.Settings.Home)
+	repo, ok := d.Store.Repo()
 	if !ok {
 		return nil, unknown(errors.New("the repository is gone"))
 	}
@@ -123,7 +123,7 @@ func (v *view) duringMerges(steps []*timeline.Step) map[int][]gitrepo.Move {
 		if n == 0 || first.Moves[n-1].Stopped == "" {
 			continue
 		}
-		if repo, ok := gitrepo.Find(v.Store.Root, v.Store.Settings.Home); !ok || repo.Stopped() == first.Moves[n-1] {
+		if repo, ok := v.Store.Repo(); !ok || repo.Stopped() == first.Moves[n-1] {
 			continue
 		}
 		for _, step := range steps[i+1:] {
