@@ -87,6 +87,9 @@ func At(s settings.Settings, root string) *Store {
 	return st
 }
 
+// Close lets go of the packs that were read. A process that outlives its use of the store must call it.
+func (st *Store) Close() error { return errors.Join(st.DB.Close(), st.Kept.Close()) }
+
 func folderName(root string) string {
 	sum := sha1.Sum([]byte(root))
 	name := cmp.Or(strings.Trim(filepath.Base(root), "/"), "root")

@@ -242,6 +242,7 @@ func (r *Recorder) inTree(ctx context.Context, v timeline.Visit, turn int, use f
 		return err
 	}
 	st := inner.Store
+	defer st.Close()
 	if capture.Refused(st) != nil || !v.Named && capture.Cold(st) && st.Busy() {
 		return nil
 	}

@@ -44,7 +44,7 @@ func join(state *timeline.State, root string) {
 	}
 }
 
-// inner returns the recorder of the same session in another work tree.
+// inner returns the recorder of the same session in another work tree. The caller closes its store.
 func (r *Recorder) inner(root string, turn int) (*Recorder, error) {
 	st, err := store.Create(r.Store.Settings, root)
 	session := timeline.At(st, r.Session.ID)
@@ -77,7 +77,7 @@ func (r *Recorder) forward(ctx context.Context, e *event.Event, todo *work) erro
 		} else if e.Kind == event.BatchEnd {
 			passed.Calls = slices.DeleteFunc(slices.Clone(e.Calls), func(c event.Call) bool { return r.ranOutside(callID(c), root) })
 		}
-		errs = append(errs, inner.Handle(ctx, &passed))
+		errs = append(errs, inner.Handle(ctx, &passed), inner.Store.Close())
 	}
 	return errors.Join(errs...)
 }
