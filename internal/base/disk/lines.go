@@ -13,7 +13,7 @@ import (
 // AppendLine adds one line to a log and returns the log's new size. A last line
 // that a kill left unfinished is closed first, so that it cannot swallow this one.
 func AppendLine(name string, line []byte) (int64, error) {
-	f, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_APPEND, FilePerm)
+	f, err := Open(name, os.O_RDWR|os.O_CREATE|os.O_APPEND)
 	if err != nil {
 		return 0, err
 	}
@@ -43,7 +43,7 @@ func AppendLine(name string, line []byte) (int64, error) {
 // and reports the offset reached. A log that does not exist is empty. The last
 // line may be torn; callers drop what they cannot parse.
 func ReadLines(name string, offset int64, visit func(line []byte) bool) (int64, error) {
-	f, err := os.Open(name)
+	f, err := Open(name, os.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
 	} else if err != nil {
@@ -69,7 +69,7 @@ func ReadLines(name string, offset int64, visit func(line []byte) bool) (int64, 
 // ReadLinesBackward is ReadLines from the end, so the latest lines cost the
 // same to reach in a log of any length.
 func ReadLinesBackward(name string, visit func(line []byte) bool) error {
-	f, err := os.Open(name)
+	f, err := Open(name, os.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -81,9 +81,10 @@ func ReadLinesBackward(name string, visit func(line []byte) bool) error {
 		return err
 	}
 	var rest []byte
-	for offset > 0 {
+	// Most readers want a line or two.
+	for least := int64(4 << 10); offset > 0; least = 32 << 10 {
 		// Growing with the unfinished line keeps one huge line linear.
-		n := min(offset, max(32<<10, int64(len(rest))))
+		n := min(offset, max(least, int64(len(rest))))
 		offset -= n
 		block := make([]byte, n, n+int64(len(rest)))
 		if _, err := f.ReadAt(block, offset); err != nil {

@@ -30,7 +30,7 @@ func ReadOnly(err error) bool { return errors.Is(err, unix.EROFS) || errors.Is(e
 
 func lock(ctx context.Context, name string, flag int) (*os.File, error) {
 	for {
-		f, err := os.OpenFile(name, flag, FilePerm)
+		f, err := Open(name, flag)
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +66,7 @@ func await(ctx context.Context, f *os.File) error {
 
 // Locked reports whether some process holds the lock on name just now.
 func Locked(name string) bool {
-	f, err := os.Open(name)
+	f, err := Open(name, os.O_RDONLY)
 	if err != nil {
 		return false
 	}

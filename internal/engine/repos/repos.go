@@ -33,7 +33,7 @@ type Known struct {
 
 // Load reads file. If that is missing or damaged, no repository is known.
 func Load(file string) *Known {
-	data, _ := os.ReadFile(file)
+	data, _ := disk.ReadSmall(file)
 	k := &Known{file: file, saved: data}
 	if json.Unmarshal(data, k) != nil {
 		return &Known{file: file, saved: []byte("{}")}

@@ -6,7 +6,6 @@
 package snapshot
 
 import (
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -64,29 +63,6 @@ func LoadBeside(db *object.DB, id object.ID, open []*Snapshot) (*Snapshot, error
 		return nil, fmt.Errorf("read the manifest of snapshot %s: %w", id.Short(), err)
 	}
 	return s, nil
-}
-
-func readManifest(db *object.DB, id object.ID) (*Manifest, error) {
-	commit, err := db.ReadCommit(id)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := db.ReadTree(commit.Tree)
-	if err != nil {
-		return nil, err
-	}
-	entry, ok := find(entries, manifestName)
-	if !ok {
-		return nil, object.ErrCorrupt
-	}
-	_, data, err := db.Read(entry.ID)
-	if err != nil {
-		return nil, err
-	}
-	var m Manifest
-	err = json.Unmarshal(data, &m)
-	m.hideVersionControl()
-	return &m, err
 }
 
 // Manifest returns what is kept beside the tree. Callers must not change it.
@@ -234,11 +210,10 @@ func (s *Snapshot) tree(id object.ID) ([]object.Entry, error) {
 	if entries, ok := s.trees[id]; ok {
 		return entries, nil
 	}
-	entries, err := readTree(s.db, id)
+	entries, err := treeByName(s.db, id)
 	if err != nil {
 		return nil, err
 	}
-	sortByName(entries)
 	if s.trees == nil {
 		s.trees = map[object.ID][]object.Entry{}
 	}

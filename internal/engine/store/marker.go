@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,7 +40,7 @@ type earlierFolder struct {
 }
 
 func readMarker(dir string) (*marker, error) {
-	data, err := os.ReadFile(filepath.Join(dir, markerName))
+	data, err := disk.ReadSmall(filepath.Join(dir, markerName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fail.New("cannot open the store: %w", err).Hint("check the folder's owner and permissions")
 	}

@@ -56,10 +56,14 @@ func HookRoot(s settings.Settings, projectDir, cwd, session string) string {
 	if root, ok := Workspace(s, cwd); ok {
 		return root
 	}
-	if projectDir == "" {
-		return At(s, cwd).movedTo(cwd, session)
+	root := cwd
+	if projectDir != "" && projectDir != cwd {
+		root = Resolve(projectDir)
 	}
-	return At(s, Resolve(projectDir)).movedTo(cwd, session)
+	if inside(cwd, root) && disk.IsFolder(root) {
+		return root
+	}
+	return At(s, root).movedTo(cwd, session)
 }
 
 // Repo returns the git repository that the project is in, if any.

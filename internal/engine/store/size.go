@@ -33,7 +33,7 @@ type sizeEstimate struct {
 }
 
 func readSizeEstimate(st *Store) (m sizeEstimate) {
-	data, _ := os.ReadFile(st.Path("cache", meterName))
+	data, _ := disk.ReadSmall(st.Path("cache", meterName))
 	if _, err := fmt.Sscan(string(data), &m.measured, &m.added, &m.at); err != nil {
 		return sizeEstimate{}
 	}
@@ -42,7 +42,7 @@ func readSizeEstimate(st *Store) (m sizeEstimate) {
 
 // write overwrites a line of fixed width in place, which is cheaper than a rename.
 func (m sizeEstimate) write(st *Store) {
-	if f, err := os.OpenFile(st.CacheFile(meterName), os.O_WRONLY|os.O_CREATE, disk.FilePerm); err == nil {
+	if f, err := disk.Open(st.CacheFile(meterName), os.O_WRONLY|os.O_CREATE); err == nil {
 		_, _ = fmt.Fprintf(f, "%20d %20d %20d\n", m.measured, m.added, m.at)
 		_ = f.Close()
 	}

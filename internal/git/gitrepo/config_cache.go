@@ -95,7 +95,11 @@ func (q *question) sum(c Config, texts string) string {
 func readAll(files []string) string {
 	var all strings.Builder
 	for _, file := range files {
-		fmt.Fprintf(&all, "#%q %t\n%s\n", file, stamp(file) != "", strings.TrimPrefix(readText(file, maxConfigSize), "\ufeff"))
+		text, exists := "", stamp(file) != ""
+		if exists {
+			text = readText(file, maxConfigSize)
+		}
+		fmt.Fprintf(&all, "#%q %t\n%s\n", file, exists, strings.TrimPrefix(text, "\ufeff"))
 	}
 	return all.String()
 }

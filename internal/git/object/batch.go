@@ -88,8 +88,9 @@ func putPacked(pack *packWriter, id ID, k Kind, data []byte) error {
 
 func (db *DB) putLoose(id ID, k Kind, data []byte) error {
 	head := header(k, int64(len(data)))
-	if size := len(head) + len(data) + storedOverhead; size <= diskBlock {
-		return db.writeFile(looseName(id), appendStored(make([]byte, 0, size), append(head, data...)))
+	// A tree is mostly hashes, which do not shrink, and the next call reads it again.
+	if size := len(head) + len(data) + storedOverhead; size <= diskBlock || k == Tree {
+		return db.writeFile(looseName(id), appendStored(make([]byte, 0, size+size>>13), append(head, data...)))
 	}
 	t, err := db.newTemp("object")
 	if err != nil {

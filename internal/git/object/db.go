@@ -15,7 +15,7 @@ const packDir = "objects/pack"
 // use, also beside other processes and `git repack`.
 type DB struct {
 	dir    string
-	bases  baseCache
+	bases  *baseCache
 	memory atomic.Pointer[sync.Map] // of memoryCopy by ID; nil unless KeepInMemory was called
 
 	mu      sync.Mutex
@@ -26,7 +26,7 @@ type DB struct {
 }
 
 // Open returns the database in gitDir without touching the disk.
-func Open(gitDir string) *DB { return &DB{dir: gitDir} }
+func Open(gitDir string) *DB { return &DB{dir: gitDir, bases: newBaseCache()} }
 
 // Dir returns the repository's folder.
 func (db *DB) Dir() string { return db.dir }
@@ -47,7 +47,7 @@ func (db *DB) Close() error {
 	defer db.mu.Unlock()
 	releaseAll(db.packs)
 	db.packs, db.listed = nil, false
-	db.bases.clear()
+	db.bases.Clear()
 	return nil
 }
 
@@ -141,7 +141,7 @@ func (db *DB) listPacks() error {
 		if p := known[base]; p != nil && p.index.isCurrent(base+".idx") {
 			delete(known, base)
 			db.packs = append(db.packs, p)
-		} else if p, err := newPack(base, &db.bases); err == nil {
+		} else if p, err := newPack(base, db.bases); err == nil {
 			db.packs = append(db.packs, p)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			failure = err

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"hash/adler32"
 	"io"
+	"math"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
@@ -16,17 +17,23 @@ const (
 	level = zlib.BestSpeed
 	// A loose file of up to one disk block takes that block, compressed or not.
 	diskBlock = 4096
-	// storedOverhead is what appendStored adds.
+	// storedOverhead is what appendStored adds to under 64 KiB.
 	storedOverhead = 11
 )
 
-// appendStored wraps under 64 KiB as a zlib stream without compressing, which
-// spares a short-lived process the compressor's tables.
+// appendStored wraps data as a zlib stream without compressing it.
 func appendStored(b, data []byte) []byte {
-	b = append(b, 0x78, 0x01, 0x01) // zlib header; final block, stored
-	b = binary.LittleEndian.AppendUint16(b, uint16(len(data)))
-	b = binary.LittleEndian.AppendUint16(b, ^uint16(len(data)))
-	return binary.BigEndian.AppendUint32(append(b, data...), adler32.Checksum(data))
+	b = append(b, 0x78, 0x01) // zlib's header
+	for rest, final := data, byte(0); final == 0; {
+		n := min(len(rest), math.MaxUint16)
+		if n == len(rest) {
+			final = 1
+		}
+		b = binary.LittleEndian.AppendUint16(append(b, final), uint16(n))
+		b = binary.LittleEndian.AppendUint16(b, ^uint16(n))
+		b, rest = append(b, rest[:n]...), rest[n:]
+	}
+	return binary.BigEndian.AppendUint32(b, adler32.Checksum(data))
 }
 
 // deflater is a reusable compressor that writes in large pieces.

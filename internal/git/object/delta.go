@@ -3,7 +3,8 @@ package object
 import (
 	"cmp"
 	"encoding/binary"
-	"sync"
+
+	"timemachine/internal/base/memo"
 )
 
 // maxDeltaResult is twice the size past which git stops making deltas.
@@ -89,42 +90,6 @@ type baseKey struct {
 
 // baseCache keeps the objects rebuilt last, because neighbouring snapshots
 // share most of their chains.
-type baseCache struct {
-	mu      sync.Mutex
-	objects map[baseKey]rebuilt
-	order   []baseKey // oldest first
-	bytes   int
-}
+type baseCache = memo.Cache[baseKey, rebuilt]
 
-func (c *baseCache) get(p *pack, offset int64) (rebuilt, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	obj, ok := c.objects[baseKey{p, offset}]
-	return obj, ok
-}
-
-func (c *baseCache) add(p *pack, offset int64, obj rebuilt) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	key := baseKey{p, offset}
-	if _, ok := c.objects[key]; ok || len(obj.data) > baseCacheBytes {
-		return
-	}
-	for c.bytes+len(obj.data) > baseCacheBytes || len(c.order) == baseCacheEntries {
-		c.bytes -= len(c.objects[c.order[0]].data)
-		delete(c.objects, c.order[0])
-		c.order = c.order[1:]
-	}
-	if c.objects == nil {
-		c.objects = map[baseKey]rebuilt{}
-	}
-	c.objects[key] = obj
-	c.order = append(c.order, key)
-	c.bytes += len(obj.data)
-}
-
-func (c *baseCache) clear() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.objects, c.order, c.bytes = nil, nil, 0
-}
+func newBaseCache() *baseCache { return memo.New[baseKey, rebuilt](baseCacheEntries, baseCacheBytes) }

@@ -29,7 +29,7 @@ type Sieve struct {
 
 // Sift reads a pack, named without its ending, for the objects that pass keep.
 func Sift(base string, keep func(ID) bool) (*Sieve, error) {
-	p, err := newPack(base, &baseCache{})
+	p, err := newPack(base, newBaseCache())
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (s *Sieve) Hollow() error {
 	if err := os.Chmod(s.base+".pack", disk.FilePerm); err != nil { // git's own are read-only
 		return err
 	}
-	f, err := openFile(s.base+".pack", os.O_WRONLY)
+	f, err := disk.Open(s.base+".pack", os.O_WRONLY)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ import (
 	"sort"
 
 	"golang.org/x/sys/unix"
+
+	"timemachine/internal/base/disk"
 )
 
 // A version 2 index is a header, 256 running counts by first byte, then tables
@@ -36,7 +38,7 @@ type index struct {
 }
 
 func mapIndex(path string) (index, error) {
-	f, err := openFile(path, os.O_RDONLY)
+	f, err := disk.Open(path, os.O_RDONLY)
 	if err != nil {
 		return index{}, err
 	}

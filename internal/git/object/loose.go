@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"timemachine/internal/base/disk"
 )
 
 func looseName(id ID) string {
@@ -46,7 +48,7 @@ func (db *DB) anyLoose() bool {
 type looseCopy string
 
 func (c looseCopy) open() (*body, error) {
-	f, err := openFile(string(c), os.O_RDONLY)
+	f, err := disk.Open(string(c), os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}

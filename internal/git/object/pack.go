@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
+
+	"timemachine/internal/base/disk"
 )
 
 const (
@@ -55,7 +57,7 @@ func (p *pack) open() error {
 	if p.file != nil {
 		return nil
 	}
-	f, err := openFile(p.base+".pack", os.O_RDONLY)
+	f, err := disk.Open(p.base+".pack", os.O_RDONLY)
 	if err != nil {
 		return err
 	}
@@ -183,7 +185,7 @@ func (p *pack) readEntry(e packEntry) ([]byte, error) {
 // resolve rebuilds a delta's object. The result is shared with the cache.
 func (p *pack) resolve(e packEntry) (rebuilt, error) {
 	var chain []packEntry
-	obj, cached := p.bases.get(p, e.offset)
+	obj, cached := p.bases.Get(baseKey{p, e.offset})
 	for !cached && e.isDelta() {
 		if chain = append(chain, e); len(chain) > maxChain {
 			return rebuilt{}, corrupt("deltas form a cycle")
@@ -192,7 +194,7 @@ func (p *pack) resolve(e packEntry) (rebuilt, error) {
 		if e, err = p.entryAt(e.base); err != nil {
 			return rebuilt{}, err
 		}
-		obj, cached = p.bases.get(p, e.offset)
+		obj, cached = p.bases.Get(baseKey{p, e.offset})
 	}
 	if !cached {
 		data, err := p.readEntry(e)
@@ -200,7 +202,7 @@ func (p *pack) resolve(e packEntry) (rebuilt, error) {
 			return rebuilt{}, err
 		}
 		obj = rebuilt{e.kind, data}
-		p.bases.add(p, e.offset, obj)
+		p.bases.Add(baseKey{p, e.offset}, obj, len(obj.data))
 	}
 	for _, e := range slices.Backward(chain) {
 		delta, err := p.readEntry(e)
@@ -210,7 +212,7 @@ func (p *pack) resolve(e packEntry) (rebuilt, error) {
 		if obj.data, err = applyDelta(obj.data, delta); err != nil {
 			return rebuilt{}, err
 		}
-		p.bases.add(p, e.offset, obj)
+		p.bases.Add(baseKey{p, e.offset}, obj, len(obj.data))
 	}
 	return obj, nil
 }

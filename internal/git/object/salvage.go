@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"timemachine/internal/base/disk"
 )
 
 // DamagedPacks reads every pack in full. It names, without their endings, those
@@ -32,7 +34,7 @@ func checkPack(base string) error {
 	if err := cmp.Or(CheckSum(base+".idx"), CheckSum(base+".pack")); err != nil {
 		return err
 	}
-	p, err := newPack(base, &baseCache{})
+	p, err := newPack(base, newBaseCache())
 	if err != nil {
 		return err
 	}
@@ -50,7 +52,7 @@ func checkPack(base string) error {
 
 // CheckSum returns ErrCorrupt unless a pack or an index ends in the checksum of the rest.
 func CheckSum(path string) error {
-	f, err := openFile(path, os.O_RDONLY)
+	f, err := disk.Open(path, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
@@ -138,11 +140,11 @@ func (db *DB) Salvage(pack string) (int, error) {
 
 // openDamaged does not hold a pack to its trailer, which may be cut off.
 func openDamaged(base string) (*pack, error) {
-	p, err := newPack(base, &baseCache{})
+	p, err := newPack(base, newBaseCache())
 	if err != nil {
 		return nil, err
 	}
-	if p.file, err = openFile(base+".pack", os.O_RDONLY); err == nil {
+	if p.file, err = disk.Open(base+".pack", os.O_RDONLY); err == nil {
 		p.end, err = p.file.Seek(0, io.SeekEnd)
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/parallel"
 )
 
@@ -46,7 +47,7 @@ func unlessGone(err error) error {
 
 func fsyncEach(paths []string) error {
 	return parallel.EachOn(context.Background(), syncers, paths, func(_ context.Context, path string) error {
-		f, err := openFile(path, os.O_RDONLY)
+		f, err := disk.Open(path, os.O_RDONLY)
 		if err != nil {
 			return unlessGone(err)
 		}

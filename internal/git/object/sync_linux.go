@@ -4,6 +4,8 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"timemachine/internal/base/disk"
 )
 
 // manyPaths is where one flush of the whole file system, with whatever else is
@@ -19,7 +21,7 @@ func syncPaths(paths []string) error {
 }
 
 func syncFileSystem(path string) bool {
-	f, err := openFile(path, os.O_RDONLY)
+	f, err := disk.Open(path, os.O_RDONLY)
 	if err != nil {
 		return false
 	}

@@ -11,7 +11,7 @@ func syncPaths(paths []string) error {
 	if err := fsyncEach(paths); err != nil {
 		return err
 	}
-	f, err := openFile(paths[0], os.O_RDONLY)
+	f, err := disk.Open(paths[0], os.O_RDONLY)
 	if err != nil {
 		return err
 	}

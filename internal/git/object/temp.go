@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"timemachine/internal/base/disk"
 )
 
 // tempDir holds every unfinished file. Git does not look there.
@@ -27,25 +29,11 @@ type temp struct {
 	published bool
 }
 
-// openFile is os.OpenFile without the five system calls that it spends on
-// offering a regular file to the poller.
-func openFile(name string, flag int) (*os.File, error) {
-	for {
-		fd, err := unix.Open(name, flag|unix.O_CLOEXEC, 0o600)
-		if err == nil {
-			return os.NewFile(uintptr(fd), name), nil
-		}
-		if !errors.Is(err, unix.EINTR) {
-			return nil, &fs.PathError{Op: "open", Path: name, Err: err}
-		}
-	}
-}
-
 func (db *DB) newTemp(label string) (*temp, error) {
 	name := tempDir + "/" + label + "." + strconv.FormatUint(rand.Uint64(), 36)
 	t := &temp{db: db}
 	err := db.withParents(name, func() (err error) {
-		t.File, err = openFile(db.path(name), unix.O_RDWR|unix.O_CREAT|unix.O_EXCL)
+		t.File, err = disk.Open(db.path(name), unix.O_RDWR|unix.O_CREAT|unix.O_EXCL)
 		return err
 	})
 	if err != nil {
@@ -116,7 +104,7 @@ func (db *DB) RemoveLeftovers() {
 }
 
 func (db *DB) removeIfAbandoned(name string) {
-	f, err := openFile(db.path(tempDir+"/"+name), unix.O_RDWR)
+	f, err := disk.Open(db.path(tempDir+"/"+name), unix.O_RDWR)
 	if err != nil {
 		return
 	}
@@ -143,7 +131,7 @@ func (db *DB) removeIfAbandoned(name string) {
 
 // list returns the names in a folder of the repository; a missing one is empty.
 func (db *DB) list(dir string) ([]string, error) {
-	f, err := openFile(db.path(dir), unix.O_RDONLY|unix.O_DIRECTORY)
+	f, err := disk.Open(db.path(dir), unix.O_RDONLY|unix.O_DIRECTORY)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

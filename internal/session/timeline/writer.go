@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,6 +19,7 @@ type Writer struct {
 	*Session
 	State *State
 	file  *os.File
+	saved int // the file's length
 }
 
 // Lock opens the session for writing, and starts it if it does not exist.
@@ -37,8 +37,9 @@ func (s *Session) Lock(ctx context.Context) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{Session: s, file: file}
-	saved := bytes.NewBuffer(make([]byte, 0, 16<<10))
-	if _, err = io.Copy(saved, file); err == nil {
+	saved := bytes.NewBuffer(make([]byte, 0, 6<<10))
+	if _, err = saved.ReadFrom(file); err == nil {
+		w.saved = saved.Len()
 		w.State, err = s.recoverState(saved.Bytes())
 	}
 	if err != nil {
@@ -88,8 +89,8 @@ func (w *Writer) Close() error {
 	if err == nil {
 		_, err = w.file.WriteAt(data, 0)
 	}
-	if err == nil {
+	if err == nil && len(data) < w.saved {
 		err = w.file.Truncate(int64(len(data)))
 	}
-	return errors.Join(err, w.file.Close())
+	return errors.Join(err, disk.Unlock(w.file))
 }
