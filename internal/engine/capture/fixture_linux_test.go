@@ -27,11 +27,14 @@ type project struct {
 	st      *store.Store
 	watcher *exec.Cmd
 	ended   chan struct{}
+	source  string   // the watchWith setting of its watcher
 	done    []string // what has been done to it, for a failure's message
 }
 
-func newProject(t *testing.T) *project {
-	p := &project{T: t, Scratch: testkit.New(t)}
+func newProject(t *testing.T) *project { return newProjectWith(t, "auto") }
+
+func newProjectWith(t *testing.T, source string) *project {
+	p := &project{T: t, Scratch: testkit.New(t), source: source}
 	t.Setenv("HOME", p.Home)
 	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
@@ -75,6 +78,7 @@ func (p *project) state() watch.State { return watch.Ask(p.Context(), p.st) }
 func (p *project) startWatcher(flags ...string) {
 	p.Helper()
 	cmd, ended := p.Command("tm-watch", append([]string{"serve", p.st.Dir}, flags...)...), make(chan struct{})
+	cmd.Env = append(cmd.Env, "TM_WATCH_WITH="+p.source)
 	p.must(cmd.Start())
 	go func() { _ = cmd.Wait(); close(ended) }()
 	p.watcher, p.ended = cmd, ended

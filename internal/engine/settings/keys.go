@@ -28,6 +28,9 @@ var keys = [...]key{
 	{"skipSearchBash", "TM_SKIP_SEARCH_BASH", func(s *Settings, v value) error { return v.boolean(&s.SkipSearchBash) }},
 	{"recordModelOutput", "TM_RECORD_MODEL_OUTPUT", func(s *Settings, v value) error { return v.boolean(&s.RecordModelOutput) }},
 	{"watch", "TM_WATCH", func(s *Settings, v value) error { return v.boolean(&s.Watch) }},
+	{"watchWith", "TM_WATCH_WITH", func(s *Settings, v value) error {
+		return v.choice(&s.WatchWith, "auto", "inotify", "watchman", "scan")
+	}},
 	{"timeoutSeconds", "TM_TIMEOUT_SECONDS", func(s *Settings, v value) error { return v.seconds(&s.Timeout) }},
 	{"cleanUntracked", "TM_CLEAN_UNTRACKED", func(s *Settings, v value) error { return v.boolean(&s.CleanUntracked) }},
 	{"maxCheckpoints", "TM_MAX_CHECKPOINTS", func(s *Settings, v value) error { return v.count(&s.MaxCheckpoints, 1, maxCount) }},
@@ -47,6 +50,7 @@ func defaults() Settings {
 		MaxFileSize:    50 << 20,
 		AutoSnapshot:   true,
 		Watch:          true,
+		WatchWith:      "auto",
 		Timeout:        30 * time.Second,
 		CleanUntracked: true,
 		MaxCheckpoints: 50,

@@ -38,6 +38,7 @@ type Settings struct {
 	SkipSearchBash    bool
 	RecordModelOutput bool
 	Watch             bool
+	WatchWith         string
 	CleanUntracked    bool
 	Timeout           time.Duration
 	MaxCheckpoints    int

@@ -32,6 +32,8 @@ const (
 // State says how the next snapshot will find what has changed.
 type State struct {
 	Method string `json:"method"`
+	// Source is who reports the changes, when they are watched.
+	Source string `json:"source,omitempty"`
 	// Reason says why it scans, in whole or in part.
 	Reason  string `json:"reason,omitempty"`
 	Running bool   `json:"running"`
@@ -48,6 +50,8 @@ func (s State) String() string {
 	text := "scanning"
 	if s.Method == ByWatch && s.Folders == 0 {
 		text = fmt.Sprintf("watching from the next snapshot on (process %d)", s.PID)
+	} else if s.Source == FromWatchman {
+		text = fmt.Sprintf("watching %s with Watchman (process %d)", words.Count(s.Folders, "folder"), s.PID)
 	} else if s.Method == ByWatch {
 		text = fmt.Sprintf("watching %s (process %d)", words.Count(s.Folders, "folder"), s.PID)
 	}

@@ -3,6 +3,7 @@ package watch
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -27,6 +28,16 @@ type notifier struct {
 	ids    map[int]struct{}
 	mounts *mounts
 	buffer []byte
+}
+
+// openInotify returns no source, and the reason, where inotify is not to be had.
+func openInotify(root string, limit int) (source, string) {
+	n := newNotifier(root, limit)
+	if n.trouble != "" {
+		return nil, n.trouble
+	}
+	n.name = FromInotify
+	return n, ""
 }
 
 func newNotifier(root string, limit int) *notifier {
@@ -80,6 +91,8 @@ func (n *notifier) forget(id int) {
 	delete(n.ids, id)
 	n.folders = len(n.ids)
 }
+
+func (n *notifier) catchUp(_ context.Context, to *scan.Follower) { n.drain(to) }
 
 // drain passes on every report made so far. The kernel queues one before the
 // call that caused it returns, so there is nothing to wait for.

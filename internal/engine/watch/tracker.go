@@ -3,16 +3,39 @@ package watch
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"timemachine/internal/engine/scan"
+	"timemachine/internal/engine/settings"
+	"timemachine/internal/engine/watchman"
 	"timemachine/internal/git/object"
 )
 
-// notifierStatus is what a notifier has to say of itself.
-type notifierStatus struct {
-	folders, overflows int
-	trouble            string // why it has given up
+// The sources of reports, as the watchWith setting and State.Source name them.
+const (
+	FromInotify  = "inotify"
+	FromWatchman = "watchman"
+)
+
+// source reports what changes in a project.
+type source interface {
+	scan.Notifier
+	// catchUp passes on every change made so far, or says that anything may have changed.
+	catchUp(ctx context.Context, to *scan.Follower)
+	// drain passes on the reports that would be lost if they piled up.
+	drain(to *scan.Follower)
+	status() notifierStatus
+	close()
 }
+
+// notifierStatus is what a source has to say of itself.
+type notifierStatus struct {
+	name               string
+	folders, overflows int
+	trouble            string // why it reports nothing
+}
+
+func (s *notifierStatus) status() notifierStatus { return *s }
 
 // tracker is a project's index and the reports that keep it current. It loads
 // the cache for its first snapshot, and again after one that failed.
@@ -22,18 +45,25 @@ type tracker struct {
 	maxWatches int
 
 	index     *scan.Index
-	follower  *scan.Follower
-	notifier  *notifier
+	source    source         // nil if every snapshot scans
+	whyScans  string         // in that case
+	follower  *scan.Follower // of the source
 	snapshots int
 }
 
-func (t *tracker) take(ctx context.Context, o scan.Options) (scan.Result, error) {
+func (t *tracker) take(ctx context.Context, o scan.Options) (result scan.Result, err error) {
 	if t.index == nil {
-		t.index, t.notifier = scan.Load(t.db, t.cacheFile), newNotifier(o.Root, t.maxWatches)
-		t.follower = scan.Follow(t.index, t.notifier)
+		t.index = scan.Load(t.db, t.cacheFile)
+		if t.source, t.whyScans = t.openSource(o.Root, settings.Load().WatchWith); t.source != nil {
+			t.follower = scan.Follow(t.index, t.source)
+		}
 	}
-	t.drain()
-	result, err := t.follower.Take(ctx, o)
+	if t.source == nil {
+		result, err = t.index.Take(ctx, o)
+	} else {
+		t.source.catchUp(ctx, t.follower)
+		result, err = t.follower.Take(ctx, o)
+	}
 	if err != nil {
 		t.forget()
 		return result, err
@@ -42,9 +72,29 @@ func (t *tracker) take(ctx context.Context, o scan.Options) (scan.Result, error)
 	return result, nil
 }
 
+// openSource returns the best source that the choice allows, or else why there is none.
+func (t *tracker) openSource(root, choice string) (source, string) {
+	if choice == ByScan {
+		return nil, "the watchWith setting says so"
+	}
+	why := ""
+	if choice != FromWatchman {
+		s, trouble := openInotify(root, t.maxWatches)
+		if s != nil || choice == FromInotify {
+			return s, trouble
+		}
+		why = trouble + ", and "
+	}
+	program, err := watchman.Find()
+	if err != nil {
+		return nil, why + "Watchman is not installed"
+	}
+	return newWatchmanSource(program, root, filepath.Join(filepath.Dir(t.cacheFile), cookiesName), choice == FromWatchman), ""
+}
+
 func (t *tracker) drain() {
-	if t.index != nil {
-		t.notifier.drain(t.follower)
+	if t.source != nil {
+		t.source.drain(t.follower)
 	}
 }
 
@@ -56,10 +106,10 @@ func (t *tracker) save() {
 }
 
 func (t *tracker) forget() {
-	if t.index != nil {
-		t.notifier.close()
+	if t.source != nil {
+		t.source.close()
 	}
-	t.index, t.follower, t.notifier = nil, nil, nil
+	t.index, t.follower, t.source = nil, nil, nil
 }
 
 func (t *tracker) state() State {
@@ -67,14 +117,22 @@ func (t *tracker) state() State {
 	if t.index == nil {
 		return state
 	}
-	state.Folders, state.Overflows = t.notifier.folders, t.notifier.overflows
+	if t.source == nil {
+		state.Method, state.Reason = ByScan, t.whyScans
+		return state
+	}
+	status := t.source.status()
+	state.Folders, state.Overflows = status.folders, status.overflows
 	switch unwatched := t.follower.Unwatched(); {
-	case t.notifier.trouble != "":
-		state.Method, state.Reason = ByScan, t.notifier.trouble
+	case status.trouble != "":
+		state.Method, state.Reason = ByScan, status.trouble
 	case unwatched > 0 && state.Folders == 0:
 		state.Method, state.Reason = ByScan, "the project's file system does not report every change"
 	case unwatched > 0:
 		state.Reason = fmt.Sprintf("%d of the folders cannot be watched and are scanned", unwatched)
+	}
+	if state.Method == ByWatch {
+		state.Source = status.name
 	}
 	return state
 }
