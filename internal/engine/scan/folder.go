@@ -1,7 +1,7 @@
 package scan
 
 import (
-	"slices"
+	"sort"
 	"strings"
 	"sync/atomic"
 
@@ -48,8 +48,13 @@ func (f *folder) markStale() {
 	}
 }
 
+// search returns where name is among the entries, or would be.
+func (f *folder) search(name string) (int, bool) {
+	return sort.Find(len(f.entries), func(i int) int { return strings.Compare(name, f.entries[i].name) })
+}
+
 func (f *folder) find(name string) *entry {
-	i, ok := slices.BinarySearchFunc(f.entries, name, func(e entry, name string) int { return strings.Compare(e.name, name) })
+	i, ok := f.search(name)
 	if !ok {
 		return nil
 	}
@@ -88,10 +93,14 @@ type entry struct {
 	isDir   bool
 	verdict ignore.Verdict
 	state   state
+
+	// These are a Follower's, and are not cached.
+	link    link
+	doubted bool // it may have changed
 }
 
 func (e *entry) reset(to state) {
-	*e = entry{name: e.name, isDir: e.isDir, verdict: e.verdict, state: to}
+	*e = entry{name: e.name, isDir: e.isDir, verdict: e.verdict, state: to, link: e.link}
 }
 
 // skipReason is "" for an entry that is covered or ignored.
@@ -145,15 +154,15 @@ func statOf(st *unix.Stat_t) stat {
 	return stat{st.Size, st.Mtim.Nano(), st.Ctim.Nano(), st.Ino, uint16(st.Mode)} //nolint:unconvert // Mode's type differs by system
 }
 
-func (s stat) kind() uint16        { return s.mode & unix.S_IFMT }
-func (s stat) perm() snapshot.Perm { return snapshot.Perm(s.mode &^ unix.S_IFMT) }
+func (s *stat) kind() uint16        { return s.mode & unix.S_IFMT }
+func (s *stat) perm() snapshot.Perm { return snapshot.Perm(s.mode &^ unix.S_IFMT) }
 
 // blank reports whether a file looks as a sandbox's placeholder does, from outside or from inside.
-func (s stat) blank() bool {
+func (s *stat) blank() bool {
 	return s.size == 0 && s.mode == unix.S_IFREG|snapshot.PlaceholderPerm || s.kind() == unix.S_IFCHR
 }
 
-func (s stat) gitMode() object.Mode {
+func (s *stat) gitMode() object.Mode {
 	switch {
 	case s.kind() == unix.S_IFLNK:
 		return object.Symlink

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"timemachine/internal/engine/snapshot"
 )
 
 // Notifier is the system's means of reporting changes in a folder.
@@ -29,14 +27,15 @@ type Follower struct {
 	maxFileSize int64
 	maxNewSize  int64
 
-	mu      sync.Mutex        // during a walk
-	folders map[int][]*folder // by id; one that was moved or bound elsewhere has several
+	mu      sync.Mutex         // during a walk
+	folders map[int][]*folder  // by id; one that was moved or bound elsewhere has several
+	files   map[int][]fileName // by id
 	newLink bool
 }
 
 // Follow makes a Follower, through which all later scans of x must go.
 func Follow(x *Index, n Notifier) *Follower {
-	return &Follower{index: x, notifier: n, everything: true, folders: map[int][]*folder{}}
+	return &Follower{index: x, notifier: n, everything: true, folders: map[int][]*folder{}, files: map[int][]fileName{}}
 }
 
 // Notice takes the report that name has changed in the folder watched as id.
@@ -45,12 +44,16 @@ func (w *Follower) Notice(id int, name string) {
 	for _, f := range w.folders[id] {
 		f.notice(name)
 	}
+	for _, file := range w.files[id] {
+		file.folder.notice(file.name)
+	}
 }
 
 // NoticeEnd takes the report that a watch has ended.
 func (w *Follower) NoticeEnd(id int) {
 	w.Notice(id, "")
 	delete(w.folders, id)
+	delete(w.files, id)
 }
 
 // NoticePath makes the next scan look at a path below the root.
@@ -102,9 +105,10 @@ func (w *Follower) Take(ctx context.Context, o Options) (Result, error) {
 	return result, nil
 }
 
-// dropStrayWatches lets go of the folders that have left the project or become ignored.
+// dropStrayWatches lets go of the folders and files that have left the project or become ignored.
 func (w *Follower) dropStrayWatches() {
 	kept := make(map[int][]*folder, len(w.folders))
+	keptFiles := make(map[int][]fileName, len(w.files))
 	for todo := []*folder{w.index.top}; len(todo) > 0; {
 		f := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
@@ -112,8 +116,12 @@ func (w *Follower) dropStrayWatches() {
 			kept[id] = append(kept[id], f)
 		}
 		for i := range f.entries {
-			if sub := f.entries[i].sub; sub != nil {
-				todo = append(todo, sub)
+			if e := &f.entries[i]; e.sub != nil {
+				todo = append(todo, e.sub)
+			} else if id := int(e.link); e.state.admitted() && w.files[id] != nil {
+				keptFiles[id] = append(keptFiles[id], fileName{f, e.name})
+			} else if id > 0 {
+				e.link = 0
 			}
 		}
 	}
@@ -122,7 +130,12 @@ func (w *Follower) dropStrayWatches() {
 			w.notifier.Unwatch(id)
 		}
 	}
-	w.folders = kept
+	for id := range w.files {
+		if keptFiles[id] == nil && kept[id] == nil {
+			w.notifier.Unwatch(id)
+		}
+	}
+	w.folders, w.files = kept, keptFiles
 }
 
 // follow is visit for a Follower: it returns only the folders that may have changed.
@@ -133,48 +146,38 @@ func (s *scan) follow(ctx context.Context, p folderVisit) ([]folderVisit, error)
 	t := p.watched
 	t.visited, t.all = true, t.all || s.follower.everything
 	t.rules, t.tracked = p.scope.rulesDigest, p.scope.trackedDigest
-	t.wasLinked, t.linked = t.linked, nil
-	below, err := s.visit(ctx, p)
-	return slices.DeleteFunc(below, func(c folderVisit) bool {
-		if t.mayHaveChanged(snapshot.Base(c.path)) || !c.watched.needsNoVisit(c.scope) {
-			return false
-		}
-		s.files.Add(c.watched.files)
-		s.captured.Add(c.watched.captured)
-		return true
-	}), err
+	return s.visit(ctx, p)
+}
+
+// passesOver reports whether a subfolder is known to be as the index has it, and if so counts its files.
+func (s *scan) passesOver(parent *folder, e *entry, in scope) bool {
+	if s.follower == nil || parent.watched.all || e.doubted || !e.sub.watched.needsNoVisit(in) {
+		return false
+	}
+	s.files.Add(e.sub.watched.files)
+	s.captured.Add(e.sub.watched.captured)
+	return true
 }
 
 // watch comes before a folder is listed, so that a change is either seen or reported.
 // It is repeated at each visit, because another inode may have taken the path.
-func (s *scan) watch(f *folder, fd int) {
+// A new watch calls for a new stat of the folder.
+func (s *scan) watch(f *openFolder) (isNew bool) {
 	w := s.follower
 	if w == nil {
-		return
+		return false
 	}
-	reports := s.reportsChanges(fd)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	id := 0
-	if reports {
-		id = w.notifier.Watch(fd)
+	if f.local { // on NFS, 9p, FUSE and the like, files change behind the kernel's back
+		id = w.notifier.Watch(f.fd)
 	}
-	if id == 0 || id != f.watched.id {
+	if isNew = id != 0 && id != f.watched.id; id == 0 || isNew {
 		f.watched.id, f.watched.all = id, true
 	}
-	if id != 0 && !slices.Contains(w.folders[id], f) {
-		w.folders[id] = append(w.folders[id], f)
+	if id != 0 && !slices.Contains(w.folders[id], f.folder) {
+		w.folders[id] = append(w.folders[id], f.folder)
 	}
-}
-
-// noteLinked remembers a file with several names. A write is reported only
-// under the name that it went through, so such a file is looked at every time.
-func (s *scan) noteLinked(t *watchState, name string, inode uint64) {
-	s.follower.mu.Lock()
-	defer s.follower.mu.Unlock()
-	if t.linked == nil {
-		t.linked = map[string]uint64{}
-	}
-	t.linked[name] = inode
-	s.follower.newLink = s.follower.newLink || t.wasLinked[name] != inode
+	return isNew
 }

@@ -77,18 +77,34 @@ func (f *folder) holds() snapshot.Holds {
 
 // modes leaves zero, to be inherited, the kinds of file that the folder lacks.
 func (f *folder) modes() snapshot.Modes {
-	return snapshot.Modes{Folder: f.stat.perm(), File: f.commonest(object.File), Executable: f.commonest(object.Executable)}
-}
-
-// commonest breaks a tie for the lower value. It passes over 0, which a
-// folder's record cannot express.
-func (f *folder) commonest(mode object.Mode) (best snapshot.Perm) {
-	counts := map[snapshot.Perm]int{}
-	for i := range f.entries {
-		if e := &f.entries[i]; e.state == captured && e.stat.gitMode() == mode && e.stat.perm() != 0 {
-			counts[e.stat.perm()]++
+	files, executables := map[snapshot.Perm]int{}, map[snapshot.Perm]int{}
+	// Neighbours are mostly alike, so they are counted in runs.
+	var like stat
+	run := 0
+	endRun := func() {
+		switch mode := like.gitMode(); {
+		case like.perm() == 0: // which a folder's record cannot express
+		case mode == object.File:
+			files[like.perm()] += run
+		case mode == object.Executable:
+			executables[like.perm()] += run
 		}
 	}
+	for i := range f.entries {
+		if e := &f.entries[i]; e.state == captured {
+			if e.stat.mode != like.mode {
+				endRun()
+				like, run = e.stat, 0
+			}
+			run++
+		}
+	}
+	endRun()
+	return snapshot.Modes{Folder: f.stat.perm(), File: commonest(files), Executable: commonest(executables)}
+}
+
+// commonest breaks a tie for the lower value.
+func commonest(counts map[snapshot.Perm]int) (best snapshot.Perm) {
 	for perm, n := range counts {
 		if n > counts[best] || n == counts[best] && perm < best {
 			best = perm

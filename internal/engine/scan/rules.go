@@ -128,7 +128,7 @@ func (p *folderVisit) add(kind ignore.Kind, text string) {
 }
 
 // judge applies the rules to the entries that are new, or whose verdict may
-// have changed. It counts the files let in, and returns the folders.
+// have changed. It counts the files let in, and returns the folders to visit.
 func (s *scan) judge(p folderVisit) (below []folderVisit) {
 	newRules, newIndex := p.rules != p.scope.rulesDigest, p.tracked != p.scope.trackedDigest
 	if newRules {
@@ -150,7 +150,9 @@ func (s *scan) judge(p folderVisit) (below []folderVisit) {
 			s.learned.Store(true)
 		}
 		if e.sub != nil {
-			below = append(below, p.child(e))
+			if in := p.scopeOf(e); !s.passesOver(p.folder, e, in) {
+				below = append(below, folderVisit{e.sub, snapshot.Join(p.path, e.name), in})
+			}
 		} else if e.state.admitted() {
 			p.files++
 		}
@@ -182,10 +184,10 @@ func (p *folderVisit) admit(e *entry) {
 	}
 }
 
-func (p *folderVisit) child(e *entry) folderVisit {
+func (p *folderVisit) scopeOf(e *entry) scope {
 	in := p.scope
 	if e.verdict != ignore.Covered && !in.ignored {
 		in.ignored, in.rulesDigest = true, in.rulesDigest.text("ignored")
 	}
-	return folderVisit{e.sub, snapshot.Join(p.path, e.name), in}
+	return in
 }

@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"timemachine/internal/base/parallel"
 	"timemachine/internal/git/object"
@@ -33,26 +34,51 @@ func staleBelow(level []*folder) (stale []*folder) {
 	return stale
 }
 
+// treeBuffers spares the collector a megabyte for each edit in a huge folder.
+var treeBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 func (f *folder) build(batch *object.Batch) (err error) {
 	f.stale.Store(false)
 	f.ignoredBelow = nil
-	f.tree, f.holdsOthers = object.ID{}, f.hasGit || f.skip != fresh
-	entries := make([]object.Entry, 0, len(f.entries))
-	for i := range f.entries {
-		switch e := &f.entries[i]; {
-		case e.state == captured:
-			entries = append(entries, object.Entry{Name: e.name, Mode: e.stat.gitMode(), ID: e.id})
-		case e.sub == nil:
-			f.holdsOthers = true
-		case e.sub.tree.IsZero():
-			f.holdsOthers = f.holdsOthers || e.sub.holdsOthers
-		default:
-			entries = append(entries, object.Entry{Name: e.name, Mode: object.Dir, ID: e.sub.tree})
-		}
-	}
-	if len(entries) > 0 || f.parent == nil {
-		f.tree, err = batch.Put(object.Tree, object.EncodeTree(entries))
+	buffer := treeBuffers.Get().(*[]byte)
+	defer treeBuffers.Put(buffer)
+	*buffer, f.tree = f.appendTree((*buffer)[:0]), object.ID{}
+	if len(*buffer) > 0 || f.parent == nil {
+		f.tree, err = batch.Put(object.Tree, *buffer)
 	}
 	f.described = f.describe()
 	return err
+}
+
+// appendTree encodes the folder's tree, and finds out whether it holds others.
+func (f *folder) appendTree(tree []byte) []byte {
+	f.holdsOthers = f.hasGit || f.skip != fresh
+	// Git sorts a folder as if its name ended in a slash, so the folder a waits for a.go.
+	var waiting []object.Entry
+	for i := range f.entries {
+		e := &f.entries[i]
+		next := object.Entry{Name: e.name}
+		switch {
+		case e.state == captured:
+			next.Mode = e.stat.gitMode()
+		case e.sub == nil || e.sub.tree.IsZero():
+			f.holdsOthers = f.holdsOthers || e.sub == nil || e.sub.holdsOthers
+			continue
+		default:
+			next.Mode = object.Dir
+		}
+		for last := len(waiting) - 1; last >= 0 && object.CompareEntries(waiting[last], next) < 0; last-- {
+			tree, waiting = object.AppendEntry(tree, waiting[last].Mode, waiting[last].Name, &waiting[last].ID), waiting[:last]
+		}
+		if next.Mode == object.Dir {
+			next.ID = e.sub.tree
+			waiting = append(waiting, next)
+		} else {
+			tree = object.AppendEntry(tree, next.Mode, e.name, &e.id)
+		}
+	}
+	for _, e := range slices.Backward(waiting) {
+		tree = object.AppendEntry(tree, e.Mode, e.Name, &e.ID)
+	}
+	return tree
 }

@@ -52,7 +52,6 @@ func (s *scan) visit(ctx context.Context, p folderVisit) ([]folderVisit, error) 
 		return nil, s.skipFolder(p, err)
 	}
 	defer unix.Close(fd)
-	s.watch(p.folder, fd)
 	f := openFolder{folderVisit: p, fd: fd, rehash: s.rehash[p.path]}
 	if err := s.refreshListing(ctx, &f); err != nil {
 		return nil, s.skipFolder(p, err)
@@ -98,8 +97,18 @@ func (s *scan) refreshListing(ctx context.Context, f *openFolder) error {
 		return err
 	}
 	f.local = s.isLocal(f.fd, &raw)
-	st := statOf(&raw)
+	if s.watch(f) {
+		if err := statOpen(f.fd, &raw); err != nil {
+			return err
+		}
+	}
+	st, exact := statOf(&raw), f.doubtReported()
 	if f.settled && f.local && st == f.stat && !s.Thorough && f.rehash == nil {
+		return nil
+	}
+	if exact && f.skip == fresh && st.mode == f.stat.mode && f.amendListing() {
+		// The stat may be that of a change which is yet to be reported.
+		f.stat, f.settled = st, false
 		return nil
 	}
 	entries, hasGit, err := list(ctx, f.fd, filepath.Join(s.Root, f.path))
@@ -195,9 +204,10 @@ func (s *scan) inspect(f openFolder, entries []entry) error {
 			same++
 			continue
 		}
+		e.doubted = false
 		err := statAt(f.fd, e.name, &raw)
-		if f.watched != nil && err == nil && raw.Nlink > 1 {
-			s.noteLinked(f.watched, e.name, raw.Ino)
+		if f.watched != nil && err == nil {
+			err = s.follower.followLinks(f, e, &raw)
 		}
 		st := statOf(&raw)
 		outcome := s.eligibility(st)

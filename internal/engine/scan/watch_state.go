@@ -1,12 +1,6 @@
 package scan
 
-import (
-	"strings"
-
-	"golang.org/x/sys/unix"
-
-	"timemachine/internal/git/ignore"
-)
+import "timemachine/internal/git/ignore"
 
 // maxNoticed bounds the names kept for one folder; past it, all are looked at.
 const maxNoticed = 256
@@ -16,12 +10,11 @@ type watchState struct {
 	id      int
 	visited bool // by the scan under way
 
-	due     bool            // it, or a folder below, needs a visit
-	all     bool            // any of its names may have changed
-	noticed map[string]bool // in lower case, since a file system may report any spelling
+	due     bool // it, or a folder below, needs a visit
+	all     bool // any of its names may have changed
+	noticed map[string]bool
 
-	linked, wasLinked map[string]uint64 // the inodes of its files that have other names too
-	rules, tracked    digest            // as it inherited them
+	rules, tracked digest // as it inherited them
 
 	// These include the folders below.
 	asksIndex       bool // git's index decides on some entry
@@ -35,27 +28,18 @@ func (f *folder) notice(name string) {
 	case name == "" || len(t.noticed) >= maxNoticed:
 		t.all, t.noticed = true, nil
 	case t.noticed == nil:
-		t.noticed = map[string]bool{strings.ToLower(name): true}
+		t.noticed = map[string]bool{name: true}
 	default:
-		t.noticed[strings.ToLower(name)] = true
+		t.noticed[name] = true
 	}
 	for ; f != nil; f = f.parent {
 		f.watched.due = true
 	}
 }
 
-// mayHaveChanged reports whether name may have changed.
-func (t *watchState) mayHaveChanged(name string) bool {
-	return t.all || len(t.noticed) > 0 && t.noticed[strings.ToLower(name)]
-}
-
 // vouchesFor reports whether a file is known to be as the index has it.
 func (t *watchState) vouchesFor(e *entry) bool {
-	if t == nil || e.state != captured || t.mayHaveChanged(e.name) {
-		return false
-	}
-	_, linked := t.wasLinked[e.name]
-	return !linked
+	return t != nil && !t.all && e.state == captured && !e.doubted
 }
 
 // needsNoVisit reports whether a visit under this scope would change nothing at or below the folder.
@@ -64,20 +48,21 @@ func (t *watchState) needsNoVisit(in scope) bool {
 }
 
 // clearReports clears the reports that a scan has dealt with, and leaves due whatever
-// can change without one: a skipped path, a linked file, a nested repository's
-// index and rules, and a folder that is not watched.
+// can change without one: a skipped path, a linked file with no watch, a nested
+// repository's index and rules, and a folder that is not watched.
 func (f *folder) clearReports() {
 	t := f.watched
-	*t = watchState{id: t.id, linked: t.linked, rules: t.rules, tracked: t.tracked}
+	*t = watchState{id: t.id, rules: t.rules, tracked: t.tracked}
 	if t.id == 0 && f.skip == fresh {
 		t.unwatched = 1
 	}
-	t.due = t.id == 0 || f.skip != fresh || f.hasGit || len(t.linked) > 0
+	t.due = t.id == 0 || f.skip != fresh || f.hasGit
 	for i := range f.entries {
 		e := &f.entries[i]
 		t.asksIndex = t.asksIndex || e.verdict == ignore.ByGit
 		switch {
 		case e.sub != nil:
+			e.doubted = false
 			below := e.sub.watched
 			if below.visited {
 				e.sub.clearReports()
@@ -87,6 +72,7 @@ func (f *folder) clearReports() {
 		case e.state == captured:
 			t.files++
 			t.captured++
+			t.due = t.due || e.doubted
 		case e.state.admitted():
 			t.files++
 			t.due = true
@@ -94,10 +80,4 @@ func (f *folder) clearReports() {
 			t.due = true
 		}
 	}
-}
-
-// reportsChanges is false on NFS, 9p, FUSE and the like, where files change behind the kernel's back.
-func (s *scan) reportsChanges(fd int) bool {
-	var raw unix.Stat_t
-	return statOpen(fd, &raw) == nil && s.isLocal(fd, &raw)
 }

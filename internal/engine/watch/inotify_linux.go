@@ -26,6 +26,7 @@ type notifier struct {
 	fd     int
 	limit  int
 	ids    map[int]struct{}
+	files  map[int]struct{} // the watches on files with several names
 	mounts *mounts
 	buffer []byte
 }
@@ -41,7 +42,7 @@ func openInotify(root string, limit int) (source, string) {
 }
 
 func newNotifier(root string, limit int) *notifier {
-	n := &notifier{fd: -1, limit: cmp.Or(limit, fairShare()), ids: map[int]struct{}{}, buffer: make([]byte, 64<<10)}
+	n := &notifier{fd: -1, limit: cmp.Or(limit, fairShare()), ids: map[int]struct{}{}, files: map[int]struct{}{}, buffer: make([]byte, 64<<10)}
 	var err error
 	if n.mounts, err = openMounts(root); err != nil {
 		n.giveUp("mounts cannot be followed: " + err.Error())
@@ -89,6 +90,7 @@ func (n *notifier) Unwatch(id int) {
 
 func (n *notifier) forget(id int) {
 	delete(n.ids, id)
+	delete(n.files, id)
 	n.folders = len(n.ids)
 }
 

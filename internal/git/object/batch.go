@@ -92,6 +92,12 @@ func (db *DB) putLoose(id ID, k Kind, data []byte) error {
 	if size := len(head) + len(data) + storedOverhead; size <= diskBlock || k == Tree {
 		return db.writeFile(looseName(id), appendStored(make([]byte, 0, size+size>>13), append(head, data...)))
 	}
+	if k == Tree && len(data) >= largeTree {
+		file := newBuffer()
+		defer buffers.Put(file)
+		treePieces.deflate(file, head, data)
+		return db.writeFile(looseName(id), file.Bytes())
+	}
 	t, err := db.newTemp("object")
 	if err != nil {
 		return err

@@ -63,11 +63,19 @@ func EncodeTree(entries []Entry) []byte {
 	}
 	b := make([]byte, 0, size)
 	for _, e := range entries {
-		b = append(strconv.AppendUint(b, uint64(e.Mode), 8), ' ')
-		b = append(append(b, e.Name...), 0)
-		b = append(b, e.ID[:]...)
+		b = AppendEntry(b, e.Mode, e.Name, &e.ID)
 	}
 	return b
+}
+
+// AppendEntry adds to a tree the entry that comes next in git's order.
+func AppendEntry(tree []byte, mode Mode, name string, id *ID) []byte {
+	if mode == File { // by far the commonest, and formatting it would take most of the time
+		tree = append(tree, "100644 "...)
+	} else {
+		tree = append(strconv.AppendUint(tree, uint64(mode), 8), ' ')
+	}
+	return append(append(append(tree, name...), 0), id[:]...)
 }
 
 // DecodeTree returns a tree's entries in git order. It refuses, with
