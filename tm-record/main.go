@@ -19,7 +19,7 @@ type grammar struct {
 func main() {
 	// An event skips the grammar, which would cost more than recording it.
 	if len(os.Args) == 1 {
-		hook()
+		recordEvent()
 		return
 	}
 	cli.Main("tm-record", &grammar{})

@@ -1,5 +1,5 @@
 // Command tm-watch is the optional file watcher, which makes a snapshot cost
-// only what has changed.
+// only what has changed. It also records the events that tm-hook and tm-mcp pass to it.
 package main
 
 import (
@@ -40,7 +40,7 @@ func (c *serveCommand) Run(*cli.Env) error {
 	debug.SetGCPercent(gcPercent)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
-	return watch.Serve(ctx, watch.Config{StoreDir: c.Store, CacheName: capture.IndexName, Idle: c.Idle, MaxWatches: c.MaxWatches})
+	return watch.Serve(ctx, watch.Config{StoreDir: c.Store, CacheName: capture.IndexName, Idle: c.Idle, MaxWatches: c.MaxWatches, Record: recorder(c.Store)})
 }
 
 type watchCommand struct {

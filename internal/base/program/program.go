@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 
@@ -56,6 +57,13 @@ func Detach(cmd *exec.Cmd) (ended <-chan struct{}, err error) {
 		close(done)
 	}()
 	return done, nil
+}
+
+// CrashBySignal makes a crash, such as running out of memory, end the process with a signal and
+// with no core file. It would otherwise exit 2, which from a hook blocks the agent's call.
+func CrashBySignal() {
+	debug.SetTraceback("crash")
+	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{}) // lowering a limit cannot fail
 }
 
 // CloseInherited closes the descriptors, beyond the standard three, that this

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"strconv"
@@ -10,21 +9,26 @@ import (
 	"time"
 
 	"timemachine/internal/base/version"
+	"timemachine/internal/base/wire"
+	"timemachine/internal/engine/scan"
 )
 
 // handle answers one connection. A failure needs no handling: the caller scans.
-func (s *server) handle(ctx context.Context, c *connection) {
+func (s *server) handle(ctx context.Context, c *wire.Conn) {
 	defer c.Close()
-	_ = c.SetReadDeadline(time.Now().Add(patience))
-	question, err := receive(bufio.NewReader(c))
+	question, err := c.Hear(nil)
 	if err != nil {
+		return
+	}
+	if question[0] == wire.AskRecord {
+		s.record(ctx, c, question)
 		return
 	}
 	if question[0] == askState {
 		state := *s.state.Load()
-		state.Version = version.String()
+		state.Version, state.Events = version.String(), int(s.events.Load())
 		data, _ := json.Marshal(state)
-		_ = send(c, sayState, string(data))
+		_ = c.Say(sayState, string(data))
 		return
 	}
 	// No heartbeat is sent while waiting here, so a watcher that is stuck gets replaced.
@@ -47,24 +51,45 @@ func (s *server) answer(ctx context.Context, question []string, progress func(do
 		return []string{sayGone}
 	}
 	r, err := decodeRequest(question)
-	if err == nil {
-		err = r.adoptEnvironment()
-	}
 	if err != nil {
 		return s.decline(err.Error())
 	}
-	if r.Root != s.root || r.view != fileAccessStamp() {
+	if r.Root != s.root || r.view != wire.AccessStamp() {
 		return s.decline("it runs with other mounts or groups than its caller")
 	}
+	if !s.setting.enterWithRules(r.env) {
+		return []string{sayDeclined, "it is busy in another environment"}
+	}
+	defer s.setting.leave()
 	r.Progress = progress
-	result, err := s.tracker.take(ctx, r.Options)
-	s.used, s.rested = time.Now(), false
+	result, err := s.take(ctx, r.Options)
 	if err != nil {
-		return s.decline(err.Error())
+		return []string{sayDeclined, err.Error()}
+	}
+	return encodeResult(result)
+}
+
+// takeHere is the snapshot for an event that this process is recording.
+func (s *server) takeHere(ctx context.Context, o scan.Options) (scan.Result, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.retired || o.Root != s.root {
+		return scan.Result{}, ErrAbsent
+	}
+	return s.take(ctx, o)
+}
+
+// take needs mu.
+func (s *server) take(ctx context.Context, o scan.Options) (scan.Result, error) {
+	result, err := s.tracker.take(ctx, o)
+	s.used.Store(new(time.Now()))
+	if err != nil {
+		s.decline(err.Error())
+		return result, err
 	}
 	s.declined = 0
 	s.publishState()
-	return encodeResult(result)
+	return result, nil
 }
 
 // decline makes way if it keeps happening. The cause may be a sandbox or a limit
@@ -80,7 +105,7 @@ func (s *server) decline(why string) []string {
 
 // keepAlive tells a caller that its request is being worked on.
 type keepAlive struct {
-	to          *connection
+	to          *wire.Conn
 	done, total atomic.Int64
 
 	mu    sync.Mutex
@@ -88,23 +113,30 @@ type keepAlive struct {
 }
 
 // startKeepAlive calls abandoned if the caller goes, and with it the store's lock.
-func startKeepAlive(to *connection, abandoned func()) *keepAlive {
+func startKeepAlive(to *wire.Conn, abandoned func()) *keepAlive {
 	p := &keepAlive{to: to}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.timer = time.AfterFunc(heartbeat, func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.timer == nil {
-			return
-		}
-		if p.say(sayWorking, strconv.FormatInt(p.done.Load(), 10), strconv.FormatInt(p.total.Load(), 10)) != nil {
+	p.timer = time.AfterFunc(wire.Heartbeat, func() {
+		if !p.beat() {
 			abandoned()
-			return
 		}
-		p.timer.Reset(heartbeat)
 	})
 	return p
+}
+
+// beat is false if the caller has gone.
+func (p *keepAlive) beat() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil {
+		return true
+	}
+	if p.to.Say(wire.Working, strconv.FormatInt(p.done.Load(), 10), strconv.FormatInt(p.total.Load(), 10)) != nil {
+		return false
+	}
+	p.timer.Reset(wire.Heartbeat)
+	return true
 }
 
 func (p *keepAlive) progress(done, total int) {
@@ -115,14 +147,10 @@ func (p *keepAlive) progress(done, total int) {
 func (p *keepAlive) finish(reply []string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.timer == nil {
+		return nil
+	}
 	p.timer.Stop()
 	p.timer = nil
-	return p.say(reply...)
-}
-
-func (p *keepAlive) say(fields ...string) error {
-	if err := p.to.SetWriteDeadline(time.Now().Add(patience)); err != nil {
-		return err
-	}
-	return send(p.to, fields...)
+	return p.to.Say(reply...)
 }

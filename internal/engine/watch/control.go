@@ -12,6 +12,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/program"
+	"timemachine/internal/base/wire"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 )
@@ -43,6 +44,7 @@ type State struct {
 	Folders   int    `json:"folders,omitempty"` // that are watched
 	Snapshots int    `json:"snapshots,omitempty"`
 	Overflows int    `json:"overflows,omitempty"`
+	Events    int    `json:"events,omitempty"` // that it has recorded itself
 }
 
 // String describes the state in a line.
@@ -68,8 +70,6 @@ func Barred(st *store.Store) string {
 		return "snapshots are off"
 	case !st.Settings.Watch:
 		return "the watch setting is off"
-	case !supported:
-		return "this system has no inotify"
 	}
 	for _, name := range ruleVariables {
 		// The watcher would look for it from another folder, and so follow other rules.
@@ -85,11 +85,11 @@ func Ask(ctx context.Context, st *store.Store) State {
 	state := State{Method: ByScan}
 	if c, err := connect(st); err == nil {
 		defer c.Close()
-		reply, err := c.ask(ctx, []string{askState}, nil)
+		reply, err := ask(ctx, c, []string{askState}, nil)
 		if err != nil || len(reply) != 2 || json.Unmarshal([]byte(reply[1]), &state) != nil {
 			state = State{Method: ByScan, Reason: "the watcher does not answer; the next recorded call replaces it"}
 		}
-		state.Running, state.PID = true, c.pid
+		state.Running, state.PID = true, c.PID
 	} else if failure := recentFailure(st); failure != "" {
 		state.Reason = "the watcher could not start: " + failure
 	} else if _, err := program.Sibling(programName); err != nil {
@@ -102,6 +102,9 @@ func Ask(ctx context.Context, st *store.Store) State {
 	}
 	return state
 }
+
+// Runs reports whether a watcher runs, or is starting, with its socket in dir.
+func Runs(dir string) bool { return disk.Locked(filepath.Join(dir, lockName)) }
 
 // Summon starts a watcher unless there is one or can be none, and does not wait for it.
 func Summon(st *store.Store) {
@@ -137,7 +140,7 @@ func Start(ctx context.Context, st *store.Store) error {
 
 // Stop ends the watcher, and reports whether there was one.
 func Stop(ctx context.Context, st *store.Store) (bool, error) {
-	var c *connection
+	var c *wire.Conn
 	var err error
 	await(ctx, func() bool { // one that is starting has the lock, but no socket yet
 		c, err = connect(st)
@@ -147,10 +150,10 @@ func Stop(ctx context.Context, st *store.Store) (bool, error) {
 		return false, nil //nolint:nilerr // there is none
 	}
 	defer c.Close()
-	_, err = c.ask(ctx, []string{askStop}, nil)
-	c.killIfSilent(err)
+	_, err = ask(ctx, c, []string{askStop}, nil)
+	c.KillIfSilent(err)
 	if !await(ctx, func() bool { return !disk.Locked(st.Path("cache", lockName)) }) {
-		return true, fmt.Errorf("the watcher, process %d, does not end", c.pid)
+		return true, fmt.Errorf("the watcher, process %d, does not end", c.PID)
 	}
 	return true, nil
 }

@@ -160,3 +160,5 @@ func (n *notifier) close() {
 	}
 	n.fd, n.mounts, n.ids, n.folders = -1, nil, nil, 0
 }
+
+func descriptorPath(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }

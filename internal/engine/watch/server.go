@@ -14,6 +14,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/program"
+	"timemachine/internal/base/wire"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 )
@@ -36,6 +37,7 @@ type Config struct {
 	CacheName  string
 	Idle       time.Duration
 	MaxWatches int
+	Record     Recorder
 }
 
 type server struct {
@@ -47,11 +49,14 @@ type server struct {
 	listener, lock *os.File
 	end            context.CancelFunc
 	state          atomic.Pointer[State] // so that it can be told during a long snapshot
+	used           atomic.Pointer[time.Time]
+	events         atomic.Int64
+	unanswered     sync.Map // the ids of the events that are being recorded
+	setting        setting
 
 	mu      sync.Mutex // guards the rest
 	tracker tracker
-	used    time.Time
-	rested  bool
+	rested  time.Time // the last use before the last rest
 	retired bool
 
 	declined    int // requests since the last snapshot
@@ -65,7 +70,8 @@ func Serve(ctx context.Context, c Config) error {
 	if err != nil {
 		return err
 	}
-	s := &server{Config: c, root: root, cacheDir: filepath.Join(c.StoreDir, "cache"), used: time.Now(), rested: true}
+	s := &server{Config: c, root: root, cacheDir: filepath.Join(c.StoreDir, "cache"), rested: time.Now()}
+	s.used.Store(new(s.rested))
 	db := object.Open(filepath.Join(c.StoreDir, "shadow.git"))
 	defer db.Close()
 	s.tracker = tracker{db: db, cacheFile: s.file(c.CacheName), maxWatches: c.MaxWatches}
@@ -79,7 +85,7 @@ func Serve(ctx context.Context, c Config) error {
 	var talks sync.WaitGroup
 	talks.Go(func() {
 		defer s.end()
-		for c, err := accept(s.listener); err == nil; c, err = accept(s.listener) {
+		for c, err := wire.Accept(s.listener); err == nil; c, err = wire.Accept(s.listener) {
 			talks.Go(func() { s.handle(ctx, c) })
 		}
 	})
@@ -108,7 +114,7 @@ func (s *server) open(ctx context.Context) (err error) {
 		s.programInfo, _ = os.Stat(s.program)
 	}
 	_ = os.Remove(s.file(socketName)) // a killed watcher leaves one
-	if s.listener, err = listen(s.cacheDir); err != nil {
+	if s.listener, err = wire.Listen(s.cacheDir); err != nil {
 		s.lock.Close()
 		return fmt.Errorf("listen on %s: %w", s.file(socketName), err)
 	}
@@ -135,13 +141,14 @@ func (s *server) runUntilUnneeded(ctx context.Context) {
 func (s *server) tidy() (goOn bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	quiet := time.Since(s.used)
+	used := *s.used.Load()
+	quiet := time.Since(used)
 	if !disk.IsFolder(s.root) || !s.reachable() || quiet > cmp.Or(s.Idle, idleLife) {
 		return false
 	}
 	s.tracker.drain() // so that the kernel's queue seldom overflows
-	if !s.rested && quiet > restTime {
-		s.rested = true
+	if !used.Equal(s.rested) && quiet > restTime {
+		s.rested = used
 		s.tracker.save()
 		_ = s.tracker.db.Close() // an open pack keeps its room on the disk after a clean-up
 		debug.FreeOSMemory()

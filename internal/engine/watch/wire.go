@@ -1,78 +1,31 @@
 package watch
 
 import (
-	"bufio"
-	"encoding/binary"
 	"errors"
-	"io"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"timemachine/internal/base/version"
+	"timemachine/internal/base/wire"
 	"timemachine/internal/engine/ignoredfiles"
 	"timemachine/internal/engine/scan"
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/git/object"
 )
 
-// A message is a count and that many strings, each after its length. The first
-// string is one of these words. Every release must keep this framing, askStop,
-// and the version in second place in askTake, so that any can replace any other.
+// A message begins with one of these words, or one of package wire. Every release must keep
+// askStop, and the version in second place in askTake, so that any can replace any other.
 const (
 	askTake  = "take"
 	askState = "state"
 	askStop  = "stop"
 
-	sayWorking  = "working" // files read, files to read
-	sayTaken    = "taken"   // snapshot, head, files, files read, bytes read, then each ignored root after its kind
-	sayState    = "state"   // JSON
+	sayTaken    = "taken" // snapshot, head, files, files read, bytes read, then each ignored root after its kind
+	sayState    = "state" // JSON
 	sayDeclined = "declined"
 	sayGone     = "gone"
 )
-
-const (
-	maxFields    = 1 << 21
-	maxFieldSize = 1 << 20
-)
-
-var errGarbled = errors.New("a garbled message")
-
-func send(w io.Writer, fields ...string) error {
-	data := binary.AppendUvarint(nil, uint64(len(fields)))
-	for _, field := range fields {
-		data = append(binary.AppendUvarint(data, uint64(len(field))), field...)
-	}
-	_, err := w.Write(data)
-	return err
-}
-
-// receive returns at least one field.
-func receive(r *bufio.Reader) (fields []string, err error) {
-	count, err := binary.ReadUvarint(r)
-	if err != nil {
-		return nil, err
-	}
-	if count == 0 || count > maxFields {
-		return nil, errGarbled
-	}
-	for range count {
-		size, err := binary.ReadUvarint(r)
-		if err != nil {
-			return nil, err
-		}
-		if size > maxFieldSize {
-			return nil, errGarbled
-		}
-		field := make([]byte, size)
-		if _, err := io.ReadFull(r, field); err != nil {
-			return nil, err
-		}
-		fields = append(fields, string(field))
-	}
-	return fields, nil
-}
 
 // ruleVariables say where git's settings, and so the outside ignore rules, are found.
 var ruleVariables = gitrepo.ConfigVariables
@@ -81,29 +34,34 @@ var ruleVariables = gitrepo.ConfigVariables
 type request struct {
 	scan.Options
 	view string
-	env  []string // for each of ruleVariables, "=" and its value, or "" if it is unset
+	env  []string // as ruleValues gives it
 }
 
 func encodeRequest(o scan.Options) []string {
 	fields := []string{
-		askTake, version.String(), fileAccessStamp(), o.Root, o.Home,
+		askTake, version.String(), wire.AccessStamp(), o.Root, o.Home,
 		strconv.FormatInt(o.MaxFileSize, 10), strconv.FormatBool(o.Thorough), strconv.Itoa(len(o.Ignored)),
 		strconv.FormatInt(o.MaxNewSize, 10), strconv.FormatBool(o.ListIgnored), o.ReposFile,
 	}
+	return slices.Concat(fields, ruleValues(), o.Ignored, o.Rehash)
+}
+
+// ruleValues has, for each of ruleVariables, "=" and its value, or "" if it is unset.
+func ruleValues() (values []string) {
 	for _, name := range ruleVariables {
 		value, set := os.LookupEnv(name)
 		if set {
 			value = "=" + value
 		}
-		fields = append(fields, value)
+		values = append(values, value)
 	}
-	return append(append(fields, o.Ignored...), o.Rehash...)
+	return values
 }
 
 func decodeRequest(fields []string) (request, error) {
 	const fixed = 11
 	if len(fields) < fixed+len(ruleVariables) {
-		return request{}, errGarbled
+		return request{}, wire.ErrGarbled
 	}
 	r := request{view: fields[2], env: fields[fixed:][:len(ruleVariables)]}
 	lists := fields[fixed+len(ruleVariables):]
@@ -111,26 +69,13 @@ func decodeRequest(fields []string) (request, error) {
 	newSize, newErr := strconv.ParseInt(fields[8], 10, 64)
 	ignored, err := strconv.Atoi(fields[7])
 	if sizeErr != nil || newErr != nil || err != nil || ignored < 0 || ignored > len(lists) {
-		return request{}, errGarbled
+		return request{}, wire.ErrGarbled
 	}
 	r.Options = scan.Options{
 		Root: fields[3], Home: fields[4], MaxFileSize: size, MaxNewSize: newSize, Thorough: fields[6] == "true",
 		Ignored: lists[:ignored], Rehash: lists[ignored:], ListIgnored: fields[9] == "true", ReposFile: fields[10],
 	}
 	return r, nil
-}
-
-func (r request) adoptEnvironment() error {
-	for i, name := range ruleVariables {
-		err := os.Unsetenv(name)
-		if value, set := strings.CutPrefix(r.env[i], "="); set {
-			err = os.Setenv(name, value)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func encodeResult(r scan.Result) []string {
@@ -143,7 +88,7 @@ func encodeResult(r scan.Result) []string {
 
 func decodeResult(fields []string) (scan.Result, error) {
 	if len(fields) < 6 || slices.Contains(fields[6:], "") || len(fields[1]) != len(object.ID{}) {
-		return scan.Result{}, errGarbled
+		return scan.Result{}, wire.ErrGarbled
 	}
 	files, filesErr := strconv.Atoi(fields[3])
 	read, readErr := strconv.Atoi(fields[4])

@@ -12,6 +12,9 @@ import (
 
 // note puts all that an event says into the session's state, and all that it leaves to do into todo.
 func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) error {
+	if r.Delivery.resume(b.State, todo) {
+		return r.closeReads(b, todo)
+	}
 	state, previous := b.State, b.State.Active
 	noteHost(state, e)
 	var noticeErr error
@@ -39,7 +42,7 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 		beginHooks(b, e, previous, todo)
 	}
 	todo.turn, todo.away, todo.removed = state.Turn, awayCalls(state, todo), dropRemoved(state)
-	return errors.Join(err, noticeErr, r.closeReads(b, todo))
+	return errors.Join(err, noticeErr, r.Delivery.sign(b, todo), r.closeReads(b, todo))
 }
 
 func noteHost(state *timeline.State, e *event.Event) {

@@ -79,16 +79,24 @@ func (r *Recorder) heard(session *timeline.Session, state *timeline.State) (time
 // tell hands the note over once, however many hooks run side by side. It is an
 // event's last act, so a hook killed during its snapshot leaves the note for the next.
 func (r *Recorder) tell(todo *work) error {
-	if !todo.hasNotice {
+	if !todo.hasNotice || r.Delivery.Resident != "" && r.Delivery.Abandoned() {
 		return nil
 	}
 	return ledger.Write(r.Store, r.Session, func(b *ledger.Book) error {
 		if b.State.Heard == nil {
 			return nil // the state was lost meanwhile; the next event starts over
 		}
+		receipt := r.Delivery.receipt(b.State)
+		if receipt != nil && receipt.Note != "" {
+			r.Tell(receipt.Note) // the answer that had it was lost
+			return nil
+		}
 		note, next, err := notice.Since(r.Store, *b.State.Heard)
 		if b.State.Heard = &next; note != "" {
 			r.Tell(note)
+			if receipt != nil {
+				receipt.Note = note
+			}
 		}
 		return err
 	})

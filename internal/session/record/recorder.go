@@ -20,11 +20,12 @@ import (
 type Recorder struct {
 	Store   *store.Store
 	Session *timeline.Session
-	// InHook says that the agent is waiting. Slow work then goes to this program's verbs
+	// InHook says that the agent is waiting. Slow work then goes to tm-record's verbs
 	// "finish" and "warm", in the background. Otherwise a snapshot takes as long as it takes.
 	InHook bool
 	// Tell, if set, takes a note for the model, to go with the answer to the event.
-	Tell func(note string)
+	Tell     func(note string)
+	Delivery Delivery
 
 	outer *outer // nil unless the project is a worktree that another passes events to
 }

@@ -95,6 +95,9 @@ func (r *Recorder) take(ctx context.Context, todo *work) (taken capture.Result, 
 func (r *Recorder) account(b *ledger.Book, todo *work, taken capture.Result) error {
 	// The call that is about to begin has changed nothing yet, so it has no claim.
 	begun := findCall(b.State, todo.begun)
+	if begun != nil && !begun.Step.Before.IsZero() {
+		begun = nil // another attempt at this event was here first, and the call may be running
+	}
 	if begun != nil {
 		begun.Writes = false
 		defer func() { findCall(b.State, todo.begun).Writes = true }()
@@ -148,13 +151,13 @@ func (r *Recorder) accountFailure(b *ledger.Book, todo *work, failure error) err
 	return nil
 }
 
-// inBackground runs a verb of this program on the project.
+// inBackground runs a verb of tm-record on the project.
 func (r *Recorder) inBackground(verb string, flags ...string) (ended <-chan struct{}, err error) {
-	self, err := program.Self()
+	recorder, err := program.Sibling("tm-record")
 	if err != nil {
 		return nil, err
 	}
-	return program.Detach(exec.Command(self, append([]string{verb, "-C", r.Store.Root}, flags...)...))
+	return program.Detach(exec.Command(recorder, append([]string{verb, "-C", r.Store.Root}, flags...)...))
 }
 
 // startFinisher has another process run FinishSnapshot.

@@ -49,7 +49,7 @@ func (r *Recorder) inner(root string, turn int) (*Recorder, error) {
 	st, err := store.Create(r.Store.Settings, root)
 	session := timeline.At(st, r.Session.ID)
 	session.Hurried = r.InHook
-	return &Recorder{Store: st, Session: session, InHook: r.InHook, Tell: r.Tell, outer: &outer{r.Session, turn}}, err
+	return &Recorder{Store: st, Session: session, InHook: r.InHook, Tell: r.Tell, Delivery: r.Delivery, outer: &outer{r.Session, turn}}, err
 }
 
 // forward passes an event on to the linked worktrees, each a project of its own.

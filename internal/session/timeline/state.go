@@ -87,6 +87,8 @@ type State struct {
 	Batches bool `json:"batches,omitempty"`
 	// Awaited is the rerun that the host has been asked to make.
 	Awaited *Awaited `json:"awaited,omitempty"`
+	// Receipts are for the events that may be delivered again.
+	Receipts []Receipt `json:"receipts,omitempty"`
 }
 
 // HookRun is the time after an agent's call or turn in which the user's hooks, such as a formatter, run.

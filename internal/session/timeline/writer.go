@@ -84,7 +84,10 @@ func (s *Session) Sync() error {
 }
 
 // Close saves the state and lets the next writer in.
-func (w *Writer) Close() error {
+func (w *Writer) Close() error { return errors.Join(w.Save(), disk.Unlock(w.file)) }
+
+// Save writes the state, so that it survives a kill.
+func (w *Writer) Save() error {
 	data, err := w.State.encode()
 	if err == nil {
 		_, err = w.file.WriteAt(data, 0)
@@ -92,5 +95,6 @@ func (w *Writer) Close() error {
 	if err == nil && len(data) < w.saved {
 		err = w.file.Truncate(int64(len(data)))
 	}
-	return errors.Join(err, disk.Unlock(w.file))
+	w.saved = max(w.saved, len(data))
+	return err
 }

@@ -33,7 +33,7 @@ func Unpacked(dir string) bool {
 // so that a removal which stops halfway can be repeated.
 func Programs() []string {
 	last := []string{"tm-setup", verbs.Dispatcher}
-	var names []string
+	names := []string{"tm-hook"} // it has no verb
 	for _, verb := range verbs.All() {
 		if !slices.Contains(names, verb.Program) && !slices.Contains(last, verb.Program) {
 			names = append(names, verb.Program)
