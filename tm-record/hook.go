@@ -48,10 +48,12 @@ func showTheWay(st *store.Store) {
 }
 
 // Finish is the process that carries on with a snapshot after its hook has returned.
-type Finish struct{}
+type Finish struct {
+	Turn bool `help:"Take the snapshot that the end of a turn has put off."`
+}
 
 // Run takes the snapshot.
-func (Finish) Run(env *cli.Env) error {
+func (f Finish) Run(env *cli.Env) error {
 	program.CloseInherited()
 	if err := timeline.CheckID(env.Session); err != nil {
 		return err
@@ -61,7 +63,11 @@ func (Finish) Run(env *cli.Env) error {
 		return err
 	}
 	r := record.Recorder{Store: st, Session: timeline.At(st, env.Session)}
-	if err := r.FinishSnapshot(context.Background()); err != nil {
+	finish := r.FinishSnapshot
+	if f.Turn {
+		finish = r.FinishTurn
+	}
+	if err := finish(context.Background()); err != nil {
 		st.Report("a snapshot in the background failed: " + err.Error())
 		return err
 	}

@@ -167,6 +167,12 @@ func Cold(st *store.Store) bool {
 	return scan.CachedSnapshot(st.Path("cache", IndexName)).IsZero()
 }
 
+// Large reports whether looking at every file takes longer than starting a process, as it does from about 2,500 files on.
+func Large(st *store.Store) bool {
+	info, err := os.Stat(st.Path("cache", IndexName))
+	return err == nil && info.Size() > 128<<10
+}
+
 // DropCaches makes the next snapshot read every file. It stops the watcher, which
 // would write its own cache again, and deletes every cache whose name has none of
 // the spared prefixes. The caller holds the store's lock.

@@ -1,11 +1,18 @@
 package scan
 
-import "golang.org/x/sys/unix"
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 func keepsTimes(fs *unix.Statfs_t) bool {
 	name := unix.ByteSliceToString(fs.Fstypename[:])
 	return name == "apfs" || name == "hfs"
 }
+
+// AwaitFileTime has nothing to wait for, since files are stamped with the exact time.
+func AwaitFileTime(time.Time) {}
 
 // bootID changes when the machine starts; it is "" where a sandbox hides it.
 func bootID() string {

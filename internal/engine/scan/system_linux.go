@@ -2,6 +2,7 @@ package scan
 
 import (
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,6 +16,15 @@ func keepsTimes(fs *unix.Statfs_t) bool {
 		return true
 	}
 	return false
+}
+
+// AwaitFileTime returns once any further change to a file is stamped later than t.
+// The clock that stamps files moves in ticks of a few milliseconds.
+func AwaitFileTime(t time.Time) {
+	var now unix.Timespec
+	for unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) == nil && now.Nano() <= t.UnixNano() && time.Since(t).Abs() < fineTick {
+		time.Sleep(time.Millisecond / 4)
+	}
 }
 
 // bootID changes when the machine starts; it is "" where a sandbox hides it.

@@ -40,7 +40,7 @@ func Open(ctx context.Context, st *store.Store, session *timeline.Session) (*Led
 	if err != nil {
 		return nil, err
 	}
-	return &Ledger{Store: st, Session: session, lock: lock}, nil
+	return opened(ctx, st, session, lock)
 }
 
 // OpenToLook is Open for a preview, which adds no step and so needs no store that it can write to.
@@ -49,7 +49,15 @@ func OpenToLook(ctx context.Context, st *store.Store, session *timeline.Session)
 	if err != nil {
 		return nil, err
 	}
-	return &Ledger{Store: st, Session: session, lock: lock}, nil
+	return opened(ctx, st, session, lock)
+}
+
+func opened(ctx context.Context, st *store.Store, session *timeline.Session, lock *os.File) (*Ledger, error) {
+	l := &Ledger{Store: st, Session: session, lock: lock}
+	if err := l.finishTurn(ctx); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
 }
 
 // Close releases the lock, and starts a clean-up if the store has outgrown maxStoreSize.

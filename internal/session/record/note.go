@@ -38,7 +38,9 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 		todo.worktrees = slices.Clone(state.Worktrees)
 	}
 	if r.followsFiles(state) {
-		todo.snapshotDue = todo.snapshotDue || hooksWrote
+		if todo.snapshotDue = todo.snapshotDue || hooksWrote; !hooksWrote {
+			r.putOffTurnEnd(state, e, todo)
+		}
 		beginHooks(b, e, previous, todo)
 	}
 	todo.turn, todo.away, todo.removed = state.Turn, awayCalls(state, todo), dropRemoved(state)

@@ -66,8 +66,8 @@ func (r *Recorder) followTurn(b *ledger.Book, e *event.Event, todo *work) error 
 func (r *Recorder) beginTurn(b *ledger.Book, turn timeline.Turn, todo *work) error {
 	b.State.Turn, b.State.Prompt = turn.N, nil
 	// Edits made between turns must be in the files that the turn's first reads are said to see.
-	// That is not worth making the prompt wait for another process.
-	todo.snapshotDue = r.followsFiles(b.State) && !r.Store.Busy()
+	// That is not worth making the prompt wait for another process, but for the last turn's.
+	todo.snapshotDue = r.followsFiles(b.State) && (time.Since(b.State.TurnEnded) < turnTail || !r.Store.Busy())
 	return b.AddTurn(turn)
 }
 

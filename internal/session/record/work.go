@@ -1,6 +1,10 @@
 package record
 
-import "timemachine/internal/session/timeline"
+import (
+	"time"
+
+	"timemachine/internal/session/timeline"
+)
 
 // work is what an event leaves to do once the session's lock is released.
 type work struct {
@@ -21,6 +25,7 @@ type snapshotWork struct {
 	overrun     bool // an earlier snapshot may still be running
 	// finishing says that a process of its own has taken the snapshot over.
 	finishing bool
+	putOff    time.Time // the end of a turn whose snapshot is left to such a process
 }
 
 // worktreeWork is the event's business in other work trees.

@@ -47,6 +47,9 @@ type State struct {
 	Settled object.ID `json:"settled,omitzero"`
 	// Looked is when the session last compared the disk with Settled.
 	Looked time.Time `json:"looked,omitzero"`
+	// TurnEnded is the last end of a turn whose snapshot was put off. TurnUnseen says that this is still due.
+	TurnEnded  time.Time `json:"turn_ended,omitzero"`
+	TurnUnseen bool      `json:"turn_unseen,omitempty"`
 	// ReposTold is the time of the baseline, or of the last step with LostRepos. A later loss is on no step yet.
 	ReposTold time.Time `json:"repos_told,omitzero"`
 	// Snapshots counts the steps that stored a new state; Looks those that looked for one.
