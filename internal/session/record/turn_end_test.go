@@ -80,8 +80,9 @@ func TestTheEndOfATurnIsPutOffAndGivesTheSameSteps(t *testing.T) {
 	}{
 		{0, "tm-record", "false", "prompt"},
 		{600, "tm-record", "false", "prompt"},
-		{600, "tm-record", "false", "nothing"},
-		{600, "tm-record", "true", "undo"},
+		{600, "tm-hook", "true", "prompt"},
+		{600, "tm-hook", "true", "nothing"},
+		{600, "tm-record", "false", "undo"},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			s := turns{t, testkit.New(t), c.hook, c.watch}
