@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-func (p *project) watcher() (state struct{ PID, Snapshots int }) {
+func (p *project) watcher() (state struct{ PID, Snapshots, Events int }) {
 	p.Helper()
 	var status struct{ Watcher json.RawMessage }
 	p.check(json.Unmarshal([]byte(run(p.Command("tm-log", "status", "--json")).stdout), &status))
