@@ -32,7 +32,7 @@ func litter(root string) {
 
 func ignoredFiles(b *bench) {
 	for _, t := range b.among(small) {
-		with, without := b.project(b.tree(littered), true), b.project(t, true)
+		with, without := b.resident(b.tree(littered)), b.resident(t)
 		with.call("Bash", fields{"command": ": > .env"}, func() { try.Do(os.WriteFile(filepath.Join(with.Project, ".env"), nil, 0o644)) })
 		if step := with.lastStep(); step.IgnoredTotal != 1 {
 			try.Do(fmt.Errorf("a change to .env went unnoticed; the last step is %+v", step))

@@ -1,6 +1,6 @@
 //go:build bench
 
-// Command bench times the built programs, as whole processes, beside the usual
+// Command bench times the built programs beside the usual
 // git recipe, and prints the table of docs/dev/performance.md.
 package main
 
@@ -22,8 +22,9 @@ type measure struct {
 }
 
 var measures = []measure{
-	{"watch", editWatched}, {"scan", editScanned}, {"first", firstSnapshot}, {"baseline", laterBaseline},
-	{"read", readOnlyCall}, {"long", longSession}, {"restore", restoreOne}, {"memory", memory},
+	{"edit", residentEdit}, {"command", commandByClient}, {"read", readOnlyCall}, {"shapes", shapes}, {"memory", residentMemory},
+	{"scan", editScanned}, {"first", firstSnapshot}, {"baseline", laterBaseline},
+	{"long", longSession}, {"restore", restoreOne}, {"peak", commandMemory},
 	{"edits", manyEdits}, {"full", fullStore}, {"ignored", ignoredFiles},
 	{"sessions", acrossSessions}, {"upkeep", upkeep},
 }
@@ -35,6 +36,7 @@ type bench struct {
 	rounds     int
 	sessions   int // of the longest history
 	steps      int // in each of them
+	calls      int // before memory is measured
 	trees      []string
 	open       map[string]*project
 }
@@ -54,12 +56,13 @@ func run() {
 	flag.IntVar(&b.rounds, "rounds", 9, "rounds of the slow measures; quick ones take a multiple")
 	flag.IntVar(&b.sessions, "sessions", 100, "sessions in the longest history")
 	flag.IntVar(&b.steps, "steps", 500, "steps in each of them")
+	flag.IntVar(&b.calls, "calls", 10_000, "calls before the resident memory is measured")
 	flag.Parse()
 	if b.sessions < 2 || b.steps < stepsPerTurn {
 		try.Do(fmt.Errorf("-sessions must be 2 or more, and -steps %d or more", stepsPerTurn))
 	}
-	if b.rounds < 1 {
-		try.Do(errors.New("-rounds must be 1 or more"))
+	if b.rounds < 1 || b.calls < 2 {
+		try.Do(errors.New("-rounds must be 1 or more, and -calls 2 or more"))
 	}
 	chosen := try.Get(choose("row", *rows, names))
 	b.trees = try.Get(choose("tree", *trees, treeNames))
@@ -99,6 +102,7 @@ func (b *bench) among(names ...string) (trees []tree) {
 func (b *bench) close() {
 	for _, p := range b.open {
 		p.Close()
+		_ = os.RemoveAll(p.Work)
 	}
 	_ = os.RemoveAll(b.work)
 }

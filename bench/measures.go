@@ -18,40 +18,9 @@ import (
 // quick multiplies the rounds of what takes only milliseconds.
 const quick = 9
 
-// watched returns the project once its watcher runs, or nil if none comes.
-func (b *bench) watched(t tree) *project {
-	p := b.project(t, true)
-	for range 5 {
-		if p.look(); p.watcher() > 0 {
-			return p
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-	return nil
-}
-
-func editWatched(b *bench) {
-	var ends []func() time.Duration
-	for _, t := range b.among(small, medium, large) {
-		measure := fmt.Sprint("One edit, watcher, ", t)
-		p := b.watched(t)
-		if p == nil {
-			row(measure, "no watcher runs", "", "")
-			continue
-		}
-		faster(measure, interleave(b.rounds, p.ownEdit, b.warmRecipe(t).edit))
-		if t.name != medium {
-			ends = slices.Insert(ends, 0, p.edit)
-		}
-	}
-	if len(ends) == 2 {
-		level("Growth, smallest tree to largest", "smallest", interleave(quick*b.rounds, ends...))
-	}
-}
-
 func editScanned(b *bench) {
 	for _, t := range b.among(medium, large) {
-		faster(fmt.Sprint("One edit, scan only, ", t), interleave(b.rounds, b.project(t, false).ownEdit, b.warmRecipe(t).edit))
+		faster(fmt.Sprint("One edit, no resident recorder, ", t), interleave(b.rounds, b.project(t, false).ownEdit, b.warmRecipe(t).edit))
 	}
 }
 
@@ -115,13 +84,13 @@ func readOnlyCall(b *bench) {
 		empty := filepath.Join(b.work, "empty")
 		try.Do(os.WriteFile(empty+".go", []byte("package main\n\nfunc main() {}\n"), 0o644))
 		execute(exec.Command("go", "build", "-ldflags=-s -w", "-o", empty, empty+".go"))
-		p := b.project(t, false)
-		read := func() time.Duration { return p.call("Read", fields{"file_path": t.edited}, func() {}) }
-		starts := func() time.Duration { return execute(exec.Command(empty)).took + execute(exec.Command(empty)).took }
-		fetch := func() time.Duration { return p.call("WebFetch", fields{"url": "https://example.com"}, func() {}) }
-		times := interleave(2*quick*b.rounds, read, starts, fetch)
-		level("A Read, Grep or Glob (one hook)", "two empty Go programs", times)
-		level("Another read-only call (two hooks)", "two empty Go programs", []float64{times[2], times[1]})
+		p := b.resident(t)
+		start := func() time.Duration { return execute(exec.Command(empty)).took }
+		check := mustBeResident(p)
+		times := interleave(2*quick*b.rounds, p.connected(p.read), start, p.read)
+		check()
+		level("A Read, Grep or Glob, resident recorder", "an empty Go program", times)
+		level("A Read, Grep or Glob, thin client", "an empty Go program", []float64{times[2], times[1]})
 	}
 }
 
@@ -170,13 +139,8 @@ func restoreOne(b *bench) {
 	}
 }
 
-func memory(b *bench) {
+func commandMemory(b *bench) {
 	for _, t := range b.among(large) {
-		if p := b.watched(t); p == nil {
-			row(fmt.Sprint("Watcher's memory, ", t), "no watcher runs", "", "")
-		} else {
-			row(fmt.Sprint("Watcher's memory, ", t), mb(p.watcher()), "", "")
-		}
 		p := b.coldProject(t, false)
 		p.tm("snap")
 		p.edit()

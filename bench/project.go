@@ -8,9 +8,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"timemachine/bench/try"
@@ -22,15 +22,19 @@ import (
 type project struct {
 	*testkit.Scratch
 	tree    tree
-	watch   bool
+	watch   bool // events go to the thin client, and else to tm-record with no resident recorder
+	direct  bool // they go to the resident recorder from this process
 	session string
 	env     []string
 	calls   int
+	events  int
 	peak    int64 // the most memory that any command has taken
 }
 
-func (b *bench) coldProject(t tree, watch bool) *project {
-	p := &project{Scratch: try.Get(testkit.In(b.bin, try.Get(os.MkdirTemp(b.work, "")))), tree: t, watch: watch, session: "first"}
+func (b *bench) coldProject(t tree, watch bool) *project { return b.projectIn(b.work, t, watch) }
+
+func (b *bench) projectIn(dir string, t tree, watch bool) *project {
+	p := &project{Scratch: try.Get(testkit.In(b.bin, try.Get(os.MkdirTemp(dir, "run-")))), tree: t, watch: watch, session: "first"}
 	p.Project = t.root
 	b.open[p.Work] = p
 	return p
@@ -51,10 +55,15 @@ func (b *bench) project(t tree, watch bool) *project {
 	return p
 }
 
-func (p *project) run(stdin []byte, program string, args ...string) outcome {
+func (p *project) prepare(program string, args ...string) *exec.Cmd {
 	cmd := p.Command(program, args...)
 	cmd.Env = append(cmd.Env, "CLAUDE_PROJECT_DIR="+p.Project, "TM_SESSION="+p.session, "TM_WATCH="+strconv.FormatBool(p.watch))
 	cmd.Env = append(cmd.Env, p.env...)
+	return cmd
+}
+
+func (p *project) run(stdin []byte, program string, args ...string) outcome {
+	cmd := p.prepare(program, args...)
 	cmd.Stdin = bytes.NewReader(stdin)
 	o := execute(cmd)
 	p.peak = max(p.peak, o.memory)
@@ -70,7 +79,15 @@ func (p *project) hook(name string, event fields) time.Duration {
 		event = fields{}
 	}
 	event["hook_event_name"], event["session_id"], event["cwd"] = name, p.session, p.Project
-	return p.run(try.Get(json.Marshal(event)), "tm-record").took
+	p.events++
+	switch payload := try.Get(json.Marshal(event)); {
+	case p.direct:
+		return p.send(payload)
+	case p.watch:
+		return p.run(payload, "tm-hook").took
+	default:
+		return p.run(payload, "tm-record").took
+	}
 }
 
 // call times the hooks before and after a tool does its work.
@@ -85,7 +102,7 @@ func (p *project) call(tool string, input fields, work func()) time.Duration {
 	event["tool_response"] = fields{"filePath": p.tree.edited}
 	took := before + p.hook("PostToolUse", event)
 	// A hook exits 0 whatever happens, so only the timeline shows that it did its job.
-	if step := p.lastStep(); step.CallID != event["tool_use_id"] || step.SnapshotError != "" || tool == "Edit" && step.FilesTotal != 1 {
+	if step := p.lastStep(); step.CallID != event["tool_use_id"] || step.SnapshotError != "" || (tool == "Edit" || input["command"] == editing) && step.FilesTotal != 1 {
 		try.Do(fmt.Errorf("a call of %s was not recorded properly; the last step is %+v", tool, step))
 	}
 	return took
@@ -95,6 +112,17 @@ func (p *project) edit() time.Duration {
 	return p.call("Edit", fields{"file_path": p.tree.edited, "old_string": "old", "new_string": "new"}, p.tree.edit)
 }
 
+// editing is the command that stands for a change to the edited file.
+const editing = "make generate"
+
+func (p *project) command() time.Duration {
+	return p.call("Bash", fields{"command": editing}, p.tree.edit)
+}
+
+func (p *project) read() time.Duration {
+	return p.call("Read", fields{"file_path": p.tree.edited}, func() {})
+}
+
 // look is a call that changes nothing, though it could.
 func (p *project) look() { p.call("Bash", fields{"command": "make"}, func() {}) }
 
@@ -102,6 +130,11 @@ func (p *project) look() { p.call("Bash", fields{"command": "make"}, func() {}) 
 func (p *project) ownEdit() time.Duration {
 	p.look()
 	return p.edit()
+}
+
+func (p *project) ownCommand() time.Duration {
+	p.look()
+	return p.command()
 }
 
 // lengthen makes one real edit, and copies its step until the session has so many, the baseline included.
@@ -124,15 +157,4 @@ func (p *project) timeline() *timeline.Session {
 func (p *project) lastStep() (last timeline.Step) {
 	try.Do(p.timeline().Backward(func(step *timeline.Step) bool { last = *step; return false }))
 	return last
-}
-
-// watcher returns the most memory that the project's watcher has taken, or 0 if none runs.
-func (p *project) watcher() (peak int64) {
-	for _, pid := range p.Running() {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok && strings.HasPrefix(string(status), "Name:\ttm-watch\n") {
-			return try.Get(strconv.ParseInt(strings.Fields(rest)[0], 10, 64)) << 10
-		}
-	}
-	return 0
 }

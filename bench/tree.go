@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -24,24 +25,26 @@ const (
 
 var treeNames = []string{small, medium, large}
 
-// tree is a git work tree made of Go's own sources.
+// tree is a git work tree. Most are made of Go's own sources.
 type tree struct {
 	name, root string
 	edited     string // the file that the edits change
 	files      int
 }
 
-func (t tree) String() string {
-	if t.files < 1000 {
-		return fmt.Sprintf("%d files", t.files)
+func (t tree) String() string { return thousands(t.files) + " files" }
+
+func thousands(n int) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
 	}
-	return fmt.Sprintf("%d,%03d files", t.files/1000, t.files%1000)
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }
 
 func (b *bench) tree(name string) tree {
 	edited := map[string]string{small: "http/cookie.go", littered: "http/cookie.go", medium: "net/http/cookie.go", large: "copy0/net/http/cookie.go"}[name]
 	t := tree{name: name, root: filepath.Join(b.cache, name)}
-	t.edited = filepath.Join(t.root, edited)
+	t.edited = filepath.Join(t.root, cmp.Or(edited, shapedName(name, shapeFiles/2)))
 	whole := t.root + ".whole"
 	if _, err := os.Stat(whole); err != nil {
 		fmt.Fprintf(os.Stderr, "bench: making %s, once\n", t.root)
@@ -61,6 +64,8 @@ func (b *bench) plant(t tree) {
 	case littered:
 		copyTree(filepath.Join(src, "net"), t.root, "")
 		litter(t.root)
+	case ordinary, flat, linked:
+		plantShape(t)
 	case medium:
 		copyTree(src, t.root, "")
 	case large:
