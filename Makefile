@@ -63,7 +63,7 @@ hosttest/node_modules/.package-lock.json: hosttest/package-lock.json
 
 # Prints the table of docs/dev/performance.md. For a part of it: make bench ARGS='-rows scan -trees medium'
 bench: build
-	go run -tags bench ./bench -bin "$$BIN" $(ARGS)
+	go run -tags bench -ldflags '-X timemachine/internal/base/version.stamp=$(VERSION)' ./bench -bin "$$BIN" $(ARGS)
 
 # Prints the ranking table of docs/dev/performance.md. Needs npm. For a part of it: make bench-blame ARGS='-only tuning -v'
 bench-blame: build
