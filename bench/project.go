@@ -58,6 +58,7 @@ func (b *bench) project(t tree, watch bool) *project {
 func (p *project) prepare(program string, args ...string) *exec.Cmd {
 	cmd := p.Command(program, args...)
 	cmd.Env = append(cmd.Env, "CLAUDE_PROJECT_DIR="+p.Project, "TM_SESSION="+p.session, "TM_WATCH="+strconv.FormatBool(p.watch))
+	cmd.Env = append(cmd.Env, "TM_TIMEOUT_SECONDS=300") // for a large first snapshot on a busy machine
 	cmd.Env = append(cmd.Env, p.env...)
 	return cmd
 }

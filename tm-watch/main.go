@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -18,8 +19,13 @@ import (
 	"timemachine/internal/ui/cli"
 )
 
-// gcPercent trades a little time in a full scan for a heap near the index's own size.
-const gcPercent = 40
+const (
+	// gcPercent trades a little time in a full scan for a heap near the index's own size.
+	gcPercent = 40
+	// ballastSize is never touched, and so takes no memory. It counts towards the heap,
+	// which in a small project would otherwise be collected at every other event.
+	ballastSize = 16 << 20
+)
 
 func main() {
 	cli.Main("tm-watch", &struct {
@@ -38,6 +44,7 @@ type serveCommand struct {
 func (c *serveCommand) Run(*cli.Env) error {
 	program.CloseInherited()
 	debug.SetGCPercent(gcPercent)
+	defer runtime.KeepAlive(make([]byte, ballastSize))
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	return watch.Serve(ctx, watch.Config{StoreDir: c.Store, CacheName: capture.IndexName, Idle: c.Idle, MaxWatches: c.MaxWatches, Record: recorder(c.Store)})

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"timemachine/internal/base/linediff"
@@ -101,11 +102,15 @@ func (j *hookJudge) owns(c snapshot.Change) bool {
 	if err != nil {
 		return false
 	}
+	onlyLayout := sync.OnceValue(func() bool { return j.onlyLayout(c) })
 	for i, run := range slices.Backward(j.State.Hooks) {
 		// File times lag behind the clock by up to a tick.
 		const tick = 10 * time.Millisecond
 		if at := info.ModTime(); at.After(run.Until) || at.Add(tick).Before(run.From) {
 			continue
+		}
+		if !run.Exact && !onlyLayout() {
+			continue // which spares reading the whole session
 		}
 		if _, ok := j.written[i]; !ok {
 			since := run
@@ -116,7 +121,7 @@ func (j *hookJudge) owns(c snapshot.Change) bool {
 		}
 		_, written := slices.BinarySearch(j.written[i], path)
 		agents := written && run.Exact
-		layout := (agents || (written || run.Brief) && !info.ModTime().Before(run.From)) && j.onlyLayout(c)
+		layout := (agents || (written || run.Brief) && !info.ModTime().Before(run.From)) && onlyLayout()
 		if !layout && !agents {
 			continue
 		}

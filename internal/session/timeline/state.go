@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"slices"
 	"strings"
 	"time"
 
@@ -236,7 +237,7 @@ func (s *Session) recoverState(saved []byte) (*State, error) {
 
 func (s *State) encode() ([]byte, error) {
 	body, err := json.Marshal(s)
-	return fmt.Appendf(nil, "%016x %s\n", checksum(body), body), err
+	return slices.Concat(fmt.Appendf(nil, "%016x ", checksum(body)), body, []byte("\n")), err
 }
 
 func checksum(data []byte) uint64 {
