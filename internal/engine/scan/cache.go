@@ -56,7 +56,7 @@ func replace(name string, data []byte) error {
 // CachedSnapshot returns the snapshot that cacheFile describes, or the zero ID.
 // It reads only the header, so Load may still find the rest damaged.
 func CachedSnapshot(cacheFile string) object.ID {
-	f, err := os.Open(cacheFile)
+	f, err := disk.Open(cacheFile, unix.O_RDONLY)
 	if err != nil {
 		return object.ID{}
 	}

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"sync"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/ignoredfiles"
@@ -169,10 +170,12 @@ func (x *Index) store(ctx context.Context, s *scan) error {
 	return batch.Commit()
 }
 
+var thisBoot = sync.OnceValue(bootID)
+
 // survivedReboot reports whether the remembered objects can still be counted
 // on. Loose objects are not synced, so a power loss can empty or lose them.
 func (x *Index) survivedReboot() bool {
-	boot := bootID()
+	boot := thisBoot()
 	if boot == x.boot {
 		return true
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 
@@ -25,7 +24,7 @@ func (f *folder) doubtReported() (exact bool) {
 			continue
 		}
 		// Other letters may also be composed in two ways, or change length with their case.
-		ascii := !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf })
+		ascii := isASCII(name)
 		exact = exact && ascii && !vcs.Reserves(name)
 		for i := range f.entries {
 			if e := &f.entries[i]; (!ascii || len(e.name) == len(name)) && strings.EqualFold(e.name, name) {

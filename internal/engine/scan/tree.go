@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"timemachine/internal/base/parallel"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 )
 
@@ -40,45 +41,49 @@ var treeBuffers = sync.Pool{New: func() any { return new([]byte) }}
 func (f *folder) build(batch *object.Batch) (err error) {
 	f.stale.Store(false)
 	f.ignoredBelow = nil
-	buffer := treeBuffers.Get().(*[]byte)
-	defer treeBuffers.Put(buffer)
-	*buffer, f.tree = f.appendTree((*buffer)[:0]), object.ID{}
-	if len(*buffer) > 0 || f.parent == nil {
-		f.tree, err = batch.Put(object.Tree, *buffer)
+	f.tree, f.holdsOthers = object.ID{}, f.hasGit || f.skip != fresh
+	byName := make([]object.Entry, 0, len(f.entries))
+	for i := range f.entries {
+		switch e := &f.entries[i]; {
+		case e.state == captured:
+			byName = append(byName, object.Entry{Name: e.name, Mode: e.stat.gitMode(), ID: e.id})
+		case e.sub == nil:
+			f.holdsOthers = true
+		case e.sub.tree.IsZero():
+			f.holdsOthers = f.holdsOthers || e.sub.holdsOthers
+		default:
+			byName = append(byName, object.Entry{Name: e.name, Mode: object.Dir, ID: e.sub.tree})
+		}
+	}
+	if len(byName) > 0 || f.parent == nil {
+		buffer := treeBuffers.Get().(*[]byte)
+		defer treeBuffers.Put(buffer)
+		*buffer = appendTree((*buffer)[:0], byName)
+		if f.tree, err = batch.Put(object.Tree, *buffer); len(*buffer) >= object.LargeTree {
+			snapshot.RememberTree(f.tree, byName)
+		}
 	}
 	f.described = f.describe()
 	return err
 }
 
-// appendTree encodes the folder's tree, and finds out whether it holds others.
-func (f *folder) appendTree(tree []byte) []byte {
-	f.holdsOthers = f.hasGit || f.skip != fresh
+// appendTree is object.EncodeTree for entries that are sorted by name, and stay so.
+func appendTree(tree []byte, byName []object.Entry) []byte {
 	// Git sorts a folder as if its name ended in a slash, so the folder a waits for a.go.
-	var waiting []object.Entry
-	for i := range f.entries {
-		e := &f.entries[i]
-		next := object.Entry{Name: e.name}
-		switch {
-		case e.state == captured:
-			next.Mode = e.stat.gitMode()
-		case e.sub == nil || e.sub.tree.IsZero():
-			f.holdsOthers = f.holdsOthers || e.sub == nil || e.sub.holdsOthers
-			continue
-		default:
-			next.Mode = object.Dir
-		}
-		for last := len(waiting) - 1; last >= 0 && object.CompareEntries(waiting[last], next) < 0; last-- {
-			tree, waiting = object.AppendEntry(tree, waiting[last].Mode, waiting[last].Name, &waiting[last].ID), waiting[:last]
+	var waiting []*object.Entry
+	for i := range byName {
+		next := &byName[i]
+		for last := len(waiting) - 1; last >= 0 && object.CompareEntries(*waiting[last], *next) < 0; last-- {
+			tree, waiting = object.AppendEntry(tree, waiting[last]), waiting[:last]
 		}
 		if next.Mode == object.Dir {
-			next.ID = e.sub.tree
 			waiting = append(waiting, next)
 		} else {
-			tree = object.AppendEntry(tree, next.Mode, e.name, &e.id)
+			tree = object.AppendEntry(tree, next)
 		}
 	}
 	for _, e := range slices.Backward(waiting) {
-		tree = object.AppendEntry(tree, e.Mode, e.Name, &e.ID)
+		tree = object.AppendEntry(tree, e)
 	}
 	return tree
 }

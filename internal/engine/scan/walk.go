@@ -41,7 +41,18 @@ func (s *scan) walk(ctx context.Context, top *folder) error {
 	if s.follower != nil {
 		visit = s.follow
 	}
-	return parallel.Drain(ctx, []folderVisit{{folder: top, scope: s.rootScope(ctx)}}, visit)
+	// The way to one change is a single path, for which other threads need not be woken.
+	todo := []folderVisit{{folder: top, scope: s.rootScope(ctx)}}
+	for len(todo) == 1 && ctx.Err() == nil {
+		var err error
+		if todo, err = visit(ctx, todo[0]); err != nil {
+			return err
+		}
+	}
+	if len(todo) == 0 {
+		return context.Cause(ctx)
+	}
+	return parallel.Drain(ctx, todo, visit)
 }
 
 // visit brings one folder up to date, queues its changed files for reading,
@@ -70,7 +81,7 @@ func (s *scan) visit(ctx context.Context, p folderVisit) ([]folderVisit, error) 
 		return nil, &LimitError{Limit: s.MaxFiles}
 	}
 	f.unreadBytes = 0
-	if len(f.entries) <= chunk {
+	if len(f.entries) <= chunk || f.watched != nil && !f.watched.all {
 		return below, s.inspect(f, f.entries)
 	}
 	return below, s.inspectInChunks(ctx, f)

@@ -114,6 +114,10 @@ func (c *comparison) walk(dir string, oldTree, newTree object.ID, oldModes, newM
 	}
 	sameModes := oldModes == newModes && !c.noted[dir]
 	for len(olds) > 0 || len(news) > 0 {
+		if sameModes && len(olds) > 0 && len(news) > 0 && olds[0] == news[0] {
+			olds, news = olds[1:], news[1:]
+			continue
+		}
 		var old, now object.Entry
 		takeOld := len(news) == 0 || len(olds) > 0 && olds[0].Name <= news[0].Name
 		takeNew := len(olds) == 0 || len(news) > 0 && news[0].Name <= olds[0].Name
@@ -122,9 +126,6 @@ func (c *comparison) walk(dir string, oldTree, newTree object.ID, oldModes, newM
 		}
 		if takeNew {
 			now, news = news[0], news[1:]
-		}
-		if old == now && sameModes {
-			continue
 		}
 		path := Join(dir, max(old.Name, now.Name))
 		oldFile, oldSub := c.from.split(path, old, oldModes)

@@ -46,6 +46,12 @@ func treeByName(db *object.DB, id object.ID) ([]object.Entry, error) {
 	})
 }
 
+// RememberTree spares this process decoding a tree that it has just made. The
+// entries are sorted by name, and must not change afterwards.
+func RememberTree(id object.ID, entries []object.Entry) {
+	trees.Add(id, entries, cap(entries)*int(unsafe.Sizeof(object.Entry{})))
+}
+
 func readManifest(db *object.DB, id object.ID) (*Manifest, error) {
 	commit, err := db.ReadCommit(id)
 	if err != nil {

@@ -88,15 +88,12 @@ func putPacked(pack *packWriter, id ID, k Kind, data []byte) error {
 
 func (db *DB) putLoose(id ID, k Kind, data []byte) error {
 	head := header(k, int64(len(data)))
+	if k == Tree && len(data) >= LargeTree {
+		return db.putInPieces(id, head, data)
+	}
 	// A tree is mostly hashes, which do not shrink, and the next call reads it again.
 	if size := len(head) + len(data) + storedOverhead; size <= diskBlock || k == Tree {
 		return db.writeFile(looseName(id), appendStored(make([]byte, 0, size+size>>13), append(head, data...)))
-	}
-	if k == Tree && len(data) >= largeTree {
-		file := newBuffer()
-		defer buffers.Put(file)
-		treePieces.deflate(file, head, data)
-		return db.writeFile(looseName(id), file.Bytes())
 	}
 	t, err := db.newTemp("object")
 	if err != nil {

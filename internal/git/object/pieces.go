@@ -4,9 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/adler32"
+	"hash/maphash"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
+	"golang.org/x/sys/unix"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/memo"
 )
 
 // The tree of a folder with 30,000 files is over a megabyte, and each edit there
@@ -14,9 +19,11 @@ import (
 // snapshot's cost. So it is cut into pieces that are compressed apart, and only
 // new pieces take any work. Joined, they are an ordinary zlib stream.
 const (
-	largeTree = 64 << 10 // from this size on, a loose tree is written in pieces
-	minPiece  = 8 << 10
-	maxPiece  = 64 << 10
+	// LargeTree is the size from which a loose tree is written in pieces.
+	LargeTree = 64 << 10
+
+	minPiece = 8 << 10
+	maxPiece = 64 << 10
 	// sparePieces is how many bytes of pieces are kept beside those of the tree in hand.
 	sparePieces = 2 << 20
 )
@@ -36,7 +43,38 @@ type pieceCache struct {
 	compressor    *flate.Writer
 }
 
-var treePieces pieceCache
+var (
+	treePieces pieceCache
+	// writtenFiles has a sum of the file of each of the latest large trees.
+	writtenFiles = memo.New[ID, uint64](64, 64)
+	fileSeed     = maphash.MakeSeed()
+)
+
+func (db *DB) putInPieces(id ID, head, data []byte) error {
+	file := newBuffer()
+	defer buffers.Put(file)
+	treePieces.deflate(file, head, data)
+	writtenFiles.Add(id, maphash.Bytes(fileSeed, file.Bytes()), 1)
+	return db.writeFile(looseName(id), file.Bytes())
+}
+
+// isAsWritten reports whether the file still has the bytes that this process gave
+// it. That proves it sound far sooner than inflating it would.
+func (c looseCopy) isAsWritten(id ID) bool {
+	want, ok := writtenFiles.Get(id)
+	if !ok {
+		return false
+	}
+	f, err := disk.Open(string(c), unix.O_RDONLY)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	file := newBuffer()
+	defer buffers.Put(file)
+	_, err = file.ReadFrom(f)
+	return err == nil && maphash.Bytes(fileSeed, file.Bytes()) == want
+}
 
 // deflate appends to out the zlib stream of head and data.
 func (c *pieceCache) deflate(out *bytes.Buffer, head, data []byte) {

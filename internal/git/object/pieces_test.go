@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 )
@@ -46,5 +47,35 @@ func TestPiecesMakeOneStreamAndAreReused(t *testing.T) {
 		if err := deflateBytes(&whole, head, data); err != nil || pieced.Len() > whole.Len()*103/100 {
 			t.Errorf("%d bytes in pieces, %d in one: %v", pieced.Len(), whole.Len(), err)
 		}
+	}
+}
+
+func TestDamageToATreeThatThisProcessWroteIsFound(t *testing.T) {
+	dir := t.TempDir() + "/shadow.git"
+	if err := Init(dir); err != nil {
+		t.Fatal(err)
+	}
+	db := Open(dir)
+	defer db.Close()
+	var entries []Entry
+	for i := range 3000 {
+		entries = append(entries, Entry{fmt.Sprint(i), File, Hash(Blob, fmt.Append(nil, i))})
+	}
+	batch := db.NewBatch()
+	defer batch.Abort()
+	id, err := batch.Put(Tree, EncodeTree(entries))
+	if err != nil || !looseCopy(db.LoosePath(id)).isAsWritten(id) {
+		t.Fatalf("the tree is not remembered: %v", err)
+	}
+	file, err := os.ReadFile(db.LoosePath(id))
+	if err != nil {
+		t.Fatal(err)
+	}
+	file[len(file)/2]++
+	if err := os.WriteFile(db.LoosePath(id), file, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := db.Verify(id); !IsLoss(err) {
+		t.Errorf("got %v, want damage", err)
 	}
 }

@@ -153,6 +153,9 @@ func (db *DB) Verify(id ID) error {
 }
 
 func verifyCopy(c storedCopy, id ID) error {
+	if loose, ok := c.(looseCopy); ok && loose.isAsWritten(id) {
+		return nil
+	}
 	b, err := c.open()
 	if err != nil {
 		return err

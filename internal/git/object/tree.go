@@ -63,19 +63,19 @@ func EncodeTree(entries []Entry) []byte {
 	}
 	b := make([]byte, 0, size)
 	for _, e := range entries {
-		b = AppendEntry(b, e.Mode, e.Name, &e.ID)
+		b = AppendEntry(b, &e)
 	}
 	return b
 }
 
 // AppendEntry adds to a tree the entry that comes next in git's order.
-func AppendEntry(tree []byte, mode Mode, name string, id *ID) []byte {
-	if mode == File { // by far the commonest, and formatting it would take most of the time
-		tree = append(tree, "100644 "...)
+func AppendEntry(tree []byte, e *Entry) []byte {
+	if e.Mode == File { // by far the commonest, and formatting it would take most of the time
+		tree = append(tree, '1', '0', '0', '6', '4', '4', ' ')
 	} else {
-		tree = append(strconv.AppendUint(tree, uint64(mode), 8), ' ')
+		tree = append(strconv.AppendUint(tree, uint64(e.Mode), 8), ' ')
 	}
-	return append(append(append(tree, name...), 0), id[:]...)
+	return append(append(append(tree, e.Name...), 0), e.ID[:]...)
 }
 
 // DecodeTree returns a tree's entries in git order. It refuses, with
