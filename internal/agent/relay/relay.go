@@ -65,7 +65,7 @@ func toWatcher(e Event, id string, payload []byte) (stdout []byte, recorded bool
 	}
 	self, _ := os.Executable()
 	reply, err := c.Ask(wire.Event{
-		Version: version.String(), Program: self, Access: wire.AccessStamp(),
+		Version: version.String(), Program: self, Access: wire.EventStamp(),
 		ID: id, Dir: dir, Payload: string(payload), Args: e.Args, Env: e.Env,
 	}.Fields(), nil)
 	if c.KillIfSilent(err) {

@@ -11,7 +11,7 @@ const (
 
 // Event is all that a hook's own process would have been given.
 type Event struct {
-	// Version and Program are the sender's, and Access its AccessStamp.
+	// Version and Program are the sender's, and Access its EventStamp.
 	Version, Program, Access string
 	// ID is the same at each attempt to record the event.
 	ID           string

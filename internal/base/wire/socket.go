@@ -21,13 +21,19 @@ const (
 
 var errStranger = errors.New("the other end belongs to another user")
 
-// AccessStamp sums up what, besides the user, decides which files a process sees, may read and can write.
+// AccessStamp sums up what, besides the user, decides which files a process sees and may read.
 func AccessStamp() string {
 	stamp := mountNamespace()
 	groups, _ := os.Getgroups()
 	for _, group := range append(groups, os.Getegid()) {
 		stamp += " " + strconv.Itoa(group)
 	}
+	return stamp
+}
+
+// EventStamp adds what can keep a process from writing. Unlike a snapshot, an event that fails is not tried again.
+func EventStamp() string {
+	stamp := AccessStamp()
 	var size unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_FSIZE, &size) == nil && size.Cur != unix.RLIM_INFINITY {
 		stamp += " up to " + strconv.FormatUint(size.Cur, 10)

@@ -36,7 +36,7 @@ func (s *server) record(ctx context.Context, c *wire.Conn, question []string) {
 	}
 	// A sender that has outlived an upgrade would start the tm-record beside this program.
 	ours := e.Version == version.String() || filepath.Dir(e.Program) == filepath.Dir(s.program)
-	if err != nil || ctx.Err() != nil || !ours || e.Access != wire.AccessStamp() || !s.setting.enterAs(e.Env, e.Dir) {
+	if err != nil || ctx.Err() != nil || !ours || e.Access != wire.EventStamp() || !s.setting.enterAs(e.Env, e.Dir) {
 		_ = c.Say(sayDeclined) // hanging up says the same
 		return
 	}

@@ -46,7 +46,7 @@ func TestADamagedListRemovesNothingElse(t *testing.T) {
 
 func TestNothingIsCopiedFromAnIncompleteFolder(t *testing.T) {
 	from, to := written(t), Beside(filepath.Join(t.TempDir(), "prefix", "bin"))
-	if err := to.CopyPrograms(from.Bin); err == nil || !strings.Contains(err.Error(), "tm-log") || disk.Exists(to.Prefix()) {
+	if err := to.CopyPrograms(from.Bin); err == nil || !strings.Contains(err.Error(), "tm-hook") || disk.Exists(to.Prefix()) {
 		t.Errorf("got %v", err)
 	}
 }
