@@ -138,7 +138,8 @@ func TestWatchmanWritesOnlyInTheStoreAndMissesNoFolder(t *testing.T) {
 	_, err := watch.Stop(t.Context(), p.st)
 	p.must(err)
 	p.write(".watchmanconfig", `{"ignore_dirs": ["a"], "ignore_vcs": ["c"]}`)
-	names := []string{"a/b/a", "c/d/e/f", "cafe\u0301/caf\u00e9", "h\xff/\xfe", "a/.watchman-cookie-mine"}
+	names := []string{"a/b/a", "c/d/e/f", "cafe\u0301/caf\u00e9", "h\xff/\xfe", "a/.watchman-cookie-mine", ".github/a"}
+	p.must(os.Mkdir(p.Project[:len(p.Project)-1], 0o700)) // it is ignored, and begins like the project
 	for _, name := range names {
 		p.write(name, "first")
 	}

@@ -62,7 +62,7 @@ const sample = `// Réglages
   "max-store-size": "1.5GiB", "MAXFILESIZE": "50 MB",
   "ignored": ["*.log", "a,b",],
   "autoSnapshot": "off", "skipSearchBash": 1, "recordModelOutput": "True", "watch": false, "cleanUntracked": "no",
-  "timeoutSeconds": 2.5, "maxCheckpoints": "7", "maxDiffChars": 1e3, "modelTools": "Rollback",
+  "timeoutSeconds": 2.5, "maxCheckpoints": "7", "maxDiffChars": 1e3, "modelTools": "Rollback", "watchWith": "Watchman",
 }
 // the end`
 
@@ -79,7 +79,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	want := Settings{
 		Home: home, Dir: dir, StoreDir: home + "/store", Workspace: "/src/app", MaxStoreSize: 3 << 29, MaxFileSize: 50e6,
 		Ignored: []string{"*.log", "a,b"}, SkipSearchBash: true, RecordModelOutput: true, Timeout: 2500 * time.Millisecond,
-		MaxCheckpoints: 7, MaxDiffChars: 1000, ModelTools: "rollback",
+		MaxCheckpoints: 7, MaxDiffChars: 1000, ModelTools: "rollback", WatchWith: "watchman",
 	}
 	for name, text := range map[string]string{
 		"plain": sample, "BOM": "\ufeff" + sample, "CRLF": strings.ReplaceAll(sample, "\n", "\r\n"), "CR": strings.ReplaceAll(sample, "\n", "\r"),

@@ -1,3 +1,3 @@
 package watch
 
-func openInotify(string, int) (source, string) { return nil, "this system has no inotify" }
+func openInotify(string, int) (source, string) { return nil, noInotify }

@@ -75,7 +75,7 @@ func (t *tracker) take(ctx context.Context, o scan.Options) (result scan.Result,
 // openSource returns the best source that the choice allows, or else why there is none.
 func (t *tracker) openSource(root, choice string) (source, string) {
 	if choice == ByScan {
-		return nil, "the watchWith setting says so"
+		return nil, scanChosen
 	}
 	why := ""
 	if choice != FromWatchman {
@@ -87,7 +87,7 @@ func (t *tracker) openSource(root, choice string) (source, string) {
 	}
 	program, err := watchman.Find()
 	if err != nil {
-		return nil, why + "Watchman is not installed"
+		return nil, why + NoWatchman
 	}
 	return newWatchmanSource(program, root, filepath.Join(filepath.Dir(t.cacheFile), cookiesName), choice == FromWatchman), ""
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -23,8 +24,19 @@ const (
 	maxReports = 10_000
 )
 
-// WatchmanStarting is State.Reason until Watchman has read the project.
-const WatchmanStarting = "Watchman is still reading the project"
+// NoWatchman ends State.Reason where Watchman would be used if it were there.
+const NoWatchman = "Watchman is not installed"
+
+const (
+	watchmanStarting = "Watchman is still reading the project"
+	noInotify        = "this system has no inotify"
+	scanChosen       = "the watchWith setting says so"
+)
+
+// Troubled reports whether the watcher scans, in whole or in part, for a reason that is not ordinary.
+func (s State) Troubled() bool {
+	return !slices.Contains([]string{"", watchmanStarting, scanChosen, NoWatchman, noInotify + ", and " + NoWatchman}, s.Reason)
+}
 
 // watchmanSource keeps a Watchman running. While there is none, it watches nothing.
 type watchmanSource struct {
@@ -113,7 +125,7 @@ func (s *watchmanSource) start(ctx context.Context) {
 		s.lastStart, s.nextStart = now, s.lastStart.Add(restartSpan)
 		background, cancel := context.WithCancel(context.Background())
 		result := make(chan startedWatch, 1)
-		s.starting, s.stopStarting, s.trouble = result, cancel, WatchmanStarting
+		s.starting, s.stopStarting, s.trouble = result, cancel, watchmanStarting
 		go func() {
 			watch, err := watchman.Start(background, s.program, s.root, s.cookies)
 			result <- startedWatch{watch, err}

@@ -25,12 +25,6 @@ type layout struct {
 	way map[string]bool
 }
 
-// Obstacle says why Watchman cannot serve a project whose cookies are to go below store, or returns nil.
-func Obstacle(project, store string) error {
-	_, err := newLayout(project, store)
-	return err
-}
-
 func newLayout(project, cookies string) (layout, error) {
 	cookies, err := disk.RealPath(cookies)
 	if err != nil {
@@ -77,10 +71,27 @@ func onOneDevice(paths ...string) bool {
 	return true
 }
 
+// inProject returns a reported name from the project's root. macOS may report
+// the way there in another letter case or Unicode form.
+func (l layout) inProject(name string) (path string, inside bool) {
+	if path, inside = strings.CutPrefix(name, l.project+"/"); inside {
+		return path, true
+	}
+	depth := strings.Count(l.project, "/") + 1
+	parts := strings.SplitN(name, "/", depth+1)
+	if len(parts) <= depth {
+		return "", false
+	}
+	reported, err := os.Lstat(filepath.Join(l.root, filepath.Join(parts[:depth]...)))
+	project, projectErr := os.Lstat(filepath.Join(l.root, l.project))
+	return parts[depth], err == nil && projectErr == nil && os.SameFile(reported, project)
+}
+
 // config is Watchman's global settings file.
 func (l layout) config() ([]byte, error) {
 	// macOS leaves out the first eight at the source, so the busiest come first.
 	ignored := []string{filepath.Join(l.project, vcs.Git)}
+	unmet := len(l.way) + 1 // without the root, with both ends
 	for dir := range l.way {
 		entries, err := os.ReadDir(filepath.Join(l.root, dir))
 		if err != nil {
@@ -88,7 +99,11 @@ func (l layout) config() ([]byte, error) {
 		}
 		for _, e := range entries {
 			path := filepath.Join(dir, e.Name())
-			if l.way[path] || path == l.project || path == l.cookies || !e.IsDir() || !utf8.ValidString(path) {
+			if l.way[path] || path == l.project || path == l.cookies {
+				unmet--
+				continue
+			}
+			if !e.IsDir() || !utf8.ValidString(path) {
 				continue
 			}
 			ignored = append(ignored, path)
@@ -96,6 +111,9 @@ func (l layout) config() ([]byte, error) {
 				ignored[1], ignored[last] = ignored[last], ignored[1]
 			}
 		}
+	}
+	if unmet != 0 { // it would ignore the folder under the name that the disk lists
+		return nil, errors.New("the path of the project or the store is not spelled as on the disk")
 	}
 	return json.Marshal(object{
 		"ignore_dirs":               ignored,

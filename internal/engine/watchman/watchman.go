@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"timemachine/internal/base/disk"
@@ -99,7 +98,7 @@ func (w *Watch) query(ctx context.Context, wait time.Duration) (Changes, error) 
 	w.clock, w.warning = clock, warning
 	for _, item := range names {
 		name, _ := item.(string)
-		if path, inside := strings.CutPrefix(name, w.project+"/"); inside {
+		if path, inside := w.inProject(name); inside {
 			changes.Paths = append(changes.Paths, path)
 		} else if !w.way[filepath.Dir(name)] {
 			w.strays++

@@ -131,7 +131,7 @@ func (s Setup) checkWatcher(st *store.Store, state *watch.State) Check {
 	switch {
 	case state.Running && state.Version != "" && state.Version != version.String():
 		c.Add(Warning, "mixed_versions", fmt.Sprintf("mixed versions: this is %s, but the watcher, process %d, is %s", version.String(), state.PID, state.Version), restart)
-	case state.Running && state.Reason != "":
+	case state.Running && state.Troubled():
 		c.Add(Warning, "watcher_scans", state.String(), "to have a new one started, "+restart, "or set watch to false, and every snapshot scans")
 	case strings.HasPrefix(state.Reason, "the watcher could not start"):
 		c.Add(Warning, "watcher_failed", state.Reason, "to try again, run: "+s.command("watch"))
@@ -140,6 +140,7 @@ func (s Setup) checkWatcher(st *store.Store, state *watch.State) Check {
 	default:
 		c.Summary = state.Reason
 	}
+	suggestWatchman(&c, st, state, restart)
 	return c
 }
 

@@ -1,0 +1,24 @@
+package scan
+
+import "testing"
+
+func TestAReportInAnotherSpellingReachesItsFile(t *testing.T) {
+	for _, c := range []struct {
+		folder, file, report string
+		want                 bool
+	}{
+		{"Src", "Main.go", "SRC/main.GO", true},
+		{"caf\u00e9", "a", "cafe\u0301/a", true},
+		{"src", "cafe\u0301", "src/caf\u00e9", true},
+		{"src", "a", "src/b", false},
+		{"src", "a", "other/a", false},
+	} {
+		top := &folder{watched: &watchState{}}
+		sub := &folder{parent: top, watched: &watchState{}, entries: []entry{{name: c.file}}}
+		top.entries = []entry{{name: c.folder, isDir: true, sub: sub}}
+		top.noticeAnySpelling(c.report)
+		if got := sub.watched.mayHaveChanged(c.file); got != c.want {
+			t.Errorf("after a report of %q, %s/%s may have changed: %v", c.report, c.folder, c.file, got)
+		}
+	}
+}
