@@ -6,7 +6,8 @@ import (
 )
 
 // NoticeAnySpelling is NoticePath for a report that may have another letter case
-// or Unicode form than the listing has, as on macOS.
+// or Unicode form than the listing has, as on macOS. A folder that is reported is
+// listed again: Watchman says nothing of a name that went before it got to a new folder.
 func (w *Follower) NoticeAnySpelling(path string) { w.index.top.noticeAnySpelling(path) }
 
 func (f *folder) noticeAnySpelling(path string) {
@@ -18,6 +19,8 @@ func (f *folder) noticeAnySpelling(path string) {
 	if e := f.find(name); e != nil {
 		if deeper {
 			e.sub.noticeAnySpelling(rest)
+		} else if e.sub != nil && e.sub.watched != nil {
+			e.sub.watched.relist = true
 		}
 		return
 	}

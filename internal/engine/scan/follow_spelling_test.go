@@ -14,11 +14,24 @@ func TestAReportInAnotherSpellingReachesItsFile(t *testing.T) {
 		{"src", "a", "other/a", false},
 	} {
 		top := &folder{watched: &watchState{}}
-		sub := &folder{parent: top, watched: &watchState{}, entries: []entry{{name: c.file}}}
+		sub := &folder{parent: top, watched: &watchState{}, entries: []entry{{name: c.file, state: captured}}}
 		top.entries = []entry{{name: c.folder, isDir: true, sub: sub}}
 		top.noticeAnySpelling(c.report)
-		if got := sub.watched.mayHaveChanged(c.file); got != c.want {
+		sub.doubtReported()
+		if got := !sub.watched.vouchesFor(&sub.entries[0]); got != c.want {
 			t.Errorf("after a report of %q, %s/%s may have changed: %v", c.report, c.folder, c.file, got)
 		}
+	}
+}
+
+func TestAFolderThatIsReportedIsListedAgain(t *testing.T) {
+	top := &folder{watched: &watchState{}}
+	sub := &folder{parent: top, watched: &watchState{}}
+	top.entries = []entry{{name: "new", isDir: true, sub: sub}}
+	top.noticeAnySpelling("new/file")
+	before := sub.doubtReported()
+	top.noticeAnySpelling("new")
+	if after := sub.doubtReported(); !before || after {
+		t.Errorf("the reports counted as exact: %v, then %v", before, after)
 	}
 }

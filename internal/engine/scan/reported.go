@@ -17,7 +17,7 @@ func (f *folder) doubtReported() (exact bool) {
 	if f.watched == nil || f.watched.all {
 		return false
 	}
-	exact = true
+	exact = !f.watched.relist
 	for name := range f.watched.noticed {
 		if e := f.find(name); e != nil {
 			e.doubted = true

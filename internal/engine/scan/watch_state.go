@@ -12,6 +12,7 @@ type watchState struct {
 
 	due     bool // it, or a folder below, needs a visit
 	all     bool // any of its names may have changed
+	relist  bool // names may have come or gone without a report
 	noticed map[string]bool
 
 	rules, tracked digest // as it inherited them

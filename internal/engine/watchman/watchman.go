@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/vcs"
 )
 
 const (
@@ -96,6 +97,7 @@ func (w *Watch) query(ctx context.Context, wait time.Duration) (Changes, error) 
 	warning, _ := reply["warning"].(string)
 	changes := Changes{Lost: reply["is_fresh_instance"] == true || warning != w.warning}
 	w.clock, w.warning = clock, warning
+	changes.Paths = []string{vcs.Git} // it is ignored, so it may come or go unreported
 	for _, item := range names {
 		name, _ := item.(string)
 		if path, inside := w.inProject(name); inside {
