@@ -17,8 +17,8 @@ import (
 // finishTurn takes the snapshot that the end of a turn has put off, if it is still due.
 // Whoever opens the ledger first does, so no later step can come before what it finds.
 func (l *Ledger) finishTurn(ctx context.Context) error {
-	if state, err := l.Session.State(); err != nil || !state.TurnUnseen || l.Store.DB.InMemory() {
-		return nil // a state that cannot be read is for the caller's own write to report
+	if !l.Session.TurnUnseen() || l.Store.DB.InMemory() {
+		return nil
 	}
 	taken, failure := l.Capture(ctx, capture.Options{Thorough: true})
 	if ctx.Err() != nil {

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -67,7 +68,7 @@ func (s *Session) Size() int64 {
 
 // State returns the session's summary. A session whose project was removed has ended, though no event said so.
 func (s *Session) State() (*State, error) {
-	saved, err := os.ReadFile(s.path(stateName))
+	saved, err := disk.ReadSmall(s.path(stateName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -76,6 +77,16 @@ func (s *Session) State() (*State, error) {
 		state.Ended, state.Open = true, nil
 	}
 	return state, err
+}
+
+// TurnUnseen is that field of the state. Every snapshot asks, and as a rule nothing needs decoding.
+// A state that cannot be read is for the next writer to report.
+func (s *Session) TurnUnseen() bool {
+	if saved, _ := disk.ReadSmall(s.path(stateName)); !bytes.Contains(saved, []byte(`"turn_unseen"`)) {
+		return false
+	}
+	state, err := s.State()
+	return err == nil && state.TurnUnseen
 }
 
 // Steps returns every step, by number.
