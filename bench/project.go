@@ -22,8 +22,9 @@ import (
 type project struct {
 	*testkit.Scratch
 	tree    tree
-	watch   bool // events go to the thin client, and else to tm-record with no resident recorder
-	direct  bool // they go to the resident recorder from this process
+	watch   bool                               // events go to the thin client, and else to tm-record with no resident recorder
+	direct  bool                               // they go to the resident recorder from this process
+	post    func(payload []byte) time.Duration // takes direct events while the plugin's relay runs
 	session string
 	env     []string
 	calls   int

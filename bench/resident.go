@@ -6,9 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -48,6 +46,9 @@ func (p *project) connected(side func() time.Duration) func() time.Duration {
 }
 
 func (p *project) send(payload []byte) time.Duration {
+	if p.post != nil {
+		return p.post(payload)
+	}
 	e := relay.Event{Env: p.prepare("tm-hook").Env, Dir: p.Project, Payload: bytes.NewReader(payload)}
 	start := time.Now()
 	try.Get(relay.Send(e))
@@ -108,54 +109,4 @@ func commandByClient(b *bench) {
 			p.Close()
 		}
 	}
-}
-
-// residentMemory plays a long session: of four calls, two read, one edits, and one is a command.
-func residentMemory(b *bench) {
-	const callsPerTurn = 500
-	for _, t := range b.among(large) {
-		p := b.resident(t)
-		stop, check := p.startServers(), mustBeResident(p)
-		var sizes []int64
-		for range 2 {
-			p.direct = true
-			for i := range b.calls / 2 {
-				if i%callsPerTurn == 0 {
-					p.hook("Stop", nil)
-					p.hook("UserPromptSubmit", fields{"prompt": "Go on."})
-				}
-				[]func() time.Duration{p.read, p.edit, p.read, p.command}[i%4]()
-			}
-			p.direct = false
-			sizes = append(sizes, p.residentSize())
-		}
-		stop()
-		check()
-		row(fmt.Sprintf("Memory of all our processes after %s calls, %s", thousands(b.calls), t), mb(sizes[1]),
-			"half way: "+mb(sizes[0]), fmt.Sprintf("%+.0f MB", float64(sizes[1]-sizes[0])/1e6))
-	}
-}
-
-// startServers starts what the plugin keeps running beside the resident recorder.
-func (p *project) startServers() (stop func()) {
-	cmd := p.prepare("tm-mcp")
-	in := try.Get(cmd.StdinPipe())
-	try.Do(cmd.Start())
-	return func() {
-		in.Close()
-		_ = cmd.Wait() // its status says nothing of its memory
-	}
-}
-
-// residentSize adds up the processes that run with the project's home folder.
-func (p *project) residentSize() (total int64) {
-	for _, pid := range p.Running() {
-		kib, _ := exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output() // it may just have ended
-		n, _ := strconv.ParseInt(strings.TrimSpace(string(kib)), 10, 64)
-		total += n << 10
-	}
-	if total == 0 {
-		try.Do(fmt.Errorf("no process of %s could be measured", p.Project))
-	}
-	return total
 }
