@@ -2,7 +2,11 @@
 
 package object
 
-import "os"
+import (
+	"os"
+
+	"timemachine/internal/base/disk"
+)
 
 // syncPaths makes files and folders of one file system durable. On macOS fsync
 // only hands data to the drive; File.Sync empties the drive's whole cache,
