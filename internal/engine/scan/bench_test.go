@@ -49,6 +49,11 @@ func BenchmarkScan(b *testing.B) {
 		}))
 	})
 	run("unchanged", func() { p.take() })
+	kept := Load(p.db, p.cache)
+	run("index-in-memory", func() {
+		_, err := kept.Take(b.Context(), p.Options)
+		must(b, err)
+	})
 	edits := 0
 	run("one-edit", func() {
 		edits++

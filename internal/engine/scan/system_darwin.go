@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const toLookUp = 0
+
 func keepsTimes(fs *unix.Statfs_t) bool {
 	name := unix.ByteSliceToString(fs.Fstypename[:])
 	return name == "apfs" || name == "hfs"

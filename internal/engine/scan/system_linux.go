@@ -7,6 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// toLookUp opens a folder only to look names up in it, which the file system need not prepare for.
+const toLookUp = unix.O_PATH
+
 const zfsMagic = 0x2fc12fc1
 
 func keepsTimes(fs *unix.Statfs_t) bool {

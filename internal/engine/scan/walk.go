@@ -58,7 +58,7 @@ func (s *scan) walk(ctx context.Context, top *folder) error {
 // visit brings one folder up to date, queues its changed files for reading,
 // and returns the folders to enter from it.
 func (s *scan) visit(ctx context.Context, p folderVisit) ([]folderVisit, error) {
-	fd, err := openAt(s.rootFD, cmp.Or(p.path, "."), unix.O_DIRECTORY|unix.O_NOFOLLOW)
+	fd, err := openAt(s.rootFD, cmp.Or(p.path, "."), unix.O_DIRECTORY|unix.O_NOFOLLOW|toLookUp)
 	if err != nil {
 		return nil, s.skipFolder(p, err)
 	}

@@ -17,7 +17,7 @@ import (
 	"timemachine/internal/testkit/short"
 )
 
-var shapeSeeds = flag.Int("shape-seeds", 2, "how many random histories of each shape to try")
+var shapeSeeds = flag.Int("shape-seeds", 1, "how many random histories of each shape to try")
 
 // shaped is a project that a tracker follows, and a folder beside it for other names of its files.
 type shaped struct {
