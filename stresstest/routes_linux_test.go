@@ -177,3 +177,26 @@ func TestBothRoutesAgree(t *testing.T) {
 		})
 	}
 }
+
+// Chance seldom hits the one write between a step and the state, so here each is tried.
+func TestAnEventWithNoIDIsRecordedOnceWhereverItIsKilled(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.env = []string{"TM_WATCH=false"}
+	p.call("first", func() {})
+	for _, tool := range []string{"Read", "Bash"} {
+		for k, killed := 1, true; killed; k++ {
+			p.doing = fmt.Sprintf("%s, killed at write %d", tool, k)
+			attempt := func() *exec.Cmd {
+				return p.event("tm-record", session, callEnds, toolCall(tool, "", "command", "make"), fmt.Sprint("TM_EVENT_ID=", tool, k))
+			}
+			before := len(p.records(session, "steps.jsonl"))
+			_, calls := p.trace(attempt(), kill, k)
+			killed = len(calls) >= k
+			p.must(attempt())
+			if added := p.records(session, "steps.jsonl")[before:]; len(added) != 1 {
+				p.failf("the steps are %q", added)
+			}
+		}
+	}
+}
