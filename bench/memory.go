@@ -23,7 +23,7 @@ func residentMemory(b *bench) {
 	const callsPerTurn = 500
 	for _, t := range b.among(large) {
 		p := b.resident(t)
-		check, stopServer, stopRelay := mustBeResident(p), p.startServer(), p.startRelay()
+		first, stopServer, stopRelay := p.watcher(), p.startServer(), p.startRelay()
 		var sizes []int64
 		for range 2 {
 			for i := range b.calls / 2 {
@@ -37,7 +37,10 @@ func residentMemory(b *bench) {
 		}
 		stopRelay()
 		stopServer()
-		check()
+		// An event that meets a turn's last snapshot may go by process, so a few are missing.
+		if last := p.watcher(); last.PID != first.PID || last.Events-first.Events < b.calls {
+			try.Do(fmt.Errorf("one resident recorder did not take the calls: it was %+v, and is %+v", first, last))
+		}
 		row(fmt.Sprintf("Memory of all our processes after %s calls, %s", thousands(b.calls), t), mb(sizes[1]),
 			"half way: "+mb(sizes[0]), fmt.Sprintf("%+.0f MB", float64(sizes[1]-sizes[0])/1e6))
 	}
