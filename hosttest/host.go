@@ -32,7 +32,7 @@ type Host struct {
 
 	Path   []string // folders searched before the system tools; at first, the built programs
 	Env    []string // further variables
-	Plugin string   // given to --plugin-dir unless empty; at first, a copy of plugin/
+	Plugin string   // given to --plugin-dir, after its resident/, unless empty; at first, a copy of plugin/
 	Flags  []string // further flags for every session
 
 	t    testing.TB
@@ -148,7 +148,7 @@ func (h *Host) Must(argv ...string) string {
 func (h *Host) claude(args ...string) []string {
 	argv := append([]string{claudePath}, args...)
 	if h.Plugin != "" {
-		argv = append(argv, "--plugin-dir", h.Plugin)
+		argv = append(argv, "--plugin-dir", filepath.Join(h.Plugin, "resident"), "--plugin-dir", h.Plugin)
 	}
 	argv = append(argv, "--permission-mode", "default", "--allowedTools", "Bash,Edit,Write,Read,Agent")
 	return append(argv, h.Flags...)

@@ -13,6 +13,7 @@ func TestPluginIsValid(t *testing.T) {
 	t.Parallel()
 	h := New(t, nil)
 	h.Must("claude", "plugin", "validate", "--strict", h.Plugin)
+	h.Must("claude", "plugin", "validate", "--strict", filepath.Join(h.Plugin, "resident"))
 	h.Must("claude", "plugin", "validate", "--strict", repoDir)
 	h.Must("claude", "plugin", "validate", "--strict", "--profile", "directory", h.Plugin)
 }
@@ -23,16 +24,21 @@ func TestModTypeChecks(t *testing.T) {
 	t.Parallel()
 	h := New(t, nil)
 	h.Lend("node")
-	config := filepath.Join(h.Plugin, "tsconfig.json")
-	h.check(os.RemoveAll(config))
-	h.check(os.RemoveAll(filepath.Join(h.Plugin, ".claude-plugin", "types")))
-	h.Open(100)
-	if !eventually(patience, func() bool { _, err := os.Stat(config); return err == nil }) {
-		t.Fatal("Claude Code wrote no tsconfig.json")
+	plugins := []string{h.Plugin, filepath.Join(h.Plugin, "resident")}
+	for _, dir := range plugins {
+		h.check(os.RemoveAll(filepath.Join(dir, "tsconfig.json")))
+		h.check(os.RemoveAll(filepath.Join(dir, ".claude-plugin", "types")))
 	}
+	h.Open(100)
 	tsc := filepath.Join(repoDir, "hosttest", "node_modules", "typescript", "bin", "tsc")
-	checked := h.Must("node", tsc, "--project", config, "--strict", "--noEmit", "--listFiles")
-	wantText(t, checked, "hooks/register.ts", "types/claude-code/index.d.ts")
+	for _, dir := range plugins {
+		config := filepath.Join(dir, "tsconfig.json")
+		if !eventually(patience, func() bool { _, err := os.Stat(config); return err == nil }) {
+			t.Fatal("Claude Code wrote no", config)
+		}
+		checked := h.Must("node", tsc, "--project", config, "--strict", "--noEmit", "--listFiles")
+		wantText(t, checked, "hooks/register.ts", "types/claude-code/index.d.ts")
+	}
 }
 
 func TestMissingProgramsAreMentionedOnce(t *testing.T) {

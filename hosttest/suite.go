@@ -3,6 +3,7 @@
 package hosttest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -18,6 +19,9 @@ import (
 
 // binVariable tells the isolated process where the programs were built.
 const binVariable = "HOSTTEST_BIN"
+
+// hostVariable names a folder where npm has installed a Claude Code to use in place of the pinned one.
+const hostVariable = "HOSTTEST_CLAUDE"
 
 // What every test shares, set by Run.
 var (
@@ -45,7 +49,7 @@ func Run(m *testing.M) error {
 	}
 	// The platform's package holds the program itself, so npm need run no script.
 	platform := "claude-code-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	claudePath = filepath.Join(repoDir, "hosttest", "node_modules", "@anthropic-ai", platform, "claude")
+	claudePath = filepath.Join(cmp.Or(os.Getenv(hostVariable), filepath.Join(repoDir, "hosttest")), "node_modules", "@anthropic-ai", platform, "claude")
 	if _, err := os.Stat(claudePath); err != nil {
 		return fmt.Errorf(`%w; "make host-test" installs the pinned Claude Code`, err)
 	}

@@ -9,4 +9,5 @@ import "embed"
 // to them must not make an installed copy stale.
 //
 //go:embed .claude-plugin/plugin.json .mcp.json commands hooks/*.json hooks/*.ts libexec
+//go:embed resident/.claude-plugin/plugin.json resident/hooks/*.json resident/hooks/*.ts
 var Files embed.FS

@@ -26,6 +26,9 @@ const CLOSED = { columns: 0, rows: 0, docked: 0 }
 /** The least time between two frames, so that a burst of calls starts few programs. */
 const FRAME_MS = 250
 
+/** With the pane closed, how long the status line may lag behind a turn's calls, so that few of them start a program. */
+const STATUS_MS = 15_000
+
 /** How often an open pane looks for steps that were made elsewhere. */
 const PANE_POLL_MS = 1000
 
@@ -79,6 +82,7 @@ export const register: Register = (on, options) => {
   let frame: Frame = { status: '', pane: [] }
   let room = CLOSED
   let refresh = () => {}
+  let status: 'idle' | 'current' | 'lagging' = 'idle' // idle until the turn's first call
   let failed: { tool_use_id?: string; tool_response?: string }[] = []
   const taken = new Set<string>() // names of ours that the host gave to someone else
   const slashName = () => `/${taken.has('tm') ? LONG_NAME : 'tm'}`
@@ -136,7 +140,16 @@ export const register: Register = (on, options) => {
   on('tool.call', async ($, e, next) => {
     const answer = await next(e)
     if (answer.isError && !e.agentId) failed.push({ tool_use_id: e.tool_use_id, tool_response: answer.text })
-    refresh()
+    const catchUp = () => {
+      status = 'current'
+      refresh()
+    }
+    if (room.rows > 0 || status === 'idle') {
+      catchUp()
+    } else if (status === 'current') {
+      status = 'lagging'
+      $.clock.after(STATUS_MS, () => status === 'lagging' && catchUp())
+    }
     return answer
   })
 
@@ -151,6 +164,7 @@ export const register: Register = (on, options) => {
         .run([`${$.plugin.root}/libexec/launch`, 'tm-record'], { env, stdin: JSON.stringify(event) })
         .catch(() => {}) // the next event closes them
     }
+    status = 'idle'
     refresh()
     return next(e)
   })

@@ -16,6 +16,9 @@ import (
 // Name is that of both the plugin and the marketplace that offers it.
 const Name = "time-machine"
 
+// residentName is the plugin that stands in for the other's hooks on tool calls, if it loads first.
+const residentName = Name + "-resident"
+
 // The files of the plugin that say which programs to start.
 const (
 	hooksFile   = "hooks/hooks.json"
@@ -28,7 +31,10 @@ const marketplaceManifest = `{
   "name": "` + Name + `",
   "description": "` + install.Signature + `; changes here are overwritten.",
   "owner": {"name": "Time Machine"},
-  "plugins": [{"name": "` + Name + `", "source": "./plugin"}]
+  "plugins": [
+    {"name": "` + Name + `", "source": "./plugin", "dependencies": ["` + residentName + `"]},
+    {"name": "` + residentName + `", "source": "./plugin/resident"}
+  ]
 }
 `
 
@@ -43,8 +49,11 @@ func (m Marketplace) RemoveGenerated() error {
 	if !m.Installed() {
 		return nil
 	}
-	dir := filepath.Join(m.Dir, "plugin")
-	return errors.Join(os.RemoveAll(filepath.Join(dir, ".claude-plugin/types")), os.RemoveAll(filepath.Join(dir, "tsconfig.json")))
+	var err error
+	for _, dir := range []string{filepath.Join(m.Dir, "plugin"), filepath.Join(m.Dir, "plugin", "resident")} {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, ".claude-plugin/types")), os.RemoveAll(filepath.Join(dir, "tsconfig.json")))
+	}
+	return err
 }
 
 // stale lists the files of the plugin in dir that are neither as Write would
