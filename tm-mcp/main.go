@@ -20,7 +20,7 @@ func main() {
 		cli.Globals
 		Mcp     mcpCommand     `cmd:""`
 		Chronos chronosCommand `cmd:""`
-		Relay relayCommand `cmd:"" hidden:"" help:"Pass the plugin's events to the recorder."`
+		Relay   relayCommand   `cmd:"" hidden:"" help:"Pass the plugin's events to the recorder."`
 	}{})
 }
 
