@@ -74,13 +74,13 @@ func (*relayCommand) Run(*cli.Env) error {
 	return nil
 }
 
-// pass answers with what a hook would print. After any other status, the mod starts tm-record itself.
+// pass answers with what a hook would print. After any other status, the mod starts a hook's process itself.
 func pass(w http.ResponseWriter, r *http.Request) {
 	if sent, err := strconv.ParseInt(r.PathValue("sent"), 10, 64); err != nil || time.Since(time.UnixMilli(sent)) > stale {
 		http.Error(w, "the event came too late", http.StatusRequestTimeout)
 		return
 	}
-	stdout, err := relay.Send(relay.Event{ID: r.PathValue("id"), Env: os.Environ(), Payload: r.Body})
+	stdout, err := relay.Send(relay.Event{Env: append(os.Environ(), relay.IDVariable+"="+r.PathValue("id")), Payload: r.Body})
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return

@@ -84,9 +84,8 @@ async function deliver($: EngineInterface, event: Event, signal?: AbortSignal): 
   const body = JSON.stringify(event)
   const asked = relay
   // By this id a second attempt finds what the first had recorded.
-  let id = ''
+  const id = crypto.randomUUID()
   if (asked?.socketPath) {
-    id = crypto.randomUUID()
     asked.waiting++
     watch()
     const posted = $.http.fetch(`http://relay/${id}/${Date.now()}`, { method: 'POST', body, socketPath: asked.socketPath })
