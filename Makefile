@@ -20,7 +20,7 @@ GO_TEST = env CGO_ENABLED=0 go test -vet=off -timeout 30m
 PACKAGES = ./testscripts ./stresstest ./internal/cause/isolate ./...
 JOBS = $(shell expr 2 \* $$(getconf _NPROCESSORS_ONLN))
 
-.PHONY: apfs-test bench bench-blame browser-test build demo dist install test host-test lint
+.PHONY: apfs-test bench bench-blame bench-host browser-test build demo dist install test host-test lint
 
 build:
 	$(GO_BUILD) -o "$$BIN/" ./...
@@ -55,8 +55,10 @@ browser-test:
 	$(GO_TEST) -tags browser -count=1 ./browsertest/
 
 # Drives the pinned Claude Code against a mock model. Needs Linux, npm and tmux, and for its sandbox bubblewrap and socat.
+# For another release: make host-test CLAUDE_VERSION=latest ARGS='-run Routes'
 host-test: hosttest/node_modules/.package-lock.json
-	$(GO_TEST) -tags host -count=1 ./hosttest/
+	$(if $(CLAUDE_VERSION),npm install --prefix .cache/claude --ignore-scripts --no-audit --no-fund --loglevel=error '@anthropic-ai/claude-code@$(CLAUDE_VERSION)')
+	$(if $(CLAUDE_VERSION),HOSTTEST_CLAUDE="$$PWD/.cache/claude") $(GO_TEST) -tags host -count=1 ./hosttest/ $(ARGS)
 
 hosttest/node_modules/.package-lock.json: hosttest/package-lock.json
 	cd hosttest && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
@@ -64,6 +66,11 @@ hosttest/node_modules/.package-lock.json: hosttest/package-lock.json
 # Prints the table of docs/dev/performance.md. For a part of it: make bench ARGS='-rows scan -trees medium'
 bench: build
 	go run -tags bench -ldflags '-X timemachine/internal/base/version.stamp=$(VERSION)' ./bench -bin "$$BIN" $(ARGS)
+	$(if $(ARGS)$(filter-out Linux,$(shell uname)),,$(MAKE) bench-host)
+
+# Prints what the plugin adds to a call in the real Claude Code, beside empty hooks. Needs Linux and npm.
+bench-host:
+	$(MAKE) host-test ARGS='-run NONE -bench Call -benchtime 1x'
 
 # Prints the ranking table of docs/dev/performance.md. Needs npm. For a part of it: make bench-blame ARGS='-only tuning -v'
 bench-blame: build

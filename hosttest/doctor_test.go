@@ -39,7 +39,7 @@ func diagnose(h *Host, codes ...string) (fix string) {
 			}
 		}
 	}
-	if strings.Join(got, " ") != strings.Join(codes, " ") || r.Exit != min(len(codes), 1) {
+	if strings.Join(got, " ") != strings.Join(codes, " ") || (r.Exit == 0) != (len(codes) == 0 || codes[0] == "hooks_slow") {
 		h.t.Fatalf("want %q, got %+v", codes, r)
 	}
 	return fix
@@ -75,6 +75,13 @@ func TestDoctorsFixesMendThePlugin(t *testing.T) {
 	h := installedHost(t)
 	h.Must("claude", "plugin", "disable", "time-machine@time-machine")
 	h.Must("sh", "-c", diagnose(h, "plugin_disabled"))
+
+	// As an earlier release left it, with an option set.
+	settings := filepath.Join(h.Home, ".claude", "settings.json")
+	h.Must("claude", "plugin", "install", "time-machine@time-machine", "--config", "retentionDays=9")
+	h.Must("sed", "-i", "/time-machine-resident/d", settings)
+	h.Must("sh", "-c", diagnose(h, "hooks_slow"))
+	wantText(t, unwrapped(h.Must("cat", settings)), `"time-machine-resident@time-machine": true, "time-machine@time-machine": true`, `"retentionDays": "9"`)
 
 	h.Must("rm", "-r", filepath.Join(h.Home, ".local", "share", "time-machine"))
 	h.Must("sh", "-c", diagnose(h, "plugin_broken"))

@@ -169,8 +169,10 @@ func TestNoFaultLosesOrDoublesACall(t *testing.T) {
 		h.Model.On(fault.name, Bash("rm doomed"), Use("Read", Input{"file_path": h.Abs("a")}))
 		h.Model.Meanwhile(first, func() { h.Write("doomed", fault.name); fault.do() })
 		screen.Submit(fault.name)
-		text := screen.until("the end of "+fault.name, func(text string) bool { return strings.Count(text, Done) > i })
-		wantNoText(t, strings.ToLower(text), "hook", "missed")
+		text := screen.until("the end of "+fault.name, func(text string) bool {
+			return strings.Count(text, Done) > i && !strings.Contains(text, "esc to interrupt")
+		})
+		wantNoText(t, strings.ToLower(text), "hook failed", "hook error", "missed")
 		if i > 0 {
 			want = append(want, "external A:doomed")
 		}

@@ -68,9 +68,11 @@ func (s checkup) checkHooks(h host) doctor.Check {
 				disabledBy = file
 			}
 		}
-		records := func(command string) bool { return strings.Contains(command, "tm-record") }
+		records := func(command string) bool {
+			return strings.Contains(command, "tm-record") || strings.Contains(command, "tm-hook")
+		}
 		if len(h.enabled(true)) > 0 && slices.ContainsFunc(config.Hooks.commands(), records) {
-			c.Add(doctor.Warning, "hooks_twice", file+" starts tm-record, as the plugin does already", "remove those hooks from that file")
+			c.Add(doctor.Warning, "hooks_twice", file+" starts the recorder, as the plugin does already", "remove those hooks from that file")
 		}
 		if !slices.Contains(managed, file) {
 			continue
@@ -99,6 +101,9 @@ func (s checkup) checkHooks(h host) doctor.Check {
 	}
 	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("CLAUDE_CODE_SIMPLE"))) {
 		c.Add(doctor.Problem, "hooks_off", "CLAUDE_CODE_SIMPLE is set, which like --bare stops recording and /tm", "run: unset CLAUDE_CODE_SIMPLE")
+	}
+	if len(h.enabled(true)) > 0 && loadsTooEarly(s.Settings) {
+		c.Add(doctor.Warning, "hooks_slow", "each call starts processes, because "+residentID+" does not load ahead of the plugin", "run: "+s.Reinstall())
 	}
 	if len(c.Findings) == 0 {
 		c.Summary = "no settings file switches them off"

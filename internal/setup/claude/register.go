@@ -38,7 +38,11 @@ func (m Marketplace) Register(ctx context.Context) error {
 	if _, err := run(ctx, "plugin", "marketplace", "add", m.Dir); err != nil {
 		return err
 	}
-	return withKeptOptions(settings.Load(), func(flags []string) error {
+	s := settings.Load()
+	if err := makeWay(ctx, s); err != nil {
+		return err
+	}
+	return withKeptOptions(s, func(flags []string) error {
 		_, err := run(ctx, append([]string{"plugin", "install", PluginID}, flags...)...)
 		return err
 	})
