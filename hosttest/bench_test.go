@@ -22,7 +22,7 @@ type racer struct {
 func (r *racer) await(b *testing.B) {
 	select {
 	case <-r.arrived:
-	case <-time.After(patience):
+	case <-time.After(patience / 4):
 		b.Fatalf("%s made no request", r.name)
 	}
 }
@@ -40,7 +40,7 @@ func (r *racer) added(to *racer, tool string) float64 {
 // BenchmarkCall prints what each set-up adds to the time from a model's answer, with one
 // call, to the next request. The hosts run side by side and take turns, call by call.
 func BenchmarkCall(b *testing.B) {
-	const warmUp, calls = 20, 320
+	const warmUp, calls = 10, 110 // each host must end within patience
 	tools := []string{"Write", "Read"}
 	install := func(h *Host) { h.Must("tm", "install", "--prefix=~/.local") }
 	var racers []*racer
@@ -60,7 +60,7 @@ func BenchmarkCall(b *testing.B) {
 			h.Must("claude", "plugin", "disable", "time-machine-resident@time-machine")
 		}},
 	} {
-		r := &racer{New(b, nil), setup.name, make(chan struct{}), make(chan struct{}), map[string][]time.Duration{}}
+		r := &racer{New(b, nil), setup.name, make(chan struct{}, calls+1), make(chan struct{}), map[string][]time.Duration{}}
 		r.Path, r.Plugin = slices.Insert(r.Path, 0, filepath.Join(r.Home, ".local", "bin")), ""
 		setup.make(r.Host)
 		var replies []Reply
@@ -74,7 +74,13 @@ func BenchmarkCall(b *testing.B) {
 			replies = append(replies, Use(tools[i%2], input))
 		}
 		for n := range calls + 1 {
-			r.Model.Meanwhile(n+1, func() { r.arrived <- struct{}{}; <-r.next })
+			r.Model.Meanwhile(n+1, func() {
+				r.arrived <- struct{}{}
+				select {
+				case <-r.next:
+				case <-b.Context().Done():
+				}
+			})
 		}
 		r.Model.On("make the calls", replies...)
 		racers = append(racers, r)
