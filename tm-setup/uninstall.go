@@ -5,12 +5,14 @@ import (
 	"errors"
 	"path/filepath"
 
+	"timemachine/internal/agent/relay"
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/engine/watch"
 	"timemachine/internal/setup/claude"
 	"timemachine/internal/setup/install"
 	"timemachine/internal/ui/cli"
@@ -74,6 +76,7 @@ func (c *uninstallCommand) Run(env *cli.Env) error {
 	// With its program gone, no hook can start another.
 	stores, _ := gc.Projects(s, s.StoreDir)
 	done.WatchersStopped, err = where.StopWatchers(ctx, stores)
+	relay.Sweep(watch.Runs)
 
 	if env.JSON {
 		err = errors.Join(err, env.PrintJSON(done))

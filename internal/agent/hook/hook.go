@@ -58,13 +58,13 @@ func (h *Hook) Store() *store.Store { return store.At(h.settings, h.root) }
 func (h *Hook) Record(ctx context.Context, delivery record.Delivery) (stdout []byte) {
 	starting := h.event.Kind == event.SessionStart
 	st, err := store.Create(h.settings, h.root)
-	defer st.Close()
 	if err != nil && starting {
 		// With no store to note it in, the user hears of it now.
 		return h.adapter.Warn("Time Machine is not recording: " + err.Error())
 	} else if err != nil {
 		return nil
 	}
+	defer st.Close()
 	h.opened <- st
 	if unknown, ok := errors.AsType[*event.UnknownError](h.unreadable); ok && unknown.Call {
 		st.ReportLostCall(secret.Mask(unknown.Error()))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/scan"
 	"timemachine/internal/session/event"
@@ -40,8 +41,12 @@ func (r *Recorder) startTurnEnd(ctx context.Context, todo *work) error {
 }
 
 // FinishTurn takes the snapshot that the end of a turn has put off, unless another process has.
+// Only ctx limits the wait for the store's lock, which a clean-up can hold for longer than timeoutSeconds.
 func (r *Recorder) FinishTurn(ctx context.Context) error {
 	l, err := ledger.Open(ctx, r.Store, r.Session)
+	for errors.Is(err, disk.ErrBusy) && ctx.Err() == nil {
+		l, err = ledger.Open(ctx, r.Store, r.Session)
+	}
 	if err != nil {
 		return err
 	}

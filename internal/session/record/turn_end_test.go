@@ -20,7 +20,8 @@ func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
 type turns struct {
 	*testing.T
 	*testkit.Scratch
-	hook, watch string
+	hook string
+	env  []string
 }
 
 func (s turns) must(err error) {
@@ -39,7 +40,7 @@ func (s turns) write(name, text string) {
 func (s turns) run(stdin, program string, args ...string) []byte {
 	s.Helper()
 	cmd := s.Command(program, args...)
-	cmd.Env, cmd.Stdin = append(cmd.Env, "TM_WATCH="+s.watch), strings.NewReader(stdin)
+	cmd.Env, cmd.Stdin = append(cmd.Env, s.env...), strings.NewReader(stdin)
 	out, err := cmd.Output()
 	s.must(err)
 	return out
@@ -82,10 +83,11 @@ func TestTheEndOfATurnIsPutOffAndGivesTheSameSteps(t *testing.T) {
 		{600, "tm-record", "false", "prompt"},
 		{600, "tm-hook", "true", "prompt"},
 		{600, "tm-hook", "true", "nothing"},
+		{600, "tm-record", "false", "a long wait"},
 		{600, "tm-record", "false", "undo"},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
-			s := turns{t, testkit.New(t), c.hook, c.watch}
+			s := turns{t, testkit.New(t), c.hook, []string{"TM_WATCH=" + c.watch}}
 			for i := range c.files {
 				s.write(fmt.Sprint("many/", strings.Repeat("long", 55), i), "")
 			}
@@ -104,11 +106,17 @@ func TestTheEndOfATurnIsPutOffAndGivesTheSameSteps(t *testing.T) {
 			if c.files > 0 {
 				s.must(unix.Flock(int(lock.Fd()), unix.LOCK_EX))
 			}
+			if c.next == "a long wait" {
+				s.env = append(s.env, "TM_TIMEOUT_SECONDS=1")
+			}
 			s.send("Stop", `,"prompt_id":"1"`)
 			s.write("by/hand", "6")
 			s.must(os.Remove(s.Project + "/kept"))
 			s.must(os.Rename(s.Project+"/dir", s.Project+"/moved"))
 			s.send("TurnEnd", "")
+			if c.next == "a long wait" {
+				time.Sleep(1500 * time.Millisecond)
+			}
 			s.must(lock.Close())
 
 			want := ended
