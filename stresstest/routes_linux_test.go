@@ -136,7 +136,7 @@ func (p *project) doomedWatcher(k int) (over chan struct{}) {
 
 func TestBothRoutesAgree(t *testing.T) {
 	t.Parallel()
-	for seed := range short.Cases(uint64(max(3, *seeds/10))) {
+	for seed := range short.Cases(max(3, *seeds/10)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			plain := newProject(t)
