@@ -197,3 +197,42 @@ func TestTwoSessionsShareTheResidentRecorder(t *testing.T) {
 		t.Errorf("the second session has %s", got)
 	}
 }
+
+// The mod outlasts the hooks that it stands in for, and must not record on its own.
+func TestSwitchingOffInASessionStopsTheRecording(t *testing.T) {
+	t.Parallel()
+	h := New(t, nil)
+	h.Plugin = ""
+	h.Write(".tmignore", ".claude\n")
+	h.Write(".claude/settings.json", "{}")
+	h.Must("tm", "install", "--prefix", h.Home+"/.local")
+	screen := h.Open(120)
+	plugin := func(verb string) {
+		h.Must("claude", "plugin", verb, "time-machine@time-machine")
+		before := strings.Count(screen.Text(), "Reloaded")
+		screen.Submit("/reload-plugins")
+		screen.until("the reload", func(text string) bool { return strings.Count(text, "Reloaded") > before })
+	}
+	disableHooks := func(disable bool) {
+		h.Write(".claude/settings.json", encode(object{"disableAllHooks": disable}))
+		time.Sleep(3 * time.Second) // the host shows no sign of having read it
+	}
+	for i, turn := range []struct {
+		name   string
+		before func()
+	}{
+		{"first", func() {}},
+		{"disabled", func() { plugin("disable") }},
+		{"enabled", func() { plugin("enable") }},
+		{"unhooked", func() { disableHooks(true) }},
+		{"rehooked", func() { disableHooks(false) }},
+	} {
+		turn.before()
+		h.Model.On("make "+turn.name, Bash("touch "+turn.name))
+		screen.Submit("make " + turn.name)
+		screen.until("the end of "+turn.name, func(text string) bool {
+			return strings.Count(text, Done) > i && !strings.Contains(text, "esc to interrupt")
+		})
+	}
+	h.WantSteps("baseline", "Bash ok A:first", "external A:disabled", "Bash ok A:enabled", "external A:unhooked", "Bash ok A:rehooked")
+}

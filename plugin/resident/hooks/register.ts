@@ -35,6 +35,16 @@ function isOurs(hook: PluginHookEntry): boolean {
   return hook.type === 'command' && EVENTS.includes(hook.event) && hook.args?.join(' ') === 'tm-record'
 }
 
+/** Whether the hooks that were taken would still run. The host tells no mod when they are switched off. */
+let hooks: 'unseen' | 'on' | 'off' = 'unseen'
+
+/** Only a change counts, because a session that runs the hooks may have no commands at all. */
+async function followSwitches($: EngineInterface) {
+  const [commands, settings] = await Promise.all([$.command.list(), $.settings.read()])
+  if (commands.some(command => command.name === `${PLUGIN}:tm`) && !settings.disableAllHooks) hooks = 'on'
+  else if (hooks === 'on') hooks = 'off'
+}
+
 /** What the host would have given the hooks that were taken. */
 async function surroundings($: EngineInterface): Promise<{ env: Record<string, string>; cwd?: string }> {
   const env = await $.process.hookEnv()
@@ -100,6 +110,7 @@ async function deliver($: EngineInterface, event: Event, signal?: AbortSignal): 
 
 /** Records an event and returns the notes for the model. It never fails: a later event makes up for this one. */
 async function record($: EngineInterface, event: Event, signal?: AbortSignal): Promise<string[]> {
+  if (hooks === 'off') return []
   try {
     const answer: Answer = JSON.parse((await deliver($, event, signal)) || '{}')
     if (answer.systemMessage) $.ui.log(answer.systemMessage)
@@ -135,16 +146,18 @@ export const register: Register = on => {
   const agents = new Map<string, string>() // by call, which classic.PreToolUse does not say
 
   on('plugin.register', { name: PLUGIN }, async (_, e, next) => {
-    const hooks = e.provides.hooks.filter(hook => !isOurs(hook))
+    const others = e.provides.hooks.filter(hook => !isOurs(hook))
     // Hooks that are not as this mod knows them are left alone.
-    if (e.provides.hooks.length - hooks.length !== EVENTS.length) return next(e)
-    const verdict = await next({ ...e, provides: { ...e.provides, hooks } })
+    if (e.provides.hooks.length - others.length !== EVENTS.length) return next(e)
+    const verdict = await next({ ...e, provides: { ...e.provides, hooks: others } })
     taken = verdict.allow ? { launch: `${e.root}/libexec/launch`, root: e.root, id: e.provenance } : undefined
+    hooks = hooks === 'off' ? 'on' : hooks // it was enabled again
     return verdict
   })
 
   // The loops begin here because Esc kills whatever a turn's hook starts.
   on('session.start', ($, e, next) => {
+    followSwitches($).catch(() => {})
     void (async () => {
       for (;;) {
         await new Promise<void>(resolve => (renew = resolve))
@@ -163,9 +176,9 @@ export const register: Register = on => {
   })
 
   // Each prompt gets a new relay, with the programs, options and variables of that moment.
-  on('classic.UserPromptSubmit', async (_, e, next) => {
+  on('classic.UserPromptSubmit', async ($, e, next) => {
     renew()
-    await Promise.all(reads.values())
+    await Promise.all([followSwitches($).catch(() => {}), ...reads.values()])
     reads.clear()
     const result = await next(e)
     return e.prompt.trimStart().startsWith('/') ? result : withNotes(result, notes.splice(0))
