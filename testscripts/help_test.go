@@ -56,6 +56,9 @@ func TestTheVerbTableMatchesTheGrammars(t *testing.T) {
 	t.Parallel()
 	programs, _ := filepath.Glob(filepath.Join(testkit.Dir(t), "tm-*"))
 	for _, program := range programs {
+		if filepath.Base(program) == "tm-hook" {
+			continue // it has no grammar, and hands its arguments to tm-record
+		}
 		g, err := verbs.Ask(filepath.Split(program))
 		if err != nil {
 			t.Fatal(err)
