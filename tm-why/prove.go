@@ -152,16 +152,15 @@ func (c *whyCommand) conduct(env *cli.Env, e *experiment, job prove.Job) error {
 	if c.NoCache {
 		lab.Cache.Forget()
 	}
-	proof, err := prove.Prove(ctx, e.Case, lab)
+	found, err := prove.Prove(ctx, e.Case, lab)
 	if err := e.setup.RecordChanges(context.WithoutCancel(ctx), e.history.Session); err != nil {
 		env.Warnf("could not check that the project is unchanged: %s", err)
 	}
 	if err != nil && ctx.Err() != nil {
 		return fail.New("the proof was stopped").Hint("start it again to go on: the results so far are cached")
 	}
-	unproven, ok := errors.AsType[*prove.Unproven](err)
-	if err != nil && !ok {
+	if err != nil {
 		return err
 	}
-	return e.conclude(env, proof, unproven)
+	return e.conclude(env, found)
 }

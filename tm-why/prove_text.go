@@ -78,7 +78,8 @@ func (e *experiment) preview(env *cli.Env, apply string) error {
 }
 
 // conclude prints a proof, or else why there is none.
-func (e *experiment) conclude(env *cli.Env, proof *prove.Proof, unproven *prove.Unproven) error {
+func (e *experiment) conclude(env *cli.Env, found *prove.Findings) error {
+	proof, unproven := append(found.Proofs, nil)[0], append(found.Unproven, nil)[0]
 	r := e.report()
 	if r.Proof = proof; proof == nil {
 		r.Unproven, r.Range = unproven.Reason, unproven.Range

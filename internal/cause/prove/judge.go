@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,26 @@ func JudgeExit(exit int) (Outcome, error) {
 		return Outcome{Verdict: Fail}, nil
 	}
 	return Outcome{}, &Unproven{Reason: fmt.Sprintf("the command ended with status %d, which stops the search; have it exit with 1 if that is the symptom", exit)}
+}
+
+// JudgeEach judges each of the tests by itself. passed says whether the run shows that a test ran and passed.
+func JudgeEach(recorded, run *timeline.Test, tests []string, passed func(test string) bool) Outcome {
+	o := JudgeTests(recorded, run)
+	if len(tests) == 0 || run == nil {
+		return o
+	}
+	o.Tests = map[string]Verdict{}
+	for _, test := range tests {
+		switch {
+		case slices.Contains(o.Failing, test):
+			o.Tests[test] = Fail
+		case !slices.Contains(run.Failing, test) && passed(test):
+			o.Tests[test] = Pass
+		default:
+			o.Tests[test], o.Why = Skip, cmp.Or(o.Why, "the test did not run")
+		}
+	}
+	return o
 }
 
 // JudgeTests says whether a run shows the recorded failure. Any other failure is a skip.

@@ -22,19 +22,37 @@ import (
 // Case is a failure and the history that leads to it.
 type Case struct {
 	DB *object.DB
-	// Steps is the lineage, oldest first. Since is the number of the one that should pass.
+	// Steps is the lineage in the bad state's session, oldest first.
 	Steps []timeline.Step
-	Since int
-	Bad   *snapshot.Snapshot
-	// Suspects are paths, the likeliest first. They choose what is tried first, never the answer.
+	// Earlier, if set, gives the steps of the sessions before, oldest first. It is called only if they are needed.
+	Earlier func() ([]timeline.Step, error)
+	// Since is the number of the step that should pass, and SinceSession its session if that is an earlier one.
+	Since        int
+	SinceSession string
+	// Good, if set, is a state that the user vouches for. The search starts there and looks no further back.
+	Good *snapshot.Snapshot
+	Bad  *snapshot.Snapshot
+	// Tests names the failing tests, of which each is judged by itself. With none, the check is judged as a whole.
+	Tests []string
+	// Suspects are paths, the likeliest first, and Lines has the likeliest line of each, as Bad
+	// numbers them. They choose what is tried first, never the answer.
 	Suspects []string
-	// Carry is the files of Bad that hold the check itself. Earlier states are tried with them.
+	Lines    map[string]int
+	// Carry is the files that hold the check itself.
 	Carry []string
-	// NewTest says that the check did not exist at Since, so a pass without Carry says nothing of it.
+	// CarryTo gives a state the check as Bad has it, and leaves Bad as it is. If it is nil, the files of Carry are copied whole.
+	CarryTo func(*snapshot.Snapshot) (*snapshot.Snapshot, error)
+	// NewTest says that the check did not exist at Since, so a pass without it says nothing.
 	NewTest bool
 	// Revert takes a step out of Bad as tm revert would. If it is nil or gives
 	// neither a state nor an error, the files are merged one by one.
 	Revert func(context.Context, *timeline.Step) (*snapshot.Snapshot, error)
+}
+
+// Findings has a proof for each cause that was found, and says why the other tests have none.
+type Findings struct {
+	Proofs   []*Proof
+	Unproven []*Unproven
 }
 
 // Removal is what came of taking the step out of the bad state.
@@ -95,14 +113,15 @@ type prover struct {
 	carried map[string]snapshot.File
 }
 
-// Prove runs the experiment. The error is an *Unproven if it ran but proves nothing.
-func Prove(ctx context.Context, c *Case, lab Lab) (*Proof, error) {
+// Prove runs the experiment.
+func Prove(ctx context.Context, c *Case, lab Lab) (*Findings, error) {
 	p := &prover{Case: c, trials: &trials{Lab: lab, seen: map[object.ID]knownOutcome{}}}
 	proof, err := p.prove(ctx)
-	if _, unproven := errors.AsType[*Unproven](err); unproven {
+	if u, unproven := errors.AsType[*Unproven](err); unproven {
 		lab.Cache.Forget() // the next attempt follows a repair that no snapshot shows
+		return &Findings{Unproven: []*Unproven{u}}, nil
 	}
-	return proof, err
+	return &Findings{Proofs: []*Proof{proof}}, err
 }
 
 func (p *prover) prove(ctx context.Context) (*Proof, error) {

@@ -2,7 +2,6 @@ package prove
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -83,15 +82,14 @@ func byWords(text string) Verdict {
 func (w *world) prove(c Case, cache *Cache, judge func(string) Verdict) (*Proof, *Unproven) {
 	w.Helper()
 	c.DB, c.Steps, c.Bad, w.runs = w.db, w.steps, w.now, 0
-	proof, err := Prove(w.Context(), &c, Lab{Cache: cache, Check: func(_ context.Context, s *snapshot.Snapshot) (Outcome, error) {
+	found, err := Prove(w.Context(), &c, Lab{Cache: cache, Check: func(_ context.Context, s *snapshot.Snapshot) (Outcome, error) {
 		w.runs++
 		return Outcome{Verdict: judge(w.text(s))}, nil
 	}})
-	unproven, ok := errors.AsType[*Unproven](err)
-	if !ok {
-		w.ok(err)
+	if w.ok(err); len(found.Proofs) == 0 {
+		return nil, found.Unproven[0]
 	}
-	return proof, unproven
+	return found.Proofs[0], nil
 }
 
 func (w *world) want(step int, c Case, judge func(string) Verdict) *Proof {

@@ -24,6 +24,8 @@ type Outcome struct {
 	Verdict Verdict `json:"verdict"`
 	// Failing is those of the tests in question that failed.
 	Failing []string `json:"failing,omitempty"`
+	// Tests has the verdict of each test in question. One that it lacks has Verdict.
+	Tests map[string]Verdict `json:"tests,omitempty"`
 	// Why explains a Skip.
 	Why    string `json:"-"`
 	Output string `json:"-"`
@@ -38,8 +40,10 @@ func (o Outcome) String() string {
 
 // Lab is the means of a proof.
 type Lab struct {
-	// Check really runs the command against a state.
+	// Check really runs the whole command against a state.
 	Check func(context.Context, *snapshot.Snapshot) (Outcome, error)
+	// Narrow, if set, runs only the tests in question.
+	Narrow func(context.Context, *snapshot.Snapshot) (Outcome, error)
 	// Cache may be nil.
 	Cache *Cache
 	// Progress, if set, is given a line for each result.
