@@ -26,11 +26,37 @@ type Question struct {
 	// Among limits the choice of run to these steps and, if any of them are
 	// edits, the suspects too. Nil means the whole session.
 	Among map[int]bool
+	// Test picks one of the failing tests, by its name or a part of it.
+	Test string
+	// Good names a state that is known to be good, in place of the last pass.
+	Good string
+	// Expect is text that the command should have printed.
+	Expect string
 }
+
+// Symptom is what is wrong with a run.
+type Symptom string
+
+// The symptoms. Only with TestsFailed is the run sure to have a Test.
+const (
+	TestsFailed   Symptom = "tests"
+	StatusFailed  Symptom = "status"
+	OutputChanged Symptom = "output"
+)
 
 // Answer is what is known of a failure without running anything.
 type Answer struct {
 	Runs
+	Symptom Symptom
+	// Tests are the failing tests that are asked about, and Expect is the question's.
+	Tests  []string
+	Expect string
+	// Given says that Since is the question's Good.
+	Given bool
+	// Lacked is the last pass, if it lacked the failing tests as they are now. Since is then further back.
+	Lacked *timeline.Step
+	// Locks are the lock files that differ between Good and Bad.
+	Locks []string
 	// Good and Bad are the files of Since and of Failing.
 	Good, Bad *snapshot.Snapshot
 	// Changed counts the files that differ between them.
@@ -76,7 +102,7 @@ func Explain(ctx context.Context, h *history.History, q Question) (*Answer, erro
 	if err != nil {
 		return nil, err
 	}
-	a, db := &Answer{Runs: FindRuns(h.Store.Root, steps, failing), steps: steps}, h.Store.DB
+	a, db := &Answer{Runs: FindRuns(h.Store.Root, steps, failing), steps: steps, Symptom: TestsFailed, Tests: failing.Test.Failing}, h.Store.DB
 	bad, err := h.Resolve(ctx, failing.Ref())
 	if err != nil {
 		return nil, err
