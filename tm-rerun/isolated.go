@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os/signal"
 	"syscall"
@@ -33,7 +34,7 @@ func (c *rerunCommand) isolated(env *cli.Env, h *history.History, job *rerun.Job
 	if err != nil {
 		return err
 	}
-	options := isolate.Options{Copy: c.Copy, Network: c.Network, Link: links, Timeout: c.Timeout}
+	options := isolate.Options{Copy: c.Copy, Network: c.Network, Link: links, Timeout: c.Timeout, Shell: job.Call.Shell, Head: cmp.Or(job.Step.HeadBefore, found.Head)}
 	if env.Slash && (c.Timeout == 0 || c.Timeout > slashLimit) {
 		options.Timeout = slashLimit
 	}

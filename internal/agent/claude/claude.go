@@ -119,6 +119,9 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 func (c toolCall) call(o event.Outcome) event.Call {
 	call := Adapter{}.Describe(c.Tool, c.Input)
 	call.ID, call.Scripted, call.Outcome = c.ID, c.byMod(), o
+	if call.Action == timeline.Shell {
+		call.Shell = userShell()
+	}
 	return call
 }
 

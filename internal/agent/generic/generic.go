@@ -31,6 +31,7 @@ type payload struct {
 	// Hooks were free to send anything under these names before they had a meaning.
 	Action any `json:"action"`
 	Paths  any `json:"paths"`
+	Shell  any `json:"shell"`
 }
 
 // Decode returns no event for a payload that has no phase. With an error comes as
@@ -98,6 +99,9 @@ func (p *payload) call() event.Call {
 	switch action {
 	case timeline.Read, timeline.Edit, timeline.Shell, timeline.Spawn, timeline.Other:
 		c.Action, c.Harmless = action, false
+	}
+	if c.Action == timeline.Shell {
+		c.Shell, _ = p.Shell.(string)
 	}
 	if c.Action == timeline.Edit && len(c.Paths) == 0 {
 		c.Action = timeline.Other // it may have changed anything

@@ -9,8 +9,6 @@ import (
 	"os/exec"
 	"runtime"
 	"syscall"
-
-	"timemachine/internal/base/shell"
 )
 
 // helperName is the name under which a program is started as the helper.
@@ -64,7 +62,7 @@ func supervise(orders *os.File) (int, error) {
 	if j.Line == "" {
 		return 0, nil
 	}
-	shell := exec.Command(shell.Program(), "-c", j.Line)
+	shell := exec.Command(j.Shell, "-c", j.Line)
 	shell.Env, shell.Stdout, shell.Stderr = append(j.Env, "PWD="+j.Dir), os.Stdout, os.Stderr
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := shell.Start(); err != nil {

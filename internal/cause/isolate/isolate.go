@@ -3,6 +3,7 @@
 package isolate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/shell"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
@@ -36,6 +39,10 @@ type Options struct {
 	Link []string
 	// Timeout bounds each run's command; zero does not.
 	Timeout time.Duration
+	// Shell is the one that first ran the line; "" is our own.
+	Shell string
+	// Head is the commit at which a copy's repository stands; "" is today's.
+	Head string
 }
 
 // Setup runs commands in one mode, one at a time. It must be closed.
@@ -43,7 +50,10 @@ type Setup struct {
 	Mode string
 	// Notes are sentences for a preview: what is isolated, and what is not.
 	Notes []string
+	// Guarded says that the system keeps the command from writing to the project.
+	Guarded bool
 
+	shell   string
 	store   *store.Store
 	options Options
 	links   []string       // Options.Link as a snapshot names paths
@@ -84,14 +94,16 @@ func Plan(st *store.Store, o Options, command string) (*Setup, error) {
 		return nil, err
 	}
 	st.SweepScratch()
+	program, note := shell.Choose(o.Shell)
+	s.shell, s.Notes = program, []string{cmp.Or(note, "The shell is "+words.Escape(filepath.Base(program))+", without your aliases and functions.")}
 	var obstacle error
 	if !o.Copy {
 		if obstacle = s.probe(); obstacle == nil {
-			s.Mode, s.Notes = Overlay, s.overlayNotes()
+			s.Mode, s.Guarded, s.Notes = Overlay, true, append(s.overlayNotes(), s.Notes...)
 			return s, nil
 		}
 	}
-	s.Mode, s.Notes = Copy, s.copyNotes(obstacle)
+	s.Mode, s.Notes = Copy, append(s.copyNotes(obstacle), s.Notes...)
 	if err := s.checkLine(command); err != nil {
 		return nil, err
 	}
@@ -134,6 +146,11 @@ func (s *Setup) copyNotes(obstacle error) []string {
 // caller must not hold the store's lock. A failing command is no error; after
 // Ctrl-C the error wraps context.Canceled.
 func (s *Setup) Run(ctx context.Context, snap *snapshot.Snapshot, cwd, line string) (Result, error) {
+	return s.RunAt(ctx, snap, s.options.Head, cwd, line)
+}
+
+// RunAt is Run with a copy's repository at the commit head.
+func (s *Setup) RunAt(ctx context.Context, snap *snapshot.Snapshot, head, cwd, line string) (Result, error) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	result, err := s.run(ctx, snap, cwd, line)
@@ -174,7 +191,7 @@ func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, cwd, line stri
 		return Result{}, err
 	}
 	defer func() { _ = disk.RemoveAll(dir) }() // Close tries again, and reports
-	j := job{Dir: store.Resolve(cwd), Line: line, Env: environment(s.store, dir)}
+	j := job{Shell: s.shell, Dir: store.Resolve(cwd), Line: line, Env: environment(s.store, dir)}
 	var result Result
 	if s.Mode == Overlay {
 		result, err = s.runOverlay(ctx, diff, j, dir)

@@ -20,9 +20,9 @@ const endWait = 5 * time.Second
 
 // job is what the helper is sent.
 type job struct {
-	Mounts    *mounts // nil for a copy
-	Dir, Line string
-	Env       []string
+	Mounts           *mounts // nil for a copy
+	Shell, Dir, Line string
+	Env              []string
 }
 
 // launch runs a job under a helper, which is this program again. The helper ends

@@ -32,6 +32,8 @@ type Agent interface {
 	Output(event.Outcome) event.Output
 	Forms(output string, exit int) []string
 	Timed(tool string) bool
+	// Shell names the shell that ran a step's line.
+	Shell(*timeline.Step) string
 }
 
 // Job is a step that can be run again.
@@ -75,6 +77,7 @@ func Find(h *history.History, name string, agent Agent) (*Job, error) {
 	}
 	j := &Job{Store: h.Store, Session: p.Session, Step: step, Call: agent.Describe(step.Tool, input), agent: agent}
 	if j.Call.Action = step.Action; step.Action == timeline.Shell {
+		j.Call.Shell = agent.Shell(step)
 		if j.Line = j.Call.Command; strings.TrimSpace(j.Line) == "" {
 			return nil, fail.New("step %d has no command to run", step.N)
 		}
@@ -114,13 +117,19 @@ func (j *Job) Live(ctx context.Context, into *timeline.Session) (*Report, error)
 	}
 	var now event.Outcome
 	r := record.Recorder{Store: j.Store, Session: into}
+	program, note := shell.Choose(j.Call.Shell)
+	j.Call.Shell = program
 	step, err := r.Rerun(ctx, j.Step, j.Call, j.Dir(), func() event.Outcome {
 		// One pipe for both streams keeps their order, as the host does.
-		ran := shell.NewProcess([]string{shell.Program(), "-c", "exec 2>&1; " + j.Line}).Run(j.Dir(), nil, io.Discard, io.Discard)
+		ran := shell.NewProcess([]string{program, "-c", "exec 2>&1; " + j.Line}).Run(j.Dir(), nil, io.Discard, io.Discard)
 		now = record.OutcomeOf(ran)
 		return now
 	})
-	return j.report(now, step, err), nil
+	report := j.report(now, step, err)
+	if note != "" {
+		report.Notes = append(report.Notes, note)
+	}
+	return report, nil
 }
 
 // Isolated runs a Bash step against the files as it found them, and records that in a session.

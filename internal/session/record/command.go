@@ -18,7 +18,7 @@ import (
 // whatever fails, since recording must never stand in the work's way.
 func (r *Recorder) Command(ctx context.Context, line, cwd string, run func() event.Outcome) (*timeline.Step, error) {
 	c := event.Call{
-		Tool: timeline.ShellTool, Doing: timeline.Doing{Action: timeline.Shell, Command: line},
+		Tool: timeline.ShellTool, Doing: timeline.Doing{Action: timeline.Shell, Command: line, Shell: shell.Program()},
 		Subject: line, Input: timeline.EncodeInput(map[string]string{"command": line}),
 	}
 	return r.around(ctx, c, store.Resolve(cwd), "", run)

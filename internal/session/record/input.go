@@ -29,7 +29,7 @@ func (r *Recorder) newCall(c event.Call, cwd, agent string) timeline.Call {
 	step := &call.Step
 	step.Kind, step.Tool, step.Agent = timeline.Tool, head(c.Tool, maxName), head(agent, maxName)
 	step.CallID, step.Cwd = callID(c), r.relative(cwd)
-	step.Action, step.Command = c.Action, head(c.Command, maxField)
+	step.Action, step.Command, step.Shell = c.Action, head(c.Command, maxField), words.Cut(c.Shell, maxTarget)
 	if input, canonical := timeline.DecodeInput(c.Input); input != nil {
 		input, step.Lossy = secret.MaskJSON(input)
 		step.Input, step.InputHash, step.InputLen = timeline.EncodeInput(input), timeline.Hash(canonical), len(canonical)

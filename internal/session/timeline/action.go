@@ -29,6 +29,8 @@ type Doing struct {
 	// Paths are the files and folders that the input names, as it gives them.
 	Paths   []string `json:"paths,omitempty"`
 	Command string   `json:"command,omitempty"`
+	// Shell is the program that ran Command, by path or name, if the agent's adapter knows it.
+	Shell string `json:"shell,omitempty"`
 }
 
 // derive fills in the Doing of a call that was recorded without one. The names
