@@ -23,7 +23,18 @@ type invocation struct {
 	before, after []shell.Command
 
 	targets, names, narrows, modes []string
+	// roles tells what the last argCount words are for, by their distance from the end.
+	roles    map[int]role
+	argCount int
 }
+
+type role int
+
+const (
+	plainArg role = iota
+	nameArg
+	targetArg
+)
 
 const maxShells = 3
 
@@ -122,7 +133,9 @@ func without(args, subcommand []string) ([]string, bool) {
 
 // readArgs notes what the arguments select, and reports whether any test is to run.
 func (in *invocation) readArgs(r *runner, args []string) bool {
+	in.roles, in.argCount = map[int]role{}, len(args)
 	for i := 0; i < len(args); i++ {
+		first := i
 		name, value, attached := strings.Cut(args[i], "=")
 		if r.operands == packages && strings.HasPrefix(name, "--") && name != "--" {
 			name = name[1:] // Go takes one dash or two
@@ -133,6 +146,11 @@ func (in *invocation) readArgs(r *runner, args []string) bool {
 			return false
 		}
 		if !strings.HasPrefix(name, "-") {
+			// After an option that is not known here, a bare word may be its value.
+			sure := i == 0 || !strings.HasPrefix(args[i-1], "--") || args[i-1] == "--" || strings.Contains(args[i-1], "=") || strings.Contains(name, "...") || isTestFile(name)
+			if sure {
+				in.roles[len(args)-i] = targetArg
+			}
 			if r.operands == testNames {
 				in.names = append(in.names, args[i])
 			} else {
@@ -147,6 +165,7 @@ func (in *invocation) readArgs(r *runner, args []string) bool {
 		switch {
 		case is(r.names):
 			in.names = append(in.names, value)
+			in.roles[len(args)-first], in.roles[len(args)-i] = nameArg, nameArg
 		case is(r.narrows):
 			in.narrows = append(in.narrows, name+"="+value)
 		case is(r.chdir):

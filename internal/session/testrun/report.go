@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -46,6 +47,16 @@ type report struct {
 	places  []place
 	noted   map[place]bool
 	message []byte
+
+	// For ReadResults only, by testKey: the tests that failed, the failure text of each, and those that the text now read is about.
+	fell  map[string]bool
+	told  map[string][]byte
+	about []string
+
+	// Of a whole line: its runs, the runners whose reports were taken in, and the verdict.
+	started []invocation
+	heard   []*runner
+	verdict string
 }
 
 // summary takes the counts of one closing line. Those of several add up.
@@ -55,23 +66,40 @@ func (r *report) summary(passed, failed, skipped int) {
 	r.good, r.empty = r.good || passed > 0, r.empty || passed+failed == 0
 }
 
-// fail notes a failing test.
+// turnTo says which test the failure text that follows is about.
+func (r *report) turnTo(name string) {
+	if r.about = nil; r.told != nil && name != "" {
+		r.about = []string{testKey(name)}
+	}
+}
+
+// fail notes a failing test, and turns to it.
 func (r *report) fail(name string) {
 	r.bad = true
+	if r.turnTo(name); r.about != nil {
+		r.fell[r.about[0]] = true
+	}
 	if name, _, _ = secret.MaskHead(strings.TrimSpace(name), maxName); name != "" && len(r.failing) < maxFailing && !slices.Contains(r.failing, name) {
 		r.failing = append(r.failing, name)
 	}
 }
 
 // crash notes that the code did not build or load, or took the run down.
-func (r *report) crash() { r.bad, r.broken = true, true }
+func (r *report) crash() { r.bad, r.broken, r.about = true, true, nil }
 
 // detail takes a line of failure text.
 func (r *report) detail(line string) {
 	// Twice the room, so that a secret which straddles the end is still recognised.
-	if text := strings.TrimSpace(line); len(r.message) < 2*maxMessage && !isNoise(text) {
-		text, _, _ = secret.MaskHead(text, maxMessageLine)
-		r.message = append(append(r.message, text...), '\n')
+	keep := func(message []byte) []byte {
+		if text := strings.TrimSpace(line); len(message) < 2*maxMessage && !isNoise(text) {
+			text, _, _ = secret.MaskHead(text, maxMessageLine)
+			return append(append(message, text...), '\n')
+		}
+		return message
+	}
+	r.message = keep(r.message)
+	for _, key := range r.about {
+		r.told[key] = keep(r.told[key])
 	}
 	r.scan(line)
 }
@@ -111,17 +139,19 @@ func (r *report) add(part *report) {
 	r.summaries, r.allClears = r.summaries+part.summaries, r.allClears+part.allClears
 	r.failing, r.places = append(r.failing, part.failing...), append(r.places, part.places...)
 	r.message = append(r.message, part.message...)
+	maps.Copy(r.fell, part.fell)
+	maps.Copy(r.told, part.told)
 }
 
-func (r *report) test(verdict string) *timeline.Test {
-	t := &timeline.Test{Runner: r.runner, Verdict: verdict}
+func (r *report) test() *timeline.Test {
+	t := &timeline.Test{Runner: r.runner, Verdict: r.verdict}
 	if r.counted || r.onlyFailures {
 		t.Failed = new(r.failed)
 	}
 	if r.counted && !r.onlyFailures {
 		t.Passed, t.Skipped = new(r.passed), new(r.skipped)
 	}
-	if verdict != timeline.Fail {
+	if r.verdict != timeline.Fail {
 		return t
 	}
 	t.Failing, t.Broken = r.failing[:min(len(r.failing), maxFailing)], r.broken

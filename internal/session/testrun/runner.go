@@ -26,6 +26,15 @@ type runner struct {
 	embeds string
 	// read fills in the report. It sets seen only for text that no other runner prints.
 	read func(r *report, lines []string)
+
+	// roll notes the tests that passed or were skipped. They are printed with the options in verbose, and without those in quiet.
+	roll           func(lines []string, note noter)
+	verbose, quiet string
+	// pick returns the options and the targets that select some tests, or neither if it cannot.
+	pick func(w wanted) (options, targets []string)
+	// Added options go last, unless they must stand before the targets, after "--", or before the word that passes the rest on.
+	optionsFirst, afterDashes bool
+	passesOn                  string
 }
 
 type operands int

@@ -5,6 +5,7 @@ import "strings"
 var bats = runner{
 	name: "bats", language: "shell", commands: "bats", read: readBats,
 	dry: "-c --count -v", names: "-f= --filter=", narrows: "--filter-tags= --filter-status=", modes: "-r --recursive", values: "-j= --jobs= -F= --formatter=",
+	roll: rollTAP, pick: func(w wanted) (_, _ []string) { return []string{"--filter", exactly(w.names)}, nil }, optionsFirst: true,
 }
 
 // readBats reads TAP whose plan comes first and whose names have no dash before them.

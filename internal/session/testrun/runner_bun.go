@@ -5,6 +5,7 @@ import "strings"
 var bun = runner{
 	name: "bun", language: "js", commands: "bun test", operands: fragments, read: readBun, alarms: []string{"(fail) name", " 1 fail"},
 	names: "-t= --test-name-pattern=", narrows: "--only", chdir: "--cwd=", values: "--timeout= --preload= --reporter= --rerun-each=",
+	roll: rollBun,
 }
 
 func readBun(r *report, lines []string) {
@@ -38,6 +39,16 @@ func readBun(r *report, lines []string) {
 			passed, failed, skipped = 0, 0, 0
 		default:
 			held = append(held, line)
+		}
+	}
+}
+
+func rollBun(lines []string, note noter) {
+	for _, line := range lines {
+		if name, ok := strings.CutPrefix(line, "(pass) "); ok {
+			note(untimed(name), Passed)
+		} else if name, ok := cutAny(line, "(skip) ", "(todo) "); ok {
+			note(name, Skipped)
 		}
 	}
 }

@@ -14,6 +14,7 @@ var cargo = runner{
 	name: "cargo", language: "rust", commands: "cargo test,cargo t", operands: testNames, read: readCargo,
 	dry: "--no-run --list", narrows: cargoNarrows, modes: cargoModes, midway: "--no-fail-fast", values: cargoValues,
 	alarms: []string{"test name ... FAILED", "error: test failed", "test result: FAILED. 1 passed; 1 failed; 0 ignored"},
+	roll:   rollCargo, quiet: "-q --quiet", pick: pickCargo, afterDashes: true,
 }
 
 func readCargo(r *report, lines []string) {
@@ -31,6 +32,7 @@ func readCargo(r *report, lines []string) {
 			listing = true
 		case strings.HasPrefix(line, "---- ") && strings.HasSuffix(line, " stdout ----"):
 			telling, listing = r.bad || listing, false
+			r.turnTo(strings.TrimSuffix(line[len("---- "):], " stdout ----"))
 		case listing && strings.HasPrefix(line, "    "):
 			r.fail(line)
 		case hasPrefix(line, "error: test failed", "error: doctest failed") || strings.HasPrefix(line, "error: ") && tally(line, "target targets") > 0:
@@ -70,6 +72,7 @@ func readRustErrors(r *report, lines []string) {
 var nextest = runner{
 	name: "nextest", language: "rust", commands: "cargo nextest run,cargo nextest r", operands: testNames, embeds: "cargo", read: readNextest,
 	dry: "--no-run", narrows: cargoNarrows + " -E= --filterset= --partition=", modes: cargoModes + " --run-ignored=", values: cargoValues + " -P= --retries=",
+	roll: rollNextest,
 }
 
 func readNextest(r *report, lines []string) {
@@ -94,6 +97,37 @@ func readNextest(r *report, lines []string) {
 			r.bad = true
 		case telling:
 			r.detail(line)
+		}
+	}
+}
+
+func rollCargo(lines []string, note noter) {
+	for _, line := range lines {
+		test, isTest := strings.CutPrefix(line, "test ")
+		name, result, _ := strings.Cut(test, " ... ")
+		if name = strings.TrimSuffix(name, " - should panic"); isTest && result == "ok" {
+			note(name, Passed)
+		} else if isTest && strings.HasPrefix(result, "ignored") {
+			note(name, Skipped)
+		}
+	}
+}
+
+func pickCargo(w wanted) (options, targets []string) {
+	if containsAny(strings.Join(w.names, ""), " ") { // a doctest, whose name holds its line number
+		return nil, nil
+	}
+	return []string{"--exact"}, w.names
+}
+
+func rollNextest(lines []string, note noter) {
+	for _, line := range lines {
+		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), "PASS [ "); ok {
+			_, name, _ := strings.Cut(rest, "s] ")
+			if strings.HasPrefix(name, "(") {
+				_, name, _ = strings.Cut(name, ") ")
+			}
+			note(name, Passed)
 		}
 	}
 }

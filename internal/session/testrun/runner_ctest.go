@@ -6,6 +6,7 @@ var ctest = runner{
 	name: "ctest", language: "c", commands: "ctest", read: readCTest,
 	dry: "-N --show-only", names: "-R= --tests-regex=", narrows: "-E= --exclude-regex= -L= -LE= -I= --rerun-failed", chdir: "--test-dir=",
 	values: "-j= --parallel= -C= --timeout= --preset=",
+	roll:   rollCTest, pick: func(w wanted) (_, _ []string) { return []string{"-R", exactly(w.names)}, nil },
 }
 
 func readCTest(r *report, lines []string) {
@@ -19,6 +20,7 @@ func readCTest(r *report, lines []string) {
 			}
 			telling = strings.Contains(rest, "***") && !containsAny(rest, "***Skipped", "(Disabled)")
 			r.bad = r.bad || telling
+			r.turnTo(ctestName(line))
 		case counts && strings.HasPrefix(rest, "% tests passed"):
 			failed := after(line, "passed,")
 			r.summary(max(after(line, "out of")-failed-skipped, 0), failed, skipped)
@@ -32,6 +34,25 @@ func readCTest(r *report, lines []string) {
 			r.fail(name)
 		case telling:
 			r.detail(line)
+		}
+	}
+}
+
+// ctestName reads "1/3 Test #1: name ......   Passed".
+func ctestName(line string) string {
+	_, rest, _ := strings.Cut(line, ": ")
+	name, _, _ := strings.Cut(rest, " .")
+	return name
+}
+
+func rollCTest(lines []string, note noter) {
+	for _, line := range lines {
+		switch {
+		case !strings.Contains(line, " Test ") || !strings.Contains(line, "#"):
+		case strings.Contains(line, "   Passed "):
+			note(ctestName(line), Passed)
+		case containsAny(line, "***Skipped", "(Disabled)"):
+			note(ctestName(line), Skipped)
 		}
 	}
 }

@@ -20,6 +20,7 @@ var goTest = runner{
 	name: "go", language: "go", commands: "go test", operands: packages, read: readGo,
 	dry: goDry, names: goNames, narrows: goNarrows, modes: goModes, chdir: "-C=", midway: "-json", values: goValues,
 	alarms: []string{"FAIL\tpackage\t0.01s", "FAIL"},
+	roll:   rollGo, verbose: "-v", pick: pickGo, passesOn: "-args",
 }
 
 // goReader follows go test, whose messages name a file without its folder. The
@@ -111,7 +112,10 @@ func (g *goReader) read(line string) {
 	case line == "PASS" || isCutMark(line):
 		g.telling = false
 	case hasPrefix(line, "panic: ", "fatal error: "):
-		g.crash()
+		about := g.about
+		if g.crash(); g.telling { // the panic of the test that was just named
+			g.about = about
+		}
 		g.flush(g.running)
 		g.telling = true
 		g.detail(line)
@@ -143,7 +147,7 @@ func (g *goReader) endPackage(line string) {
 	case containsAny(line, "[build failed]", "[setup failed]"):
 		g.crash()
 	case strings.HasPrefix(line, "FAIL"):
-		g.bad = true
+		g.bad, g.about = true, nil
 		if len(g.failing) == 0 { // it exited by itself, or the output was cut
 			g.flush(g.running)
 		}
@@ -156,6 +160,7 @@ func (g *goReader) endPackage(line string) {
 		g.packages, g.noted = append(g.packages, goPackage{fields[1], len(g.places)}), nil
 	}
 	g.seen, g.telling, g.running, g.logs = true, false, "", map[string][]string{}
+	g.about = nil
 }
 
 func (g *goReader) placeFiles() {
@@ -204,7 +209,7 @@ func (g *goReader) module() (name, dir string) {
 }
 
 var gotestsum = runner{
-	name: "gotestsum", language: "go", commands: "gotestsum", operands: packages, embeds: "go", read: readGotestsum,
+	name: "gotestsum", language: "go", commands: "gotestsum", operands: packages, embeds: "go", read: readGotestsum, roll: rollGo,
 	dry: goDry, names: goNames, narrows: goNarrows + " -packages=", modes: goModes, values: goValues + " -format= -f= -junitfile= -jsonfile=",
 }
 
@@ -227,4 +232,33 @@ func readGotestsum(r *report, lines []string) {
 			r.detail(line)
 		}
 	}
+}
+
+func rollGo(lines []string, note noter) {
+	for _, line := range goText(lines) {
+		// What a test prints without a newline stands before the mark. Only a subtest is indented.
+		for mark, fate := range map[string]Fate{"--- PASS: ": Passed, "--- SKIP: ": Skipped} {
+			if _, name, ok := strings.Cut(line, mark); ok && (line[0] != ' ' || strings.Contains(name, "/")) {
+				note(untimed(name), fate)
+			}
+		}
+	}
+}
+
+// pickGo selects a lone subtest, or else whole tests.
+func pickGo(w wanted) (options, targets []string) {
+	leaves := slices.DeleteFunc(slices.Clone(w.names), func(name string) bool {
+		return slices.ContainsFunc(w.names, func(other string) bool { return strings.HasPrefix(other, name+"/") })
+	})
+	pattern := exactly(each(leaves, func(name string) string { return strings.Split(name, "/")[0] }))
+	// A repeated name is numbered by the order in which it runs.
+	if len(leaves) == 1 && !strings.Contains(leaves[0], "#") {
+		pattern = strings.Join(each(strings.Split(leaves[0], "/"), func(level string) string { return exactly([]string{level}) }), "/")
+	}
+	for _, file := range w.files {
+		if strings.HasSuffix(file, "_test.go") {
+			targets = append(targets, dotted(path.Dir(file)))
+		}
+	}
+	return []string{"-run=" + pattern}, unique(targets)
 }

@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,6 +15,7 @@ var jest = runner{
 	values: "-w= --maxWorkers= --reporters= --outputFile= --testTimeout= --env= --coverageReporters= --rootDir=",
 	// A file that does not load fails no test.
 	alarms: []string{"FAIL a.test.js", "Test Suites: 1 failed, 1 passed, 2 total"},
+	roll:   rollJest, verbose: "--verbose --reporters=default", pick: pickJest,
 }
 
 func readJest(r *report, lines []string) {
@@ -28,7 +30,7 @@ func readJest(r *report, lines []string) {
 		text := strings.TrimSpace(line)
 		switch title, bullet := strings.CutPrefix(text, "● "); {
 		case strings.HasPrefix(text, "FAIL ") && !containsAny(text, " > ", " [ "):
-			r.bad, telling = true, false
+			r.bad, r.about, telling = true, nil, false
 			r.pointAtWord(text)
 		case title == "Test suite failed to run", bullet && hasPrefix(title, "Validation Error"):
 			r.crash()
@@ -60,18 +62,20 @@ func readJest(r *report, lines []string) {
 	}
 }
 
-// readJestJSON reads the report of --json, which vitest writes too.
-func readJestJSON(r *report, line string) {
-	var all struct {
-		NumPassedTests, NumFailedTests, NumPendingTests, NumTodoTests int
-		TestResults                                                   []struct {
-			Name, Status, Message string
-			AssertionResults      []struct {
-				FullName, Status string
-				FailureMessages  []string
-			}
+// jestJSON is the report of --json, which vitest writes too.
+type jestJSON struct {
+	NumPassedTests, NumFailedTests, NumPendingTests, NumTodoTests int
+	TestResults                                                   []struct {
+		Name, Status, Message string
+		AssertionResults      []struct {
+			FullName, Status string
+			FailureMessages  []string
 		}
 	}
+}
+
+func readJestJSON(r *report, line string) {
+	var all jestJSON
 	if json.NewDecoder(strings.NewReader(line)).Decode(&all) != nil {
 		return
 	}
@@ -98,4 +102,51 @@ func readJestJSON(r *report, line string) {
 		}
 		r.point(file.Name, 0)
 	}
+}
+
+// rollJestJSON reports whether the lines hold a report in JSON.
+func rollJestJSON(lines []string, note noter) (found bool) {
+	for _, line := range lines {
+		var all jestJSON
+		if !hasPrefix(line, `{"numFailedTestSuites"`, `{"numTotalTestSuites"`) || json.NewDecoder(strings.NewReader(line)).Decode(&all) != nil {
+			continue
+		}
+		found = true
+		for _, file := range all.TestResults {
+			for _, test := range file.AssertionResults {
+				if test.Status == "passed" {
+					note(test.FullName, Passed)
+				} else if test.Status != "failed" {
+					note(test.FullName, Skipped)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func rollJest(lines []string, note noter) {
+	if rollJestJSON(lines, note) {
+		return
+	}
+	rollTree(lines, note, func(text string) (string, Fate) {
+		if name, ok := cutAny(text, "✓ ", "√ "); ok {
+			return untimed(name), Passed
+		}
+		if name, ok := cutAny(text, "○ skipped ", "✎ todo "); ok {
+			return name, Skipped
+		}
+		name, _ := cutAny(text, "✕ ", "× ")
+		return name, Failed
+	})
+}
+
+func pickJest(w wanted) (options, targets []string) {
+	patterns := each(w.files, func(file string) string {
+		if strings.ContainsAny(file, "[]()+$") {
+			return regexp.QuoteMeta(file)
+		}
+		return file
+	})
+	return []string{"--testNamePattern=" + exactly(each(w.names, func(name string) string { return strings.ReplaceAll(name, " › ", " ") }))}, patterns
 }

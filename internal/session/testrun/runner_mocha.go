@@ -1,11 +1,15 @@
 package testrun
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 var mocha = runner{
 	name: "mocha", language: "js", commands: "mocha,_mocha,mocha.js", read: readMocha, alarms: []string{"  1 failing"},
 	dry: "--dry-run -V --list-reporters", names: "-g= --grep= -f= --fgrep=", narrows: "-i --invert --ignore= --exclude=",
 	values: "-R= --reporter= -r= --require= -t= --timeout= -u= --ui= --config= -s= --slow= -j= --jobs= --extension= --retries=",
+	roll:   rollMocha, verbose: "--reporter=spec", pick: pickMocha,
 }
 
 func readMocha(r *report, lines []string) {
@@ -36,7 +40,7 @@ func readMocha(r *report, lines []string) {
 		case hasPrefix(line, "-----", "=====", "npm ", "> "):
 			telling, title = false, nil
 		case telling && begins && !strings.HasPrefix(line, "   "):
-			title = []string{first}
+			title, r.about = []string{first}, nil
 		case title != nil && len(title) < maxTitleLines:
 			title = append(title, text)
 		case telling:
@@ -49,4 +53,30 @@ func readMocha(r *report, lines []string) {
 			title = nil
 		}
 	}
+}
+
+func rollMocha(lines []string, note noter) {
+	if end := slices.IndexFunc(lines, func(line string) bool { return tally(line, "passing") > 0 || strings.HasPrefix(line, "  0 passing") }); end >= 0 {
+		lines = lines[:end] // the diffs that follow have lines that begin with a dash
+	}
+	rollTree(lines, note, func(text string) (string, Fate) {
+		if name, ok := cutAny(text, "✔ ", "✓ "); ok {
+			return untimed(name), Passed
+		}
+		if name, ok := strings.CutPrefix(text, "- "); ok {
+			return name, Skipped
+		}
+		if name, ok := numbered(text); ok {
+			return name, Failed
+		}
+		return "", Unknown
+	})
+}
+
+// pickMocha leaves the files alone, since any of them may set up the rest.
+func pickMocha(w wanted) (options, targets []string) {
+	if slices.ContainsFunc(w.names, func(name string) bool { return strings.Contains(name, `" hook`) }) {
+		return nil, nil
+	}
+	return []string{"--grep=/" + exactly(w.names) + "/"}, nil
 }

@@ -10,6 +10,7 @@ var nodeTest = runner{
 	names: "--test-name-pattern=", narrows: "--test-skip-pattern= --test-only --test-shard=",
 	values: "--test-reporter= --test-reporter-destination= --test-concurrency= --test-timeout= --import= --require= -r= --loader=",
 	alarms: []string{"not ok 1 - name", "✖ name (1ms)", "ℹ fail 1", "# fail 1"},
+	roll:   rollNode, pick: pickNode, optionsFirst: true,
 }
 
 func readNode(r *report, lines []string) {
@@ -65,7 +66,8 @@ func readNodeTAP(r *report, lines []string) {
 func readNodeFailure(r *report, name string, block, printed []string) {
 	fields := strings.Join(block, "\n")
 	suite := strings.Contains(fields, "type: 'suite'")
-	if r.bad = true; !suite {
+	if r.bad, r.about = true, nil; !suite {
+		name = unescapeTAP(name)
 		r.fail(name)
 		r.detail(name)
 	} else if strings.Contains(fields, "'subtestsFailed'") {
@@ -132,4 +134,28 @@ func readNodeMarks(r *report, lines, above []string) {
 			r.detail(line)
 		}
 	}
+}
+
+func rollNode(lines []string, note noter) {
+	rollTAP(lines, note)
+	for _, line := range lines {
+		name, ok := cutAny(strings.TrimSpace(line), "✔ ", "﹣ ", "⚠ ")
+		if i := strings.LastIndex(name, "ms) # "); i >= 0 {
+			note(untimed(name[:i+len("ms)")]), Skipped)
+		} else if ok && untimed(name) != name && strings.Contains(line, "✔ ") {
+			note(untimed(name), Passed)
+		}
+	}
+}
+
+func pickNode(w wanted) (options, targets []string) {
+	// A subtest runs only if its parent's name matches too, and a file that died is named as a test.
+	nested := slices.ContainsFunc(w.files, func(file string) bool {
+		text, _ := readFile(join(w.dir, file))
+		return strings.Contains(text, "t.test(")
+	})
+	if !nested && every(w.names, func(name string) bool { return languageOf(name) != "js" }) {
+		options = []string{"--test-name-pattern=" + exactly(w.names)}
+	}
+	return options, each(w.files, dotted)
 }

@@ -8,6 +8,7 @@ var pytest = runner{
 	names: "-k=", narrows: "-m= --lf --last-failed --deselect= --ignore= --ignore-glob= --sw --stepwise --testmon", modes: "--doctest-modules",
 	values: "-n= -p= -c= -o= -W= -r= --tb= --color= --maxfail= --timeout= --durations= --cov= --cov-report= --cov-fail-under= " +
 		"--junitxml= --junit-xml= --rootdir= --log-level= --log-cli-level= --capture= --dist= --import-mode= --basetemp=",
+	roll: rollPytest, verbose: "-rfEpx", quiet: "--no-summary", pick: pickPytest,
 }
 
 func readPytest(r *report, lines []string) {
@@ -36,6 +37,7 @@ func readPytest(r *report, lines []string) {
 		case section == "FAILURES" || section == "ERRORS":
 			if title := strings.Trim(line, "_ "); strings.HasPrefix(line, "_") && strings.HasSuffix(line, "_") && title != "" {
 				titles = append(titles, title)
+				r.turnTo(strings.TrimPrefix(strings.TrimPrefix(title, "ERROR at setup of "), "ERROR at teardown of "))
 				r.broken = r.broken || strings.HasPrefix(title, "ERROR collecting")
 			}
 			r.detail(line)
@@ -51,8 +53,10 @@ func readPytest(r *report, lines []string) {
 	told := len(r.message) > 0
 	for _, entry := range listed {
 		id := pytestID(entry)
-		file, _, _ := strings.Cut(id, "::")
-		r.fail(id)
+		file, title, _ := strings.Cut(id, "::")
+		if r.fail(id); r.told != nil { // its text came under a title without the file
+			r.told[testKey(id)] = r.told[testKey(strings.ReplaceAll(title, "::", "."))]
+		}
 		r.point(file, 0)
 		if !told {
 			r.detail(entry)
@@ -90,4 +94,34 @@ func pytestID(entry string) string {
 		return id + "]"
 	}
 	return entry
+}
+
+// rollPytest prefers the closing list to the lines of -v, which name the same tests.
+func rollPytest(lines []string, note noter) {
+	fates := map[string]Fate{"PASSED": Passed, "XPASS": Passed, "SKIPPED": Skipped, "XFAIL": Skipped}
+	found := map[string]Fate{}
+	for _, line := range lines {
+		if strings.HasPrefix(line, "[gw") { // xdist puts its worker and progress first
+			_, line, _ = strings.Cut(line, "%] ")
+		}
+		if status, entry, _ := strings.Cut(line, " "); fates[status] != Unknown && strings.Contains(entry, "::") {
+			found[pytestID(entry)] = fates[status]
+		} else if strings.Contains(status, "::") {
+			for status, fate := range fates {
+				if i := strings.LastIndex(line, " "+status); i > 0 {
+					found[line[:i]] = fate
+				}
+			}
+		}
+	}
+	for id, fate := range found {
+		note(id, fate)
+	}
+}
+
+func pickPytest(w wanted) (options, targets []string) {
+	if every(w.names, func(id string) bool { return containsAny(id, "::") || strings.HasSuffix(id, ".py") }) {
+		targets = w.names
+	}
+	return nil, targets
 }

@@ -28,6 +28,9 @@ func readRSpec(r *report, lines []string) {
 		case hasPrefix(line, "Finished in ", "Pending:"):
 			telling = false
 		case telling:
+			if title, begins := numbered(line); begins {
+				r.turnTo(title)
+			}
 			r.detail(line)
 		}
 	}

@@ -1,6 +1,9 @@
 package testrun
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 var vitest = runner{
 	name: "vitest", language: "js", commands: "vitest run,vitest watch,vitest,vitest.mjs run", operands: fragments, read: readVitest,
@@ -8,11 +11,12 @@ var vitest = runner{
 	chdir: "-r= --root=", values: "--reporter= --outputFile= --pool= --environment= --testTimeout= --bail= --retry= --maxWorkers=",
 	// A file that does not load fails no test.
 	alarms: []string{" FAIL  a.test.js [ a.test.js ]", " Test Files  1 failed | 1 passed (2)"},
+	roll:   rollVitest, verbose: "--reporter=verbose", pick: pickVitest,
 }
 
 func readVitest(r *report, lines []string) {
 	telling := false
-	for _, line := range lines {
+	for i, line := range lines {
 		text := strings.TrimSpace(line)
 		switch name, failed := strings.CutPrefix(line, " FAIL  "); {
 		case strings.HasPrefix(line, `{"numTotalTestSuites"`):
@@ -22,6 +26,7 @@ func readVitest(r *report, lines []string) {
 				r.dir = text[strings.Index(text, " /")+1:]
 			}
 		case failed && containsAny(name, " > ", " [ "):
+			earlier := r.about
 			if r.seen, telling = true, true; strings.Contains(name, " > ") {
 				r.fail(name)
 			} else {
@@ -29,6 +34,9 @@ func readVitest(r *report, lines []string) {
 			}
 			r.pointAtWord(name)
 			r.detail(name)
+			if i > 0 && strings.HasPrefix(lines[i-1], " FAIL  ") && len(earlier) < maxFailing { // tests with one error share its text
+				r.about = append(earlier, r.about...)
+			}
 		case strings.HasPrefix(text, "⎯") && containsAny(text, "Unhandled", "Startup Error"):
 			r.crash()
 			telling = true
@@ -49,4 +57,39 @@ func readVitest(r *report, lines []string) {
 			r.detail(line)
 		}
 	}
+}
+
+func rollVitest(lines []string, note noter) {
+	if rollJestJSON(lines, note) {
+		return
+	}
+	for _, line := range lines {
+		if !strings.Contains(line, " > ") {
+			continue
+		}
+		if name, ok := strings.CutPrefix(line, " ✓ "); ok {
+			if i := strings.LastIndexByte(name, ' '); strings.HasSuffix(name, "ms") && isNumber(name[i+1:len(name)-len("ms")]) {
+				name = name[:i]
+			}
+			note(name, Passed)
+		} else if name, ok := cutAny(line, " ↓ ", " □ "); ok {
+			note(name, Skipped)
+		}
+	}
+}
+
+func pickVitest(w wanted) (options, targets []string) {
+	var patterns []string
+	for _, name := range w.names {
+		file, title, ok := strings.Cut(name, " > ")
+		if !ok {
+			return nil, nil
+		}
+		if _, rest, labelled := strings.Cut(file, "| "); labelled { // with its project
+			file = rest
+		}
+		// A title may hold " > " itself, and old versions begin the whole name with a space.
+		patterns, targets = append(patterns, strings.ReplaceAll(regexp.QuoteMeta(title), " > ", " (> )?")), append(targets, file)
+	}
+	return []string{"--testNamePattern=^ ?(" + strings.Join(patterns, "|") + ")$"}, unique(targets)
 }

@@ -29,9 +29,18 @@ type Run struct {
 
 // Read returns what a test run reported, masked and bounded, or nil if the line ran no tests.
 func Read(run Run) *timeline.Test {
+	total, _ := read(run, nil)
+	if total == nil {
+		return nil
+	}
+	return total.test()
+}
+
+// read returns the judged report and the lines that it came from. told, unless nil, takes each test's failure text.
+func read(run Run, told map[string][]byte) (*report, []string) {
 	started := invocations(shell.Commands(run.Command), join(run.Root, run.Cwd), 0)
 	if len(started) == 0 {
-		return nil
+		return nil, nil
 	}
 	sure := slices.ContainsFunc(started, func(in invocation) bool { return !in.unsure })
 	var output string
@@ -39,23 +48,23 @@ func Read(run Run) *timeline.Test {
 		output = wholeOutput(run)
 	}
 	lines := splitLines(output)
-	total := readReports(run.Root, started, lines)
+	total := readReports(run.Root, started, lines, told)
 	if !sure && !total.seen {
-		return nil
+		return nil, nil
 	}
-	verdict := timeline.NoVerdict
+	total.verdict = timeline.NoVerdict
 	if !run.Background {
-		verdict = judge(run, started, total, lines, strings.Count(output, "\n")+1)
+		total.verdict = judge(run, started, total, lines, strings.Count(output, "\n")+1)
 	}
-	if verdict == timeline.Fail && len(total.message) == 0 && len(total.failing) == 0 {
+	if total.verdict == timeline.Fail && len(total.message) == 0 && len(total.failing) == 0 {
 		total.explainFrom(lines)
 	}
-	return total.test(verdict)
+	return total, lines
 }
 
 // readReports reads the output as each runner that may have written it.
-func readReports(root string, started []invocation, lines []string) *report {
-	total := &report{root: root, dir: started[0].dir}
+func readReports(root string, started []invocation, lines []string, told map[string][]byte) *report {
+	total := &report{root: root, dir: started[0].dir, started: started, told: told, fell: map[string]bool{}}
 	wrapper := slices.IndexFunc(started, func(in invocation) bool { return in.runner == nil })
 	var replaced []string
 	for _, r := range runners() {
@@ -68,6 +77,9 @@ func readReports(root string, started []invocation, lines []string) *report {
 			in = started[own]
 		}
 		part := &report{runner: r.name, root: root, dir: in.dir, targets: in.targets}
+		if told != nil {
+			part.told, part.fell = map[string][]byte{}, map[string]bool{}
+		}
 		r.read(part, lines)
 		if r.alarms == nil {
 			part.allClears = part.summaries
@@ -78,6 +90,7 @@ func readReports(root string, started []invocation, lines []string) *report {
 		}
 		if part.seen || own >= 0 {
 			total.add(part)
+			total.heard = append(total.heard, r)
 		}
 	}
 	if total.runner == "" {

@@ -25,7 +25,7 @@ func judge(run Run, started []invocation, r *report, lines []string, printed int
 	cut, empty := gap >= 0, r.empty && !r.good
 	if empty && cut && exit > 0 {
 		// "0 passed" may have lost its "2 failed", unless the whole summary follows the gap.
-		empty = !r.openEnded && readReports(run.Root, started, lines[gap+1:]).empty
+		empty = !r.openEnded && readReports(run.Root, started, lines[gap+1:], nil).empty
 	}
 	switch {
 	case r.bad || r.failed > 0 || len(r.failing) > 0:

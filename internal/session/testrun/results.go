@@ -1,0 +1,147 @@
+package testrun
+
+import (
+	"slices"
+	"strings"
+
+	"timemachine/internal/base/secret"
+	"timemachine/internal/session/timeline"
+)
+
+// Fate is what became of one test.
+type Fate int
+
+// Where several tests share a name, the latest of these that any of them met stands for all.
+const (
+	Unknown Fate = iota // nothing says that it ran
+	Passed
+	Skipped
+	Failed
+)
+
+func (f Fate) String() string { return [...]string{"unknown", "passed", "skipped", "failed"}[f] }
+
+// Result is what a run says of one test.
+type Result struct {
+	Fate Fate
+	// Message is the beginning of its own failure text, masked.
+	Message string
+	// Count is how many tests of that name reported. Those that failed count as one.
+	Count int
+}
+
+// Results is a run's report, test by test.
+type Results struct {
+	// Test is what Read returns.
+	Test *timeline.Test
+	// NamesPasses says that the output names passing tests, so that an unknown one did not run.
+	NamesPasses bool
+
+	byName  map[string]Result
+	started []invocation
+}
+
+// ReadResults is Read for callers that ask about single tests.
+func ReadResults(run Run) Results {
+	all := Results{byName: map[string]Result{}}
+	total, lines := read(run, map[string][]byte{})
+	if total == nil {
+		return all
+	}
+	all.Test, all.started = total.test(), total.started
+	for _, r := range total.heard {
+		if r.roll == nil {
+			continue
+		}
+		r.roll(lines, func(name string, fate Fate) {
+			key := testKey(name)
+			all.byName[key] = Result{Fate: max(fate, all.byName[key].Fate), Count: all.byName[key].Count + 1}
+			all.NamesPasses = true
+		})
+	}
+	for key := range total.fell {
+		message, _, _ := secret.MaskHead(strings.TrimSpace(string(total.told[key])), maxMessage)
+		if message == "" && len(total.fell) == 1 {
+			message = all.Test.Message
+		}
+		all.byName[key] = Result{Failed, message, all.byName[key].Count + 1}
+	}
+	return all
+}
+
+// Of returns what became of a test, which is named as in timeline.Test.Failing.
+func (all Results) Of(name string) Result {
+	result, known := all.byName[testKey(name)]
+	if method, _, isSubTest := strings.Cut(name, ") "); !known && isSubTest && all.Test != nil && all.Test.Runner == unittest.name {
+		// A subTest is heard of only when it fails.
+		if whole := all.byName[testKey(method+")")]; whole.Fate != Failed {
+			result = whole
+		}
+	}
+	switch {
+	case result.Fate == Passed && all.Test.Broken && !containsAny(name, ".py::", " > "):
+		// The name does not say where the test is, so it may be a namesake of one that did not load.
+		return Result{}
+	case result.Fate == Unknown && !all.NamesPasses && all.passedAlone(name):
+		return Result{Fate: Passed, Count: *all.Test.Passed}
+	}
+	return result
+}
+
+// passedAlone reports whether the line selects just this test, and counted nothing but passes.
+func (all Results) passedAlone(name string) bool {
+	t := all.Test
+	if t == nil || t.Verdict != timeline.Pass || t.Passed == nil || *t.Passed == 0 || *t.Skipped > 0 || len(all.started) != 1 {
+		return false
+	}
+	in := all.started[0]
+	if in.runner == nil || in.runner.pick == nil || len(in.names) != 1 {
+		return false
+	}
+	options, _ := in.runner.pick(wanted{names: []string{name}})
+	return slices.ContainsFunc(options, func(option string) bool { return strings.HasSuffix(option, "="+in.names[0]) })
+}
+
+// testKey is the same for each way in which a runner's reporters spell one test.
+func testKey(name string) string {
+	name, _, _ = secret.MaskHead(strings.TrimSpace(name), maxName)
+	return spaced(name)
+}
+
+// spaced joins a test's name to those of its suites with spaces alone.
+func spaced(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, " › ", " "), " > ", " ")
+}
+
+// A noter takes the name of a test that passed or was skipped.
+type noter func(name string, fate Fate)
+
+// rollTree reads tests that are listed below their suites, each level two spaces deeper.
+// mark returns a test's name and fate, or "" for a suite. Failed tests are left to the runner's reader.
+func rollTree(lines []string, note noter, mark func(text string) (string, Fate)) {
+	var suites []string
+	for _, line := range lines {
+		text := strings.TrimLeft(line, " ")
+		indent := len(line) - len(text)
+		depth := indent/2 - 1
+		if depth < 0 || indent%2 == 1 || depth > len(suites) {
+			continue // a test printed it
+		}
+		switch name, fate := mark(text); {
+		case name == "":
+			suites = append(suites[:depth], text)
+		case fate != Failed:
+			note(strings.Join(append(suites[:depth:depth], name), " "), fate)
+		}
+	}
+}
+
+// cutAny returns what follows the first of the prefixes that s has.
+func cutAny(s string, prefixes ...string) (string, bool) {
+	for _, prefix := range prefixes {
+		if rest, ok := strings.CutPrefix(s, prefix); ok {
+			return rest, true
+		}
+	}
+	return "", false
+}
