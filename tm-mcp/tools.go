@@ -69,7 +69,7 @@ var tools = []tool{
 		},
 	},
 	{
-		name: "chronos_why", description: "Rank the edits that may have broken the last failing test run, or that of step. Runs nothing.",
+		name: "chronos_why", description: "Rank the edits that may have broken the last failing test run or command, or that of step. Runs nothing.",
 		types: map[string]string{"step": text},
 		run: func(ctx context.Context, h *history.History, a arguments) (any, error) {
 			return maskedRanking(ctx, h, a["step"])

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"timemachine/internal/base/words"
@@ -42,10 +41,10 @@ func diffPaint(env *cli.Env, line string) func(string) string {
 func plain(s string) string { return s }
 
 // stepList names the latest of some steps.
-func stepList(steps []int) string {
+func stepList[N int | string](steps []N) string {
 	var words []string
 	for _, n := range steps[max(0, len(steps)-shownSteps):] {
-		words = append(words, strconv.Itoa(n))
+		words = append(words, fmt.Sprint(n))
 	}
 	switch list := strings.Join(words, ", "); {
 	case len(steps) == 0:

@@ -9,12 +9,12 @@ import (
 )
 
 type whyCommand struct {
-	Step string `arg:"" optional:"" placeholder:"N" complete:"step,failing" help:"The failing test run; the last one if left out. With -, wait for steps on stdin."`
+	Step string `arg:"" optional:"" placeholder:"N" complete:"step,failing" help:"The failing test run or command; the last one if left out. With -, wait for steps on stdin."`
 	proveFlags
 }
 
 func (*whyCommand) Help() string {
-	return `Compares a failing test run with the last passing run of the same tests, and ranks the files that changed. It runs nothing, so the answer is a clue. --prove finds the step by experiment, and only previews without --yes.
+	return `Compares a failing test run, a failed command or a changed output with the last run that went well, and ranks the files that changed. It runs nothing, so the answer is a clue. --prove finds the step by experiment, and only previews without --yes.
 
 Steps piped in narrow it: it explains the last failing run among them and, if they include edits, suspects only those.
 
@@ -42,12 +42,18 @@ func (c *whyCommand) Run(env *cli.Env) error {
 	if env.JSON {
 		return env.PrintJSON(answer.Report())
 	}
-	printAnswer(env, h.Store, answer, env.Session != "" || answer.Failing.Session != h.Session.ID)
+	var flags []string
+	for _, flag := range [][]string{{"--test", c.Test}, {"--good", c.Good}, {"--expect", c.Expect}} {
+		if flag[1] != "" {
+			flags = append(flags, flag...)
+		}
+	}
+	teller{answer, env, h.Store, env.Session != "" || answer.Failing.Session != h.Session.ID}.print(flags)
 	return nil
 }
 
 func (c *whyCommand) explain(env *cli.Env) (*history.History, *why.Answer, error) {
-	question := why.Question{Run: c.Step}
+	question := why.Question{Run: c.Step, Test: c.Test, Good: c.Good, Expect: c.Expect}
 	if c.Step == "-" {
 		question.Run = ""
 	}

@@ -7,188 +7,183 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/linediff"
 	"timemachine/internal/base/words"
-	"timemachine/internal/cause/suspect"
 	"timemachine/internal/cause/why"
 	"timemachine/internal/engine/store"
-	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
-	"timemachine/internal/ui/logview"
 	"timemachine/internal/ui/term"
 )
 
 // How much of each list is shown; --json has the rest.
 const (
-	shownTests    = 3
+	shownLines    = 3
 	shownSteps    = 8
 	shownEvidence = 4
-	shownErrors   = 3
 )
 
-// printAnswer names steps with their session if it is not the one that a bare number means.
-func printAnswer(env *cli.Env, st *store.Store, a *why.Answer, otherSession bool) {
-	printRuns(env, a)
-	env.Printf("\n")
-	since := fmt.Sprintf("since step %d", a.Since.N)
-	if a.Displaced {
-		say(env, "", "Step %d changed files after its tests ran, so they may have seen other files than these.", a.Failing.N)
+// teller prints an answer.
+type teller struct {
+	*why.Answer
+	env *cli.Env
+	st  *store.Store
+	// otherSession says that the run is not in the session that a bare number means.
+	otherSession bool
+}
+
+// name is a step in a sentence about the failing run's session.
+func (t teller) name(step *timeline.Step) string {
+	if step.Session == t.Failing.Session {
+		return strconv.Itoa(step.N)
 	}
-	switch {
-	case a.Changed == 0 && a.Displaced:
-		say(env, "", "No file changed %s.", since)
-	case a.Changed == 0 && a.Passed:
-		say(env, "", "No file changed %s.", since)
-		say(env, "", "Suspect a flaky test, the environment, or a file that snapshots leave out.")
-	case a.Changed == 0:
-		say(env, "", "No file changed %s, so the tests may have been failing already.", since)
-	case len(a.Suspects) == 0:
-		say(env, "", "%s changed %s, but none by the steps given.", words.Count(a.Changed, "file"), since)
-	default:
-		say(env, "", "%s changed %s. This is a clue, not proof: nothing was run.", words.Count(a.Changed, "file"), since)
+	return words.Escape(history.Brief(t.st, step.Ref()))
+}
+
+// arg is a step as other verbs take it.
+func (t teller) arg(step *timeline.Step) string {
+	if t.otherSession || step.Session != t.Failing.Session {
+		return history.Brief(t.st, step.Ref())
 	}
-	for i, s := range a.Suspects[:min(len(a.Suspects), why.MaxSuspects)] {
-		printSuspect(env, st, a, i+1, s)
+	return strconv.Itoa(step.N)
+}
+
+func (t teller) suggest(lead string, args ...string) {
+	t.env.Printf("%s\n", t.env.Paint.Dim(lead+": "+words.Escape(t.env.Spell(fail.TM(args...)))))
+}
+
+// print tells it all. flags are those of the question, for the proof to repeat.
+func (t teller) print(flags []string) {
+	t.printRuns()
+	t.env.Printf("\n")
+	t.printSummary()
+	for i, s := range t.Suspects[:min(len(t.Suspects), why.MaxSuspects)] {
 		// Below the first, a change that something speaks against is not worth its lines.
-		if i == 0 || !slices.ContainsFunc(s.Evidence, isAgainst) {
-			printHunk(env, st.DB, s)
-		}
+		t.printSuspect(i+1, s, i == 0 || !slices.ContainsFunc(s.Evidence, isAgainst))
 	}
-	if a.Fixed != nil {
-		printOutcome(env, a)
+	if t.Fixed != nil && t.Fixed != t.Flaky {
+		t.printOutcome()
 	}
-	if len(a.Suspects) > 0 {
-		name, session := strconv.Itoa, env.Session
-		if otherSession {
-			name = func(n int) string { return a.Failing.Session + ":" + strconv.Itoa(n) }
-			session = ""
+	if len(t.Suspects) > 0 {
+		t.env.Printf("\n")
+		t.suggest("See every change with", "diff", t.arg(t.Since), t.arg(t.Failing))
+		if t.Flaky == nil {
+			t.suggest("Look for the proof with", slices.Concat([]string{"why", t.arg(t.Failing)}, flags, []string{"--prove"})...)
 		}
-		env.Printf("\n%s\n", env.Paint.Dim("See every change with: "+words.Escape(env.Spell(fail.TM("diff", name(a.Since.N), name(a.Failing.N)).In(session)))))
-		env.Printf("%s\n", env.Paint.Dim("Look for the proof with: "+words.Escape(env.Spell(fail.TM("why", name(a.Failing.N), "--prove").In(session)))))
 	}
 }
 
-func printOutcome(env *cli.Env, a *why.Answer) {
-	env.Printf("\n")
-	undone := slices.ContainsFunc(a.FixedBy, func(n int) bool { return a.Standing[n].Gone() })
-	switch {
-	case len(a.FixedBy) == 0:
-		say(env, "", "The tests passed in step %d with no file changed, so they may be flaky.", a.Fixed.N)
-	case a.FixKnown && !undone:
-		env.Printf("%s by %s: the tests passed in step %d.\n", env.Paint.Green("Fixed"), stepList(a.FixedBy), a.Fixed.N)
-	case a.FixKnown:
-		say(env, "", "The tests passed in step %d, after %s.", a.Fixed.N, stepList(a.FixedBy))
-	default:
-		say(env, "", "The tests passed in step %d, after %s. What made them pass is not known.", a.Fixed.N, stepList(a.FixedBy))
+func (t teller) printSummary() {
+	env, since, changed := t.env, "since step "+t.name(t.Since), words.Count(t.Changed, "file")
+	if t.Displaced {
+		say(env, "", "Step %d changed files after its tests ran, so they may have seen other files than these.", t.Failing.N)
 	}
-	if caveats := a.Caveats.Words(); len(caveats) > 0 {
+	switch {
+	case t.Changed == 0 && (t.Displaced || t.Passed || t.Given):
+		say(env, "", "No file changed %s.", since)
+	case t.Changed == 0:
+		say(env, "", "No file changed %s, so %s may have been failing already.", since, t.subject())
+	case len(t.Suspects) == 0:
+		say(env, "", "%s changed %s, but none by the steps given.", changed, since)
+	default:
+		say(env, "", "%s changed %s. This is a clue, not proof: nothing was run.", changed, since)
+	}
+	if t.Flaky != nil {
+		what := "command"
+		if t.Symptom == why.TestsFailed {
+			what = "test"
+		}
+		say(env, "", "Step %s %s on the same files: this is a flaky %s, or it depends on the environment or on a file that snapshots leave out.", t.name(t.Flaky), t.wentWell(), what)
+	}
+	if len(t.Locks) > 0 {
+		say(env, "", "%s changed. Snapshots leave installed packages out, so a proof runs old states with today's dependencies.", words.Escape(t.Locks[0]))
+	}
+}
+
+func (t teller) subject() string {
+	if t.Symptom == why.TestsFailed {
+		return "the tests"
+	}
+	return "the command"
+}
+
+func (t teller) wentWell() string {
+	switch {
+	case t.Symptom != why.OutputChanged:
+		return "passed"
+	case t.Expect != "":
+		return "printed the text"
+	}
+	return "printed the earlier output"
+}
+
+func (t teller) printOutcome() {
+	env := t.env
+	env.Printf("\n")
+	undone := slices.ContainsFunc(t.FixedBy, func(n int) bool { return t.Standing[n].Gone() })
+	again := fmt.Sprintf("T%s %s in step %d", t.subject()[1:], t.wentWell(), t.Fixed.N)
+	switch {
+	case len(t.FixedBy) == 0:
+		say(env, "", "%s with no file changed.", again)
+	case t.FixKnown && !undone:
+		env.Printf("%s by %s: the tests passed in step %d.\n", env.Paint.Green("Fixed"), stepList(t.FixedBy), t.Fixed.N)
+	case t.FixKnown || t.Symptom != why.TestsFailed:
+		say(env, "", "%s, after %s.", again, stepList(t.FixedBy))
+	default:
+		say(env, "", "%s, after %s. What made them pass is not known.", again, stepList(t.FixedBy))
+	}
+	if caveats := t.Caveats.Words(); len(caveats) > 0 {
 		say(env, "", "But %s.", strings.Join(caveats, "; "))
 	}
 }
 
-// standingNotes says which of the steps have been taken out since.
-func standingNotes(a *why.Answer, steps []int) (notes []string) {
-	for _, as := range []struct {
-		standing timeline.Standing
-		words    string
-	}{{timeline.Undone, "undone since"}, {timeline.Partly, "partly undone since"}} {
-		switch those := slices.DeleteFunc(slices.Clone(steps), func(n int) bool { return a.Standing[n] != as.standing }); len(those) {
-		case 0:
-		case len(steps):
-			notes = append(notes, as.words)
-		default:
-			notes = append(notes, stepList(those)+" "+as.words)
-		}
-	}
-	return notes
-}
-
-func printRuns(env *cli.Env, a *why.Answer) {
-	run := func(paint func(string) string, lead string, step *timeline.Step) {
-		lead = fmt.Sprintf(lead, step.N)
+func (t teller) printRuns() {
+	env := t.env
+	run := func(paint func(string) string, mark string, step *timeline.Step, did string) {
+		lead := fmt.Sprintf("%s step %s %s", mark, t.name(step), did)
 		env.Printf("%s  %s\n", paint(lead), fitted(env, term.Width(lead)+2, step.Target))
 	}
-	run(env.Paint.Red, "✗ step %d failed", a.Failing)
-	tests := a.Failing.Test.Failing
-	for _, name := range tests[:min(len(tests), shownTests)] {
-		env.Printf("    %s\n", fitted(env, 4, name))
-	}
-	if len(tests) > shownTests {
-		env.Printf("    and %d more\n", len(tests)-shownTests)
-	}
-	if len(tests) == 0 { // code that does not build names no test
-		lines := slices.Collect(strings.Lines(a.Failing.Test.Message))
-		for _, line := range lines[:min(len(lines), shownErrors)] {
+	quote := func(lines []string, counted bool) {
+		lines = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.TrimSpace(line) == "" })
+		for _, line := range lines[:min(len(lines), shownLines)] {
 			env.Printf("    %s\n", fitted(env, 4, term.ExpandTabs(strings.TrimSpace(line))))
 		}
+		if counted && len(lines) > shownLines {
+			env.Printf("    and %d more\n", len(lines)-shownLines)
+		}
+	}
+	did, well := "failed", "passed"
+	var was, is []string
+	switch is = strings.Split(why.Printed(t.Failing), "\n"); {
+	case t.Symptom == why.OutputChanged:
+		if did, well = "printed", "printed"; t.Passed {
+			was, is = t.OutputChange()
+		}
+	case len(t.Tests) > 0:
+		is = t.Tests
+	case t.Symptom == why.TestsFailed: // code that does not build names no test
+		is = strings.Split(t.Failing.Test.Message, "\n")
+	}
+	run(env.Paint.Red, "✗", t.Failing, did)
+	quote(is, len(t.Tests) > 0 || t.Symptom == why.OutputChanged)
+	start := "the first snapshot"
+	if t.Since.Kind == timeline.Baseline {
+		start = "the baseline"
 	}
 	switch {
-	case a.Passed:
-		run(env.Paint.Green, "✓ step %d passed", a.Since)
-	case a.Since.Kind == timeline.Baseline:
-		say(env, "", "No earlier run of these tests passed, so this compares with the baseline.")
+	case t.Passed:
+		run(env.Paint.Green, "✓", t.Since, well)
+		quote(was, true)
+		if t.Symptom == why.OutputChanged && len(was)+len(is) == 0 {
+			say(env, "", "The outputs differ in a part that steps do not keep.")
+		}
+	case t.Given:
+		say(env, "", "This compares with step %s, which you gave as good.", t.name(t.Since))
+	case t.Lacked != nil:
+		say(env, "", "Step %s passed, but without the failing test as it is now, so this compares with %s.", t.name(t.Lacked), start)
+	case t.Symptom == why.TestsFailed:
+		say(env, "", "No earlier run of these tests passed, so this compares with %s.", start)
 	default:
-		say(env, "", "No earlier run of these tests passed, so this compares with the first snapshot.")
-	}
-}
-
-func printSuspect(env *cli.Env, st *store.Store, a *why.Answer, rank int, s suspect.Suspect) {
-	place, notes := words.Escape(s.Path), []string{stepList(s.Steps)}
-	switch {
-	case s.New.IsZero():
-		notes = append(notes, "deleted")
-	case s.From != "":
-		notes = append(notes, "was "+words.Escape(s.From))
-	case s.Line > 0:
-		place += ":" + strconv.Itoa(s.Line)
-	}
-	if slices.ContainsFunc(a.Between, func(step timeline.Step) bool {
-		return step.Kind == timeline.External && slices.Contains(s.Steps, step.N)
-	}) {
-		notes = append(notes, "changed outside the agent's calls")
-	}
-	notes = append(notes, standingNotes(a, s.Steps)...)
-	env.Printf("\n%d. %s  %s\n", rank, env.Paint.Bold(place), env.Paint.Cyan(strings.Join(notes, " · ")))
-	var steps []*timeline.Step
-	for i := range a.Between {
-		if slices.Contains(s.Steps, a.Between[i].N) {
-			steps = append(steps, &a.Between[i])
-		}
-	}
-	printPrompts(env, st, a.Failing.Session, "   ", steps[max(0, len(steps)-shownSteps):]...)
-	for i, words := range s.Evidence {
-		if i < shownEvidence || isAgainst(words) {
-			say(env, "   - ", "%s", words)
-		}
-	}
-}
-
-// printPrompts says what was asked in the turns of these steps.
-func printPrompts(env *cli.Env, st *store.Store, session, indent string, steps ...*timeline.Step) {
-	for _, line := range logview.Legend(st, session, steps, indent, logview.Style{Paint: env.Paint, Columns: env.FitWidth()}) {
-		env.Printf("%s\n", line)
-	}
-}
-
-func isAgainst(evidence string) bool { return strings.HasPrefix(evidence, "but ") }
-
-// printHunk shows the likeliest change to a file, and says so if there are others.
-func printHunk(env *cli.Env, db *object.DB, s suspect.Suspect) {
-	if s.Hunk == "" {
-		return
-	}
-	for line := range strings.Lines(s.Hunk) {
-		if line[0] != '@' {
-			printQuoted(env, diffPaint(env, line), line)
-		}
-	}
-	if s.Old.IsZero() || s.New.IsZero() {
-		return
-	}
-	_, before, errBefore := db.Read(s.Old.ID)
-	_, after, errAfter := db.Read(s.New.ID)
-	if more := len(linediff.Edits(linediff.Lines(before), linediff.Lines(after))) - 1; errBefore == nil && errAfter == nil && more > 0 {
-		env.Printf("   %s\n", env.Paint.Dim("⋮ "+words.Count(more, "more change")+" in this file"))
+		say(env, "", "No earlier run of this command %s, so this compares with %s.", t.wentWell(), start)
 	}
 }

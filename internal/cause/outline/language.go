@@ -98,3 +98,17 @@ func IsKeyword(word string) bool {
 	}
 	return false
 }
+
+// IsLock reports whether a file pins the versions of a project's dependencies.
+func IsLock(file string) bool {
+	name := path.Base(file)
+	switch name {
+	case "go.sum", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "Package.resolved":
+		return true
+	}
+	switch Stem(name) {
+	case "yarn", "bun", "deno", "Cargo", "Gemfile", "Pipfile", "poetry", "uv", "pdm", "pixi", "composer", "mix", "pubspec", "Podfile", "flake", "gradle":
+		return strings.HasPrefix(path.Ext(name), ".lock")
+	}
+	return false
+}

@@ -78,6 +78,25 @@ func Parse(path string, data []byte) *File {
 	return f
 }
 
+// Signature returns the tokens that say how a function is called: those before its body. Other definitions have none.
+func (d *Definition) Signature() []Token {
+	depth, called := 0, false
+	for i, t := range d.Tokens {
+		switch {
+		case depth == 0 && (i > 0 && t.Indent >= 0 || t.Is("{") || called && t.Is("=") || t.Is(":") && d.File.Language == Python):
+			if !called {
+				return nil
+			}
+			return d.Tokens[:i]
+		case t.Is("("):
+			depth, called = depth+1, true
+		case t.Is(")"):
+			depth--
+		}
+	}
+	return nil
+}
+
 func (f *File) search(line int) int {
 	return sort.Search(len(f.Tokens), func(i int) bool { return f.Tokens[i].Line >= line })
 }

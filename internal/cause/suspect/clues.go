@@ -34,11 +34,55 @@ func (j *judge) editClues(r *revision, e *edit) clues {
 			break
 		}
 	}
-	found = append(found, j.tokenClue(e.removed, "removes"), j.tokenClue(e.added, "adds"))
+	found = append(found, j.signatureClue(r, e), j.tokenClue(e.removed, "removes"), j.tokenClue(e.added, "adds"))
 	if j.lacksValue() && (slices.ContainsFunc(e.added, isNothing) || slices.ContainsFunc(e.removed, func(t outline.Token) bool { return t.Is("return") })) {
 		found.add(45, "the failure is about a missing value, and the change can produce one")
 	}
 	return found
+}
+
+// signatureClue ties a change in how a function is called to an error at one of its calls.
+// It outweighs a change to the call, which the error points at only because the two disagree.
+func (j *judge) signatureClue(r *revision, e *edit) (best clue) {
+	for _, d := range head(e.touched, maxNamesakes) {
+		if d.Parent == nil || d.Test || e.nature != substantive {
+			continue
+		}
+		now, changed := d.Signature(), false
+		for _, old := range r.old.Definitions {
+			if old.Name == d.Name && old.Receiver == d.Receiver && old.Parent.Name == d.Parent.Name {
+				if changed = !slices.EqualFunc(significantTokens(r.old, old.Signature()), significantTokens(r.new, now), same); !changed {
+					break
+				}
+			}
+		}
+		if !changed || len(now) == 0 || e.NewStart >= now[len(now)-1].Line {
+			continue
+		}
+		points := 0.0
+		if strength, _ := j.reach(d); strength > 0 {
+			points = 40 * strength
+		}
+		if j.Broken && (j.words[d.Name] || j.failingLinesUse(d.Name)) {
+			points = 200
+		}
+		if points > best.points {
+			best = clue{points, "the signature of " + d.Name + " changed, and the failing code calls it"}
+		}
+	}
+	return best
+}
+
+func (j *judge) failingLinesUse(name string) bool {
+	for file, lines := range j.lines {
+		f := j.p.outlines[file]
+		if f != nil && slices.ContainsFunc(lines, func(line int) bool {
+			return slices.ContainsFunc(f.Between(line, line), func(t outline.Token) bool { return t.Is(name) })
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 func isNothing(t outline.Token) bool {
@@ -114,6 +158,9 @@ func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues
 			found.add(j.rarity(d.Name)*(10+20*float64(matches)/float64(min(len(j.Tests), maxTests))), "a failing test is named after %s", d.Name)
 		}
 	}
+	if len(j.tests) == 0 && len(d.Name) > 2 && j.words[d.Name] {
+		found.add(40*j.rarity(d.Name), "the failure mentions %s", d.Name)
+	}
 	if owner := cmp.Or(d.Receiver, d.Parent.Name); len(owner) > 2 && (j.words[owner] || j.words[strings.ToLower(owner)]) {
 		found.add(10, "the failure mentions %s", owner)
 	}
@@ -126,7 +173,7 @@ func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues
 		}
 	}
 	if len(shared) > 0 {
-		found.add(15*weight/(weight+1), "%s and the failing test share %s", d.Name, quote(shared[0]))
+		found.add(15*weight/(weight+1), "%s and %s share %s", d.Name, j.origin(), quote(shared[0]))
 	}
 	return found
 }
@@ -151,7 +198,7 @@ func (j *judge) reach(d *outline.Definition) (strength float64, route string) {
 		}
 	}
 	slices.Reverse(through)
-	test, name := "the failing test", cmp.Or(d.Name, "the changed code")
+	test, name := j.origin(), cmp.Or(d.Name, "the changed code")
 	if len(j.tests) > 0 {
 		test = quote(j.starts[best].Name)
 	}
@@ -170,12 +217,12 @@ func (j *judge) rarity(text string) float64 {
 }
 
 // printed reports whether a token occurs in the failure's text.
-func (j *judge) printed(t outline.Token) bool {
+func (s *locatedFailure) printed(t outline.Token) bool {
 	if t.Kind == outline.Name {
-		return len(t.Text) > 2 && j.words[t.Text]
+		return len(t.Text) > 2 && s.words[t.Text]
 	}
 	if t.Kind == outline.Number {
-		return j.numbers[t.Text] && t.Text != "0" && t.Text != "1"
+		return s.numbers[t.Text] && t.Text != "0" && t.Text != "1"
 	}
 	// A format is printed with its blanks filled in.
 	text := t.Text
@@ -183,7 +230,7 @@ func (j *judge) printed(t outline.Token) bool {
 		text = text[:blank]
 	}
 	text = strings.TrimSpace(text)
-	return t.Kind == outline.Text && (len(text) > 3 && strings.Contains(j.Output, text) || len(text) > 1 && j.words[text])
+	return t.Kind == outline.Text && (len(text) > 3 && strings.Contains(s.Output, text) || len(text) > 1 && s.words[text])
 }
 
 // tokenClue finds the most telling token of one side of an edit in the failure.

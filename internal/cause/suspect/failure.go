@@ -18,6 +18,8 @@ type Failure struct {
 	Output string
 	// Broken says that the tests did not get as far as an assertion.
 	Broken bool
+	// NoTests says that the command is a build or a program, and no test run.
+	NoTests bool
 	// Command is the line that was run, and Cwd where, from the project's root.
 	Command, Cwd string
 }
@@ -41,6 +43,9 @@ type locatedFailure struct {
 	// testFiles are where the failing tests are, and tests the ones that were found there.
 	testFiles []*outline.File
 	tests     []*outline.Definition
+	// unplaced says that testFiles are a guess, and likely has the tests that the output hints at.
+	unplaced bool
+	likely   []*outline.Definition
 	// words are those of the output and the tests' names.
 	words map[string]bool
 	// numbers are those in the output, apart from line numbers, times and those in the tests' names.
@@ -48,7 +53,9 @@ type locatedFailure struct {
 }
 
 func locateFailure(p *project, failure Failure) *locatedFailure {
-	failure.Output = withoutPasses(failure.Output)
+	if !failure.NoTests {
+		failure.Output = withoutPasses(failure.Output)
+	}
 	s := &locatedFailure{Failure: failure, lines: map[string][]int{}, guessed: map[string]bool{}, words: map[string]bool{}}
 	for _, word := range outline.Words(failure.Output + " " + strings.Join(failure.Tests, " ")) {
 		s.words[word] = true
@@ -62,6 +69,9 @@ func locateFailure(p *project, failure Failure) *locatedFailure {
 	}
 	var named []string
 	frames := slices.Clone(failure.Frames)
+	if !slices.ContainsFunc(frames, func(f Frame) bool { return f.Line > 0 }) {
+		frames = append(frames, placesIn(failure.Output)...)
+	}
 	for _, word := range pathsIn(failure.Output + " " + strings.Join(failure.Tests, " ")) {
 		frames = append(frames, Frame{Path: word})
 	}
@@ -75,6 +85,13 @@ func locateFailure(p *project, failure Failure) *locatedFailure {
 				s.lines[file] = append(s.lines[file], frame.Line)
 			}
 		}
+	}
+	if s.NoTests {
+		for _, file := range named {
+			p.outline(file) // for the calls on the lines that it points at
+		}
+		s.findProgram(p)
+		return s
 	}
 	if s.findTests(p, named); len(s.tests) < min(len(s.Tests), maxTests) {
 		s.findTests(p, s.likelyTestFiles(p))
@@ -90,7 +107,21 @@ func locateFailure(p *project, failure Failure) *locatedFailure {
 			}
 		}
 	}
+	if len(s.testFiles)+len(s.lines) == 0 {
+		s.guessTests(p)
+	}
 	return s
+}
+
+// origin is what ran the code, in words.
+func (s *locatedFailure) origin() string {
+	switch {
+	case s.NoTests:
+		return "the command"
+	case s.unplaced:
+		return "a test that may have failed"
+	}
+	return "the failing test"
 }
 
 // withoutPasses drops the lines about tests that passed, whose names would mislead.
@@ -131,10 +162,8 @@ func (s *locatedFailure) locate(p *project, printed string) []string {
 			return s.inNamedFolder(files)
 		}
 	}
-	for _, foreign := range []string{"node_modules/", "site-packages/", "/pkg/mod/", "/.cargo/", "/rustc/", "/lib/python"} {
-		if strings.Contains(printed, foreign) {
-			return nil
-		}
+	if inDependency(printed) || strings.Contains(printed, "/rustc/") || strings.Contains(printed, "/lib/python") {
+		return nil
 	}
 	longest := ""
 	for _, file := range p.byBase[path.Base(printed)] {
@@ -146,6 +175,11 @@ func (s *locatedFailure) locate(p *project, printed string) []string {
 		return nil
 	}
 	return []string{longest}
+}
+
+// inDependency reports whether text has the path of an installed package.
+func inDependency(text string) bool {
+	return slices.ContainsFunc([]string{"node_modules/", "site-packages/", "/pkg/mod/", "/.cargo/"}, func(folder string) bool { return strings.Contains(text, folder) })
 }
 
 // inNamedFolder prefers the files whose folder the command or the output names.

@@ -52,6 +52,9 @@ func newJudge(p *project, s *locatedFailure, changes []Change) *judge {
 	j := &judge{locatedFailure: s, p: p, graph: newGraph(p, s), starts: s.tests, spread: map[string]int{}, inTests: map[string]bool{}}
 	j.quoting, j.weighed = map[string][]*outline.Definition{}, map[*outline.Definition]clues{}
 	if len(j.starts) == 0 {
+		j.starts = s.likely
+	}
+	if len(j.starts) == 0 {
 		for _, f := range s.testFiles {
 			j.starts = append(j.starts, f.Definitions...)
 		}
@@ -96,11 +99,14 @@ func (j *judge) weigh(c Change, r *revision) Suspect {
 			part, why := j.discount(r, &r.edits[i])
 			if score := all.total() * part; score > best {
 				best, found, share, excuse = score, all, part, why
-				s.Hunk, s.Line = r.hunk(i), max(1, min(r.edits[i].NewStart+1, len(r.newLines)))
+				s.Hunk, s.Edit, s.Line = r.hunk(i), r.edits[i].Edit, max(1, min(r.edits[i].NewStart+1, len(r.newLines)))
 			}
 		}
 	}
 	switch language := outline.LanguageOf(c.Path); {
+	case outline.IsLock(c.Path):
+	case c.ByRun && !language.IsCode() && j.NoTests:
+		share, excuse = 0.1, "the command itself wrote it"
 	case c.ByRun && !language.IsCode():
 		share, excuse = 0.1, "a test run wrote it"
 	case language == outline.Prose && !j.mentions(c.Path):
@@ -204,13 +210,15 @@ func (j *judge) fileClues(c Change) clues {
 		return found
 	}
 	switch hops, ok := j.graph.imports[c.Path]; {
+	case ok && hops == 0 && j.NoTests:
+		found.add(15, "the command runs it")
 	case !ok || hops == 0:
 	case hops > 1:
-		found.add(6+8/float64(hops), "the failing test imports it through other files")
+		found.add(6+8/float64(hops), "%s imports it through other files", j.origin())
 	case outline.LanguageOf(c.Path) == outline.Go && slices.ContainsFunc(j.testFiles, func(f *outline.File) bool { return path.Dir(f.Path) == path.Dir(c.Path) }):
-		found.add(15, "it is in the failing test's package")
+		found.add(15, "it is in the package of %s", j.origin())
 	default:
-		found.add(15, "the failing test imports it")
+		found.add(15, "%s imports it", j.origin())
 	}
 	namesakes, near := 0, 0.0
 	var namesake string
@@ -221,10 +229,10 @@ func (j *judge) fileClues(c Change) clues {
 		}
 		near = max(near, float64(sharedFolders(f.Path, c.Path))/float64(max(1, strings.Count(f.Path, "/"))))
 	}
-	if namesakes > 0 {
+	if namesakes > 0 && !j.NoTests && !j.unplaced {
 		found.add(10+20*float64(namesakes)/float64(len(j.testFiles)), "its tests, in %s, fail", namesake)
 	}
-	if len(j.testFiles) == 0 && j.namesFolder(c.Path) {
+	if (len(j.testFiles) == 0 || j.unplaced) && j.namesFolder(c.Path) {
 		found.add(15, "the command or the failure names its folder")
 	}
 	return append(found, clue{points: 6 * near})
@@ -237,10 +245,16 @@ func (j *judge) dataClues(file string) (found clues) {
 		found.add(30+60*strength, "%s names it", by.File.Path)
 	}
 	if _, ok := j.graph.imports[file]; ok {
-		found.add(20, "the failing test imports it")
+		found.add(20, "%s imports it", j.origin())
 	}
 	if stem := outline.Stem(file); len(stem) > 2 && slices.ContainsFunc(j.Tests, func(name string) bool { return strings.HasSuffix(name, "/"+stem) }) {
 		found.add(60, "a failing test is named after it")
+	}
+	if outline.IsLock(file) {
+		found.add(50, "it is a lock file, so the dependencies may have changed")
+		if inDependency(j.Output) {
+			found.add(50, "the failure passes through a dependency")
+		}
 	}
 	switch path.Base(file) {
 	case "go.mod", "package.json", "tsconfig.json", "pyproject.toml", "requirements.txt", "Cargo.toml", "Makefile":

@@ -1,5 +1,5 @@
 // Package suspect ranks changed files by how likely each is to have caused a
-// test failure. It reads snapshots and runs nothing, so its answer is a clue.
+// failure. It reads snapshots and runs nothing, so its answer is a clue.
 package suspect
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"timemachine/internal/base/linediff"
 	"timemachine/internal/cause/outline"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
@@ -17,6 +18,8 @@ type Change struct {
 	snapshot.Change
 	// Steps changed it, in rising order.
 	Steps []int
+	// Earlier are the steps of earlier sessions that did, as ID:N.
+	Earlier []string
 	// ByRun says that only test runs changed it.
 	ByRun bool
 }
@@ -32,6 +35,8 @@ type Suspect struct {
 	// is in the failing version. A file that was not read as text has neither.
 	Hunk string
 	Line int
+	// Edit is the lines of the hunk.
+	Edit linediff.Edit
 }
 
 // Rank returns every change, the likeliest cause first. files is the project as the failing run saw it.

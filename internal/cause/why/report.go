@@ -15,7 +15,15 @@ type Report struct {
 	Run     int      `json:"run"`
 	Failing []string `json:"failing,omitempty"`
 	Since   int      `json:"since"`
-	// Passed is false when no earlier run passed, so that Since is the baseline.
+	// Symptom is what was wrong with the run.
+	Symptom Symptom `json:"symptom"`
+	// Good is the step that was compared with, as ID:N. If that is in another session, Since is this one's baseline.
+	Good string `json:"good"`
+	// Lacked is the last pass, if it lacked the failing tests, and Flaky a pass on the same files. Both are ID:N.
+	Lacked string   `json:"lacked,omitempty"`
+	Flaky  string   `json:"flaky,omitempty"`
+	Locks  []string `json:"lock_files,omitempty"`
+	// Passed says that Since is a run that passed.
 	Passed   bool              `json:"since_passed"`
 	Changed  int               `json:"changed"`
 	Suspects []ReportedSuspect `json:"suspects"`
@@ -32,16 +40,20 @@ type Report struct {
 // ReportedSuspect is one of a Report's suspects.
 type ReportedSuspect struct {
 	timeline.File
-	Steps    []int    `json:"steps"`
-	Evidence []string `json:"evidence"`
-	Line     int      `json:"line,omitempty"`
-	Hunk     string   `json:"hunk,omitempty"`
+	Steps []int `json:"steps"`
+	// Earlier are the steps of earlier sessions, and HunkSteps those that made the hunk, the chief one first. Both are ID:N.
+	Earlier   []string `json:"earlier_steps,omitempty"`
+	HunkSteps []string `json:"hunk_steps,omitempty"`
+	Evidence  []string `json:"evidence"`
+	Line      int      `json:"line,omitempty"`
+	Hunk      string   `json:"hunk,omitempty"`
 }
 
 // Report keeps the first MaxSuspects suspects.
 func (a *Answer) Report() Report {
 	r := Report{
-		Session: a.Failing.Session, Run: a.Failing.N, Failing: a.Failing.Test.Failing, Since: a.Since.N, Passed: a.Passed,
+		Session: a.Failing.Session, Run: a.Failing.N, Failing: a.Tests, Since: a.SinceHere().N, Passed: a.Passed && a.SinceHere() == a.Since,
+		Symptom: a.Symptom, Good: a.Since.Ref(), Lacked: refOf(a.Lacked), Flaky: refOf(a.Flaky), Locks: a.Locks,
 		Changed: a.Changed, Suspects: []ReportedSuspect{}, FixedBy: a.FixedBy,
 		FixKnown: a.FixKnown, Caveats: a.Caveats, Standing: a.Standing,
 	}
@@ -49,11 +61,22 @@ func (a *Answer) Report() Report {
 		r.FixedRun = a.Fixed.N
 	}
 	for _, s := range a.Suspects[:min(len(a.Suspects), MaxSuspects)] {
+		var authors []string
+		for _, step := range a.Authors[s.Path] {
+			authors = append(authors, step.Ref())
+		}
 		r.Suspects = append(r.Suspects, ReportedSuspect{
-			timeline.NewFile(s.Path, s.Letter(), s.From), append([]int{}, s.Steps...), s.Evidence, s.Line, s.Hunk,
+			timeline.NewFile(s.Path, s.Letter(), s.From), append([]int{}, s.Steps...), s.Earlier, authors, s.Evidence, s.Line, s.Hunk,
 		})
 	}
 	return r
+}
+
+func refOf(step *timeline.Step) string {
+	if step == nil {
+		return ""
+	}
+	return step.Ref()
 }
 
 // Masked returns s with its hunk and evidence masked.

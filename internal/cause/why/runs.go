@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"timemachine/internal/cause/outline"
-	"timemachine/internal/session/history"
 	"timemachine/internal/session/testrun"
 	"timemachine/internal/session/timeline"
 )
@@ -17,8 +16,8 @@ import (
 // Runs is a failing run in its place in a session.
 type Runs struct {
 	Failing *timeline.Step
-	// Since is the last passing run of the same tests that leads to it, else the
-	// first step with a snapshot, which as a rule is the baseline.
+	// Since is the last passing run of the same tests or command that leads to it, perhaps in an
+	// earlier session, else the first step with a snapshot, which as a rule is the baseline.
 	Since *timeline.Step
 	// Passed says that Since is such a run.
 	Passed bool
@@ -46,9 +45,12 @@ func Command(step *timeline.Step) string { return cmp.Or(step.Command, step.Targ
 type scopes struct {
 	root   string
 	parsed map[[2]string]testrun.Selection
+	works  map[[2]string]work
 }
 
-func newScopes(root string) scopes { return scopes{root, map[[2]string]testrun.Selection{}} }
+func newScopes(root string) scopes {
+	return scopes{root, map[[2]string]testrun.Selection{}, map[[2]string]work{}}
+}
 
 func (known scopes) of(step *timeline.Step) testrun.Selection {
 	key := [2]string{Command(step), step.Cwd}
@@ -78,34 +80,22 @@ func (known scopes) clears(step, failing *timeline.Step) bool {
 	return passed(step) && !known.displaced(step) && known.of(step).Covers(known.of(failing), failing.Test.Failing, failing.Test.Files)
 }
 
-// FindRuns places a failing run among the steps of its session. root is the project's folder.
-func FindRuns(root string, steps []timeline.Step, failing *timeline.Step) Runs {
-	known := newScopes(root)
-	r := Runs{Failing: failing, Displaced: known.displaced(failing)}
-	lineage := history.Lineage(steps, failing.N)
-	for i := len(lineage) - 1; i >= 0 && !r.Passed; i-- {
-		if step := &lineage[i]; !step.Snapshot.IsZero() {
-			r.Since, r.Between, r.Passed = step, lineage[i+1:], known.clears(step, failing)
-		}
-	}
-	byNumber := map[int]*timeline.Step{failing.N: failing} // of the steps that follow from it
+// firstAfter finds the first step that follows from run and fits. back runs from it to the step after run.
+func firstAfter(steps []timeline.Step, run *timeline.Step, fits func(*timeline.Step) bool) (found *timeline.Step, back []*timeline.Step) {
+	byNumber := map[int]*timeline.Step{run.N: run}
 	for i := range steps {
 		step := &steps[i]
-		if step.N <= failing.N || step.Parent == nil || *step.Parent >= step.N || byNumber[*step.Parent] == nil {
+		if step.N <= run.N || step.Parent == nil || *step.Parent >= step.N || byNumber[*step.Parent] == nil {
 			continue
 		}
-		if byNumber[step.N] = step; known.clears(step, failing) {
-			r.Fixed = step
-			for s := step; s.N > failing.N; s = byNumber[*s.Parent] {
-				if r.back = append(r.back, s); s.FilesTotal > 0 {
-					r.Fixes = append(r.Fixes, *s)
-				}
+		if byNumber[step.N] = step; fits(step) {
+			for s := step; s.N > run.N; s = byNumber[*s.Parent] {
+				back = append(back, s)
 			}
-			slices.Reverse(r.Fixes)
-			break
+			return step, back
 		}
 	}
-	return r
+	return nil, nil
 }
 
 // FixingSteps finds each edit that is known to have fixed a failing run, and gives

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"timemachine/internal/base/fail"
 	"timemachine/internal/cause/outline"
 	"timemachine/internal/cause/suspect"
 	"timemachine/internal/engine/snapshot"
@@ -21,7 +20,8 @@ const MaxSuspects = 5
 
 // Question says which failure to explain.
 type Question struct {
-	// Run names a step as history.Find reads it. Without one it is the last failing run.
+	// Run names a step as history.Find reads it. Without one it is the last
+	// failing test run or, if those tests passed since, the last failure of any kind.
 	Run string
 	// Among limits the choice of run to these steps and, if any of them are
 	// edits, the suspects too. Nil means the whole session.
@@ -32,6 +32,8 @@ type Question struct {
 	Good string
 	// Expect is text that the command should have printed.
 	Expect string
+	// OneSession leaves earlier sessions out.
+	OneSession bool
 }
 
 // Symptom is what is wrong with a run.
@@ -57,6 +59,8 @@ type Answer struct {
 	Lacked *timeline.Step
 	// Locks are the lock files that differ between Good and Bad.
 	Locks []string
+	// Flaky is a run that lacked the symptom on the same files, or nil.
+	Flaky *timeline.Step
 	// Good and Bad are the files of Since and of Failing.
 	Good, Bad *snapshot.Snapshot
 	// Changed counts the files that differ between them.
@@ -71,7 +75,14 @@ type Answer struct {
 	// Standing has that of each step among the suspects and the fixes, and Caveats those of Fixed. Update sets both.
 	Standing map[int]timeline.Standing
 	Caveats  Caveats
-	steps    []timeline.Step
+	// Authors has, by path, the steps that made the hunks of the first suspects, the chief one first. Update sets it.
+	Authors map[string][]*timeline.Step
+
+	// steps are those of the failing run's session, and trail those that lead to it.
+	steps, trail []timeline.Step
+	// asked is Failing with only the Tests that are asked about.
+	asked *timeline.Step
+	known scopes
 }
 
 // Update adds what has become of the steps and of the fix since.
@@ -82,14 +93,21 @@ func (a *Answer) Update(st *store.Store) (err error) {
 	}
 	a.Standing = map[int]timeline.Standing{}
 	for i := range steps {
-		if steps[i].Standing != "" {
+		if i < len(a.Between) {
+			a.Between[i].Standing = steps[i].Standing
+		}
+		if steps[i].Standing != "" && steps[i].Session == a.Failing.Session {
 			a.Standing[steps[i].N] = steps[i].Standing
 		}
+	}
+	a.Authors = map[string][]*timeline.Step{}
+	for _, s := range a.Suspects[:min(len(a.Suspects), MaxSuspects)] {
+		a.Authors[s.Path] = a.authors(st.DB, s)
 	}
 	if a.Fixed != nil {
 		a.Caveats, err = Qualify(st, a.steps, a.Fixed, nil)
 		// Only this failure is asked about.
-		if a.Caveats.LeftOut = 0; leavesOut(a.Fixed, a.Failing, a.Fixes) {
+		if a.Caveats.LeftOut = 0; a.Symptom == TestsFailed && leavesOut(a.Fixed, a.Failing, a.Fixes) {
 			a.Caveats.LeftOut = a.Failing.N
 		}
 	}
@@ -98,99 +116,69 @@ func (a *Answer) Update(st *store.Store) (err error) {
 
 // Explain finds the failing run and ranks what changed before it.
 func Explain(ctx context.Context, h *history.History, q Question) (*Answer, error) {
-	steps, failing, err := choose(h, q)
+	a, db := &Answer{known: newScopes(h.Store.Root)}, h.Store.DB
+	if err := a.choose(h, q); err != nil {
+		return nil, err
+	}
+	if a.asked = a.Failing; a.Symptom == TestsFailed {
+		a.asked, a.Displaced = narrowed(a.Failing, a.Tests), a.known.displaced(a.Failing)
+	}
+	bad, err := h.Resolve(ctx, a.Failing.Ref())
 	if err != nil {
 		return nil, err
 	}
-	a, db := &Answer{Runs: FindRuns(h.Store.Root, steps, failing), steps: steps, Symptom: TestsFailed, Tests: failing.Test.Failing}, h.Store.DB
-	bad, err := h.Resolve(ctx, failing.Ref())
+	a.Bad = bad.Snapshot
+	if err := a.lookBack(ctx, h, q); err != nil {
+		return nil, err
+	}
+	changes, err := a.attribute(db, a.Good, a.Bad, a.Between)
 	if err != nil {
 		return nil, err
 	}
-	if a.Since == nil {
-		return nil, fail.New("no step up to %d has a snapshot to compare", failing.N).Hint("see why with: %s", fail.TM("status").In(failing.Session))
-	}
-	good, err := h.Resolve(ctx, a.Since.Ref())
-	if err != nil {
+	if err := a.lookAhead(db); err != nil {
 		return nil, err
 	}
-	a.Good, a.Bad = good.Snapshot, bad.Snapshot
-	known := newScopes(h.Store.Root)
-	changes, err := known.attribute(db, a.Good, a.Bad, a.Between)
-	if err != nil {
-		return nil, err
+	a.Changed, a.Flaky = len(changes), a.findFlaky(changes)
+	for _, c := range changes {
+		if outline.IsLock(c.Path) {
+			a.Locks = append(a.Locks, c.Path)
+		}
 	}
-	a.Changed = len(changes)
-	if slices.ContainsFunc(steps, func(s timeline.Step) bool { return q.Among[s.N] && isEdit(&s) }) {
+	if slices.ContainsFunc(a.steps, func(s timeline.Step) bool { return q.Among[s.N] && isEdit(&s) }) {
 		for i := range changes {
-			changes[i].Steps = slices.DeleteFunc(changes[i].Steps, func(n int) bool { return !q.Among[n] })
+			changes[i].Steps, changes[i].Earlier = slices.DeleteFunc(changes[i].Steps, func(n int) bool { return !q.Among[n] }), nil
 		}
 		changes = slices.DeleteFunc(changes, func(c suspect.Change) bool { return len(c.Steps) == 0 })
 	}
-	if a.Suspects, err = suspect.Rank(db, a.Bad, changes, failureOf(failing)); err != nil {
-		return nil, err
+	a.Suspects, err = suspect.Rank(db, a.Bad, changes, a.failure())
+	return a, err
+}
+
+// lookAhead finds the first later run without the symptom, and what led to it.
+func (a *Answer) lookAhead(db *object.DB) (err error) {
+	a.Fixed, a.back = firstAfter(a.steps, a.Failing, a.isWell)
+	for _, step := range slices.Backward(a.back) {
+		if step.FilesTotal > 0 {
+			a.Fixes = append(a.Fixes, *step)
+		}
 	}
-	if a.FixedBy, err = a.lastingFixes(db, known); err != nil || len(a.FixedBy) == 0 {
-		return a, err
+	if a.FixedBy, err = a.lastingFixes(db); err != nil || len(a.FixedBy) == 0 || a.Symptom != TestsFailed {
+		return err
 	}
 	lasting := slices.DeleteFunc(slices.Clone(a.back), func(s *timeline.Step) bool {
 		return s != a.Fixed && s.FilesTotal > 0 && !slices.Contains(a.FixedBy, s.N)
 	})
-	if fix := known.soleFix(failing, lasting); fix != nil {
+	if fix := a.known.soleFix(a.Failing, lasting); fix != nil {
 		a.FixedBy, a.FixKnown = []int{fix.N}, true
 	}
-	return a, nil
+	return nil
 }
 
 func isEdit(step *timeline.Step) bool {
 	return step.FilesTotal > 0 && step.Test == nil && step.Kind != timeline.Baseline
 }
 
-// choose returns the failing run that is asked about, and its session's steps.
-func choose(h *history.History, q Question) ([]timeline.Step, *timeline.Step, error) {
-	if q.Run != "" {
-		point, err := h.Find(q.Run)
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case point.Step == nil || point.Before || point.Turn > 0:
-			return nil, nil, fail.Usage("%q does not name a test run", q.Run).Hint("give a step's number, or none for the last failing run")
-		case point.Step.Test == nil:
-			return nil, nil, fail.New("step %d is not a test run", point.Step.N).Hint("list the failures with: %s", fail.TM("log", "--failed").In(point.Session.ID))
-		case !Failed(point.Step):
-			return nil, nil, fail.New("no test failed in step %d", point.Step.N).Hint("list the failures with: %s", fail.TM("log", "--failed").In(point.Session.ID))
-		}
-		steps, err := h.Steps(point.Session)
-		return steps, point.Step, err
-	}
-	steps, err := h.Steps(h.Session)
-	if err != nil {
-		return nil, nil, err
-	}
-	for i := len(steps) - 1; i >= 0; i-- {
-		if Failed(&steps[i]) && (q.Among == nil || q.Among[steps[i].N]) {
-			return steps, &steps[i], nil
-		}
-	}
-	if q.Among != nil {
-		return nil, nil, fail.New("no failing test run is among the steps given").Hint("include one, or name it: %s", fail.TM("why", "N").In(h.Session.ID))
-	}
-	return nil, nil, fail.New("no failing test run in session %s", h.Session.ID).Hint("record one with: %s", fail.TM("run", "--", "COMMAND").In(h.Session.ID))
-}
-
-func failureOf(step *timeline.Step) suspect.Failure {
-	test := step.Test
-	f := suspect.Failure{Tests: test.Failing, Output: test.Message + "\n" + step.Result, Broken: test.Broken, Command: Command(step), Cwd: step.Cwd}
-	for _, at := range test.Locations {
-		f.Frames = append(f.Frames, suspect.Frame{Path: at.Path, Line: at.Line})
-	}
-	for _, file := range test.Files {
-		f.Frames = append(f.Frames, suspect.Frame{Path: file})
-	}
-	return f
-}
-
-func (a *Answer) lastingFixes(db *object.DB, known scopes) ([]int, error) {
+func (a *Answer) lastingFixes(db *object.DB) ([]int, error) {
 	if a.Fixed == nil {
 		return nil, nil
 	}
@@ -203,7 +191,7 @@ func (a *Answer) lastingFixes(db *object.DB, known scopes) ([]int, error) {
 		}
 		return steps, nil
 	}
-	changes, err := known.attribute(db, a.Bad, fixed, a.Fixes)
+	changes, err := a.attribute(db, a.Bad, fixed, a.Fixes)
 	for _, c := range changes {
 		if !isByProduct(c) {
 			steps = append(steps, c.Steps...)
@@ -213,19 +201,29 @@ func (a *Answer) lastingFixes(db *object.DB, known scopes) ([]int, error) {
 	return slices.Compact(steps), err
 }
 
-func isByProduct(c suspect.Change) bool { return c.ByRun && !outline.LanguageOf(c.Path).IsCode() }
+func isByProduct(c suspect.Change) bool {
+	return c.ByRun && !outline.LanguageOf(c.Path).IsCode() && !outline.IsLock(c.Path)
+}
 
 // attribute lists the net changes between two snapshots, each with those of the steps that touched its file.
-func (known scopes) attribute(db *object.DB, from, to *snapshot.Snapshot, steps []timeline.Step) ([]suspect.Change, error) {
+func (a *Answer) attribute(db *object.DB, from, to *snapshot.Snapshot, steps []timeline.Step) ([]suspect.Change, error) {
 	net, err := snapshot.Changes(from, to)
 	if err != nil {
 		return nil, fmt.Errorf("compare the runs' files: %w", err)
 	}
-	touched, edited := map[string][]int{}, map[string]bool{}
+	touched, earlier, edited := map[string][]int{}, map[string][]string{}, map[string]bool{}
 	for i := range steps {
-		own := steps[i].Test == nil || known.edits(&steps[i])
-		for _, path := range history.PathsOf(db, &steps[i]) {
-			touched[path] = append(touched[path], steps[i].N)
+		step := &steps[i]
+		own := step.Test == nil || a.known.edits(step)
+		if a.Symptom != TestsFailed && step.FilesTotal > 0 && a.known.repeats(step, a.Failing, false) {
+			own = a.known.work(step).edits
+		}
+		for _, path := range history.PathsOf(db, step) {
+			if step.Session == a.Failing.Session {
+				touched[path] = append(touched[path], step.N)
+			} else {
+				earlier[path] = append(earlier[path], step.Ref())
+			}
 			edited[path] = edited[path] || own
 		}
 	}
@@ -233,7 +231,8 @@ func (known scopes) attribute(db *object.DB, from, to *snapshot.Snapshot, steps 
 	for i, c := range net {
 		numbers := append(slices.Clone(touched[c.Path]), touched[c.From]...)
 		slices.Sort(numbers)
-		changes[i] = suspect.Change{Change: c, Steps: slices.Compact(numbers), ByRun: len(numbers) > 0 && !edited[c.Path]}
+		refs := slices.Compact(slices.Concat(earlier[c.From], earlier[c.Path]))
+		changes[i] = suspect.Change{Change: c, Steps: slices.Compact(numbers), Earlier: refs, ByRun: len(numbers)+len(refs) > 0 && !edited[c.Path]}
 	}
 	return changes, nil
 }

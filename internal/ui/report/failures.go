@@ -30,7 +30,7 @@ func (b *builder) rankFailures(ctx context.Context) {
 			b.shown[i].Unranked = "left out to keep this page quick"
 			continue
 		}
-		answer, err := why.Explain(ctx, b.history, why.Question{Run: b.steps[i].Ref()})
+		answer, err := why.Explain(ctx, b.history, why.Question{Run: b.steps[i].Ref(), OneSession: true})
 		if err == nil {
 			if overhead == 0 {
 				overhead = b.rankingOverhead(answer.Bad)

@@ -28,7 +28,7 @@ export function suspectsPart(session, { n, why, unranked }) {
 /** @param {import("./model.js").Why} why */
 function changedSince({ changed, since, since_passed: passed, displaced }) {
   const lead = [changed ? count(changed, "file") : "No file", " changed since ", stepLink(since)];
-  if (!passed) return [...lead, ". No earlier run of these tests passed."];
+  if (!passed) return [...lead, ". No earlier run of these tests passed in this session."];
   const advice = changed || displaced ? "" : " Suspect a flaky test, the environment, or a file that snapshots leave out.";
   return [...lead, `, where the tests passed.${advice}`];
 }
