@@ -57,7 +57,7 @@ func (e *experiment) preview(env *cli.Env, apply string) error {
 		return env.PrintJSON(r)
 	}
 	if e.answer != nil {
-		printRuns(env, e.answer)
+		teller{Answer: e.answer, env: env, st: e.history.Store}.printRuns()
 		env.Printf("\n")
 	}
 	env.Printf("Would run  %s\n", env.Paint.Bold(words.Escape(e.shownLine())))

@@ -9,7 +9,10 @@ import (
 )
 
 type whyCommand struct {
-	Step string `arg:"" optional:"" placeholder:"N" complete:"step,failing" help:"The failing test run or command; the last one if left out. With -, wait for steps on stdin."`
+	Step   string `arg:"" optional:"" placeholder:"N" complete:"step,failing" help:"The failing test run or command; the last one if left out. With -, wait for steps on stdin."`
+	Test   string `placeholder:"NAME" help:"Ask about this failing test only."`
+	Good   string `placeholder:"STATE" help:"Compare with this state, which is known to be good."`
+	Expect string `placeholder:"TEXT" help:"What the command should have printed."`
 	proveFlags
 }
 

@@ -32,35 +32,6 @@ func (t teller) standingNotes(steps []*timeline.Step) (notes []string) {
 	return notes
 }
 
-func printRuns(env *cli.Env, a *why.Answer) {
-	run := func(paint func(string) string, lead string, step *timeline.Step) {
-		lead = fmt.Sprintf(lead, step.N)
-		env.Printf("%s  %s\n", paint(lead), fitted(env, term.Width(lead)+2, step.Target))
-	}
-	run(env.Paint.Red, "✗ step %d failed", a.Failing)
-	tests := a.Failing.Test.Failing
-	for _, name := range tests[:min(len(tests), shownTests)] {
-		env.Printf("    %s\n", fitted(env, 4, name))
-	}
-	if len(tests) > shownTests {
-		env.Printf("    and %d more\n", len(tests)-shownTests)
-	}
-	if len(tests) == 0 { // code that does not build names no test
-		lines := slices.Collect(strings.Lines(a.Failing.Test.Message))
-		for _, line := range lines[:min(len(lines), shownErrors)] {
-			env.Printf("    %s\n", fitted(env, 4, term.ExpandTabs(strings.TrimSpace(line))))
-		}
-	}
-	switch {
-	case a.Passed:
-		run(env.Paint.Green, "✓ step %d passed", a.Since)
-	case a.Since.Kind == timeline.Baseline:
-		say(env, "", "No earlier run of these tests passed, so this compares with the baseline.")
-	default:
-		say(env, "", "No earlier run of these tests passed, so this compares with the first snapshot.")
-	}
-}
-
 func (t teller) printSuspect(rank int, s suspect.Suspect, withHunk bool) {
 	env, authors := t.env, t.Authors[s.Path]
 	steps := slices.Clone(authors)

@@ -18,7 +18,7 @@ import (
 
 // How much of each list is shown; --json has the rest.
 const (
-	shownLines    = 3
+	shownTests    = 3
 	shownSteps    = 8
 	shownEvidence = 4
 )
@@ -145,11 +145,11 @@ func (t teller) printRuns() {
 	}
 	quote := func(lines []string, counted bool) {
 		lines = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.TrimSpace(line) == "" })
-		for _, line := range lines[:min(len(lines), shownLines)] {
+		for _, line := range lines[:min(len(lines), shownTests)] {
 			env.Printf("    %s\n", fitted(env, 4, term.ExpandTabs(strings.TrimSpace(line))))
 		}
-		if counted && len(lines) > shownLines {
-			env.Printf("    and %d more\n", len(lines)-shownLines)
+		if counted && len(lines) > shownTests {
+			env.Printf("    and %d more\n", len(lines)-shownTests)
 		}
 	}
 	did, well := "failed", "passed"
