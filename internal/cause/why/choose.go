@@ -118,6 +118,8 @@ func (a *Answer) diagnose(q Question) error {
 		a.Symptom = StatusFailed
 	case q.Expect == "" && run.Test != nil:
 		return fail.New("no test failed in step %d", run.N).Hint("list the failures with: %s", list)
+	case q.Expect == "" && q.Good == "" && len(a.known.work(run).programs) == 0:
+		return fail.New("step %d did not fail, and ran no program whose output could be compared", run.N).Hint("list the failures with: %s", list)
 	default:
 		a.Symptom, a.Expect = OutputChanged, q.Expect
 	}
