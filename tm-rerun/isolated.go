@@ -66,7 +66,7 @@ func (c *rerunCommand) preview(env *cli.Env, h *history.History, job *rerun.Job,
 	}
 	line, next := secret.Mask(job.Line), again(env, h, job, append(flags, "--yes")...)
 	if env.JSON {
-		return env.PrintJSON(map[string]any{"of": job.Step.Ref(), "preview": true, "command": line, "mode": setup.Mode, "notes": setup.Notes, "next": next})
+		return env.PrintJSON(map[string]any{"of": job.Step.Ref(), "preview": true, "command": line, "mode": setup.Mode, "guarded": setup.Guarded, "notes": setup.Notes, "next": next})
 	}
 	env.Printf("Would run step %d on the files as it found them, in %s:\n\n  %s\n\nMode: %s\n", job.Step.N, words.Escape(job.Dir()), words.EscapeText(line), setup.Mode)
 	for _, note := range setup.Notes {

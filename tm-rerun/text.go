@@ -72,6 +72,9 @@ func printReport(env *cli.Env, step *timeline.Step, r *rerun.Report) {
 	for _, note := range notes {
 		env.Printf("note: %s\n", words.Escape(note))
 	}
+	if r.Guard != "" {
+		env.Printf("%s\n", paint.Dim(env.Wrap(0, r.Guard)))
+	}
 	if session, n, ok := strings.Cut(r.Step, ":"); ok {
 		if session != step.Session {
 			n = timeline.ShortID(session) + ":" + n

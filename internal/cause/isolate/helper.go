@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"runtime"
 	"syscall"
+
+	"timemachine/internal/base/disk"
 )
 
 // helperName is the name under which a program is started as the helper.
@@ -62,10 +64,21 @@ func supervise(orders *os.File) (int, error) {
 	if j.Line == "" {
 		return 0, nil
 	}
+	if j.Temp != "" {
+		if err := os.Mkdir(j.Temp, 0o700); err != nil {
+			return 1, fmt.Errorf("cannot make a temporary folder: %w", err)
+		}
+		defer func() { _ = disk.RemoveAll(j.Temp) }() // the next run would tell
+		for link, target := range j.Links {
+			if err := os.Symlink(target, link); err != nil {
+				return 1, err
+			}
+		}
+	}
 	shell := exec.Command(j.Shell, "-c", j.Line)
 	shell.Env, shell.Stdout, shell.Stderr = append(j.Env, "PWD="+j.Dir), os.Stdout, os.Stderr
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := shell.Start(); err != nil {
+	if err := start(shell, j.Guard); err != nil {
 		return 1, fmt.Errorf("cannot start the shell: %w", err)
 	}
 	pid := shell.Process.Pid
@@ -79,6 +92,23 @@ func supervise(orders *os.File) (int, error) {
 		endStrays() // a pid namespace ends with us
 	}
 	return status, err
+}
+
+// start starts a command under g, if any. A guard binds a thread, so that is one which ends here.
+func start(cmd *exec.Cmd, g *guard) error {
+	if g == nil {
+		return cmd.Start()
+	}
+	started := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		err := g.raise()
+		if err == nil {
+			err = cmd.Start()
+		}
+		started <- err
+	}()
+	return <-started
 }
 
 // reap waits for pid, and meanwhile for the orphans that fall to us.

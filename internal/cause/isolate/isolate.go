@@ -20,6 +20,7 @@ import (
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/git/gitcopy"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 )
@@ -53,12 +54,14 @@ type Setup struct {
 	// Guarded says that the system keeps the command from writing to the project.
 	Guarded bool
 
-	shell   string
-	store   *store.Store
-	options Options
-	links   []string       // Options.Link as a snapshot names paths
-	scratch *store.Scratch // made by the first run
-	mirror  *mirror
+	shell     string
+	unguarded error // why Guarded is false
+	repo      *gitcopy.Source
+	store     *store.Store
+	options   Options
+	links     []string       // Options.Link as a snapshot names paths
+	scratch   *store.Scratch // made by the first run
+	mirror    *mirror
 	// rewritten has the files that some run saw otherwise than the project has them.
 	rewritten map[string]bool
 }
@@ -103,8 +106,10 @@ func Plan(st *store.Store, o Options, command string) (*Setup, error) {
 			return s, nil
 		}
 	}
-	s.Mode, s.Notes = Copy, append(s.copyNotes(obstacle), s.Notes...)
-	if err := s.checkLine(command); err != nil {
+	s.Mode, s.unguarded = Copy, guardObstacle()
+	s.Guarded = s.unguarded == nil
+	s.Notes = append(s.copyNotes(obstacle, s.readRepository(context.Background())), s.Notes...)
+	if err := s.checkLine(moveLine(command, st.Settings.Home, st.Root, "/copy")); err != nil {
 		return nil, err
 	}
 	if err := s.checkShared(command); err != nil {
@@ -122,19 +127,22 @@ func (s *Setup) overlayNotes() []string {
 	if s.options.Network {
 		network = "The network is on."
 	}
-	notes := []string{"It runs in an overlay at the project's own path, where writes vanish.", asNow, network, reachable}
+	notes := []string{"It runs in an overlay at the project's own path, where writes vanish.", asNow, "Git's HEAD is today's.", network, reachable}
 	if len(s.links) > 0 {
 		notes = append(notes, "--link has no effect, since an overlay copies nothing.")
 	}
 	return notes
 }
 
-func (s *Setup) copyNotes(obstacle error) []string {
-	notes := []string{"It runs in a temporary copy of the project and its ignored files, without .git.", asNow}
+func (s *Setup) copyNotes(obstacle error, repository string) []string {
+	notes := []string{"It runs in a temporary copy of the project and its ignored files.", asNow}
 	if obstacle != nil {
 		notes = append(notes, fmt.Sprintf("An overlay is not available: %v.", obstacle))
 	}
-	notes = append(notes, "The network is not isolated.", reachable)
+	if repository != "" {
+		notes = append(notes, repository)
+	}
+	notes = append(notes, s.Guard(), "The network is not isolated.", reachable)
 	for _, link := range s.links {
 		notes = append(notes, fmt.Sprintf("%q is linked, so writes to it reach the project.", link))
 	}
@@ -153,7 +161,7 @@ func (s *Setup) Run(ctx context.Context, snap *snapshot.Snapshot, cwd, line stri
 func (s *Setup) RunAt(ctx context.Context, snap *snapshot.Snapshot, head, cwd, line string) (Result, error) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	result, err := s.run(ctx, snap, cwd, line)
+	result, err := s.run(ctx, snap, head, cwd, line)
 	if ctx.Err() != nil {
 		return result, stopped{ctx.Err()}
 	}
@@ -166,7 +174,7 @@ type stopped struct{ cause error }
 func (stopped) Error() string   { return "the isolated run was stopped" }
 func (s stopped) Unwrap() error { return s.cause }
 
-func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, cwd, line string) (Result, error) {
+func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, head, cwd, line string) (Result, error) {
 	if !filepath.IsAbs(cwd) {
 		cwd = filepath.Join(s.store.Root, cwd)
 	}
@@ -196,7 +204,7 @@ func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, cwd, line stri
 	if s.Mode == Overlay {
 		result, err = s.runOverlay(ctx, diff, j, dir)
 	} else {
-		result, err = s.runCopy(ctx, diff, j)
+		result, err = s.runCopy(ctx, diff, j, head)
 	}
 	if err != nil {
 		return result, err

@@ -22,7 +22,12 @@ const endWait = 5 * time.Second
 type job struct {
 	Mounts           *mounts // nil for a copy
 	Shell, Dir, Line string
-	Env              []string
+	// Guard is nil for an overlay, and where the system has none.
+	Guard *guard
+	// Temp is a folder that the helper makes for the run, if needed. Links are the symlinks to make in it.
+	Temp  string
+	Links map[string]string
+	Env   []string
 }
 
 // launch runs a job under a helper, which is this program again. The helper ends

@@ -15,6 +15,7 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/gitcopy"
 	"timemachine/internal/git/object"
 )
 
@@ -24,14 +25,16 @@ const permBits = 0o7777
 // after it has changed on either side.
 type mirror struct {
 	pathRewriter
-	links  []string
-	copied map[string][2]stamp // the original and its copy, as they were then
+	links   []string
+	copied  map[string][2]stamp        // the original and its copy, as they were then
+	sources map[string]*gitcopy.Source // the repositories inside the project, once read
 
 	// These last for one update.
 	diff    *difference
 	covered map[string]bool
 	modes   map[string]fs.FileMode
 	fresh   time.Time
+	nested  []string // the folders that have a .git
 }
 
 // stamp changes whenever a file does.
@@ -44,12 +47,14 @@ type stamp struct {
 func stampOf(st *unix.Stat_t) stamp { return stamp{st.Ino, st.Size, st.Mtim, st.Ctim} }
 
 func newMirror(m pathRewriter, links []string) *mirror {
-	return &mirror{pathRewriter: m, links: links, copied: map[string][2]stamp{}}
+	return &mirror{pathRewriter: m, links: links, copied: map[string][2]stamp{}, sources: map[string]*gitcopy.Source{}}
 }
 
 // update makes the copy the project with a difference applied, whatever an earlier run did to it.
+// It leaves the folders writable, with their true modes in m.modes.
 func (m *mirror) update(ctx context.Context, d *difference) error {
 	m.diff, m.covered, m.modes, m.fresh = d, map[string]bool{}, map[string]fs.FileMode{}, time.Now()
+	m.nested = nil
 	err := d.now.Walk(nil, func(path string, _ snapshot.File) error {
 		m.covered[path] = true
 		return nil
@@ -71,10 +76,12 @@ func (m *mirror) update(ctx context.Context, d *difference) error {
 			if err := m.symlink(path, filepath.Join(m.to, path)); err != nil {
 				return err
 			}
+		} else if err := m.repoint(filepath.Join(m.to, path)); err != nil {
+			return err
 		}
 	}
 	maps.Copy(m.modes, d.folders)
-	return setModes(m.to, m.modes)
+	return nil
 }
 
 func (m *mirror) folder(ctx context.Context, dir string) error {
@@ -91,6 +98,9 @@ func (m *mirror) folder(ctx context.Context, dir string) error {
 	}
 	kept := make(map[string]bool, len(entries))
 	for _, entry := range entries {
+		if entry.Name() == vcs.Git && dir != "" {
+			m.nested = append(m.nested, dir)
+		}
 		if kept[entry.Name()], err = m.entry(ctx, snapshot.Join(dir, entry.Name())); err != nil {
 			return err
 		}
@@ -180,10 +190,14 @@ func (m *mirror) file(path string, original *unix.Stat_t) error {
 		if err := cloneFile(from, to); err != nil {
 			return err
 		}
-		if !m.covered[path] && holdsPaths(m.from, path) {
-			if err := m.redirect(to); err != nil {
-				return err
-			}
+		var err error
+		if m.covered[path] {
+			err = m.repoint(to)
+		} else if holdsPaths(m.from, path) {
+			err = m.redirect(to)
+		}
+		if err != nil {
+			return err
 		}
 		if err := os.Chmod(to, fs.FileMode(original.Mode).Perm()); err != nil {
 			return err

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"timemachine/internal/base/disk"
-	"timemachine/internal/base/vcs"
 	"timemachine/internal/engine/store"
 )
 
@@ -54,18 +53,7 @@ func (s *Setup) probe() error {
 
 func (s *Setup) mountsIn(dir string) (*mounts, error) {
 	m := &mounts{Root: s.store.Root, Upper: filepath.Join(dir, "upper"), Work: filepath.Join(dir, "work"), Network: s.options.Network}
-	// The overlay does not cover the repository of a linked worktree, or one above the project.
-	if repo, ok := s.store.Repo(); ok {
-		for _, gitDir := range []string{repo.CommonDir, repo.GitDir} {
-			if _, inside := s.store.Rel(gitDir); !inside {
-				m.ReadOnly = append(m.ReadOnly, gitDir)
-			}
-		}
-	}
-	top, systems := vcs.Find(filepath.Dir(s.store.Root), s.store.Settings.Home)
-	for _, system := range systems {
-		m.ReadOnly = append(m.ReadOnly, filepath.Join(top, system.Name))
-	}
+	m.ReadOnly = s.repositoriesOutside() // the overlay does not cover them
 	return m, errors.Join(os.Mkdir(m.Upper, 0o700), os.Mkdir(m.Work, 0o700))
 }
 

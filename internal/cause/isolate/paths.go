@@ -26,16 +26,19 @@ func replacePath(s, from, to string) string {
 		start, end := at+i, at+i+len(from)
 		out.WriteString(s[at:start])
 		after, _ := utf8.DecodeRuneInString(s[end:])
-		// An option may stand right before a path, as in -I/src/app.
-		word := s[len(strings.TrimRightFunc(s[:start], func(r rune) bool { return inName(r) || r == '/' })):start]
-		option := strings.HasPrefix(word, "-") && !strings.Contains(word, "/")
-		if !inName(after) && (strings.Trim(word, "/") == "" || option) {
+		if !inName(after) && beginsPath(s[:start]) {
 			out.WriteString(to)
 		} else {
 			out.WriteString(from)
 		}
 		at = end
 	}
+}
+
+// beginsPath reports whether a path can begin after this text. An option may stand right before one, as in -I/src/app.
+func beginsPath(before string) bool {
+	word := before[len(strings.TrimRightFunc(before, func(r rune) bool { return inName(r) || r == '/' })):]
+	return strings.Trim(word, "/") == "" || strings.HasPrefix(word, "-") && !strings.Contains(word, "/")
 }
 
 func inName(r rune) bool {

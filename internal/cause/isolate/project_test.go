@@ -12,6 +12,7 @@ import (
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/testkit/short"
 )
 
 // required turns every skip for want of a tool or of an overlay into a failure. CI sets it.
@@ -57,7 +58,7 @@ func check(t testing.TB, err error) {
 }
 
 func newProject(t testing.TB, mode string) *project {
-	work, err := os.MkdirTemp("", "iso")
+	work, err := os.MkdirTemp(short.TempDir(t), "iso")
 	check(t, err)
 	work = store.Resolve(work)
 	t.Cleanup(func() { check(t, disk.RemoveAll(work)) })
@@ -121,7 +122,7 @@ func (p *project) plan(o Options) *Setup {
 	s, err := Plan(p.Store, o, "true")
 	check(p, err)
 	if s.Mode != p.mode {
-		lacking(p, "an overlay: "+s.Notes[1])
+		lacking(p, "an overlay: "+s.Notes[2])
 	}
 	p.Cleanup(func() {
 		check(p, s.Close())

@@ -1,6 +1,8 @@
 package isolate
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -76,6 +78,25 @@ func (m pathRewriter) redirect(file string) error {
 		return err
 	}
 	return os.WriteFile(file, []byte(moved), 0o600)
+}
+
+// repoint moves the project's path in a copy of one of its own text files. Their syntax
+// is not known, so it takes the path only as it is spelled, and writes one that needs no quotes.
+func (m pathRewriter) repoint(file string) error {
+	// A path of one name, such as /app, is as likely a route or a place in a container.
+	if strings.Count(m.from, "/") < 2 {
+		return nil
+	}
+	data, err := disk.ReadSmall(file)
+	if err != nil || !bytes.Contains(data, []byte(m.from)) || bytes.IndexByte(data, 0) >= 0 {
+		return nil
+	}
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	moved := replacePath(string(data), m.from, m.plain)
+	return errors.Join(os.Remove(file), os.WriteFile(file, []byte(moved), 0o600), os.Chmod(file, info.Mode()))
 }
 
 // quoteBare quotes the copy's path where a script has it outside quotes, which

@@ -49,10 +49,7 @@ func (s *Setup) readLinks() error {
 }
 
 // expand spells a shell line's paths out, as far as that needs no shell.
-func (s *Setup) expand(line string) string {
-	home := s.store.Settings.Home
-	return strings.NewReplacer(`"`, "", `'`, "", `\`, "", "~/", home+"/", "${HOME}", home, "$HOME", home).Replace(line)
-}
+func (s *Setup) expand(line string) string { return spell(line, s.store.Settings.Home).text }
 
 // checkMoved refuses a line that names a path which the project has left. Nothing isolates what is there now.
 func (s *Setup) checkMoved(line string) error {
@@ -65,10 +62,10 @@ func (s *Setup) checkMoved(line string) error {
 	return nil
 }
 
-// checkLine refuses a line that would reach from a copy into the project.
+// checkLine refuses a line that still reaches into the project after its paths were moved to the copy.
 func (s *Setup) checkLine(line string) error {
 	if names(line, s.store.Root) || names(s.expand(line), s.store.Root) {
-		return fail.Refused("the command names the project's own path, %q, so in a copy it would use the real files", s.store.Root).
+		return fail.Refused("the command names the project's own path, %q, in a way that cannot be pointed at a copy", s.store.Root).
 			Hint("use paths relative to the project, or run it on Linux without --copy")
 	}
 	return nil

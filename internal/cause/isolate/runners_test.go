@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"timemachine/internal/testkit/short"
 )
 
 // judge plants a fault of the same size in source, builds the real project's
@@ -34,6 +32,9 @@ func (p *project) judge(source, good, line string) {
 }
 
 func TestGo(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the scripts rerun_go and prove_go run Go in isolation too")
+	}
 	need(t, "go", "version")
 	inBothModes(t, func(p *project) {
 		p.write("go.mod", "module m\n\ngo 1.21\n",
@@ -66,11 +67,14 @@ func TestMake(t *testing.T) {
 }
 
 func TestPytestWithAnEditableInstall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("pip and eight runs of pytest are slow")
+	}
 	const python = "/usr/bin/python3"
 	need(t, python, "-c", "import ensurepip, pytest, setuptools, wheel")
 	// Setuptools writes a .pth file for a src folder, and a finder module for any other.
 	dirs := []string{"src/calc", "elsewhere"}
-	for _, dir := range dirs[:short.Cases(len(dirs))] {
+	for _, dir := range dirs {
 		t.Run(dir, func(t *testing.T) {
 			p := newProject(t, Copy)
 			layout := `{"" = "src"}`

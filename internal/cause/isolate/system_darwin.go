@@ -16,6 +16,10 @@ func helperProcess(*mounts) (string, *syscall.SysProcAttr, error) {
 	return program, &syscall.SysProcAttr{Setsid: true}, err
 }
 
+func guardObstacle() error { return errors.New("only Linux has Landlock") }
+
+func (*guard) raise() error { return guardObstacle() }
+
 func confine(*mounts) error { return nil }
 
 // endStrays kills what is left of the helper's session. macOS has no way to

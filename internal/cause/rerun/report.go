@@ -55,6 +55,9 @@ type Report struct {
 	NoLongerFailing []string `json:"no_longer_failing,omitempty"`
 	// FilesChanged counts the project's files that the rerun changed.
 	FilesChanged int `json:"files_changed,omitempty"`
+	// Guarded says, of an isolated rerun, whether the system kept it from writing to the project. Guard says it in words, for a copy.
+	Guarded *bool  `json:"guarded,omitempty"`
+	Guard   string `json:"-"`
 	// Notes begin, for Uncompared, with the reason.
 	Notes []string `json:"notes,omitempty"`
 }

@@ -148,10 +148,14 @@ func (j *Job) Isolated(ctx context.Context, setup *isolate.Setup, found *snapsho
 	r := record.Recorder{Store: j.Store, Session: into}
 	step, err := r.Isolated(j.Step, now)
 	report := j.report(now, step, errors.Join(leaked, err))
+	report.Guarded, report.Guard = &setup.Guarded, setup.Guard()
+	if _, note := shell.Choose(j.Call.Shell); note != "" {
+		report.Notes = append(report.Notes, note)
+	}
 	if ran.TimedOut {
 		report.Notes[0] = "the rerun ran out of time; allow more with --timeout"
 	}
-	if ran.Disturbed && setup.Mode == isolate.Copy {
+	if ran.Disturbed && !setup.Guarded {
 		report.Notes = append(report.Notes, "the real project changed during the run, perhaps because the command reached out of the copy; the timeline has the change as an external step")
 	} else if ran.Disturbed {
 		report.Notes = append(report.Notes, "the project changed during the run, so the command may have seen files that are not the step's")

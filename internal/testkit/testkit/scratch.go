@@ -61,6 +61,7 @@ func (s *Scratch) Env() []string {
 		"PATH=" + s.Bin + ":" + s.path,
 		"HOME=" + s.Home,
 		"TMPDIR=" + s.tmp(),
+		"SHELL=/bin/bash",
 		"LC_ALL=C",
 		"TZ=UTC",
 		"GIT_CONFIG_NOSYSTEM=1",
