@@ -16,6 +16,8 @@ func (s *Setup) Guard() string {
 	switch {
 	case s.Mode == Overlay:
 		return ""
+	case s.Guarded && len(s.links) > 0:
+		return "The real project and its .git are guarded by Landlock, but for the linked paths."
 	case s.Guarded:
 		return "The real project and its .git are guarded by Landlock: the command cannot write, make or remove files there, nor make any directly in a folder above."
 	}
