@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,11 @@ type proofReport struct {
 	Proof    *prove.Proof  `json:"proof,omitempty"`
 	Unproven string        `json:"unproven,omitempty"`
 	Range    []int         `json:"range,omitempty"`
+	// Proofs has one for each cause, of which Proof is the first, and Open says why the other tests have none.
+	Proofs []*prove.Proof    `json:"proofs,omitempty"`
+	Open   []*prove.Unproven `json:"open,omitempty"`
+	// LockFiles changed, though every state was run with today's dependencies.
+	LockFiles []string `json:"lock_files,omitempty"`
 }
 
 type proofPreview struct {
@@ -77,33 +83,55 @@ func (e *experiment) preview(env *cli.Env, apply string) error {
 	return nil
 }
 
-// conclude prints a proof, or else why there is none.
+// conclude prints the proofs, and why the other tests have none.
 func (e *experiment) conclude(env *cli.Env, found *prove.Findings) error {
-	proof, unproven := append(found.Proofs, nil)[0], append(found.Unproven, nil)[0]
 	r := e.report()
-	if r.Proof = proof; proof == nil {
-		r.Unproven, r.Range = unproven.Reason, unproven.Range
+	r.Proofs, r.Open, r.LockFiles = found.Proofs, found.Unproven, found.Locks
+	var status error
+	if len(found.Proofs) > 0 {
+		r.Proof = found.Proofs[0]
+	} else {
+		r.Unproven, r.Range, status = found.Unproven[0].Reason, found.Unproven[0].Range, fail.Status(fail.CodeFailed)
 	}
-	switch {
-	case env.JSON:
-		if err := env.PrintJSON(r); err != nil {
-			return err
-		}
-	case proof != nil:
-		e.printProof(env, proof)
-	default:
-		printUnproven(env, unproven)
+	if env.JSON {
+		return cmp.Or(env.PrintJSON(r), status)
 	}
-	if proof == nil {
-		return fail.Status(fail.CodeFailed)
+	gap := ""
+	for _, p := range found.Proofs {
+		env.Printf("%s", gap)
+		e.printProof(env, p)
+		gap = "\n"
 	}
-	return nil
+	for _, u := range found.Unproven {
+		env.Printf("%s", gap)
+		printUnproven(env, u, len(found.Proofs)+len(found.Unproven) > 1)
+		gap = "\n"
+	}
+	if len(found.Locks) > 0 {
+		env.Printf("\n")
+		say(env, "", "%s changed, but every state was run with the dependencies that are installed today. A fault in a dependency would not show.", strings.Join(found.Locks, ", "))
+	}
+	if p := r.Proof; p != nil {
+		env.Printf("\n%s\n", env.Paint.Dim(words.Count(p.Runs, "run")+" over "+words.Count(p.Snapshots, "snapshot")+", isolated by "+e.setup.Mode+"."))
+	}
+	return status
 }
 
-func printUnproven(env *cli.Env, u *prove.Unproven) {
-	env.Printf("%s %s\n", env.Paint.Yellow("Unproven:"), env.Wrap(len("Unproven: "), u.Reason+"."))
+func printUnproven(env *cli.Env, u *prove.Unproven, named bool) {
+	reason := u.Reason + "."
+	if named && len(u.Tests) > 0 {
+		reason = "for " + testList(u.Tests) + ", " + reason
+	}
+	env.Printf("%s %s\n", env.Paint.Yellow("Unproven:"), env.Wrap(len("Unproven: "), reason))
+	var within []string
+	if len(u.Earlier) > 0 {
+		within = append(within, strings.Join(u.Earlier, ", "))
+	}
 	if len(u.Range) > 0 {
-		env.Printf("The failure begins within %s.\n", stepList(u.Range))
+		within = append(within, stepList(u.Range))
+	}
+	if len(within) > 0 {
+		say(env, "", "The failure begins within %s.", strings.Join(within, " and "))
 	}
 	lines := slices.Collect(strings.Lines(secret.Mask(u.Output)))
 	if len(lines) > 0 {
@@ -115,20 +143,19 @@ func printUnproven(env *cli.Env, u *prove.Unproven) {
 }
 
 func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
-	step, turn := p.Culprit, ""
+	name, turn, others := e.stepOf(p.Edit), "", make([]string, len(p.With))
 	if p.Turn > 0 {
 		turn = fmt.Sprintf(", in turn %d,", p.Turn)
 	}
-	env.Printf("%s %s\n", env.Paint.Green("Proven:"), env.Wrap(len("Proven: "), fmt.Sprintf("step %d%s broke %s.", p.Step, turn, e.broken(p))))
-	if step.Kind == timeline.External {
-		env.Printf("    changed outside the agent's calls\n")
-	} else {
-		env.Printf("    %s\n", fitted(env, 4, strings.TrimSpace(step.Tool+" "+step.Target)))
+	claim := fmt.Sprintf("step %s%s broke %s", name, turn, e.broken(p))
+	for i, edit := range p.With {
+		others[i] = "step " + e.stepOf(edit)
 	}
-	printPrompts(env, e.history.Store, step.Session, "    ", step)
-	if step.Approximate {
-		say(env, "    ", "It overlapped another call, which may have made these changes.")
+	if len(others) > 0 {
+		claim += ", together with " + strings.Join(others, " and ")
 	}
+	env.Printf("%s %s\n", env.Paint.Green("Proven:"), env.Wrap(len("Proven: "), claim+"."))
+	e.printStep(env, p.Culprit)
 	switch {
 	case len(p.Files) == 0:
 		env.Printf("\nIt changed only folders.\n")
@@ -138,42 +165,75 @@ func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
 		env.Printf("\nA part of it that fails; a smaller one may exist:\n\n")
 	}
 	printPatch(env, p.Patch)
-	env.Printf("\n")
-	if len(p.Carried) > 0 {
-		say(env, "", "Every state was run with %s as the bad state has it.", strings.Join(p.Carried, ", "))
+	for i, edit := range p.With {
+		env.Printf("\nWith this, of %s:\n", words.Escape(others[i]))
+		e.printStep(env, edit.Culprit)
+		env.Printf("\n")
+		printPatch(env, edit.Patch)
 	}
-	say(env, "", "Taking step %d out of the bad state %s.", p.Step, map[prove.Removal]string{
+	env.Printf("\n")
+	switch {
+	case p.Together:
+		say(env, "", "These edits fail only together, so the mistake may be in any of them.")
+	case len(p.With) > 0:
+		say(env, "", "The runs could not tell these edits apart, so the mistake may be in any of them.")
+	}
+	if p.InCheck {
+		say(env, "", "This changes the check itself, which then fails on the older code too. Either the change is wrong, or it shows a fault that is older than the states tried.")
+	}
+	if len(p.Carried) > 0 {
+		say(env, "", "Every state was run with the check as the bad state has it, from %s.", strings.Join(p.Carried, ", "))
+	}
+	say(env, "", "Taking step %s out of the bad state %s.", name, map[prove.Removal]string{
 		prove.Passes:    "makes it pass",
 		prove.StillBad:  "is not enough: it still fails",
-		prove.Unclear:   "does not make it pass: it then fails in another way",
+		prove.Unclear:   "was not seen to make it pass: it then fails in another way, or does not run",
 		prove.Conflicts: "conflicts with later changes, so that was not run",
-		prove.Gone:      "changes nothing: later steps replaced its changes, and none was seen to pass",
+		prove.Gone:      "changes nothing: later steps replaced its changes, and kept the failure",
 	}[p.Without])
-	if p.Without != prove.Passes {
-		say(env, "", "So the failure begins there, but a later step may be what keeps it failing.")
-	}
-	if p.Unchecked > 0 {
-		say(env, "", "%s could not be judged, so a later step may have repaired and broken it again.", words.Count(p.Unchecked, "later state"))
-	}
-	env.Printf("%s\n", env.Paint.Dim(words.Count(p.Runs, "run")+" over "+words.Count(p.Snapshots, "snapshot")+", isolated by "+e.setup.Mode+"."))
-	args := []string{"revert", e.name(p.Step)}
+	args := []string{"revert", name}
 	if live, _ := e.history.Ambiguous(); env.Session != "" || len(live) > 0 {
 		args = append(args, "--session", e.history.Session.ID)
 	}
-	env.Printf("\nTo take it out: %s\n", words.Escape(env.Command(args...)))
+	env.Printf("To take it out: %s\n", words.Escape(env.Command(args...)))
+}
+
+// stepOf names an edit's step as other verbs take it.
+func (e *experiment) stepOf(edit prove.Edit) string {
+	if edit.Session != e.history.Session.ID {
+		return edit.Culprit.Ref()
+	}
+	return fmt.Sprint(edit.Step)
+}
+
+func (e *experiment) printStep(env *cli.Env, step *timeline.Step) {
+	if step.Kind == timeline.External {
+		env.Printf("    changed outside the agent's calls\n")
+	} else {
+		env.Printf("    %s\n", fitted(env, 4, strings.TrimSpace(step.Tool+" "+step.Target)))
+	}
+	printPrompts(env, e.history.Store, step.Session, "    ", step)
+	if step.Approximate {
+		say(env, "    ", "It overlapped another call, which may have made these changes.")
+	}
 }
 
 // broken names what the proof found broken.
 func (e *experiment) broken(p *prove.Proof) string {
 	switch {
-	case len(p.Failing) > shownTests:
-		return strings.Join(p.Failing[:shownTests], ", ") + " and " + words.Count(len(p.Failing)-shownTests, "more test")
 	case len(p.Failing) > 0:
-		return strings.Join(p.Failing, ", ")
-	case e.answer != nil:
+		return testList(p.Failing)
+	case e.answer != nil && e.answer.Failing.Test != nil:
 		return "the test run"
 	}
 	return "the check"
+}
+
+func testList(tests []string) string {
+	if len(tests) > shownTests {
+		return strings.Join(tests[:shownTests], ", ") + " and " + words.Count(len(tests)-shownTests, "more test")
+	}
+	return strings.Join(tests, ", ")
 }
 
 func printPatch(env *cli.Env, text string) {

@@ -1,92 +1,18 @@
 package prove
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"math/bits"
 	"slices"
-
-	"timemachine/internal/engine/snapshot"
-	"timemachine/internal/session/timeline"
 )
-
-// boundary is two states that differ by one step's changes, of which the first passed and the second failed.
-type boundary struct {
-	good, bad *snapshot.Snapshot
-	step      *timeline.Step
-	index     int // the step's place in the chain
-}
-
-func (b boundary) before() string { return fmt.Sprintf("the state before step %d", b.step.N) }
-
-// findBoundary searches between a passing place and the end of the chain.
-func (p *prover) findBoundary(ctx context.Context, start int) (boundary, error) {
-	states := p.chain[start:]
-	lo, hi, err := bisect(p.weights(states), func(i int) (Verdict, error) {
-		o, err := p.try(ctx, states[i].files, states[i].name)
-		return o.Verdict, err
-	})
-	if err != nil {
-		return boundary{}, err
-	}
-	steps := states[lo+1 : hi+1].steps()
-	switch {
-	case hi == lo+1 && states[hi].step != nil:
-		return boundary{states[lo].files, states[hi].files, states[hi].step, start + hi}, nil
-	case hi == lo+1:
-		return boundary{}, &Unproven{Range: steps, Reason: fmt.Sprintf(
-			"the failure begins between %s and %s, with changes that no step's snapshots account for", states[lo].name, states[hi].name)}
-	}
-	// Each state in between is half finished, but one step's changes may fail by themselves.
-	var found []boundary
-	for i := lo + 1; i <= hi && hi-lo <= maxScan; i++ {
-		alone, err := replay(p.DB, states[lo].files, states[i-1].files, states[i].files)
-		if errors.Is(err, errConflict) {
-			continue
-		} else if err != nil {
-			return boundary{}, err
-		}
-		if o, err := p.try(ctx, alone, states[i].name+" alone"); err != nil {
-			return boundary{}, err
-		} else if o.Verdict == Fail {
-			found = append(found, boundary{states[lo].files, alone, states[i].step, start + i})
-		}
-	}
-	if len(found) == 1 && found[0].step != nil {
-		return found[0], nil
-	}
-	return boundary{}, &Unproven{Range: steps, Reason: fmt.Sprintf(
-		"%s passes and %s fails, but the states between them cannot be judged", states[lo].name, states[hi].name)}
-}
-
-// weights says how likely each link is to be the culprit, by the best suspect that it changed.
-func (p *prover) weights(states chain) []float64 {
-	likelihood := map[string]float64{}
-	for rank, path := range p.Suspects {
-		likelihood[path] = 1 / float64((rank+1)*(rank+1))
-	}
-	weights := make([]float64, len(states))
-	for i, l := range states {
-		for _, path := range l.paths {
-			weights[i] = max(weights[i], likelihood[path])
-		}
-		weights[i] += 0.25 / float64(len(states))
-	}
-	return weights
-}
 
 // probesFor is how many probes a search of so many states may take: enough to
 // halve them, and up to one to spare for following the ranking.
 func probesFor(states int) int { return bits.Len(uint(states)) }
 
-// maxSkips ends a search in which little can be judged.
-const maxSkips = 2 * maxScan
-
 // bisect takes state 0 as passing and the last as failing, and returns a passing
 // and a failing state that are adjacent unless those between were skipped.
-// weights[i] is the likelihood that i is the first to fail.
-func bisect(weights []float64, probe func(int) (Verdict, error)) (lo, hi int, err error) {
+// weights[i] is the likelihood that i is the first to fail. It gives up after maxSkips.
+func bisect(weights []float64, maxSkips int, probe func(int) Verdict) (lo, hi int) {
 	hi = len(weights) - 1
 	left, skipped := probesFor(len(weights)), map[int]bool{}
 	for hi-lo > 1 && len(skipped) < maxSkips {
@@ -98,19 +24,16 @@ func bisect(weights []float64, probe func(int) (Verdict, error)) (lo, hi int, er
 		if i < 0 {
 			break
 		}
-		verdict, err := probe(i)
-		switch {
-		case err != nil:
-			return lo, hi, err
-		case verdict == Pass:
+		switch probe(i) {
+		case Pass:
 			lo, left = i, left-1
-		case verdict == Fail:
+		case Fail:
 			hi, left = i, left-1
 		default:
 			skipped[i] = true
 		}
 	}
-	return lo, hi, nil
+	return lo, hi
 }
 
 // evenSplit returns how many weights, at least one and not all, come closest to half of the sum.

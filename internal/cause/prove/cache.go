@@ -4,13 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/store"
-	"timemachine/internal/git/object"
 )
 
 // cacheLife is short because results also depend on what no snapshot holds, such as installed packages.
@@ -22,7 +23,7 @@ const cachePrefix = "proof-results-"
 // errors, and a nil one keeps nothing.
 type Cache struct {
 	file    string
-	results map[object.ID]cachedResult
+	results map[string]cachedResult
 }
 
 type cachedResult struct {
@@ -36,7 +37,7 @@ func OpenCache(st *store.Store, key ...any) *Cache {
 	c := &Cache{file: st.CacheFile(fmt.Sprintf("%s%x", cachePrefix, sha256.Sum256(words)))}
 	disk.RemoveOld(filepath.Dir(c.file), cachePrefix, cacheLife)
 	if data, err := os.ReadFile(c.file); err != nil || json.Unmarshal(data, &c.results) != nil || c.results == nil {
-		c.results = map[object.ID]cachedResult{}
+		c.results = map[string]cachedResult{}
 	}
 	return c
 }
@@ -49,7 +50,7 @@ func (c *Cache) Forget() {
 	}
 }
 
-func (c *Cache) get(id object.ID) (Outcome, bool) {
+func (c *Cache) get(id string) (Outcome, bool) {
 	if c == nil {
 		return Outcome{}, false
 	}
@@ -58,11 +59,11 @@ func (c *Cache) get(id object.ID) (Outcome, bool) {
 }
 
 // put leaves skips out, since a timeout or a missing tool need not happen again.
-func (c *Cache) put(id object.ID, o Outcome) {
-	if c == nil || o.Verdict == Skip {
+func (c *Cache) put(id string, o Outcome) {
+	if c == nil || o.Verdict == Skip || slices.Contains(slices.Collect(maps.Values(o.Tests)), Skip) {
 		return
 	}
-	c.results[id] = cachedResult{Outcome{Verdict: o.Verdict, Failing: o.Failing}, time.Now()}
+	c.results[id] = cachedResult{Outcome{Verdict: o.Verdict, Failing: o.Failing, Tests: o.Tests}, time.Now()}
 	if data, err := json.Marshal(c.results); err == nil {
 		_ = disk.Publish(c.file, data)
 	}

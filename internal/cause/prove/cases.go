@@ -109,7 +109,7 @@ func OfCommand(h *history.History, bad *history.State, command, cwd string) (*Ca
 		c.Steps = c.Steps[:len(c.Steps)-1]
 	}
 	c.Since = c.Steps[0].N
-	states, err := c.chainFrom(c.Since, nil)
+	states, err := c.firstChain(nil)
 	if err != nil {
 		return nil, err
 	}

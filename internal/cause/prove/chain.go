@@ -3,7 +3,6 @@ package prove
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"timemachine/internal/base/linediff"
 	"timemachine/internal/engine/snapshot"
@@ -17,43 +16,52 @@ type link struct {
 	name  string
 	// step made exactly this change. Without one, unsure lists the steps that may have.
 	step   *timeline.Step
-	unsure []int
+	unsure []*timeline.Step
 	paths  []string
 }
 
 // chain is the distinct states on the way to the bad one, which is last.
 type chain []link
 
-// chainFrom lays out the states from step since on, each with the carried files.
-func (c *Case) chainFrom(since int, carried map[string]snapshot.File) (chain, error) {
-	b := &chainBuilder{carried: carried, places: map[object.ID]int{}}
-	for i := range c.Steps {
-		if step := &c.Steps[i]; step.N >= since {
-			if err := b.follow(c.DB, step); err != nil {
-				return nil, err
-			}
+// chainOf lays out the states of steps, after good if that is set, each given the check by carry.
+func (c *Case) chainOf(good *snapshot.Snapshot, steps []timeline.Step, carry carrier) (chain, error) {
+	b := &chainBuilder{carry: carry, places: map[object.ID]int{}}
+	if good != nil {
+		if err := b.add(good, "the state given as good", nil); err != nil {
+			return nil, err
+		}
+	}
+	for i := range steps {
+		if err := b.follow(c.DB, &steps[i], c.stepName(&steps[i])); err != nil {
+			return nil, err
 		}
 	}
 	err := b.add(c.Bad, "the bad state", nil)
 	return b.chain, err
 }
 
-type chainBuilder struct {
-	chain   chain
-	carried map[string]snapshot.File
-	places  map[object.ID]int
-	last    *snapshot.Snapshot // without the carried files
-	unsure  []int              // the steps since then whose changes are not known
+func (c *Case) stepName(step *timeline.Step) string {
+	if step.Session != c.session() {
+		return "step " + step.Ref()
+	}
+	return fmt.Sprint("step ", step.N)
 }
 
-func (b *chainBuilder) follow(db *object.DB, step *timeline.Step) error {
-	name := fmt.Sprint("step ", step.N)
+type chainBuilder struct {
+	chain  chain
+	carry  carrier
+	places map[object.ID]int
+	last   *snapshot.Snapshot // without what is carried
+	unsure []*timeline.Step   // the steps since then whose changes are not known
+}
+
+func (b *chainBuilder) follow(db *object.DB, step *timeline.Step, name string) error {
 	after, errAfter := snapshot.Load(db, step.Snapshot)
 	before, errBefore := snapshot.Load(db, step.Before)
 	switch {
 	case errAfter != nil || step.Snapshot.IsZero():
 		if step.SnapshotError != "" || step.Before != step.Snapshot {
-			b.unsure = append(b.unsure, step.N)
+			b.unsure = append(b.unsure, step)
 		}
 		return nil
 	case b.last == nil:
@@ -61,7 +69,7 @@ func (b *chainBuilder) follow(db *object.DB, step *timeline.Step) error {
 	case step.Before == step.Snapshot, step.Snapshot == b.last.ID:
 		return nil
 	case step.Torn || step.Before.IsZero() || errBefore != nil:
-		b.unsure = append(b.unsure, step.N)
+		b.unsure = append(b.unsure, step)
 		return b.add(after, name, nil)
 	case step.Before == b.last.ID:
 		return b.add(after, name, step)
@@ -81,10 +89,12 @@ func (b *chainBuilder) follow(db *object.DB, step *timeline.Step) error {
 }
 
 // add appends a state. One that was reached before cuts out the detour since.
-func (b *chainBuilder) add(state *snapshot.Snapshot, name string, step *timeline.Step) error {
-	files, err := overlay(state, b.carried)
-	if err != nil {
-		return err
+func (b *chainBuilder) add(state *snapshot.Snapshot, name string, step *timeline.Step) (err error) {
+	files := state
+	if b.carry != nil {
+		if files, err = b.carry(state); err != nil {
+			return err
+		}
 	}
 	l := link{files: files, name: name, step: step, unsure: b.unsure}
 	b.last, b.unsure = state, nil
@@ -106,17 +116,12 @@ func (b *chainBuilder) add(state *snapshot.Snapshot, name string, step *timeline
 	return nil
 }
 
-// steps lists those that may have made the chain's changes.
-func (c chain) steps() (numbers []int) {
-	for _, l := range c {
-		if l.step != nil {
-			numbers = append(numbers, l.step.N)
-		} else {
-			numbers = append(numbers, l.unsure...)
-		}
+// steps lists those that may have made the link's changes.
+func (l link) steps() []*timeline.Step {
+	if l.step != nil {
+		return []*timeline.Step{l.step}
 	}
-	slices.Sort(numbers)
-	return slices.Compact(numbers)
+	return l.unsure
 }
 
 func overlay(state *snapshot.Snapshot, files map[string]snapshot.File) (*snapshot.Snapshot, error) {

@@ -2,6 +2,7 @@ package prove
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -79,14 +80,30 @@ func byWords(text string) Verdict {
 	return Pass
 }
 
-func (w *world) prove(c Case, cache *Cache, judge func(string) Verdict) (*Proof, *Unproven) {
+func (w *world) find(c Case, lab Lab) *Findings {
 	w.Helper()
 	c.DB, c.Steps, c.Bad, w.runs = w.db, w.steps, w.now, 0
-	found, err := Prove(w.Context(), &c, Lab{Cache: cache, Check: func(_ context.Context, s *snapshot.Snapshot) (Outcome, error) {
+	found, err := Prove(w.Context(), &c, lab)
+	w.ok(err)
+	return found
+}
+
+func (w *world) judging(judge func(string) Outcome) func(context.Context, *snapshot.Snapshot) (Outcome, error) {
+	return func(_ context.Context, s *snapshot.Snapshot) (Outcome, error) {
 		w.runs++
-		return Outcome{Verdict: judge(w.text(s))}, nil
-	}})
-	if w.ok(err); len(found.Proofs) == 0 {
+		return judge(w.text(s)), nil
+	}
+}
+
+func told(found *Findings) string {
+	text, _ := json.Marshal(found)
+	return string(text)
+}
+
+func (w *world) prove(c Case, cache *Cache, judge func(string) Verdict) (*Proof, *Unproven) {
+	w.Helper()
+	found := w.find(c, Lab{Cache: cache, Check: w.judging(func(text string) Outcome { return Outcome{Verdict: judge(text)} })})
+	if len(found.Proofs) == 0 {
 		return nil, found.Unproven[0]
 	}
 	return found.Proofs[0], nil
@@ -109,9 +126,9 @@ func TestBisectKeepsItsBoundWhateverTheRanking(t *testing.T) {
 			for i := range weights {
 				weights[i] = math.Pow(random.Float64(), 40)
 			}
-			lo, hi, _ := bisect(weights, func(i int) (Verdict, error) {
+			lo, hi := bisect(weights, 1, func(i int) Verdict {
 				probes++
-				return map[bool]Verdict{true: Fail, false: Pass}[i >= first], nil
+				return map[bool]Verdict{true: Fail, false: Pass}[i >= first]
 			})
 			if lo != first-1 || hi != first || float64(probes+3) > math.Log2(float64(n))+4 {
 				t.Fatalf("%d states, %d fails first: got %d to %d in %d probes", n, first, lo, hi, probes)
@@ -201,12 +218,13 @@ func TestARepairedFaultIsNotTheCause(t *testing.T) {
 	}
 }
 
-func TestOfTwoFaultsTheFirstIsNotEnough(t *testing.T) {
+func TestTwoFaultsInOneCheckAreTwoProofs(t *testing.T) {
 	w := newWorld(t)
 	w.edit("a", "BUG")
 	w.edit("b", "BUG")
-	if proof := w.want(1, Case{}, byWords); proof.Without != StillBad {
-		t.Errorf("without it: %s", proof.Without)
+	found := w.find(Case{}, Lab{Check: w.judging(func(text string) Outcome { return Outcome{Verdict: byWords(text)} })})
+	if p := found.Proofs; len(p) != 2 || p[0].Step != 1 || p[1].Step != 2 || p[0].Without != StillBad || p[1].Without != StillBad {
+		t.Errorf("got %s", told(found))
 	}
 }
 
@@ -224,7 +242,7 @@ func TestAFlakyCheckProvesNothing(t *testing.T) {
 	}
 }
 
-func TestSkippedStatesAreResolvedOrReportedAsARange(t *testing.T) {
+func TestSkippedStatesAreResolvedOrNamedTogether(t *testing.T) {
 	w := newWorld(t)
 	w.edit("a", "UNFINISHED")
 	w.edit("b", "BUG")
@@ -235,8 +253,8 @@ func TestSkippedStatesAreResolvedOrReportedAsARange(t *testing.T) {
 	w.edit("c", "fine")
 	w.edit("a", "UNFINISHED")
 	w.edit("a", "BUG")
-	if proof, unproven := w.prove(Case{}, nil, byWords); proof != nil || !slices.Equal(unproven.Range, []int{2, 3}) {
-		t.Errorf("got %+v, %+v", proof, unproven)
+	if proof := w.want(3, Case{}, byWords); !slices.Equal(proof.Steps, []int{2, 3}) {
+		t.Errorf("got %+v", proof)
 	}
 }
 
@@ -281,7 +299,7 @@ func TestNarrowingKeepsJustTheHunksThatFailTogether(t *testing.T) {
 
 func TestShrinkIsBounded(t *testing.T) {
 	tries := 0
-	kept, minimal, _ := shrink(make([]int, 5000), func([]int) (bool, error) { tries++; return false, nil })
+	kept, minimal := shrink(make([]int, 5000), func([]int) bool { tries++; return false })
 	if len(kept) != 5000 || minimal || tries != maxNarrowing {
 		t.Errorf("kept %d after %d tries, minimal %v", len(kept), tries, minimal)
 	}
@@ -295,7 +313,7 @@ func TestTheCacheSavesRunsButNeverTheRepeats(t *testing.T) {
 	if _, unproven := w.prove(Case{}, OpenCache(st, "check"), byWords); unproven != nil {
 		t.Fatal(unproven)
 	}
-	if proof, _ := w.prove(Case{}, OpenCache(st, "check"), byWords); proof == nil || proof.Runs != 4 || proof.Cached == 0 {
+	if proof, _ := w.prove(Case{}, OpenCache(st, "check"), byWords); proof == nil || proof.Runs < leastRepeats || proof.Cached == 0 {
 		t.Fatalf("got %+v", proof)
 	}
 	if proof, _ := w.prove(Case{}, OpenCache(st, "another"), byWords); proof.Cached > 0 {

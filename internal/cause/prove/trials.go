@@ -31,11 +31,19 @@ type Outcome struct {
 	Output string `json:"-"`
 }
 
-func (o Outcome) String() string {
-	if o.Why != "" {
-		return fmt.Sprintf("%s (%s)", o.Verdict, o.Why)
+// of returns the verdict of a test, or with "" that of the whole check.
+func (o Outcome) of(test string) Verdict {
+	if verdict, ok := o.Tests[test]; ok {
+		return verdict
 	}
-	return string(o.Verdict)
+	return o.Verdict
+}
+
+func (o Outcome) say(test string) string {
+	if o.of(test) == Skip && o.Why != "" {
+		return fmt.Sprintf("%s (%s)", Skip, o.Why)
+	}
+	return string(o.of(test))
 }
 
 // Lab is the means of a proof.
@@ -50,10 +58,18 @@ type Lab struct {
 	Progress func(line string)
 }
 
-// trials remembers what each state gave.
+// trial is a state and the command to run on it.
+type trial struct {
+	state  object.ID
+	narrow bool
+}
+
+func (k trial) String() string { return fmt.Sprint(k.state, k.narrow) }
+
+// trials remembers what each gave.
 type trials struct {
 	Lab
-	seen         map[object.ID]knownOutcome
+	seen         map[trial]knownOutcome
 	runs, cached int
 }
 
@@ -62,50 +78,64 @@ type knownOutcome struct {
 	cached bool
 }
 
-// try judges a state, by a run unless its result is known.
-func (t *trials) try(ctx context.Context, state *snapshot.Snapshot, what string) (Outcome, error) {
-	if s, ok := t.seen[state.ID]; ok {
+// try judges a state, by a run unless its result is known. The progress is told of test.
+func (t *trials) try(ctx context.Context, key trial, state *snapshot.Snapshot, what, test string) (Outcome, error) {
+	if s, ok := t.seen[key]; ok {
 		return s.Outcome, nil
 	}
-	o, cached := t.Cache.get(state.ID)
+	o, cached := t.Cache.get(key.String())
 	if cached {
 		t.cached++
-		t.report("cached: %s %s", what, o)
+		t.report("cached: %s %s", what, o.say(test))
 	} else {
 		var err error
-		if o, err = t.run(ctx, state, what); err != nil {
+		if o, err = t.run(ctx, key, state, what, test); err != nil {
 			return o, err
 		}
-		t.Cache.put(state.ID, o)
+		t.Cache.put(key.String(), o)
 	}
-	t.seen[state.ID] = knownOutcome{o, cached}
+	t.seen[key] = knownOutcome{o, cached}
 	return o, nil
 }
 
-// repeat really runs a state that was tried before, and requires the same verdict.
-func (t *trials) repeat(ctx context.Context, state *snapshot.Snapshot, what string) error {
-	first := t.seen[state.ID]
-	again, err := t.run(ctx, state, what+", again,")
+// repeat really runs a state that was tried before, and requires the same verdict for test.
+func (t *trials) repeat(ctx context.Context, key trial, state *snapshot.Snapshot, what, test string) (Outcome, error) {
+	first := t.seen[key]
+	again, err := t.run(ctx, key, state, what+", again,", test)
 	switch {
-	case err != nil || again.Verdict == first.Verdict:
-		return err
+	case err != nil || again.of(test) == first.of(test):
+		return again, err
 	case first.cached:
-		return &Unproven{Output: again.Output, Reason: fmt.Sprintf(
-			"flaky, or something outside the snapshots changed: %s %s in an earlier proof but now %s; the cached results are dropped", what, first.Outcome, again)}
+		return again, &Unproven{Output: again.Output, Reason: fmt.Sprintf(
+			"flaky, or something outside the snapshots changed: %s %s in an earlier proof but now %s; the cached results are dropped", what, first.say(test), again.say(test))}
 	}
-	return &Unproven{Output: again.Output, Reason: fmt.Sprintf("flaky: on the same files, %s %s in one run and %s in another", what, first.Outcome, again)}
+	return again, &Unproven{Output: again.Output, Reason: fmt.Sprintf("flaky: on the same files, the check %s in one run and %s in another", first.say(test), again.say(test))}
 }
 
-func (t *trials) run(ctx context.Context, state *snapshot.Snapshot, what string) (Outcome, error) {
-	o, err := t.Check(ctx, state)
+func (t *trials) run(ctx context.Context, key trial, state *snapshot.Snapshot, what, test string) (Outcome, error) {
+	check := t.Check
+	if key.narrow {
+		check = t.Narrow
+	}
+	o, err := check(ctx, state)
 	if ctx.Err() != nil {
 		return o, context.Cause(ctx) // a run that was cut short has no verdict
 	}
 	if err == nil {
 		t.runs++
-		t.report("run %d: %s %s", t.runs, what, o)
+		t.report("run %d: %s %s", t.runs, what, o.say(test))
 	}
 	return o, err
+}
+
+// alike reports whether two tests had the same verdict in every run.
+func (t *trials) alike(a, b string) bool {
+	for _, o := range t.seen {
+		if o.of(a) != o.of(b) {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *trials) report(format string, a ...any) {

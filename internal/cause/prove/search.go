@@ -1,0 +1,178 @@
+package prove
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"timemachine/internal/engine/snapshot"
+)
+
+// search looks for the hunks without which the bad state passes. It starts from a weave
+// whose first state passes and whose last fails.
+type search struct {
+	*inquiry
+	*weave
+	hints
+}
+
+const (
+	// maxGuesses is how many suspects' hunks are taken out before any bisection.
+	maxGuesses = 2
+	// maxFaults bounds the failures, lasting or not, that are set aside on the way to a pass.
+	maxFaults = 4
+)
+
+// The ways to divide hunks.
+func (s *search) byGroup(id int) any { return s.group[id] }
+func (s *search) byStep(id int) any  { return s.hunks[id].link }
+func (s *search) byFile(id int) any  { return s.hunks[id].path }
+func (s *search) byHunk(id int) any  { return id }
+
+func (s *search) files(some set) *snapshot.Snapshot {
+	state, err := s.state(some)
+	if s.err = cmp.Or(s.err, err); err != nil {
+		return s.Bad
+	}
+	return state
+}
+
+// with judges the good state with some hunks added.
+func (s *search) with(some set) Verdict {
+	some = s.withEarlier(some)
+	name := "the good state with " + s.describe(some)
+	if link := s.hunks[slices.Max(append(set{0}, some...))].link; len(some) == len(s.upTo(link)) {
+		name = s.chain[link].name
+	}
+	return s.judge(s.files(some), name)
+}
+
+// without judges the bad state with some hunks taken out.
+func (s *search) without(some set) Verdict {
+	return s.judge(s.files(s.rest(some)), "the bad state without "+s.describe(some))
+}
+
+func (s *search) rest(out set) set { return s.all().minus(s.withLater(out)) }
+
+func (s *search) describe(some set) string {
+	steps := some.split(s.byStep)
+	if len(steps) != 1 {
+		return fmt.Sprintf("changes of %d steps", len(steps))
+	}
+	link := s.hunks[some[0]].link
+	if of := len(s.upTo(link)) - len(s.upTo(link-1)); len(some) < of {
+		return fmt.Sprintf("%d of the %d hunks of %s", len(some), of, s.chain[link].name)
+	}
+	return s.chain[link].name
+}
+
+// related widens some hunks to their groups.
+func (s *search) related(some set) set {
+	groups := map[int]bool{}
+	for _, id := range some {
+		groups[s.group[id]] = true
+	}
+	return s.all().where(func(id int) bool { return groups[s.group[id]] })
+}
+
+func (s *search) likelihood(some set) (most float64) {
+	for _, id := range some {
+		most = max(most, s.weight[id])
+	}
+	return most
+}
+
+// removal returns hunks without which the bad state passes, though perhaps more than it takes.
+func (s *search) removal() set {
+	for _, id := range s.guesses[:min(len(s.guesses), maxGuesses)] {
+		if out, verdict := s.takeOut(nil, set{id}); verdict == Pass {
+			return out
+		}
+	}
+	// Where a failure begins need not be why it lasts: it may have been repaired, or be one of
+	// two. So each is set aside, and the search goes on in what is left until that passes.
+	var aside, passing set
+	for range maxFaults {
+		var begins set
+		passing, begins = s.boundary(passing, s.rest(aside))
+		out, verdict := s.takeOut(aside, begins)
+		if verdict == Pass {
+			return out
+		} else if verdict == Skip {
+			break
+		}
+		if aside = s.withLater(out); len(passing.minus(aside)) < len(passing) {
+			passing = nil
+		}
+	}
+	return s.all().minus(passing)
+}
+
+// takeOut judges the bad state without aside and some, and if that cannot be judged, without their groups too.
+func (s *search) takeOut(aside, some set) (set, Verdict) {
+	out := union(aside, some)
+	if s.without(out) == Skip {
+		out = union(aside, s.related(some))
+	}
+	return out, s.without(out)
+}
+
+// boundary bisects between hunks that pass and more that fail. It returns more that
+// pass, and those that then make them fail. Steps are taken in their order while
+// that gives states that can be judged, and then in groups, which are likelier to build.
+func (s *search) boundary(passing, failing set) (_, begins set) {
+	for i, by := range []func(int) any{s.byStep, s.byGroup, s.byStep} {
+		parts := failing.minus(passing).split(by)
+		weights := []float64{0}
+		for _, part := range parts {
+			weights = append(weights, s.likelihood(part)+0.5/float64(len(parts)))
+		}
+		first := func(n int) set { return s.withEarlier(union(passing, union(parts[:n]...))) }
+		lo, hi := bisect(weights, 2*(i+1), func(n int) Verdict { return s.with(first(n)) })
+		if passing, failing = first(lo), first(hi); len(failing.minus(passing).split(s.byStep)) == 1 {
+			break
+		}
+	}
+	return passing, failing.minus(passing)
+}
+
+// fewest shrinks hunks that are enough, dividing them in each way in turn.
+func (s *search) fewest(some set, enough func(set) bool, ways ...func(int) any) (_ set, minimal bool) {
+	for _, by := range ways {
+		parts := some.split(by)
+		slices.Reverse(parts)
+		slices.SortStableFunc(parts, func(a, b set) int { return cmp.Compare(s.likelihood(b), s.likelihood(a)) })
+		if len(parts) > 2 && s.likelihood(parts[0]) > s.likelihood(parts[1]) && enough(parts[0]) {
+			parts = parts[:1]
+		}
+		parts, minimal = shrink(parts, func(parts []set) bool { return s.err == nil && enough(union(parts...)) })
+		some = union(parts...)
+	}
+	return some, minimal
+}
+
+// narrow shrinks a removal to the hunks that it takes.
+func (s *search) narrow(out set) (_ set, minimal bool) {
+	passes := func(some set) bool { return s.without(some) == Pass }
+	out, _ = s.fewest(out, passes, s.byGroup, s.byStep)
+	if len(out.split(s.byStep)) > maxNamed {
+		return out, false
+	}
+	s.announce("so far: without " + s.describe(out) + " it passes; narrowing and confirming that")
+	out, minimal = s.fewest(out, passes, s.byFile, s.byHunk)
+	// Later changes to the same lines went out too. One of them may have repaired the lines, and another broken them.
+	later := s.withLater(out).minus(out).split(s.byStep)
+	slices.Reverse(later)
+	for i, part := range later {
+		verdict := Skip
+		if i < maxScan {
+			verdict = s.without(part)
+		}
+		if verdict == Pass {
+			return s.narrow(part)
+		} else if verdict == Skip {
+			out = union(out, part)
+		}
+	}
+	return out, minimal
+}
