@@ -14,7 +14,7 @@ func (r *Recorder) readTest(step *timeline.Step, line string, o event.Outcome) *
 	}
 	return testrun.Read(testrun.Run{
 		Command: line, Cwd: step.Cwd, Root: r.Store.Root,
-		Output: o.Text, OutputFile: o.OutputFile, Exit: o.Exit,
+		Output: o.Text, OutputFile: o.OutputFile, Exit: o.Exit, Began: step.Time,
 		Background: o.Status == timeline.Background, Interrupted: o.Status == timeline.Interrupted,
 	})
 }

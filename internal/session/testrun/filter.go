@@ -138,3 +138,12 @@ func (in invocation) clips() bool {
 		})
 	})
 }
+
+// speaksLast reports whether nothing after the run can print another report.
+func (in invocation) speaksLast() bool {
+	readers := 0
+	for c := &in.Command; c != nil && c.Pipe != nil && readers < maxFilters; c = c.Pipe.Reader {
+		readers++
+	}
+	return every(in.after[min(readers, len(in.after)):], func(c shell.Command) bool { return among(c.Words[0], "echo true :") })
+}

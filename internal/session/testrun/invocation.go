@@ -18,7 +18,8 @@ type invocation struct {
 	unsure bool
 	// midway says that the end of its output need not tell of a failure.
 	midway bool
-	dir    string
+	// began is the folder where its shell starts it, and dir the one where its options lead.
+	began, dir string
 	// before and after are the rest of its line.
 	before, after []shell.Command
 
@@ -42,6 +43,7 @@ func invocations(commands []shell.Command, cwd string, depth int) []invocation {
 	var found []invocation
 	for i, command := range commands {
 		in := invocation{Command: command, dir: join(cwd, command.Dir), before: commands[:i], after: commands[i+1:]}
+		in.began = in.dir
 		words := in.unwrap(command.Words)
 		if len(words) == 0 {
 			continue
@@ -59,6 +61,10 @@ func invocations(commands []shell.Command, cwd string, depth int) []invocation {
 			}
 		} else if in.readWrapper(words) {
 			found = append(found, in)
+		} else if r, args := behindPrefix(words); r != nil {
+			if in.runner, in.language, in.unsure = r, r.language, true; in.readArgs(r, args) {
+				found = append(found, in)
+			}
 		}
 	}
 	if isSure := func(in invocation) bool { return !in.unsure }; slices.ContainsFunc(found, isSure) {
@@ -97,6 +103,9 @@ func program(word string) string {
 }
 
 func findRunner(words []string) (*runner, []string) {
+	if len(words) == 0 {
+		return nil, nil
+	}
 	name := program(words[0])
 	for _, r := range runners() {
 		for command := range strings.SplitSeq(r.commands, ",") {

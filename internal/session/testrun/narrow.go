@@ -85,6 +85,9 @@ func findCall(run Run) (call, bool) {
 		}
 		return true
 	})
+	if c.runner == nil && len(c.narrows) == 0 && !c.unsure {
+		c.runner = c.tool()
+	}
 	return c, c.words != nil && (c.runner != nil || c.followScript())
 }
 

@@ -34,6 +34,9 @@ type report struct {
 	broken    bool
 	openEnded bool // no summary closes the output, so a part looks like the whole
 
+	midway bool // the end of the output need not tell of a failure
+	once   bool // one run printed it all, so only the last summary is its own
+
 	// counted says that the counts are known; onlyFailures, that just failed is.
 	counted, onlyFailures   bool
 	passed, failed, skipped int
@@ -41,7 +44,7 @@ type report struct {
 	// summaries counts the closing lines, and allClears those that would have told of any failure in their run.
 	summaries, allClears int
 	// alarms are those of the runners that were seen.
-	alarms []string
+	alarms, asides []string
 
 	failing []string
 	places  []place
@@ -61,6 +64,9 @@ type report struct {
 
 // summary takes the counts of one closing line. Those of several add up.
 func (r *report) summary(passed, failed, skipped int) {
+	if r.once {
+		r.passed, r.failed, r.skipped, r.good, r.empty = 0, 0, 0, false, false
+	}
 	r.passed, r.failed, r.skipped = r.passed+passed, r.failed+failed, r.skipped+skipped
 	r.seen, r.counted, r.summaries = true, true, r.summaries+1
 	r.good, r.empty = r.good || passed > 0, r.empty || passed+failed == 0
@@ -84,11 +90,23 @@ func (r *report) fail(name string) {
 	}
 }
 
+// acquit forgets the failures that were noted.
+func (r *report) acquit() {
+	r.bad, r.broken, r.failing, r.message, r.about = false, false, nil, nil, nil
+	clear(r.fell)
+}
+
 // crash notes that the code did not build or load, or took the run down.
 func (r *report) crash() { r.bad, r.broken, r.about = true, true, nil }
 
-// detail takes a line of failure text.
+// detail takes a line of failure text, and the places that it names.
 func (r *report) detail(line string) {
+	r.say(line)
+	r.scan(line)
+}
+
+// say takes a line of failure text.
+func (r *report) say(line string) {
 	// Twice the room, so that a secret which straddles the end is still recognised.
 	keep := func(message []byte) []byte {
 		if text := strings.TrimSpace(line); len(message) < 2*maxMessage && !isNoise(text) {
@@ -101,7 +119,6 @@ func (r *report) detail(line string) {
 	for _, key := range r.about {
 		r.told[key] = keep(r.told[key])
 	}
-	r.scan(line)
 }
 
 func isNoise(text string) bool {
@@ -134,6 +151,7 @@ func (r *report) add(part *report) {
 	}
 	r.seen, r.good, r.bad, r.empty = r.seen || part.seen, r.good || part.good, r.bad || part.bad, r.empty || part.empty
 	r.broken, r.openEnded = r.broken || part.broken, r.openEnded || part.openEnded
+	r.midway = r.midway || part.midway
 	r.counted, r.onlyFailures = r.counted || part.counted, r.onlyFailures || part.onlyFailures
 	r.passed, r.failed, r.skipped = r.passed+part.passed, r.failed+part.failed, r.skipped+part.skipped
 	r.summaries, r.allClears = r.summaries+part.summaries, r.allClears+part.allClears

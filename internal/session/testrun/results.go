@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"slices"
 	"strings"
 
 	"timemachine/internal/base/secret"
@@ -79,7 +78,7 @@ func (all Results) Of(name string) Result {
 		}
 	}
 	switch {
-	case result.Fate == Passed && all.Test.Broken && !containsAny(name, ".py::", " > "):
+	case result.Fate == Passed && all.Test.Broken && !containsAny(name, ".py::", ".js > ", ".ts > ", "sx > ", ".mjs > "):
 		// The name does not say where the test is, so it may be a namesake of one that did not load.
 		return Result{}
 	case result.Fate == Unknown && !all.NamesPasses && all.passedAlone(name):
@@ -95,11 +94,12 @@ func (all Results) passedAlone(name string) bool {
 		return false
 	}
 	in := all.started[0]
-	if in.runner == nil || in.runner.pick == nil || len(in.names) != 1 {
+	r := in.tool()
+	if r == nil || r.pick == nil || len(in.names) > 1 {
 		return false
 	}
-	options, _ := in.runner.pick(wanted{names: []string{name}})
-	return slices.ContainsFunc(options, func(option string) bool { return strings.HasSuffix(option, "="+in.names[0]) })
+	options, _ := r.pick(wanted{names: []string{name}})
+	return len(options) > 0 && subset(options, in.Words)
 }
 
 // testKey is the same for each way in which a runner's reporters spell one test.

@@ -7,6 +7,8 @@ type runner struct {
 	language string
 	// commands are the ways to start it, separated by commas. Each is a program and the words that must follow.
 	commands string
+	// behind lists the build tools that start it as one of their goals.
+	behind string
 
 	// The options that matter, separated by spaces. One that takes a value ends in "=".
 	dry     string // no test is run
@@ -22,7 +24,11 @@ type runner struct {
 	// alarms are samples of the lines that come with a failure of any kind, the last
 	// printed last. A runner needs none if its one summary line tells of them all.
 	alarms []string
-	// embeds names a runner whose output appears within this one's.
+	// asides are like alarms, for a failure that no test is blamed for and that the counts leave out.
+	asides []string
+	// once says that a run prints one summary, so that an earlier one is text that a test printed.
+	once bool
+	// embeds names the runners whose output appears within this one's, or looks like it.
 	embeds string
 	// read fills in the report. It sets seen only for text that no other runner prints.
 	read func(r *report, lines []string)
@@ -49,7 +55,7 @@ const (
 // runners lists each runner ahead of the one it embeds.
 func runners() []*runner {
 	return []*runner{
-		&gotestsum, &goTest, &nextest, &cargo, &pytest, &unittest, &vitest, &jest, &nodeTest, &mocha, &bun,
-		&rspec, &minitest, &phpunit, &ctest, &prove, &bats,
+		&gotestsum, &goTest, &nextest, &cargo, &pytest, &unittest, &vitest, &jest, &playwright, &tap, &nodeTest, &mocha, &bun,
+		&rspec, &minitest, &phpunit, &ctest, &prove, &bats, &maven, &gradle, &dotnet,
 	}
 }

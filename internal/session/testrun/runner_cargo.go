@@ -20,14 +20,22 @@ var cargo = runner{
 func readCargo(r *report, lines []string) {
 	readRustErrors(r, lines)
 	telling, listing := false, false
+	counted, running := 0, "" // how many of the failing tests a summary has counted, and the test that has begun
+	died := false
 	for _, line := range lines {
 		switch test, isTest := strings.CutPrefix(line, "test "); {
 		case strings.HasPrefix(line, "test result: "):
 			r.summary(tally(line, "passed"), tally(line, "failed"), tally(line, "ignored"))
-			r.openEnded, telling, listing = true, false, false
+			r.openEnded, telling, listing, counted, running = true, false, false, len(r.failing), ""
 		case isTest && strings.HasSuffix(test, " ... FAILED"):
 			r.seen = true
 			r.fail(strings.TrimSuffix(strings.TrimSuffix(test, " ... FAILED"), " - should panic"))
+		case isTest && strings.Contains(test, " ...") && !containsAny(test, " ... ok", " ... ignored"):
+			running, _, _ = strings.Cut(test, " ...")
+		case strings.Contains(line, "process didn't exit successfully") && strings.Contains(line, "(signal: "):
+			r.crash()
+			r.say(line[strings.LastIndex(line, "(signal: "):])
+			died = true
 		case line == "failures:":
 			listing = true
 		case strings.HasPrefix(line, "---- ") && strings.HasSuffix(line, " stdout ----"):
@@ -43,11 +51,17 @@ func readCargo(r *report, lines []string) {
 			r.crash()
 			r.fail(name)
 			r.detail(line)
-			r.failed, r.onlyFailures = r.failed+1, !r.counted
+			died = true
 		case strings.HasPrefix(line, "note: run with"):
 		case telling, strings.Contains(line, "panicked at "):
 			r.detail(line)
 		}
+	}
+	if died = died || running != "" && r.bad; died {
+		// A test program that dies prints no summary, so how many passed is not known.
+		r.crash()
+		r.fail(running)
+		r.failed, r.onlyFailures = max(r.failed+len(r.failing)-counted, 1), true
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var jest = runner{
-	name: "jest", language: "js", commands: "jest,jest.js", operands: fragments, read: readJest,
+	name: "jest", language: "js", commands: "jest,jest.js", operands: fragments, read: readJest, once: true,
 	dry: "--listTests --showConfig --clearCache --init -v", names: "-t= --testNamePattern=",
 	narrows: "-o --onlyChanged -f --onlyFailures --lastCommit --changedSince= --findRelatedTests --shard= --selectProjects= " +
 		"--testPathPattern= --testPathPatterns= --testPathIgnorePatterns= -c= --config=",

@@ -3,7 +3,7 @@ package testrun
 import "strings"
 
 var phpunit = runner{
-	name: "phpunit", language: "php", commands: "phpunit,phpunit.phar", read: readPHPUnit,
+	name: "phpunit", language: "php", commands: "phpunit,phpunit.phar", read: readPHPUnit, once: true,
 	dry: "--list-tests --list-suites --list-groups", names: "--filter=", narrows: "--testsuite= --group= --exclude-group=",
 	values: "-c= --configuration= --bootstrap= -d= --log-junit=",
 }

@@ -3,7 +3,7 @@ package testrun
 import "strings"
 
 var pytest = runner{
-	name: "pytest", language: "python", commands: "pytest,py.test", read: readPytest,
+	name: "pytest", language: "python", commands: "pytest,py.test", read: readPytest, once: true,
 	dry:   "--collect-only --co -V --fixtures --markers --setup-plan --setup-only",
 	names: "-k=", narrows: "-m= --lf --last-failed --deselect= --ignore= --ignore-glob= --sw --stepwise --testmon", modes: "--doctest-modules",
 	values: "-n= -p= -c= -o= -W= -r= --tb= --color= --maxfail= --timeout= --durations= --cov= --cov-report= --cov-fail-under= " +
@@ -15,18 +15,42 @@ func readPytest(r *report, lines []string) {
 	var section string
 	framed := false // without -q the summary is, which tells it from what a test printed
 	var titles, marked, listed []string
-	for _, line := range lines {
+	// Where tests print, a summary is held until it proves to be the run's last.
+	held, captured := "", false
+	earlier := 0 // how much was listed before this session
+	settle := func() {
+		if held != "" {
+			r.summary(tally(held, "passed xpassed"), tally(held, "failed error errors"), tally(held, "skipped xfailed"))
+			if framed && tally(held, "failed error errors") == 0 { // so a test printed what was listed
+				listed = listed[:min(earlier, len(listed))]
+			}
+			held, section, framed, captured = "", "", false, false
+		}
+	}
+	for i, line := range lines {
 		text := strings.Trim(line, "= ")
+		if text == "test session starts" || held != "" && strings.HasSuffix(line, "%]") && !framed {
+			settle()
+			earlier = len(listed)
+		}
+		captured = captured || strings.HasPrefix(line, "--") && strings.Contains(line, "- Captured ")
 		status, rest, _ := strings.Cut(line, " ")
 		switch {
 		case isPytestSummary(text) && (!framed || strings.HasPrefix(line, "=")):
-			r.summary(tally(text, "passed xpassed"), tally(text, "failed error errors"), tally(text, "skipped xfailed"))
-			section, framed = "", false
+			if held = text; !captured && section != "test session starts" {
+				settle()
+			}
+			if r.once && i == len(lines)-1 && tally(text, "failed error errors") == 0 {
+				listed, marked = nil, nil
+			}
 		case strings.HasPrefix(line, "==") && strings.HasSuffix(line, "==") && strings.Contains(line, "= "):
+			if captured = false; r.once && text == "short test summary info" {
+				listed = nil
+			}
 			section, framed = text, framed || text == "test session starts"
 			r.seen = r.seen || text == "test session starts" || text == "short test summary info"
 			r.bad = r.bad || text == "FAILURES" || text == "ERRORS"
-		case (status == "FAILED" || status == "ERROR") && isPytestID(rest, section):
+		case (status == "FAILED" || status == "ERROR") && isPytestID(rest, section) && !captured:
 			listed = append(listed, rest)
 		case hasPrefix(line, "ImportError while loading conftest", "INTERNALERROR>", "Fatal Python error"):
 			r.crash()
@@ -47,7 +71,7 @@ func readPytest(r *report, lines []string) {
 			}
 		}
 	}
-	if len(listed) == 0 {
+	if settle(); len(listed) == 0 {
 		listed = marked
 	}
 	told := len(r.message) > 0

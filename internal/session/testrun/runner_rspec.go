@@ -3,7 +3,7 @@ package testrun
 import "strings"
 
 var rspec = runner{
-	name: "rspec", language: "ruby", commands: "rspec", read: readRSpec,
+	name: "rspec", language: "ruby", commands: "rspec", read: readRSpec, once: true,
 	dry: "--dry-run --init -v", names: "-e= --example=", narrows: "-t= --tag= --only-failures -n --next-failure -P= --pattern=",
 	values: "-f= --format= -r= --require= -I= -o= --out= --seed= --order=",
 }

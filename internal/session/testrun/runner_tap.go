@@ -1,9 +1,51 @@
 package testrun
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
+
+var tap = runner{
+	name: "tap", language: "js", commands: "tape", embeds: "node:test bats", read: readTAP, roll: rollTAP,
+	values: "-r= --require=", alarms: []string{"not ok 1 - name"},
+}
+
+// readTAP reads the Test Anything Protocol from its beginning, unless it is in the dialect of node:test, bats or prove.
+func readTAP(r *report, lines []string) {
+	if !slices.ContainsFunc(lines, func(line string) bool { return hasPrefix(line, "TAP version ", "ok 1 - ", "not ok 1 - ") }) ||
+		slices.ContainsFunc(lines, func(line string) bool {
+			return hasPrefix(strings.TrimSpace(line), "# Subtest: ", "duration_ms: ", "# duration_ms ", "# suites ", "Files=")
+		}) {
+		return
+	}
+	var counts [Failed + 1]int
+	planned, plans, telling := 0, 0, false
+	for _, line := range lines {
+		switch result, isResult := parseTAP(line); {
+		case isResult && line[0] != ' ':
+			r.seen = true
+			counts[result.fate]++
+			if telling = result.fate == Failed; telling {
+				r.fail(result.name)
+			}
+		case strings.HasPrefix(line, "1.."):
+			planned, plans, telling = planned+after(line, "1.."), plans+1, false
+		case strings.HasPrefix(line, "Bail out!"):
+			r.crash()
+			r.detail(line)
+		case strings.HasPrefix(line, "# fail ") && after(line, "fail") > 0, strings.HasPrefix(line, "# Looks like you"):
+			r.bad = true
+		case telling && hasPrefix(line, " ", "#  "):
+			r.detail(line)
+		}
+	}
+	// Only a plan that is met shows that no result is missing.
+	if plans > 0 && planned == counts[Passed]+counts[Failed]+counts[Skipped] {
+		r.summary(counts[Passed], counts[Failed], counts[Skipped])
+		r.allClears++
+	}
+}
 
 // A tapResult is a line such as "not ok 3 - name # TODO why".
 type tapResult struct {

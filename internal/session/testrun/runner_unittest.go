@@ -3,7 +3,7 @@ package testrun
 import "strings"
 
 var unittest = runner{
-	name: "unittest", language: "python", commands: "unittest discover,unittest", read: readUnittest,
+	name: "unittest", language: "python", commands: "unittest discover,unittest", read: readUnittest, once: true,
 	names: "-k=", narrows: "-p= --pattern= -s= --start-directory=", values: "-t= --top-level-directory= --durations=",
 	roll: rollUnittest, verbose: "-v", quiet: "-q --quiet", pick: pickUnittest,
 }

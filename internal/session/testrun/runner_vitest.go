@@ -6,11 +6,12 @@ import (
 )
 
 var vitest = runner{
-	name: "vitest", language: "js", commands: "vitest run,vitest watch,vitest,vitest.mjs run", operands: fragments, read: readVitest,
+	name: "vitest", language: "js", commands: "vitest run,vitest watch,vitest,vitest.mjs run", operands: fragments, read: readVitest, once: true,
 	dry: "list init bench -v", names: "-t= --testNamePattern=", narrows: "--changed --shard= --project= --exclude= --dir= -c= --config=",
 	chdir: "-r= --root=", values: "--reporter= --outputFile= --pool= --environment= --testTimeout= --bail= --retry= --maxWorkers=",
 	// A file that does not load fails no test.
 	alarms: []string{" FAIL  a.test.js [ a.test.js ]", " Test Files  1 failed | 1 passed (2)"},
+	asides: []string{"⎯⎯ Unhandled Errors ⎯⎯", "Vitest caught 1 unhandled error during the test run.", "     Errors  1 error"},
 	roll:   rollVitest, verbose: "--reporter=verbose", pick: pickVitest,
 }
 
@@ -37,7 +38,7 @@ func readVitest(r *report, lines []string) {
 			if i > 0 && strings.HasPrefix(lines[i-1], " FAIL  ") && len(earlier) < maxFailing { // tests with one error share its text
 				r.about = append(earlier, r.about...)
 			}
-		case strings.HasPrefix(text, "⎯") && containsAny(text, "Unhandled", "Startup Error"):
+		case strings.HasPrefix(text, "⎯") && containsAny(text, "Unhandled", "Startup Error"), strings.HasPrefix(text, "Vitest caught "):
 			r.crash()
 			telling = true
 		case strings.HasPrefix(line, " Test Files  "):
@@ -45,7 +46,7 @@ func readVitest(r *report, lines []string) {
 			r.allClears++
 		case strings.HasPrefix(text, "Tests  ") && (strings.HasSuffix(text, ")") || strings.HasSuffix(text, "no tests")):
 			r.summary(tally(line, "passed"), tally(line, "failed"), tally(line, "skipped todo expected"))
-		case strings.HasPrefix(text, "Errors  ") && r.counted:
+		case strings.HasPrefix(text, "Errors  ") && tally(text, "error errors") > 0:
 			r.bad = true
 		case strings.HasPrefix(text, "No test files found, exiting"):
 			r.summary(0, 0, 0)

@@ -10,6 +10,7 @@ package testrun
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"timemachine/internal/base/shell"
 	"timemachine/internal/session/timeline"
@@ -23,6 +24,8 @@ type Run struct {
 	Output, OutputFile string
 	// Exit is the whole line's status, if known.
 	Exit *int
+	// Began is when the line started. If it is given, output that the line sent to a file is read from there.
+	Began time.Time
 	// Background says that the line is still running.
 	Background, Interrupted bool
 }
@@ -47,8 +50,8 @@ func read(run Run, told map[string][]byte) (*report, []string) {
 	if !run.Background {
 		output = wholeOutput(run)
 	}
-	lines := splitLines(output)
-	total := readReports(run.Root, started, lines, told)
+	lines := withLogs(run, started, splitLines(output))
+	total := readReports(run, started, lines, told)
 	if !sure && !total.seen {
 		return nil, nil
 	}
@@ -63,13 +66,17 @@ func read(run Run, told map[string][]byte) (*report, []string) {
 }
 
 // readReports reads the output as each runner that may have written it.
-func readReports(root string, started []invocation, lines []string, told map[string][]byte) *report {
+func readReports(run Run, started []invocation, lines []string, told map[string][]byte) *report {
+	root := run.Root
 	total := &report{root: root, dir: started[0].dir, started: started, told: told, fell: map[string]bool{}}
 	wrapper := slices.IndexFunc(started, func(in invocation) bool { return in.runner == nil })
-	var replaced []string
+	var replaced string
 	for _, r := range runners() {
 		own := slices.IndexFunc(started, func(in invocation) bool { return in.runner == r })
-		if own < 0 && wrapper < 0 || slices.Contains(replaced, r.name) {
+		if own < 0 {
+			own = slices.IndexFunc(started, func(in invocation) bool { return r.behind != "" && in.tool() == r })
+		}
+		if own < 0 && wrapper < 0 || among(r.name, replaced) {
 			continue
 		}
 		in := started[max(wrapper, 0)]
@@ -77,21 +84,32 @@ func readReports(root string, started []invocation, lines []string, told map[str
 			in = started[own]
 		}
 		part := &report{runner: r.name, root: root, dir: in.dir, targets: in.targets}
+		part.once = r.once && own >= 0 && len(started) == 1 && in.speaksLast() && !repeats(run.Command)
 		if told != nil {
 			part.told, part.fell = map[string][]byte{}, map[string]bool{}
 		}
 		r.read(part, lines)
+		if part.once && part.counted && part.failed == 0 && !in.Hidden && run.Exit != nil && *run.Exit == 0 {
+			part.acquit() // its status and its summary agree, so a test printed the rest
+		}
 		if r.alarms == nil {
 			part.allClears = part.summaries
 		}
 		if part.seen {
 			total.alarms = append(total.alarms, r.alarms...)
-			replaced = append(replaced, r.embeds)
+			replaced += " " + r.embeds
+			if r.asides != nil {
+				total.asides = r.asides
+			}
 		}
-		if part.seen || own >= 0 {
+		if part.seen || own >= 0 && (in.runner != nil || part.bad) {
 			total.add(part)
 			total.heard = append(total.heard, r)
 		}
+	}
+	if i := slices.IndexFunc(lines, missesCoverage); i >= 0 && total.good {
+		total.bad = true
+		total.say(lines[i])
 	}
 	if total.runner == "" {
 		total.runner = echoedRunner(lines)

@@ -25,7 +25,7 @@ func judge(run Run, started []invocation, r *report, lines []string, printed int
 	cut, empty := gap >= 0, r.empty && !r.good
 	if empty && cut && exit > 0 {
 		// "0 passed" may have lost its "2 failed", unless the whole summary follows the gap.
-		empty = !r.openEnded && readReports(run.Root, started, lines[gap+1:], nil).empty
+		empty = !r.openEnded && readReports(run, started, lines[gap+1:], nil).empty
 	}
 	switch {
 	case r.bad || r.failed > 0 || len(r.failing) > 0:
@@ -71,20 +71,31 @@ func outputProvesPass(started []invocation, r *report, exit, printed int) bool {
 	if r.summaries < runs || len(started) > maxRuns {
 		return false
 	}
+	shown := func(alarms []string) bool {
+		for i, in := range started {
+			later := slices.DeleteFunc(slices.Clone(started[i+1:]), func(other invocation) bool { return other.Fallback })
+			if (in.Hidden || exit != 0) && !(passage{alarms, printed, later, in.midway || r.midway}).shows(in) {
+				return false
+			}
+		}
+		return true
+	}
+	if r.asides != nil && !shown(r.asides) {
+		return false
+	}
 	if r.allClears >= runs && !looped && !started[0].clips() {
 		return true
 	}
-	alarms := r.alarms
-	if alarms == nil {
-		alarms = []string{"1 failed"}
+	if r.alarms == nil {
+		return shown([]string{"1 failed"})
 	}
-	for i, in := range started {
-		later := slices.DeleteFunc(slices.Clone(started[i+1:]), func(other invocation) bool { return other.Fallback })
-		if (in.Hidden || exit != 0) && !(passage{alarms, printed, later, in.midway}).shows(in) {
-			return false
-		}
-	}
-	return true
+	return shown(r.alarms)
+}
+
+// missesCoverage recognises the line with which a coverage threshold fails a run whose tests all passed.
+func missesCoverage(line string) bool {
+	return hasPrefix(line, "Jest: ", "ERROR: Coverage for ", "ℹ Error: ", "# Error: ") && strings.Contains(line, "threshold") && containsAny(line, "not met", "not meet") ||
+		hasPrefix(line, "FAIL Required test coverage of ", "Coverage failure: total of ", "SimpleCov failed with exit ")
 }
 
 func neverStarted(line string) bool {

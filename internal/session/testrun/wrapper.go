@@ -11,8 +11,12 @@ func (in *invocation) unwrap(words []string) []string {
 	for len(words) > 1 {
 		name := program(words[0])
 		switch two := name + " " + words[1]; {
-		case among(name, "env xargs time nice nohup sudo exec stdbuf xvfb-run npx pnpx bunx uvx c8 nyc cross-env dotenv") || name == "command" && words[1][:min(1, len(words[1]))] != "-":
+		case among(name, "env xargs time nice nohup sudo exec stdbuf xvfb-run npx pnpx bunx uvx c8 nyc cross-env dotenv chronic unbuffer caffeinate setsid") || name == "command" && words[1][:min(1, len(words[1]))] != "-":
 			words = in.skipOptions(words[1:], "-u -n -p --package --with --from --python -r --reporter -e")
+		case name == "rtk":
+			if words = in.skipOptions(words[1:], ""); len(words) > 1 && among(words[0], "proxy test err summary") {
+				words = words[1:]
+			}
 		case name == "timeout" || name == "gtimeout":
 			words = in.skipOptions(words[1:], "-s -k --signal --kill-after")
 			words = words[min(1, len(words)):]
@@ -28,6 +32,30 @@ func (in *invocation) unwrap(words []string) []string {
 		}
 	}
 	return words
+}
+
+// behindPrefix finds a runner after a program that is not known here, as in "doppler run -- pytest".
+// Only the output can tell whether that started it.
+func behindPrefix(words []string) (*runner, []string) {
+	const reach = 6
+	if among(program(words[0]), "echo printf cat grep egrep rg ag sed awk head tail less find ls which type man git gh ssh kubectl tm pip pip3 uv") {
+		return nil, nil // these print old reports, or run tests on other files
+	}
+	for i := 1; i < min(len(words), reach); i++ {
+		if r, args := findRunner(new(invocation).unwrap(words[i:])); r != nil {
+			return r, args
+		}
+	}
+	return nil, nil
+}
+
+// tool returns the runner, or the one that a build tool's goal starts.
+func (in invocation) tool() *runner {
+	name, _, _ := strings.Cut(in.wrapper, " ")
+	if i := slices.IndexFunc(runners(), func(r *runner) bool { return among(name, r.behind) }); i >= 0 {
+		return runners()[i]
+	}
+	return in.runner
 }
 
 func isRunner(words []string) bool {
@@ -68,7 +96,7 @@ func (in *invocation) readWrapper(words []string) bool {
 		in.wrapper = name
 		return in.readArgs(&options, args)
 	case script, among(name, "just task rake rails mvn mvnw gradle gradlew sbt dotnet mix swift deno dart flutter zig stack cabal bazel "+
-		"meson ninja composer playwright ng lein hatch pdm mage mise react-scripts docker docker-compose"):
+		"meson ninja composer ng lein hatch pdm mage mise react-scripts docker docker-compose"):
 	case strings.Contains(words[0], "/") && !among(name, "test [") && !hasPrefix(words[0], "/bin/", "/usr/"):
 		name, args, script = "sh", words, true
 	default:
@@ -78,7 +106,7 @@ func (in *invocation) readWrapper(words []string) bool {
 		return false
 	}
 	operands := slices.DeleteFunc(in.targets, func(word string) bool { return word == "run" || word == "run-script" || isNumber(word) })
-	if len(operands) > 0 && (among(operands[0], "install i ci add remove logs view info ls why") && args[0] != "run" || script && among(args[0], "-c -e -n --check")) {
+	if len(operands) > 0 && (among(operands[0], "install i ci add remove logs view info ls why") && args[0] != "run" && !among(name, "mvn mvnw") || script && among(args[0], "-c -e -n --check")) {
 		return false
 	}
 	goal := slices.IndexFunc(operands, func(word string) bool {
