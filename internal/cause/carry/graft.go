@@ -180,5 +180,5 @@ func (g *grafting) importOf(u, in *unit) string {
 			items = append(items, strings.ReplaceAll(strings.Trim(spell(tokens), "() "), " : : ", "::"))
 		}
 	}
-	return text[:opener+1] + strings.Join(items, ", ") + text[closer:]
+	return strings.Replace(text[:opener+1]+" "+strings.Join(items, ", ")+" "+text[closer:], " \n", "\n", 1)
 }

@@ -1,0 +1,70 @@
+package carry
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+)
+
+// Each archive names the failing tests, and has the files of an old state, of the bad one, and those that carrying changes.
+func TestOnto(t *testing.T) {
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	if len(archives) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, name := range archives {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			must := func(err error) {
+				t.Helper()
+				if err != nil {
+					t.Fatal(err)
+				}
+			}
+			archive, err := txtar.ParseFile(name)
+			must(err)
+			db := NEWDB
+			state := func(folder string) *snapshot.Snapshot {
+				files, batch := map[string]snapshot.File{}, db.NewBatch()
+				for _, f := range archive.Files {
+					if file, ok := strings.CutPrefix(f.Name, folder); ok {
+						id, err := batch.Put(object.Blob, f.Data)
+						must(err)
+						files[file] = snapshot.File{Mode: object.Regular, ID: id, Perm: 0o644}
+					}
+				}
+				must(batch.Commit())
+				s, err := snapshot.Load(db, object.ID{})
+				must(err)
+				s, err = s.With(files)
+				must(err)
+				return s
+			}
+			old, bad, want := state("old/"), state("bad/"), state("want/")
+			set, err := Plan(db, bad, Wanted{Tests: strings.Split(strings.TrimSpace(string(archive.Comment)), "\n")})
+			must(err)
+			got, err := set.Onto(old)
+			must(err)
+			changes, _, err := snapshot.Compare(old, got)
+			must(err)
+			for _, c := range changes {
+				if f, _ := want.Lookup(c.Path); f != c.New {
+					text, _, _ := set.read(c.New)
+					t.Errorf("-- want/%s --\n%s", c.Path, text)
+				}
+			}
+			if wanted := strings.Count(string(txtar.Format(archive)), "-- want/"); len(changes) != wanted {
+				t.Errorf("%d files changed, want %d", len(changes), wanted)
+			}
+			for _, s := range []*snapshot.Snapshot{got, bad} {
+				if again, err := set.Onto(s); err != nil || again.ID != s.ID {
+					t.Errorf("a state that has the tests was changed (%v)", err)
+				}
+			}
+		})
+	}
+}
