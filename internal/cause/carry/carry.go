@@ -32,6 +32,7 @@ type Set struct {
 	files map[string]snapshot.File
 	whole map[string]bool
 	parts map[string]*part
+	tests []string
 }
 
 // part is a file of which some units are needed.
@@ -47,7 +48,7 @@ const maxText = 8 << 20
 
 // Plan finds the wanted tests in bad, and what they need.
 func Plan(db *object.DB, bad *snapshot.Snapshot, w Wanted) (*Set, error) {
-	s := &Set{db: db, bad: bad, files: map[string]snapshot.File{}, whole: map[string]bool{}, parts: map[string]*part{}}
+	s := &Set{db: db, bad: bad, tests: w.Tests, files: map[string]snapshot.File{}, whole: map[string]bool{}, parts: map[string]*part{}}
 	none, err := snapshot.Load(db, object.ID{})
 	if err != nil {
 		return nil, err
@@ -163,4 +164,38 @@ func (s *Set) sorted(keep func(file string) bool) (files []string) {
 
 func newPart(file, text string) *part {
 	return &part{source: parse(file, text), needed: map[*unit]bool{}, uses: map[string]bool{}}
+}
+
+// IsNew reports whether state lacks one of the tests altogether.
+func (s *Set) IsNew(state *snapshot.Snapshot) (bool, error) {
+	for file := range s.files {
+		p := s.parts[file]
+		if p == nil && (!s.whole[file] || !outline.IsTest(file)) {
+			continue
+		}
+		f, err := state.Lookup(file)
+		if err != nil || p == nil && f.IsZero() {
+			return err == nil, err
+		}
+		text, _, err := s.read(f)
+		if err != nil {
+			return false, err
+		}
+		if p == nil {
+			now, _, err := s.read(s.files[file])
+			if err != nil || slices.ContainsFunc(s.tests, func(name string) bool {
+				return strings.Contains(now, titleOf(name)) && !strings.Contains(text, titleOf(name))
+			}) {
+				return err == nil, err
+			}
+			continue
+		}
+		old := parse(file, text)
+		for u := range p.needed {
+			if u.kind == test && !slices.ContainsFunc(old.all, func(o *unit) bool { return o.key == u.key }) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
 }

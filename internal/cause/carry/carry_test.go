@@ -27,14 +27,15 @@ func TestOnto(t *testing.T) {
 			}
 			archive, err := txtar.ParseFile(name)
 			must(err)
-			db := NEWDB
+			db := object.Open(t.TempDir())
+			must(object.Init(db.Dir()))
 			state := func(folder string) *snapshot.Snapshot {
 				files, batch := map[string]snapshot.File{}, db.NewBatch()
 				for _, f := range archive.Files {
 					if file, ok := strings.CutPrefix(f.Name, folder); ok {
 						id, err := batch.Put(object.Blob, f.Data)
 						must(err)
-						files[file] = snapshot.File{Mode: object.Regular, ID: id, Perm: 0o644}
+						files[file] = snapshot.File{Mode: object.File, ID: id, Perm: 0o644}
 					}
 				}
 				must(batch.Commit())
