@@ -32,7 +32,7 @@ func (s *Set) findTests(w Wanted) (holders []*part, err error) {
 			text, ok, err := s.read(s.files[file])
 			if err != nil {
 				return nil, err
-			} else if !ok || round > 0 && !slices.ContainsFunc(missing, func(name string) bool { return strings.Contains(text, titleOf(name)) }) {
+			} else if !ok || round > 0 && !mayName(file, text, missing) {
 				continue
 			}
 			if !splits(outline.LanguageOf(file)) {
@@ -60,6 +60,12 @@ func (s *Set) findTests(w Wanted) (holders []*part, err error) {
 	return holders, nil
 }
 
+// mayName spares taking apart a file that neither spells one of the names nor builds titles from a table.
+func mayName(file, text string, tests []string) bool {
+	return slices.ContainsFunc(tests, func(name string) bool { return strings.Contains(text, titleOf(name)) }) ||
+		outline.LanguageOf(file) == outline.JavaScript && (strings.Contains(text, "(`") || strings.Contains(text, ".each"))
+}
+
 // testsNamed finds the tests that a runner may call name: by their title, else by a pattern, else by a computed title.
 func (p *part) testsNamed(name string, computed bool) []*unit {
 	var best []*unit
@@ -84,7 +90,7 @@ func (p *part) testsNamed(name string, computed bool) []*unit {
 			for i := range pieces {
 				pieces[i] = regexp.QuoteMeta(pieces[i])
 			}
-			if fits, _ := regexp.MatchString(`(^|\s)`+strings.Join(pieces, ".*")+`($| [>›] )`, name); fits {
+			if fits, _ := regexp.MatchString(`(^|\s)`+strings.Join(pieces, ".*")+`($| [>›] )`, name); fits && (computed || length > 0) {
 				score = 2 + length
 			}
 		}

@@ -155,7 +155,7 @@ func (g *grafting) importOf(u, in *unit) string {
 	text := g.text(u.from, u.to)
 	opener, closer := strings.LastIndex(text, "{"), strings.LastIndex(text, "}")
 	if g.language == outline.Python && u.tokens[0].Is("from") {
-		opener, closer = strings.LastIndex(text, " import ")+len(" import"), len(text)-1
+		opener, closer = strings.LastIndex(text, " import ")+len(" import")-1, len(text)-1
 	}
 	switch {
 	case len(u.binds) == 0:

@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"path"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/cause/carry"
 	"timemachine/internal/cause/outline"
 	"timemachine/internal/cause/why"
 	"timemachine/internal/engine/snapshot"
@@ -18,79 +18,32 @@ import (
 	"timemachine/internal/undo/revert"
 )
 
-// OfRun is the case of a failing test run.
-func OfRun(h *history.History, a *why.Answer) (*Case, error) {
+// OfRun is the case of a recorded command that went wrong. The paths of also are carried back whole.
+func OfRun(h *history.History, a *why.Answer, also []string) (*Case, error) {
 	c, err := newCase(h, a.Failing, a.Bad)
 	if err != nil {
 		return nil, err
 	}
-	c.Since = a.Since.N
+	if c.startFrom(a.Since); a.Given {
+		c.Good = a.Good
+	}
+	c.Lines = map[string]int{}
 	for _, s := range a.Suspects {
-		c.Suspects = append(c.Suspects, s.Path)
+		c.Suspects, c.Lines[s.Path] = append(c.Suspects, s.Path), s.Line
 	}
-	changes, _, err := snapshot.Compare(a.Good, a.Bad)
-	if err != nil {
-		return nil, err
-	}
-	for _, change := range changes {
-		if (outline.IsTest(change.Path) || path.Ext(change.Path) == ".rs") && !change.New.IsZero() {
-			if err := c.carryIfFailing(change, a.Failing.Test); err != nil {
-				return nil, err
-			}
+	wanted := carry.Wanted{Whole: also}
+	if a.Symptom == why.TestsFailed {
+		wanted.Tests, wanted.Files = a.Tests, a.Failing.Test.Files
+		if !a.Failing.Test.Broken {
+			c.Tests = a.Tests
 		}
 	}
-	return c, nil
+	return c, c.planCarrying(wanted, a.Good)
 }
 
-// carryIfFailing carries a changed test file back if it holds a failing test.
-func (c *Case) carryIfFailing(change snapshot.Change, test *timeline.Test) error {
-	var texts [2][]byte
-	for i, f := range []snapshot.File{change.Old, change.New} {
-		read, err := readTexts(c.DB, f)
-		if err != nil {
-			return err
-		}
-		texts[i] = bytes.Join(read, nil)
-	}
-	if !outline.IsTest(change.Path) {
-		// Rust keeps tests beside the code, which is carried only for a test that is new.
-		if slices.ContainsFunc(test.Failing, func(name string) bool {
-			declared := []byte("fn " + titleOf(name) + "()")
-			return bytes.Contains(texts[1], declared) && !bytes.Contains(texts[0], declared)
-		}) {
-			c.Carry, c.NewTest = append(c.Carry, change.Path), true
-		}
-		return nil
-	}
-	holds := slices.Contains(test.Files, change.Path)
-	c.NewTest = c.NewTest || holds && change.Old.IsZero()
-	for _, name := range test.Failing {
-		if title := []byte(titleOf(name)); len(title) > 0 && bytes.Contains(texts[1], title) {
-			holds, c.NewTest = true, c.NewTest || !bytes.Contains(texts[0], title)
-		}
-	}
-	if holds {
-		c.Carry = append(c.Carry, change.Path)
-	}
-	return nil
-}
-
-// titleOf returns the part of a test's name that its source spells out.
-func titleOf(name string) string {
-	for _, separator := range []string{"::", " > ", " › "} {
-		if i := strings.LastIndex(name, separator); i >= 0 {
-			name = name[i+len(separator):]
-		}
-	}
-	if i := strings.IndexAny(name, "/["); i > 0 {
-		name = name[:i]
-	}
-	return name
-}
-
-// OfCommand is the case of a command that fails, in the folder cwd, on a state
-// that it should not have failed on when the session began.
-func OfCommand(h *history.History, bad *history.State, command, cwd string) (*Case, error) {
+// OfCommand is the case of a command that fails, in the folder cwd, on a state that it should
+// not have failed on. It should pass on good or, if that is nil, when the session began.
+func OfCommand(h *history.History, good, bad *history.State, command, cwd string, also []string) (*Case, error) {
 	last := bad.Step
 	if last == nil {
 		steps, err := h.Steps(h.Session)
@@ -108,28 +61,76 @@ func OfCommand(h *history.History, bad *history.State, command, cwd string) (*Ca
 	if bad.Before && len(c.Steps) > 1 {
 		c.Steps = c.Steps[:len(c.Steps)-1]
 	}
-	c.Since = c.Steps[0].N
-	states, err := c.firstChain(nil)
+	c.startFrom(&c.Steps[0])
+	first := c.oldest()
+	if good != nil {
+		if c.Good, first = good.Snapshot, good.Snapshot; good.Step != nil {
+			c.startFrom(good.Step)
+		}
+	}
+	changes, _, err := snapshot.Compare(first, c.Bad)
 	if err != nil {
 		return nil, err
 	}
-	changes, _, err := snapshot.Compare(states[0].files, c.Bad)
 	// A script that was written to show the symptom is in no earlier state.
 	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>'\"", r) })
 	for _, change := range changes {
 		script := change.New.Mode == object.Executable || path.Ext(change.Path) == ".sh" || outline.LanguageOf(change.Path).IsCode()
 		if script && change.Old.IsZero() && slices.ContainsFunc(words, func(word string) bool { return path.Join(cwd, word) == change.Path }) {
-			c.Carry = append(c.Carry, change.Path)
+			also = append(also, change.Path)
 		}
 	}
-	return c, err
+	return c, c.planCarrying(carry.Wanted{Whole: also}, first)
+}
+
+func (c *Case) startFrom(step *timeline.Step) {
+	if c.Since = step.N; step.Session != c.Steps[0].Session {
+		c.SinceSession = step.Session
+	}
+}
+
+// oldest is the first state of the session that is still stored.
+func (c *Case) oldest() *snapshot.Snapshot {
+	for i := range c.Steps {
+		if state, err := snapshot.Load(c.DB, c.Steps[i].Snapshot); err == nil && !c.Steps[i].Snapshot.IsZero() {
+			return state
+		}
+	}
+	return c.Bad
+}
+
+// planCarrying works out what of the check the good state, or the session's first, lacks.
+func (c *Case) planCarrying(wanted carry.Wanted, good *snapshot.Snapshot) error {
+	set, err := carry.Plan(c.DB, c.Bad, wanted)
+	if err != nil {
+		return err
+	}
+	states := []*snapshot.Snapshot{good}
+	if c.Good == nil {
+		states = append(states, c.oldest())
+	}
+	for _, state := range states {
+		paths, err := set.Paths(state)
+		if err != nil {
+			return err
+		}
+		c.Carry = append(c.Carry, paths...)
+	}
+	slices.Sort(c.Carry)
+	c.Carry, c.CarryTo = slices.Compact(c.Carry), set.Onto
+	c.NewTest, err = set.IsNew(good)
+	return err
 }
 
 func newCase(h *history.History, last *timeline.Step, bad *snapshot.Snapshot) (*Case, error) {
-	session := timeline.At(h.Store, last.Session)
-	steps, err := h.Steps(session)
+	steps, err := h.Steps(timeline.At(h.Store, last.Session))
 	c := &Case{DB: h.Store.DB, Steps: history.Lineage(steps, last.N), Bad: bad}
+	c.Earlier = func() ([]timeline.Step, error) {
+		trail, err := why.Trail(h, last)
+		return slices.DeleteFunc(trail, func(s timeline.Step) bool { return s.Session == last.Session }), err
+	}
 	c.Revert = func(ctx context.Context, step *timeline.Step) (*snapshot.Snapshot, error) {
+		session := timeline.At(h.Store, step.Session)
 		o, err := revert.Request{Store: h.Store, Session: session}.Point(ctx, history.Point{Session: session, Step: step}, bad)
 		if _, conflict := errors.AsType[*revert.ConflictError](err); conflict {
 			return nil, errConflict

@@ -45,7 +45,7 @@ func Status(bad Run) Judge {
 		want = []string{number.ReplaceAllString(known[len(known)-1], "")}
 	}
 	return func(r Run) prove.Outcome {
-		said := lines(secret.MaskLines(r.Output))
+		said := lines(secret.Mask(r.Output))
 		same := len(want) == 0 && r.Exit == bad.Exit && (len(said) == 0) == (len(known) == 0) ||
 			len(want) > 0 && slices.ContainsFunc(said, func(line string) bool { return number.ReplaceAllString(line, "") == want[0] })
 		switch hidden := bad.Exit == 0; { // by a pipe, so that only the output tells
@@ -99,7 +99,7 @@ func Output(good, bad Run) Judge {
 	before, after := count(was), count(is)
 	differing := slices.DeleteFunc(slices.Concat(was, is), func(line string) bool { return before[line] == after[line] })
 	return func(r Run) prove.Outcome {
-		said := read(secret.MaskLines(r.Output))
+		said := read(secret.Mask(r.Output))
 		now := count(said)
 		like := func(record []string, counts map[string]int) bool {
 			if maps.Equal(before, after) { // only the order changed
