@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -12,15 +13,14 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/prove"
-	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/history"
-	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 )
 
 type proveFlags struct {
-	Prove    bool          `help:"Find the step by running the tests against past snapshots, in isolation."`
+	Prove    bool          `help:"Find the step by running the failing command against past snapshots, in isolation."`
 	Check    *string       `name:"run" placeholder:"CMD" help:"Prove with this shell line: exit status 0 is good, 125 skips, and others below 128 are bad."`
+	Carry    []string      `placeholder:"PATH" sep:"none" complete:"PATH" help:"Give every older state this file or folder as the bad state has it."`
 	Yes      bool          `short:"y" help:"Run the proof; without it, only preview."`
 	Copy     bool          `help:"Run in a temporary copy, even where an overlay would work."`
 	Network  bool          `help:"Let the command use the network."`
@@ -42,13 +42,16 @@ func (f *proveFlags) asked() (bool, error) {
 		return false, fail.Usage("--timeout must be above zero")
 	case f.Prove || f.Check != nil || f.Stop:
 		return true, nil
-	case f.Yes || f.Copy || f.Network || f.NoCache || f.Link != nil || f.Timeout > 0:
+	case f.Yes || f.Copy || f.Network || f.NoCache || f.Link != nil || f.Carry != nil || f.Timeout > 0:
 		return false, fail.Usage("those flags belong to a proof").Hint("add --prove")
 	}
 	return false, nil
 }
 
 func (c *whyCommand) prove(env *cli.Env) error {
+	if c.Check != nil && c.Test != "" {
+		return fail.Usage("--test does not go with --run, which is judged as a whole").Hint("pick the test in the command itself")
+	}
 	if c.Detached {
 		return c.proveDetached(env)
 	}
@@ -115,6 +118,16 @@ func (c *whyCommand) again(env *cli.Env, e *experiment, ambiguous bool) string {
 			words = append(words, []string{"--copy", "--network", "--no-cache"}[i])
 		}
 	}
+	for _, flag := range [][2]string{{"--test", c.Test}, {"--good", c.Good}, {"--expect", c.Expect}} {
+		if strings.HasPrefix(flag[1], "-") { // which would be taken for a flag
+			words = append(words, flag[0]+"="+flag[1])
+		} else if flag[1] != "" {
+			words = append(words, flag[:]...)
+		}
+	}
+	for _, path := range c.Carry {
+		words = append(words, "--carry", path)
+	}
 	for _, path := range c.Link {
 		words = append(words, "--link", path)
 	}
@@ -134,20 +147,18 @@ func (c *whyCommand) conduct(env *cli.Env, e *experiment, job prove.Job) error {
 	ctx, release := job.Stoppable(ctx)
 	defer release()
 
-	var recorded *timeline.Test
-	if e.answer != nil {
-		recorded = e.answer.Failing.Test
-	}
 	lab := prove.Lab{
-		Check: func(ctx context.Context, state *snapshot.Snapshot) (prove.Outcome, error) {
-			return e.check(ctx, state, recorded)
-		},
-		Cache: prove.OpenCache(e.history.Store, e.line, e.cwd, e.setup.Mode, e.options.Network, e.options.Link, recorded),
+		Check:  e.runner(e.line),
+		Narrow: e.runner(e.narrow),
+		Cache:  prove.OpenCache(e.history.Store, e.line, e.narrow, e.basis, e.cwd, e.setup.Mode, e.options.Network, e.options.Link, e.options.Shell, e.options.Head),
 		Progress: func(line string) {
 			if job.Note(line); !c.Detached {
 				env.Warnf("%s", line)
 			}
 		},
+	}
+	for _, row := range e.described() {
+		lab.Progress(fmt.Sprintf("%-10s %s", row[0], row[1]))
 	}
 	if c.NoCache {
 		lab.Cache.Forget()

@@ -8,14 +8,12 @@ import (
 
 	"timemachine/internal/agent/claude"
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/secret"
 	"timemachine/internal/cause/isolate"
 	"timemachine/internal/cause/prove"
 	"timemachine/internal/cause/why"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
-	"timemachine/internal/session/testrun"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 )
@@ -23,14 +21,15 @@ import (
 // experiment is a proof that is ready to run.
 type experiment struct {
 	*prove.Case
+	check
 	history *history.History
 	// answer is nil for --run.
 	answer *why.Answer
 	// badName is the bad state as other verbs take it.
-	badName            string
-	session, line, cwd string
-	options            isolate.Options
-	setup              *isolate.Setup
+	badName      string
+	session, cwd string
+	options      isolate.Options
+	setup        *isolate.Setup
 }
 
 func (c *whyCommand) prepare(env *cli.Env) (e *experiment, err error) {
@@ -42,7 +41,7 @@ func (c *whyCommand) prepare(env *cli.Env) (e *experiment, err error) {
 	if err != nil {
 		return nil, err
 	}
-	e.options = isolate.Options{Copy: c.Copy, Network: c.Network, Timeout: cmp.Or(c.Timeout, defaultTimeout)}
+	e.options.Copy, e.options.Network, e.options.Timeout = c.Copy, c.Network, cmp.Or(c.Timeout, defaultTimeout)
 	if e.options.Link, err = env.Paths(e.history.Store, c.Link); err != nil {
 		return nil, err
 	}
@@ -57,16 +56,23 @@ func (c *whyCommand) ofRun(env *cli.Env) (*experiment, error) {
 	}
 	input, err := claude.Adapter{}.Input(timeline.At(h.Store, a.Failing.Session), a.Failing)
 	if err != nil {
-		return nil, fail.Refused("%w", err).Hint("or give the check yourself: %s", fail.TM("why", fmt.Sprint(a.Failing.N), "--run", "COMMAND").In(a.Failing.Session))
+		return nil, fail.Refused("%w", err).Hint("or give the check yourself: %s", ownCheck(a.Failing))
 	}
 	line := claude.Adapter{}.Describe(a.Failing.Tool, input).Command
 	if line == "" {
 		return nil, fail.New("step %d has no command to run", a.Failing.N).Hint("give one with --run")
 	}
-	e := &experiment{history: h, answer: a, session: a.Failing.Session, line: line, cwd: a.Failing.Cwd}
+	e := &experiment{history: h, answer: a, session: a.Failing.Session, cwd: a.Failing.Cwd}
 	e.badName = e.name(a.Failing.N)
-	e.Case, err = prove.OfRun(h, a)
-	return e, err
+	e.options.Shell, e.options.Head = claude.Adapter{}.Shell(a.Failing), a.Failing.Head
+	also, err := c.carried(env, h, a.Bad)
+	if err != nil {
+		return nil, err
+	}
+	if e.Case, err = prove.OfRun(h, a, also); err != nil {
+		return nil, err
+	}
+	return e, e.derive(line)
 }
 
 func (c *whyCommand) ofCommand(env *cli.Env) (*experiment, error) {
@@ -74,7 +80,14 @@ func (c *whyCommand) ofCommand(env *cli.Env) (*experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &experiment{history: h, badName: history.Now, session: h.Session.ID, line: *c.Check}
+	e := &experiment{history: h, badName: history.Now, session: h.Session.ID}
+	e.line = *c.Check
+	e.judge = func(_ string, _ *snapshot.Snapshot, r isolate.Result) (prove.Outcome, error) {
+		return prove.JudgeExit(r.Exit)
+	}
+	if c.Expect != "" {
+		e.expect(c.Expect, nil)
+	}
 	if c.Step != "" {
 		if e.badName, err = env.Step(c.Step); err != nil {
 			return nil, err
@@ -91,8 +104,32 @@ func (c *whyCommand) ofCommand(env *cli.Env) (*experiment, error) {
 			e.cwd = rel
 		}
 	}
-	e.Case, err = prove.OfCommand(h, bad, e.line, e.cwd)
+	var good *history.State
+	if c.Good != "" {
+		if good, err = h.Resolve(context.Background(), c.Good); err != nil {
+			return nil, err
+		}
+	}
+	also, err := c.carried(env, h, bad.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	e.options.Head = bad.Head
+	e.Case, err = prove.OfCommand(h, good, bad, e.line, e.cwd, also)
 	return e, err
+}
+
+// carried gives the paths of --carry, which the bad state must have.
+func (c *whyCommand) carried(env *cli.Env, h *history.History, bad *snapshot.Snapshot) ([]string, error) {
+	paths, err := env.Paths(h.Store, c.Carry)
+	for _, path := range paths {
+		if path == "" {
+			return nil, fail.Usage("--carry names the whole project, which would make every state the bad one").Hint("name the files that the check needs")
+		} else if !bad.Has(path) {
+			return nil, fail.New("the bad state has no %q to carry back", path).Hint("check its spelling; an ignored file needs no --carry, since every run has today's")
+		}
+	}
+	return paths, err
 }
 
 // name is a step as other verbs take it.
@@ -102,35 +139,3 @@ func (e *experiment) name(n int) string {
 	}
 	return fmt.Sprint(n)
 }
-
-// check runs the command once. Without a recorded failure it judges by the exit status.
-func (e *experiment) check(ctx context.Context, state *snapshot.Snapshot, recorded *timeline.Test) (o prove.Outcome, err error) {
-	result, err := e.setup.Run(ctx, state, e.cwd, e.line)
-	for retries := 2; err == nil && result.Disturbed && retries > 0; retries-- {
-		result, err = e.setup.Run(ctx, state, e.cwd, e.line)
-	}
-	switch {
-	case err != nil:
-		// A state may lack the folder to run in, which says nothing about the others.
-		if dir, lookErr := state.Folder(e.cwd); lookErr == nil && !dir.Exists {
-			return prove.Outcome{Verdict: prove.Skip, Why: err.Error()}, nil
-		}
-		return o, &prove.Unproven{Reason: "cannot run here: " + err.Error()}
-	case result.Disturbed && e.setup.Mode == isolate.Copy:
-		return o, &prove.Unproven{Reason: "the real project kept changing during the runs, perhaps because the command reaches out of the copy; the timeline shows what changed"}
-	case result.Disturbed:
-		return o, &prove.Unproven{Reason: "the project's files kept changing during the runs; wait until they rest"}
-	case result.TimedOut:
-		o = prove.Outcome{Verdict: prove.Skip, Why: "it ran for over " + e.options.Timeout.String()}
-	case recorded == nil:
-		o, err = prove.JudgeExit(result.Exit)
-	default:
-		run := testrun.Run{Command: e.line, Cwd: e.cwd, Root: e.history.Store.Root, Output: result.Output, Exit: &result.Exit}
-		o = prove.JudgeTests(recorded, testrun.Read(run))
-	}
-	o.Output = result.Output
-	return o, err
-}
-
-// shownLine is the command without its secrets.
-func (e *experiment) shownLine() string { return secret.Mask(e.line) }
