@@ -199,9 +199,6 @@ func (e *experiment) runOnce(ctx context.Context, state *snapshot.Snapshot, line
 	return o, err
 }
 
-// shownLine is the command without its secrets.
-func (c *check) shownLine() string { return secret.Mask(c.line) }
-
 // described gives what will run as lines for a terminal, each a label and its text.
 func (c *check) described() (rows [][2]string) {
 	add := func(label, text string) {

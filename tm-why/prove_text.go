@@ -24,7 +24,10 @@ const (
 // proofReport is tm why's JSON with one of a preview, a proof, or why there is none.
 type proofReport struct {
 	*why.Report
-	Command  string        `json:"command"`
+	Command string `json:"command"`
+	// Narrowed is the command for only the failing tests, and Omitted what the recorded line had besides the check.
+	Narrowed string        `json:"narrowed,omitempty"`
+	Omitted  []string      `json:"omitted,omitempty"`
 	Mode     string        `json:"mode"`
 	Preview  *proofPreview `json:"preview,omitempty"`
 	Proof    *prove.Proof  `json:"proof,omitempty"`
@@ -37,50 +40,15 @@ type proofReport struct {
 	LockFiles []string `json:"lock_files,omitempty"`
 }
 
-type proofPreview struct {
-	Snapshots int      `json:"snapshots"`
-	Runs      int      `json:"runs"`
-	Notes     []string `json:"notes"`
-	Apply     string   `json:"apply"`
-}
-
 func (e *experiment) report() proofReport {
-	r := proofReport{Command: e.shownLine(), Mode: e.setup.Mode}
+	r := proofReport{Command: secret.Mask(e.line), Narrowed: secret.Mask(e.narrow), Mode: e.setup.Mode}
+	for _, part := range e.omitted {
+		r.Omitted = append(r.Omitted, secret.Mask(part))
+	}
 	if e.answer != nil {
 		r.Report = new(e.answer.Report())
 	}
 	return r
-}
-
-func (e *experiment) preview(env *cli.Env, apply string) error {
-	snapshots, runs, err := e.Estimate()
-	if err != nil {
-		return err
-	}
-	if env.JSON {
-		r := e.report()
-		r.Preview = &proofPreview{snapshots, runs, e.setup.Notes, apply}
-		return env.PrintJSON(r)
-	}
-	if e.answer != nil {
-		teller{Answer: e.answer, env: env, st: e.history.Store}.printRuns()
-		env.Printf("\n")
-	}
-	env.Printf("Would run  %s\n", env.Paint.Bold(words.Escape(e.shownLine())))
-	if e.cwd != "" {
-		env.Printf("in         %s\n", words.Escape(e.cwd))
-	}
-	env.Printf("against    %s, from step %d to %s\n", words.Count(snapshots, "snapshot"), e.Since, words.Escape(e.badName))
-	say(env, "runs       ", "up to %d to find the step if every state builds, then 3 or more to narrow and confirm it", runs)
-	if len(e.Carry) > 0 {
-		say(env, "carrying   ", "%s back to earlier states, which may take more runs", strings.Join(e.Carry, ", "))
-	}
-	env.Printf("isolation  %s\n", e.setup.Mode)
-	for _, note := range e.setup.Notes {
-		say(env, "  - ", "%s", note)
-	}
-	env.Printf("\nNothing was run. To run it: %s\n", words.Escape(apply))
-	return nil
 }
 
 // conclude prints the proofs, and why the other tests have none.
