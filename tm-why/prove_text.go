@@ -79,6 +79,10 @@ func (e *experiment) conclude(env *cli.Env, found *prove.Findings) error {
 		env.Printf("\n")
 		say(env, "", "%s changed, but every state was run with the dependencies that are installed today. A fault in a dependency would not show.", strings.Join(found.Locks, ", "))
 	}
+	if guard := e.setup.Guard(); guard != "" {
+		env.Printf("\n")
+		say(env, "", "%s", guard)
+	}
 	if p := r.Proof; p != nil {
 		env.Printf("\n%s\n", env.Paint.Dim(words.Count(p.Runs, "run")+" over "+words.Count(p.Snapshots, "snapshot")+", isolated by "+e.setup.Mode+"."))
 	}
