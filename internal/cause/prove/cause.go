@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -13,6 +14,8 @@ const maxNamed = 6
 type cause struct {
 	// chief is the part of one step, and others is the rest.
 	chief, others set
+	// checks is changes to tests without which the fault does not show. They are no part of it.
+	checks set
 	// together says that it passes without either, and not just that they cannot be run apart.
 	together bool
 	minimal  bool
@@ -20,59 +23,73 @@ type cause struct {
 	passing, failing set
 }
 
-// causes explains a removal. That the bad state passes without some hunks does not make
-// them the fault: they may only call it, or be the harmless half of a pair.
-func (s *search) causes(out set) ([]cause, error) {
+// causes explains a removal. led is hunks that were found only to lead to the fault.
+func (s *search) causes(out, led set) ([]cause, error) {
 	out, minimal := s.narrow(out)
 	steps := out.split(s.byStep)
 	if len(steps) > maxNamed {
 		return nil, s.within(out, "the states between a pass and the failure cannot be judged, and their changes could not be told apart")
 	}
-	c := cause{chief: steps[len(steps)-1], minimal: minimal, passing: s.rest(out), failing: s.withEarlier(out)}
+	// They all have to go. Those that bring the failure back by themselves are
+	// the likeliest, and if they have nothing to do with each other, each is a cause.
+	passing, chiefs := s.rest(out), steps
 	if len(steps) > 1 {
-		// They all have to go. The chief is one that brings the failure back by itself.
-		alone := slices.DeleteFunc(slices.Clone(steps), func(part set) bool { return s.with(union(c.passing, part)) != Fail })
-		if len(alone) == len(steps) && len(out.split(s.byGroup)) == len(steps) {
-			var each []cause
-			for _, part := range steps {
-				each = append(each, cause{chief: part, minimal: minimal, passing: c.passing, failing: s.withEarlier(union(c.passing, part))})
+		chiefs = slices.DeleteFunc(slices.Clone(steps), func(part set) bool { return s.with(union(passing, part)) != Fail })
+	}
+	if len(steps) > 1 && len(chiefs) == len(steps) && len(out.split(s.byGroup)) == len(steps) {
+		var each []cause
+		for _, part := range steps {
+			c, _, err := s.complete(cause{chief: part, minimal: minimal, passing: passing}, s.withLater(out.minus(part)))
+			if err != nil {
+				return nil, err
 			}
-			return each, nil
-		} else if len(alone) > 0 {
-			c.chief = alone[len(alone)-1]
+			each = append(each, c)
+		}
+		return each, nil
+	} else if len(chiefs) == 0 {
+		chiefs = slices.SortedStableFunc(slices.Values(steps), func(a, b set) int { return cmp.Compare(s.likelihood(a), s.likelihood(b)) })
+	}
+	chief := chiefs[len(chiefs)-1]
+	c, partners, err := s.complete(cause{chief: chief, others: out.minus(chief), minimal: minimal, passing: passing}, nil)
+	if led = union(led, out); err == nil && len(partners.minus(led)) > 0 {
+		if rest := c.failing.minus(s.withLater(out)); len(partners.minus(rest)) == 0 && s.with(rest) == Fail {
+			return s.causes(partners, led)
 		}
 	}
-	if c.others = out.minus(c.chief); s.with(out) == Fail {
-		return []cause{c}, nil
+	return []cause{c}, err
+}
+
+// complete adds what else the good state takes to fail, other than aside. That the bad state passes without
+// some hunks does not make them the fault: they may only call it, or be the harmless half of a pair.
+func (s *search) complete(c cause, aside set) (_ cause, partners set, err error) {
+	out := union(c.chief, c.others)
+	if c.failing = s.withEarlier(out); s.with(out) == Fail {
+		return c, nil, nil
 	}
-	partners, needed, err := s.partners(out)
+	partners, needed, err := s.partners(out, aside)
 	if err != nil {
-		return nil, err
+		return c, nil, err
+	}
+	// The failure begins with the last of them, but a test that shows a fault is not the fault.
+	for _, part := range union(c.chief, partners).split(s.byStep) {
+		if !s.onlyChecks(part) {
+			c.chief = part
+		}
 	}
 	all := union(out, partners, needed)
-	if len(partners) > 0 && len(s.withEarlier(partners).minus(out)) == len(s.withEarlier(partners)) && s.with(union(partners, needed)) == Fail && s.without(partners) == Pass {
-		return s.causes(partners) // what was taken out only led to the fault
+	if !s.onlyChecks(c.chief) {
+		c.checks = all.minus(c.chief).where(func(id int) bool { return s.onlyChecks(set{id}) })
 	}
-	if c.failing, c.together = s.withEarlier(all), len(partners) > 0; c.together {
-		// The failure begins with the last of them, but a test that shows a fault is not the fault.
-		parts := union(c.chief, partners).split(s.byStep)
-		c.chief = parts[len(parts)-1]
-		for _, part := range parts {
-			if !s.onlyChecks(part) {
-				c.chief = part
-			}
-		}
-	}
-	c.others = all.minus(c.chief)
-	return []cause{c}, nil
+	c.failing, c.others = s.withEarlier(all), all.minus(c.chief).minus(c.checks)
+	c.together = len(partners) > 0 && len(c.others.minus(needed)) > 0
+	return c, partners, nil
 }
 
 // partners finds what else the good state takes to fail with out: hunks without
 // which it passes too, and hunks without which it cannot be judged.
-func (s *search) partners(out set) (partners, needed set, err error) {
+func (s *search) partners(out, aside set) (partners, needed set, err error) {
 	base := s.withEarlier(out)
 	fails := func(some set) bool { return s.with(union(base, some)) == Fail }
-	var aside set
 attempts:
 	for range maxFaults {
 		more := s.rest(aside).minus(base)

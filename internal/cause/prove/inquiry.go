@@ -118,7 +118,7 @@ func (q *inquiry) attempt(others []string) ([]*Proof, error) {
 		if err != nil {
 			return nil, err
 		}
-		proof.Carried, proof.InCheck = slices.Compact(slices.Sorted(slices.Values(carried))), i == blamed
+		proof.Carried, proof.InCheck = slices.Compact(slices.Sorted(slices.Values(slices.Concat(carried, s.paths(c.checks))))), i == blamed
 		proofs = append(proofs, proof)
 	}
 	return proofs, nil
@@ -135,7 +135,7 @@ func (q *inquiry) explore(carry carrier) (*search, []cause, error) {
 		return nil, nil, err
 	}
 	s := &search{q, w, w.hints(q.Suspects, q.Lines)}
-	causes, err := s.causes(s.removal())
+	causes, err := s.causes(s.removal(), nil)
 	return s, causes, cmp.Or(q.err, err)
 }
 

@@ -14,6 +14,7 @@ import (
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
+	"timemachine/internal/testkit/short"
 )
 
 // world is a session whose check is simulated from the words in its files.
@@ -26,7 +27,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T, files ...string) *world {
-	w := &world{T: t, db: object.Open(t.TempDir())}
+	w := &world{T: t, db: object.Open(short.TempDir(t))}
 	w.ok(object.Init(w.db.Dir()))
 	empty, err := snapshot.Load(w.db, object.ID{})
 	w.ok(err)

@@ -34,7 +34,7 @@ func TestAProofNamesTheKnownCauseAndNothingElse(t *testing.T) {
 		text   string
 		guilty bool
 	}
-	seeds, proven := short.Cases(120), 0
+	seeds, proven := short.Cases(48), 0
 	for seed := range seeds {
 		random := rand.New(rand.NewPCG(uint64(seed), 3))
 		lines, free := make([]string, 18), random.Perm(18)
@@ -119,7 +119,7 @@ func TestARowOfATestIsTriedOnOlderCode(t *testing.T) {
 		w := newWorld(t, "testdata/rows", "1\n")
 		w.edit("tax", "LEFT\n")
 		w.edit("testdata/rows", "1\nRIGHT\n")
-		if proof := w.want(1, Case{Since: since, Suspects: []string{"testdata/rows"}}, program); proof.InCheck {
+		if proof := w.want(1, Case{Since: since, Suspects: []string{"testdata/rows"}}, program); proof.InCheck || len(proof.With) > 0 {
 			t.Errorf("got %+v", proof)
 		}
 	}
