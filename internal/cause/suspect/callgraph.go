@@ -12,8 +12,9 @@ import (
 // How much of the belief that code runs is carried across one link.
 const (
 	perCall   = 0.75
-	perMember = 0.2 // from a type to a method that nothing is seen to call
-	unrelated = 0.4 // to a name in a file that the caller does not import
+	perMember = 0.2  // from a type to a method that nothing is seen to call
+	unrelated = 0.4  // to a name in a file that the caller does not import
+	builtIn   = 0.15 // to a namesake of one of the language's own methods
 	faintest  = 0.01
 	// maxNamesakes is where a name stops saying anything.
 	maxNamesakes = 30
@@ -176,8 +177,11 @@ func (g *graph) meanings(d *outline.Definition, owner, name string, weight float
 			links = append(links, link{module.Definitions[0], weight})
 		}
 	}
-	if closest == elsewhere || closest == imported && owner != "" && f.Language != outline.Go && isBuiltIn(name) {
+	if closest == elsewhere {
 		weight *= unrelated
+	}
+	if closest < inScope && owner != "" && f.Language != outline.Go && isBuiltIn(name) {
+		weight *= builtIn
 	}
 	if len(best) <= maxNamesakes {
 		for _, to := range best {

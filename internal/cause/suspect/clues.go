@@ -59,15 +59,16 @@ func (j *judge) signatureClue(r *revision, e *edit) (best clue) {
 		if !changed || len(now) == 0 || e.NewStart >= now[len(now)-1].Line {
 			continue
 		}
-		points := 0.0
-		if strength, _ := j.reach(d); strength > 0 {
-			points = 40 * strength
+		strength, _ := j.reach(d)
+		found := clue{40 * strength, "the signature of " + d.Name + " changed"}
+		switch {
+		case j.Broken && (j.words[d.Name] || j.failingLinesUse(d.Name)):
+			found = clue{200, found.words + ", and the failing code calls it"}
+		case j.Broken && len(j.lines) == 0: // the error's place was cut off
+			found.points = 100
 		}
-		if j.Broken && (j.words[d.Name] || j.failingLinesUse(d.Name)) {
-			points = 200
-		}
-		if points > best.points {
-			best = clue{points, "the signature of " + d.Name + " changed, and the failing code calls it"}
+		if found.points > best.points {
+			best = found
 		}
 	}
 	return best

@@ -148,8 +148,10 @@ func (j *judge) discount(r *revision, e *edit) (float64, string) {
 		return 0.6, ""
 	case j.lacksValue() && j.besideCrash(r, e):
 		return 0.5, "the missing value does not seem to come from this change"
+	case j.Broken && len(j.tests) == 0:
+		return 1, ""
 	}
-	return 1, ""
+	return r.breadth(e), ""
 }
 
 // pointsInto returns a line from first to last that the output points at, or 0.

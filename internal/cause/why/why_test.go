@@ -145,6 +145,31 @@ func TestAnEditOnTheLineOfARunBreaksAndFixes(t *testing.T) {
 	}
 }
 
+func TestAHunkIsTracedToTheStepsThatMadeIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		versions []string
+		want     []string
+	}{
+		"moved by later edits": {[]string{"a\nB\nc\nd\n", "x\na\nB\nc\nd\n", "a\nB\nc\nd\n"}, []string{"s:1"}},
+		"a deletion":           {[]string{"a\nb\nc\nd\ne\n", "a\nc\nd\ne\n", "a\nc\nd\n"}, []string{"s:2"}},
+		"written twice":        {[]string{"a\nB\nc\nd\n", "a\nb\nc\nd\n", "a\nB\nc\nd\n"}, []string{"s:3"}},
+		"indented later":       {[]string{"a\nB\nc\nd\n", "a\n  B\nc\nd\n"}, []string{"s:1"}},
+		"only indented":        {[]string{"a\n  b\nc\nd\n"}, []string{"s:1"}},
+		"by two steps":         {[]string{"A\nB\nc\nd\n", "A\nB\nC\nd\n"}, []string{"s:1", "s:2"}},
+	} {
+		s := newSession(t, map[string]string{"a.txt": "a\nb\nc\nd\n"})
+		for _, text := range c.versions {
+			s.edit(map[string]string{"a.txt": text})
+		}
+		s.run("fail", nil)
+		a := s.explain(t, "")
+		must(0, a.Update(s.store))
+		if got := a.Report().Suspects[0].HunkSteps; !slices.Equal(got, c.want) {
+			t.Errorf("%s: %v, want %v", name, got, c.want)
+		}
+	}
+}
+
 // BenchmarkLongSession explains a failure after 2,000 edits to 200 files of
 // 300 lines, beside reading the timeline alone.
 func BenchmarkLongSession(b *testing.B) {
