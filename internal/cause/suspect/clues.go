@@ -34,7 +34,7 @@ func (j *judge) editClues(r *revision, e *edit) clues {
 			break
 		}
 	}
-	found = append(found, j.signatureClue(r, e), j.tokenClue(e.removed, "removes"), j.tokenClue(e.added, "adds"))
+	found = append(found, j.lockClue(r, e), j.signatureClue(r, e), j.tokenClue(e.removed, "removes"), j.tokenClue(e.added, "adds"))
 	if j.lacksValue() && (slices.ContainsFunc(e.added, isNothing) || slices.ContainsFunc(e.removed, func(t outline.Token) bool { return t.Is("return") })) {
 		found.add(45, "the failure is about a missing value, and the change can produce one")
 	}

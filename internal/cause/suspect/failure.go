@@ -162,8 +162,10 @@ func (s *locatedFailure) locate(p *project, printed string) []string {
 			return s.inNamedFolder(files)
 		}
 	}
-	if inDependency(printed) || strings.Contains(printed, "/rustc/") || strings.Contains(printed, "/lib/python") {
-		return nil
+	for _, foreign := range []string{"node_modules/", "site-packages/", "/pkg/mod/", "/.cargo/", "/rustc/", "/lib/python"} {
+		if strings.Contains(printed, foreign) {
+			return nil
+		}
 	}
 	longest := ""
 	for _, file := range p.byBase[path.Base(printed)] {
@@ -175,11 +177,6 @@ func (s *locatedFailure) locate(p *project, printed string) []string {
 		return nil
 	}
 	return []string{longest}
-}
-
-// inDependency reports whether text has the path of an installed package.
-func inDependency(text string) bool {
-	return slices.ContainsFunc([]string{"node_modules/", "site-packages/", "/pkg/mod/", "/.cargo/"}, func(folder string) bool { return strings.Contains(text, folder) })
 }
 
 // inNamedFolder prefers the files whose folder the command or the output names.

@@ -43,6 +43,8 @@ type judge struct {
 	inTests map[string]bool
 	// quoting has, by a file's name, the code under test that has it in a string.
 	quoting map[string][]*outline.Definition
+	// packages are the matches of installed in the output.
+	packages [][]string
 	// weighed keeps the clues about a definition, which may hold many edits.
 	weighed             map[*outline.Definition]clues
 	firstStep, lastStep int
@@ -51,6 +53,7 @@ type judge struct {
 func newJudge(p *project, s *locatedFailure, changes []Change) *judge {
 	j := &judge{locatedFailure: s, p: p, graph: newGraph(p, s), starts: s.tests, spread: map[string]int{}, inTests: map[string]bool{}}
 	j.quoting, j.weighed = map[string][]*outline.Definition{}, map[*outline.Definition]clues{}
+	j.packages = installed.FindAllStringSubmatch(s.Output, maxNamesakes)
 	if len(j.starts) == 0 {
 		j.starts = s.likely
 	}
@@ -254,9 +257,6 @@ func (j *judge) dataClues(file string) (found clues) {
 	}
 	if outline.IsLock(file) {
 		found.add(50, "it is a lock file, so the dependencies may have changed")
-		if inDependency(j.Output) {
-			found.add(50, "the failure passes through a dependency")
-		}
 	}
 	switch path.Base(file) {
 	case "go.mod", "package.json", "tsconfig.json", "pyproject.toml", "requirements.txt", "Cargo.toml", "Makefile":
