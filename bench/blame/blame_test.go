@@ -3,6 +3,8 @@
 package main
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -52,5 +54,43 @@ func TestUnrankedIsAMiss(t *testing.T) {
 	scores := []score{{recording: six, why: 0, baseline: 4}, {recording: six, why: 3, baseline: 6}}
 	if got, want := within(3, scores), "1 (50%) | 0 (0%) | 50%"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestGrade(t *testing.T) {
+	r := regression{fault: []string{"a.go:12"}, needs: []string{"b.go"}}
+	hunks := []hunk{{path: "a.go", from: 1, to: 3}, {path: "a.go", from: 10, to: 12}, {path: "b.go", from: 5, to: 5}}
+	for _, c := range []struct {
+		causes [][]int
+		want   string
+	}{
+		{nil, unproven},
+		{[][]int{{1}}, right},
+		{[][]int{{2, 1}}, right},
+		{[][]int{{0}}, wrong},
+		{[][]int{{2}}, wrong},
+		{[][]int{{1, 0}}, wrong},
+		{[][]int{{1}, {0}}, wrong},
+		{[][]int{{3}}, wrong}, // the step that added the test
+	} {
+		if got := r.grade(finding{Causes: c.causes}, hunks); got != c.want {
+			t.Errorf("%v is graded %s, want %s", c.causes, got, c.want)
+		}
+	}
+}
+
+func TestHunksAddUpToTheNewerRelease(t *testing.T) {
+	middle := strings.Repeat("same\n", 7)
+	d := compare(release{"a": []byte("1\n" + middle + "2\n"), "gone": []byte("x\n")}, release{"a": []byte("one\nmore\n" + middle + "two"), "new": []byte("y\n")})
+	if got, want := fmt.Sprint(d.hunks), "[a:1-2 a:10-10 gone:1-1 new:1-1]"; got != want {
+		t.Fatalf("the hunks are %s, want %s", got, want)
+	}
+	if got := string(d.text("a", d.hunks[1:])); got != "1\n"+middle+"two" {
+		t.Errorf("with only its second hunk, a is %q", got)
+	}
+	for _, path := range []string{"a", "gone", "new"} {
+		if got := d.text(path, d.hunks); !reflect.DeepEqual(got, d.newer[path]) {
+			t.Errorf("%s ends as %q, want %q", path, got, d.newer[path])
+		}
 	}
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
@@ -24,10 +25,14 @@ const (
 	javascript = "JavaScript"
 )
 
+// replayed is the set of real regressions.
+const replayed = "real"
+
 // project is a published package that ships its tests.
 type project struct {
 	set, language string
 	name, version string
+	folder        string            // in the cache, if not the last part of the name
 	command       string            // runs the tests
 	sources       string            // matches the files that may be edited
 	needs         []string          // npm packages that only the tests use
@@ -63,24 +68,25 @@ func inOneProcess(dir, except string) map[string]string {
 `, dir, except)}
 }
 
-func (p project) short() string { return filepath.Base(p.name) }
+func (p project) short() string { return cmp.Or(p.folder, filepath.Base(p.name)) }
 
 // random gives each stage of each project its own fixed sequence.
 func (p project) random(stage string) *rand.Rand {
 	return rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(p.name))), uint64(crc32.ChecksumIEEE([]byte(stage)))))
 }
 
-func choose(only string) (chosen []project, err error) {
-	known := []string{"tuning", "held-out"}
-	for _, p := range projects {
-		if known = append(known, p.short()); only == "" || only == p.set || only == p.short() {
-			chosen = append(chosen, p)
-		}
+func choose(only string) (planted []project, past []regression, err error) {
+	known := []string{"tuning", "held-out", replayed}
+	wanted := func(p project) bool {
+		known = append(known, p.short())
+		return only == "" || only == p.set || only == p.short()
 	}
-	if chosen == nil {
-		return nil, fmt.Errorf("there is no set or project %q; choose from %s", only, strings.Join(known, ", "))
+	planted = slices.DeleteFunc(slices.Clone(projects), func(p project) bool { return !wanted(p) })
+	past = slices.DeleteFunc(slices.Clone(regressions), func(r regression) bool { return !wanted(r.project()) })
+	if len(planted)+len(past) == 0 {
+		err = fmt.Errorf("there is no set or project %q; choose from %s", only, strings.Join(known, ", "))
 	}
-	return chosen, nil
+	return planted, past, err
 }
 
 func (b *bench) path(p project, names ...string) string {
@@ -98,9 +104,7 @@ func (b *bench) fetch(p project) {
 	try.Do(os.MkdirAll(dir, 0o755))
 	published := filepath.Join(dir, "node_modules", p.name)
 	if p.language == golang {
-		var module struct{ Dir string }
-		try.Do(json.Unmarshal(output(in(os.TempDir(), "go", "mod", "download", "-json", p.name+"@"+p.version)), &module))
-		published = module.Dir
+		published = download(p, p.version)
 	} else {
 		install := []string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", p.name + "@" + p.version}
 		output(in(dir, "npm", append(install, p.needs...)...))
@@ -109,10 +113,32 @@ func (b *bench) fetch(p project) {
 	for name, text := range p.add {
 		try.Do(os.WriteFile(filepath.Join(fresh, name), []byte(text), 0o644))
 	}
-	if p.language == golang {
+	if p.language == golang && p.set != replayed {
 		output(in(fresh, "go", "mod", "tidy"))
 	}
 	try.Do(os.Rename(fresh, b.path(p, "source")))
+}
+
+// download puts a Go module into the module cache, and gives its folder there.
+func download(p project, version string) string {
+	var module struct{ Dir string }
+	try.Do(json.Unmarshal(output(in(os.TempDir(), "go", "mod", "download", "-json", p.name+"@"+version)), &module))
+	return module.Dir
+}
+
+// release reads the project as it was published in a version.
+func (b *bench) release(p project, version string) release {
+	if p.language == golang {
+		return readRelease(download(p, version))
+	}
+	packed := b.path(p, p.name+"-"+version+".tgz")
+	if _, err := os.Stat(packed); err != nil {
+		output(in(b.path(p), "npm", "pack", p.name+"@"+version))
+	}
+	dir := try.Get(os.MkdirTemp(b.path(p), "unpacked"))
+	defer os.RemoveAll(dir)
+	output(in(dir, "tar", "xzf", packed, "--strip-components=1"))
+	return readRelease(dir)
 }
 
 // source returns the text of each file that may be edited.

@@ -9,8 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
-	"strings"
 
 	"timemachine/bench/try"
 	"timemachine/internal/session/timeline"
@@ -23,35 +23,41 @@ const session = "planted"
 type recording struct {
 	planted
 	Dir         string `json:"-"`
-	Command     string `json:"command"`
 	Passed      int    `json:"passing_step"`
 	CulpritStep int    `json:"culprit_step"`
 	Failed      int    `json:"failing_step"`
 	Output      string `json:"output"` // the failing run's, whole
 }
 
-func (b *bench) record(p project, n int, c planted) recording {
-	name := strconv.Itoa(n)
+// recorded returns the session kept under name, and records it first if need be.
+func (b *bench) recorded(p project, name string, steps func(*testkit.Scratch) recording) recording {
 	if b.again {
 		try.Do(os.RemoveAll(b.path(p, name)))
 	}
 	r := cached(b.path(p, name, "case.json"), func() recording {
-		progress("%s: recording case %d", p.short(), n)
+		progress("%s: recording case %s", p.short(), name)
 		s := b.checkout(p, name)
 		defer s.Close()
-		r := recording{planted: c, Command: p.command}
 		b.hook(s, "SessionStart", fields{"source": "startup"})
+		return steps(s)
+	})
+	r.Dir = b.path(p, name)
+	return r
+}
+
+func (b *bench) record(p project, n int, c planted) recording {
+	return b.recorded(p, strconv.Itoa(n), func(s *testkit.Scratch) recording {
+		r := recording{planted: c}
 		r.Passed, _ = b.test(s, p.command, timeline.OK)
 		for _, e := range c.Edits {
-			if step := b.edit(s, e); e.Path == c.Culprit {
+			text := e.apply(string(try.Get(os.ReadFile(filepath.Join(s.Project, e.Path)))))
+			if step := b.write(s, e.Path, []byte(text)); e.Path == c.Culprit {
 				r.CulpritStep = step
 			}
 		}
 		r.Failed, r.Output = b.test(s, p.command, timeline.Error)
 		return r
 	})
-	r.Dir = b.path(p, name)
-	return r
 }
 
 func (b *bench) command(s *testkit.Scratch, program string, args ...string) *exec.Cmd {
@@ -60,11 +66,11 @@ func (b *bench) command(s *testkit.Scratch, program string, args ...string) *exe
 	return cmd
 }
 
-// test runs the tests as a step, which must end as wanted.
-func (b *bench) test(s *testkit.Scratch, command string, want timeline.Status) (n int, text string) {
+// test runs the tests as a step, which must end in one of the wanted ways.
+func (b *bench) test(s *testkit.Scratch, command string, want ...timeline.Status) (n int, text string) {
 	out, err := b.command(s, "tm", "run", "--", command).CombinedOutput()
 	step := lastStep(s)
-	if step.Target != command || step.Status != want || step.SnapshotError != "" {
+	if step.Target != command || !slices.Contains(want, step.Status) || step.SnapshotError != "" {
 		try.Do(fmt.Errorf("in %s, %q was not recorded as %s (exit: %v); the last step is %+v\n%s", s.Project, command, want, fmt.Sprint(err), step, out))
 	}
 	return step.N, string(out)
@@ -79,12 +85,12 @@ func (b *bench) hook(s *testkit.Scratch, name string, event fields) {
 	output(cmd)
 }
 
-// edit makes e between the hooks of an Edit call.
-func (b *bench) edit(s *testkit.Scratch, e edit) (n int) {
-	path, id := filepath.Join(s.Project, e.Path), "toolu_"+strings.ReplaceAll(e.Path, "/", "_")
-	event := fields{"tool_name": "Edit", "tool_use_id": id, "tool_input": fields{"file_path": path, "old_string": e.Old, "new_string": e.New}}
+// write gives a file new text between the hooks of a Write call.
+func (b *bench) write(s *testkit.Scratch, name string, text []byte) (n int) {
+	path, id := filepath.Join(s.Project, name), fmt.Sprint("toolu_", lastStep(s).N)
+	event := fields{"tool_name": "Write", "tool_use_id": id, "tool_input": fields{"file_path": path, "content": string(text)}}
 	b.hook(s, "PreToolUse", event)
-	try.Do(os.WriteFile(path, []byte(e.apply(string(try.Get(os.ReadFile(path))))), 0o644))
+	put(s.Project, name, text)
 	event["tool_response"] = fields{"filePath": path}
 	b.hook(s, "PostToolUse", event)
 	// A hook exits 0 whatever happens, so only the timeline shows that it did its job.
