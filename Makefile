@@ -72,7 +72,7 @@ bench: build
 bench-host:
 	$(MAKE) host-test ARGS='-run NONE -bench Call -benchtime 1x'
 
-# Prints the ranking table of docs/dev/performance.md. Needs npm. For a part of it: make bench-blame ARGS='-only tuning -v'
+# Prints the tables of causes in docs/dev/performance.md. Needs npm. For a part: make bench-blame ARGS='-only tuning -v'
 bench-blame: build
 	$(GO_TEST) -tags bench ./bench/blame
 	go run -tags bench ./bench/blame -bin "$$BIN" $(ARGS)

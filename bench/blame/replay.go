@@ -103,7 +103,9 @@ func (t *tally) String() string {
 // replayAll prints the table of real regressions. The error says that the proof missed a target.
 func (b *bench) replayAll(chosen []regression) error {
 	ours, gits := &tally{grades: map[string]int{}}, &tally{grades: map[string]int{}}
-	fmt.Print("\n| Package | Good, bad, fixed | Hunks | `tm why --prove` | Runs | `git bisect run` | Runs |\n|---|---|---|---|---|---|---|\n")
+	if !b.prepare {
+		fmt.Print("\n| Package | Good, bad, fixed | Hunks | `tm why --prove` | Runs | `git bisect run` | Runs |\n|---|---|---|---|---|---|---|\n")
+	}
 	for _, r := range chosen {
 		p := r.project()
 		b.fetch(p)
