@@ -105,7 +105,9 @@ func (h history) confirm(r regression, change, fix diff) {
 	}
 	change.at(r.needs)
 	if takeOut(r.fault); h.check() != 0 && r.needs != nil {
-		takeOut(slices.Concat(r.fault, r.needs))
+		// A new file that the fault needs can stay, and other code may load it.
+		isNew := func(place string) bool { return change.older[strings.Split(place, ":")[0]] == nil }
+		takeOut(slices.Concat(r.fault, slices.DeleteFunc(slices.Clone(r.needs), isNew)))
 	}
 	expect(0, "without the fault")
 

@@ -66,7 +66,7 @@ var regressions = []regression{
 	{language: golang, name: "github.com/joho/godotenv", good: "v1.4.0", bad: "v1.5.0", fixed: "v1.5.1",
 		test:  added("TestTrailingNewlines", "godotenv_test.go", block{530, 575, 522}),
 		fault: []string{"parser.go", "godotenv.go:112"},
-		needs: []string{"godotenv.go:17", "godotenv.go:32", "godotenv.go:342", "godotenv_test.go", "cmd/godotenv/cmd.go"}},
+		needs: []string{"godotenv.go:17", "godotenv.go:32", "godotenv.go:335-345", "godotenv_test.go", "cmd/godotenv/cmd.go"}},
 	// A nil slice of structs became an empty one.
 	{language: golang, name: "github.com/caarlos0/env/v11", good: "v11.1.0", bad: "v11.2.0", fixed: "v11.2.1",
 		test:  added("TestIssue320", "env_test.go", block{2128, 2147, 2217}),
@@ -88,7 +88,7 @@ var regressions = []regression{
 	{language: javascript, name: "qs", good: "6.2.1", bad: "6.3.0", fixed: "6.5.0", packages: []string{tape, "iconv-lite@0.5.2"},
 		command: "node test/index.js",
 		test:    added("does not mutate the options argument", "test/stringify.js", block{587, 593, 537}),
-		fault:   []string{"lib/stringify.js:119"}, needs: []string{"lib/formats.js", "lib/stringify.js:1-50"}},
+		fault:   []string{"lib/stringify.js:119"}, needs: []string{"lib/formats.js", "lib/stringify.js:1-105", "lib/stringify.js:171"}},
 	// An object that appeared twice was taken for a cycle.
 	{language: javascript, name: "qs", good: "6.9.6", bad: "6.10.0", fixed: "6.10.1",
 		packages: forQs,
