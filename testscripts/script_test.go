@@ -99,7 +99,7 @@ func TestScripts(t *testing.T) {
 		Dir:                "testdata",
 		RequireUniqueNames: true,
 		Setup:              func(env *testscript.Env) error { return setup(env, bin) },
-		WorkdirRoot:        os.Getenv(foldingVariable),
+		WorkdirRoot:        foldingRoot(t),
 		Condition:          condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"hook": positive(1, hook), "call": positive(1, call), "bash": positive(1, bash),
@@ -115,6 +115,21 @@ func TestScripts(t *testing.T) {
 
 // foldingVariable names a folder for the scripts, on a disk that ignores letter case and Unicode form.
 const foldingVariable = "FOLDING_DISK"
+
+// foldingRoot is new each time, since testscript keeps the work folders there and would use them again.
+func foldingRoot(t *testing.T) string {
+	if os.Getenv(foldingVariable) == "" {
+		return ""
+	}
+	dir, err := os.MkdirTemp(os.Getenv(foldingVariable), "")
+	if err == nil {
+		err = os.Chmod(dir, 0o755) // some scripts become another user
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
 
 func condition(name string) (bool, error) {
 	switch name {
