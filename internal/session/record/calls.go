@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/ledger"
@@ -16,6 +17,7 @@ func (r *Recorder) begin(state *timeline.State, call timeline.Call, cwd string, 
 		return
 	}
 	call.Step.Turn = state.Turn
+	call.Step.Time = time.Now().UTC() // until it is written, which gives it the time of its end
 	todo.arriving = id
 	if r.divert(state, &call, cwd); call.Step.Worktree != "" {
 		todo.worktrees = []string{call.Step.Worktree}

@@ -4,7 +4,7 @@ import "strings"
 
 var dotnet = runner{
 	name: "dotnet", language: "dotnet", behind: "dotnet", read: readDotnet,
-	roll: rollDotnet, verbose: "--logger console;verbosity=normal", pick: pickDotnet, passesOn: "--",
+	roll: rollDotnet, verbose: "--logger=console;verbosity=normal", pick: pickDotnet, passesOn: "--",
 	alarms: []string{"  Failed Name [1 ms]", "Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2"},
 }
 
