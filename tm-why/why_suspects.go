@@ -7,6 +7,7 @@ import (
 
 	"timemachine/internal/base/linediff"
 	"timemachine/internal/base/words"
+	"timemachine/internal/cause/outline"
 	"timemachine/internal/cause/suspect"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
@@ -64,7 +65,9 @@ func (t teller) printSuspect(rank int, s suspect.Suspect, withHunk bool) {
 		return
 	}
 	printHunk(env, t.st.DB, s)
-	if len(authors) > 0 && authors[0].Standing != timeline.Undone && t.Fixed == nil && t.Flaky == nil {
+	// A new test may well be right, and only have shown an older fault.
+	newTest := t.Lacked != nil && outline.IsTest(s.Path)
+	if len(authors) > 0 && authors[0].Standing != timeline.Undone && !newTest && t.Fixed == nil && t.Flaky == nil {
 		t.suggest("   Take step "+t.name(authors[0])+" out with", "revert", t.arg(authors[0]))
 	}
 }
