@@ -29,6 +29,7 @@ type proofReport struct {
 	Narrowed string        `json:"narrowed,omitempty"`
 	Omitted  []string      `json:"omitted,omitempty"`
 	Mode     string        `json:"mode"`
+	Guarded  bool          `json:"guarded"`
 	Preview  *proofPreview `json:"preview,omitempty"`
 	Proof    *prove.Proof  `json:"proof,omitempty"`
 	Unproven string        `json:"unproven,omitempty"`
@@ -41,7 +42,7 @@ type proofReport struct {
 }
 
 func (e *experiment) report() proofReport {
-	r := proofReport{Command: secret.Mask(e.line), Narrowed: secret.Mask(e.narrow), Mode: e.setup.Mode}
+	r := proofReport{Command: secret.Mask(e.line), Narrowed: secret.Mask(e.narrow), Mode: e.setup.Mode, Guarded: e.setup.Guarded}
 	for _, part := range e.omitted {
 		r.Omitted = append(r.Omitted, secret.Mask(part))
 	}
