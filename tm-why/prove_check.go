@@ -146,7 +146,7 @@ func (e *experiment) judgeTests(run testrun.Run, recorded *timeline.Test) {
 				namesakes[[2]string{line, name}] = results.Of(name).Count
 			}
 		}
-		return prove.JudgeEach(recorded, results.Test, e.Tests, func(name string) bool {
+		return prove.JudgeEach(recorded, results, e.Tests, func(name string) bool {
 			of := results.Of(name)
 			if of.Fate == testrun.Unknown && !results.NamesPasses {
 				return results.Test.Verdict == timeline.Pass

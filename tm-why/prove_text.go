@@ -39,6 +39,7 @@ type proofReport struct {
 	Open   []*prove.Unproven `json:"open,omitempty"`
 	// LockFiles changed, though every state was run with today's dependencies.
 	LockFiles []string `json:"lock_files,omitempty"`
+	Runs      int      `json:"runs,omitempty"`
 }
 
 func (e *experiment) report() proofReport {
@@ -55,7 +56,7 @@ func (e *experiment) report() proofReport {
 // conclude prints the proofs, and why the other tests have none.
 func (e *experiment) conclude(env *cli.Env, found *prove.Findings) error {
 	r := e.report()
-	r.Proofs, r.Open, r.LockFiles = found.Proofs, found.Unproven, found.Locks
+	r.Proofs, r.Open, r.LockFiles, r.Runs = found.Proofs, found.Unproven, found.Locks, found.Runs
 	var status error
 	if len(found.Proofs) > 0 {
 		r.Proof = found.Proofs[0]

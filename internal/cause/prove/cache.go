@@ -63,7 +63,7 @@ func (c *Cache) put(id string, o Outcome) {
 	if c == nil || o.Verdict == Skip || slices.Contains(slices.Collect(maps.Values(o.Tests)), Skip) {
 		return
 	}
-	c.results[id] = cachedResult{Outcome{Verdict: o.Verdict, Failing: o.Failing, Tests: o.Tests}, time.Now()}
+	c.results[id] = cachedResult{Outcome{Verdict: o.Verdict, Failing: o.Failing, Tests: o.Tests, Errors: o.Errors}, time.Now()}
 	if data, err := json.Marshal(c.results); err == nil {
 		_ = disk.Publish(c.file, data)
 	}

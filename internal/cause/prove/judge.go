@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"timemachine/internal/session/testrun"
 	"timemachine/internal/session/timeline"
 )
 
@@ -25,17 +26,20 @@ func JudgeExit(exit int) (Outcome, error) {
 }
 
 // JudgeEach judges each of the tests by itself. passed says whether the run shows that a test ran and passed.
-func JudgeEach(recorded, run *timeline.Test, tests []string, passed func(test string) bool) Outcome {
+func JudgeEach(recorded *timeline.Test, results testrun.Results, tests []string, passed func(test string) bool) Outcome {
+	run := results.Test
 	o := JudgeTests(recorded, run)
 	if len(tests) == 0 || run == nil {
 		return o
 	}
-	o.Tests = map[string]Verdict{}
+	// A recorded message of several failures is cut, and does not say which test had which error.
+	several := len(recorded.Failing) > 1 || len(run.Failing) > 1
+	o.Tests, o.Errors = map[string]Verdict{}, map[string][]string{}
 	for _, test := range tests {
-		switch {
-		case slices.Contains(o.Failing, test):
-			o.Tests[test] = Fail
-		case !slices.Contains(run.Failing, test) && passed(test):
+		switch failed := slices.Contains(run.Failing, test); {
+		case slices.Contains(o.Failing, test), failed && several && (recorded.Broken || !run.Broken):
+			o.Tests[test], o.Errors[test] = Fail, errorKinds(results.Of(test).Message)
+		case !failed && passed(test):
 			o.Tests[test] = Pass
 		default:
 			o.Tests[test], o.Why = Skip, cmp.Or(o.Why, "the test did not run")
@@ -59,14 +63,24 @@ func JudgeTests(recorded, run *timeline.Test) Outcome {
 	if run.Broken != recorded.Broken || named && len(same) == 0 || (recorded.Broken || !named) && !sameError(recorded.Message, run.Message) {
 		return Outcome{Verdict: Skip, Why: "a different failure"}
 	}
-	// Where nothing is compiled, half-finished code fails inside the very same tests.
-	was, kinds := errorKinds(recorded.Message), errorKinds(run.Message)
-	if len(kinds) > 0 && recorded.Message != "" && !slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(was, kind) }) {
-		if i := slices.IndexFunc(kinds, func(kind string) bool { return len(was) > 0 || !strings.HasPrefix(kind, "Assertion") }); i >= 0 {
-			return Outcome{Verdict: Skip, Why: "a different failure: " + kinds[i]}
-		}
+	if kind := otherKind(errorKinds(recorded.Message), errorKinds(run.Message)); kind != "" && recorded.Message != "" {
+		return Outcome{Verdict: Skip, Why: "a different failure: " + kind}
 	}
 	return Outcome{Verdict: Fail, Failing: same}
+}
+
+// otherKind returns an error that makes a failure another than it was, or "".
+// Where nothing is compiled, half-finished code fails inside the very same tests.
+func otherKind(was, kinds []string) string {
+	if slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(was, kind) }) {
+		return ""
+	}
+	for _, kind := range kinds {
+		if len(was) > 0 || !strings.HasPrefix(kind, "Assertion") {
+			return kind
+		}
+	}
+	return ""
 }
 
 // errorKinds lists the exceptions, such as ReferenceError, and the panics that a message names.

@@ -54,6 +54,7 @@ type Findings struct {
 	Unproven []*Unproven
 	// Locks is the lock files that changed. Every state was run with today's dependencies all the same.
 	Locks []string
+	Runs  int
 }
 
 // Removal is what came of taking the step out of the bad state.
@@ -130,7 +131,7 @@ func Prove(ctx context.Context, c *Case, lab Lab) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, t := &Findings{}, &trials{Lab: lab, seen: map[trial]knownOutcome{}}
+	found, t := &Findings{}, &trials{Lab: lab, bad: c.Bad.ID, seen: map[trial]knownOutcome{}}
 	if found.Locks, err = lockFiles(states[0].files, c.Bad); err != nil {
 		return nil, err
 	}
@@ -164,6 +165,7 @@ func Prove(ctx context.Context, c *Case, lab Lab) (*Findings, error) {
 	if len(open) > 0 {
 		found.Unproven = append(found.Unproven, &Unproven{Tests: open, Reason: fmt.Sprintf("one proof makes at most %d searches; name a test with --test", maxInquiries)})
 	}
+	found.Runs = t.runs
 	for _, p := range found.Proofs {
 		p.Runs, p.Cached = t.runs, t.cached
 	}

@@ -26,6 +26,8 @@ type Outcome struct {
 	Failing []string `json:"failing,omitempty"`
 	// Tests has the verdict of each test in question. One that it lacks has Verdict.
 	Tests map[string]Verdict `json:"tests,omitempty"`
+	// Errors has the kinds of error, such as TypeError, that each failing test named.
+	Errors map[string][]string `json:"errors,omitempty"`
 	// Why explains a Skip.
 	Why    string `json:"-"`
 	Output string `json:"-"`
@@ -69,6 +71,7 @@ func (k trial) String() string { return fmt.Sprint(k.state, k.narrow) }
 // trials remembers what each gave.
 type trials struct {
 	Lab
+	bad          object.ID
 	seen         map[trial]knownOutcome
 	runs, cached int
 }
@@ -120,6 +123,13 @@ func (t *trials) run(ctx context.Context, key trial, state *snapshot.Snapshot, w
 	o, err := check(ctx, state)
 	if ctx.Err() != nil {
 		return o, context.Cause(ctx) // a run that was cut short has no verdict
+	}
+	if bad, known := t.seen[trial{t.bad, key.narrow}]; known {
+		for name, kinds := range o.Errors {
+			if kind := otherKind(bad.Errors[name], kinds); kind != "" && bad.of(name) == Fail {
+				o.Tests[name], o.Why = Skip, "a different failure: "+kind
+			}
+		}
 	}
 	if err == nil {
 		t.runs++
