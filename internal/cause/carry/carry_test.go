@@ -1,6 +1,7 @@
 package carry
 
 import (
+	"math/rand/v2"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -67,5 +68,33 @@ func TestOnto(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// Old states hold half-written files. Whatever they hold, a file that has the test already is left alone.
+func TestGraftTakesDamagedFiles(t *testing.T) {
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	random := rand.New(rand.NewPCG(1, 2))
+	damage := func(text []byte) string {
+		from := random.IntN(len(text))
+		return string(text[:from]) + string(text[min(len(text), from+random.IntN(60)):])
+	}
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range archive.Files {
+			for i := 0; i < 40 && len(f.Data) > 0; i++ {
+				p := newPart(f.Name, damage(f.Data))
+				for _, u := range p.all {
+					p.need(u)
+				}
+				graft(parse(f.Name, damage(f.Data)), p, nil)
+				if text := p.text(0, len(p.lines)); graft(parse(f.Name, text), p, nil) != text {
+					t.Fatalf("%s changed:\n%s\ninto:\n%s", f.Name, text, graft(parse(f.Name, text), p, nil))
+				}
+			}
+		}
 	}
 }
