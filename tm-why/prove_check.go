@@ -206,7 +206,7 @@ func (c *check) described() (rows [][2]string) {
 			rows = append(rows, [2]string{label, words.Escape(secret.Mask(text))})
 		}
 	}
-	add("run", c.line)
+	add("checking", c.line)
 	add("narrowed", c.narrow)
 	for _, part := range c.omitted {
 		add("without", part)
