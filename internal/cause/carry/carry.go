@@ -21,6 +21,8 @@ import (
 type Wanted struct {
 	// Tests are names as their runner prints them, and Files those that their failures name.
 	Tests, Files []string
+	// Lines has where the failures are, by file. They find a test whose runner names only its assertions.
+	Lines map[string][]int
 	// Whole is files and folders that go back as they are.
 	Whole []string
 }

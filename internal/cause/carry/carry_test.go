@@ -47,7 +47,8 @@ func TestOnto(t *testing.T) {
 				return s
 			}
 			old, bad, want := state("old/"), state("bad/"), state("want/")
-			set, err := Plan(db, bad, Wanted{Tests: strings.Split(strings.TrimSpace(string(archive.Comment)), "\n")})
+			set, err := Plan(db, bad, Wanted{Tests: strings.Split(strings.TrimSpace(string(archive.Comment)), "\n"),
+				Files: []string{"test/tape.js"}, Lines: map[string][]int{"test/tape.js": {4}}})
 			must(err)
 			got, err := set.Onto(old)
 			must(err)

@@ -41,9 +41,14 @@ func (s *Set) findTests(w Wanted) (holders []*part, err error) {
 			}
 			p := newPart(file, text)
 			for _, name := range missing {
-				for _, u := range p.testsNamed(name, round == 0) {
+				units, guessed := p.testsNamed(name, round == 0), false
+				if len(units) == 0 && round == 0 {
+					units = p.testsAt(w.Lines[file])
+					guessed = len(units) > 0
+				}
+				for _, u := range units {
 					p.need(u)
-					found[name] = true
+					found[name] = found[name] || !guessed // another file may still spell the name
 				}
 			}
 			if len(p.needed) > 0 {
@@ -107,6 +112,13 @@ func (p *part) testsNamed(name string, computed bool) []*unit {
 		}
 	}
 	return best
+}
+
+// testsAt finds the tests that hold one of some lines.
+func (p *part) testsAt(lines []int) []*unit {
+	return slices.DeleteFunc(slices.Clone(p.all), func(u *unit) bool {
+		return u.kind != test || !slices.ContainsFunc(lines, func(line int) bool { return u.from < line && line <= u.to })
+	})
 }
 
 // titleOf returns the part of a test's name that its source spells out.

@@ -35,7 +35,10 @@ func OfRun(h *history.History, a *why.Answer, also []string) (*Case, error) {
 	if a.Symptom == why.TestsFailed {
 		wanted.Tests, wanted.Files = a.Tests, a.Failing.Test.Files
 		if !a.Failing.Test.Broken {
-			c.Tests = a.Tests
+			c.Tests, wanted.Lines = a.Tests, map[string][]int{}
+			for _, at := range a.Failing.Test.Locations {
+				wanted.Lines[at.Path] = append(wanted.Lines[at.Path], at.Line)
+			}
 		}
 	}
 	return c, c.planCarrying(wanted, a.Good)
