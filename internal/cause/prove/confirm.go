@@ -14,7 +14,9 @@ import (
 const (
 	leastRuns    = 8
 	leastRepeats = 2
-	longRepeats  = 5
+	longRepeats  = 6
+	// shortSearch is the most passes and failures that a short search sees.
+	shortSearch = 5
 )
 
 // confirm repeats the runs that show a cause, and makes it a proof for those of the tests that they all agree on.
@@ -37,8 +39,13 @@ func (s *search) confirm(c cause, others []string) (*Proof, error) {
 	proof.Steps = slices.Compact(proof.Steps)
 
 	passing, failing := s.files(c.passing), s.files(c.failing)
-	repeats := leastRuns - len(s.asked)
-	if repeats < leastRepeats {
+	repeats, judged := max(leastRuns-len(s.asked), leastRepeats), 0
+	for id := range s.asked {
+		if s.seen[trial{id, s.alone}].of(s.test) != Skip {
+			judged++
+		}
+	}
+	if judged > shortSearch {
 		repeats = longRepeats
 	}
 	agree := func(o Outcome, want Verdict) {
@@ -62,6 +69,9 @@ func (s *search) confirm(c cause, others []string) (*Proof, error) {
 	}
 	// In this order, neither a check that alternates nor one that went bad for good gets through.
 	order := []*snapshot.Snapshot{failing, passing, passing, failing, failing, passing}
+	if s.alone && s.seen[trial{passing.ID, false}].of(s.test) != Pass {
+		order = order[1:] // the whole command did not repeat the pass
+	}
 	for _, state := range order[:min(len(order), max(repeats-(s.runs-before), 1))] {
 		what, want := "the failing state", Fail
 		if state == passing {

@@ -84,10 +84,16 @@ func (s *search) likelihood(some set) (most float64) {
 
 // removal returns hunks without which the bad state passes, though perhaps more than it takes.
 func (s *search) removal() set {
+	var cleared set
 	for _, id := range s.guesses[:min(len(s.guesses), maxGuesses)] {
-		if out, verdict := s.takeOut(nil, set{id}); verdict == Pass {
+		if cleared.has(id) {
+			continue
+		}
+		out, verdict := s.takeOut(nil, set{id})
+		if verdict == Pass {
 			return out
 		}
+		cleared = union(cleared, out)
 	}
 	// Where a failure begins need not be why it lasts: it may have been repaired, or be one of
 	// two. So each is set aside, and the search goes on in what is left until that passes.

@@ -186,3 +186,19 @@ func TestTheSearchGoesBackToWhereItLastWorked(t *testing.T) {
 		}
 	}
 }
+
+func TestHalfFinishedCodeFailsWithAnotherError(t *testing.T) {
+	w := newWorld(t)
+	w.edit("a", "HALF")
+	w.edit("a", "BUG")
+	found := w.find(Case{Tests: []string{"t"}}, Lab{Check: w.judging(func(text string) Outcome {
+		o := Outcome{Tests: map[string]Verdict{"t": failsIf(text != "hello\n")}}
+		if strings.Contains(text, "HALF") {
+			o.Errors = map[string][]string{"t": errorKinds("ReferenceError: sum is not defined")}
+		}
+		return o
+	})})
+	if len(found.Proofs) != 1 || found.Proofs[0].Step != 2 {
+		t.Errorf("got %s", told(found))
+	}
+}
