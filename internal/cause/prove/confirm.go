@@ -15,6 +15,8 @@ const (
 	leastRuns    = 8
 	leastRepeats = 2
 	longRepeats  = 6
+	// doubtedRepeats is for a check that failed where it should have passed, as a flaky one would.
+	doubtedRepeats = 10
 	// shortSearch is the most passes and failures that a short search sees.
 	shortSearch = 5
 )
@@ -48,6 +50,9 @@ func (s *search) confirm(c cause, others []string) (*Proof, error) {
 	if judged > shortSearch {
 		repeats = longRepeats
 	}
+	if s.doubted {
+		repeats = doubtedRepeats
+	}
 	agree := func(o Outcome, want Verdict) {
 		others = slices.DeleteFunc(slices.Clone(others), func(test string) bool { return o.of(test) != want })
 	}
@@ -64,15 +69,20 @@ func (s *search) confirm(c cause, others []string) (*Proof, error) {
 		agree(o, o.of(s.test))
 	}
 	var err error
+	beforeRevert := s.runs
 	if proof.Without, err = s.revert(c, proof); err != nil {
 		return nil, err
+	}
+	if proof.Without != Passes {
+		before += s.runs - beforeRevert // that run confirmed nothing
 	}
 	// In this order, neither a check that alternates nor one that went bad for good gets through.
 	order := []*snapshot.Snapshot{failing, passing, passing, failing, failing, passing}
 	if s.alone && s.seen[trial{passing.ID, false}].of(s.test) != Pass {
 		order = order[1:] // the whole command did not repeat the pass
 	}
-	for _, state := range order[:min(len(order), max(repeats-(s.runs-before), 1))] {
+	for i := range max(repeats-(s.runs-before), 1) {
+		state := order[i%len(order)]
 		what, want := "the failing state", Fail
 		if state == passing {
 			what, want = "the passing state", Pass

@@ -63,6 +63,7 @@ func (q *inquiry) findGood(carry carrier) (chain, error) {
 	if verdict == Pass {
 		return states, nil
 	}
+	q.doubted = q.doubted || verdict == Fail && !q.NewTest
 	if q.Good == nil {
 		if states, err = q.chainOf(nil, q.Steps, carry); err != nil {
 			return nil, err

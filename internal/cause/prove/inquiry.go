@@ -21,6 +21,8 @@ type inquiry struct {
 	test string
 	// alone says that the narrow command is used.
 	alone bool
+	// doubted says that the state that should pass failed.
+	doubted bool
 	// err ends the inquiry: once it is set, nothing more is run and every state is skipped.
 	err error
 	// asked has the states that were judged for this test.
