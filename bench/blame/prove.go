@@ -46,7 +46,7 @@ type proven struct {
 		Steps      []int
 		Files      []string
 	}
-	Runs            int
+	Runs            int `json:"-"`
 	Unproven, Error string
 }
 
@@ -58,8 +58,11 @@ func (b *bench) prove(r recording) (answer proven) {
 	if json.Unmarshal(out, &answer) != nil {
 		try.Do(fmt.Errorf("%s, in %s, gave no answer (exit: %v)\n%s", cmd, r.Dir, fmt.Sprint(err), &progress))
 	}
-	for _, proof := range answer.Proofs {
-		answer.Runs = max(answer.Runs, proof.Runs)
+	// They are counted as they are announced, which covers a search that ends without a proof.
+	answer.Runs = strings.Count("\n"+progress.String(), "\ntm: run ")
+	if len(answer.Proofs) > 0 && answer.Proofs[0].Runs != answer.Runs {
+		try.Do(fmt.Errorf("in %s, the proof claims %d runs and announced %d", r.Dir, answer.Proofs[0].Runs, answer.Runs))
 	}
+	put(r.Dir, "proof.log", append([]byte(progress.String()), out...))
 	return answer
 }

@@ -88,7 +88,7 @@ var regressions = []regression{
 	{language: javascript, name: "qs", good: "6.2.1", bad: "6.3.0", fixed: "6.5.0", packages: []string{tape, "iconv-lite@0.5.2"},
 		command: "node test/index.js",
 		test:    added("does not mutate the options argument", "test/stringify.js", block{587, 593, 537}),
-		fault:   []string{"lib/stringify.js:119"}, needs: []string{"lib/formats.js", "lib/stringify.js:1-105", "lib/stringify.js:171"}},
+		fault:   []string{"lib/stringify.js:119"}, needs: []string{"lib/formats.js", "lib/stringify.js:1-105", "lib/stringify.js:171", "test/stringify.js:460-538"}},
 	// An object that appeared twice was taken for a cycle.
 	{language: javascript, name: "qs", good: "6.9.6", bad: "6.10.0", fixed: "6.10.1",
 		packages: forQs,
