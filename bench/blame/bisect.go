@@ -15,11 +15,14 @@ import (
 	"timemachine/internal/testkit/testkit"
 )
 
-// careful is the script for git bisect run. It carries the test back, as a
-// patch or else as whole files, and exits 125 unless the test ran.
+// careful is the script for git bisect run. It carries the test back as a patch, or
+// else as a function at the end of its file, or else with the whole file. It exits 125 unless the test ran.
 const careful = `echo >>../runs
 trap 'git reset -q --hard' EXIT
-git apply --index -C1 ../test.patch || git checkout -q tested -- $(git diff --name-only tested^ tested)
+if git apply -C1 ../test.patch; then :
+elif grep -q "^+func $TEST(" ../test.patch; then sed -n '/^+++/d; s/^+//p' ../test.patch >>"$FILE"
+else git checkout -q tested -- "$FILE"
+fi
 `
 
 // alone judges only the test named $TEST.
