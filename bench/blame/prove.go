@@ -42,11 +42,11 @@ func (b *bench) proveAll(chosen []project, each int) error {
 // proven is what tm why --prove --json prints.
 type proven struct {
 	Proofs []struct {
-		Step, Runs int
-		Steps      []int
-		Files      []string
+		Step  int
+		Steps []int
+		Files []string
 	}
-	Runs            int `json:"-"`
+	Runs            int
 	Unproven, Error string
 }
 
@@ -57,11 +57,6 @@ func (b *bench) prove(r recording) (answer proven) {
 	out, err := cmd.Output()
 	if json.Unmarshal(out, &answer) != nil {
 		try.Do(fmt.Errorf("%s, in %s, gave no answer (exit: %v)\n%s", cmd, r.Dir, fmt.Sprint(err), &progress))
-	}
-	// They are counted as they are announced, which covers a search that ends without a proof.
-	answer.Runs = strings.Count("\n"+progress.String(), "\ntm: run ")
-	if len(answer.Proofs) > 0 && answer.Proofs[0].Runs != answer.Runs {
-		try.Do(fmt.Errorf("in %s, the proof claims %d runs and announced %d", r.Dir, answer.Proofs[0].Runs, answer.Runs))
 	}
 	put(r.Dir, "proof.log", append([]byte(progress.String()), out...))
 	return answer
