@@ -52,7 +52,7 @@ const tape = "tape@5.9.0"
 
 var forQs = []string{tape, "iconv-lite@0.5.2", "safer-buffer@2.1.2", "side-channel@1.1.0", "has-symbols@1.1.0", "for-each@0.3.5", "object-inspect@1.13.4"}
 
-// The cases and their labels were fixed before the proof was run on any of them.
+// Each case and its labels were fixed before the proof was run on it.
 var regressions = []regression{
 	// A pointer from a decode hook was dereferenced, and lost its methods.
 	{language: golang, name: "github.com/mitchellh/mapstructure", good: "v1.0.0", bad: "v1.1.1", fixed: "v1.1.2",
