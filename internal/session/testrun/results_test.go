@@ -68,7 +68,7 @@ func TestWhatBecameOfOneTest(t *testing.T) {
 		{"mocha-roll", "cart ships", Skipped, "", ""},
 		{"node-tap-fail", "prices one item", Passed, "", ""},
 		{"node-spec-fail", "prices one item", Passed, "", ""},
-		{"tap-fail", "ships", Skipped, "", ""},
+		{"tap-fail", "cart", Failed, "expected: 100", ""},
 		{"playwright-fail", "[api] › e2e/cart.spec.js › settles", Passed, "", ""},
 		{"playwright-fail", "[api] › e2e/cart.spec.js › cart › ships", Skipped, "", ""},
 		{"playwright-fail", "[api] › e2e/cart.spec.js › cart › multiplies (by quantity)", Failed, "Received: 50", "Received: 0"},

@@ -56,6 +56,7 @@ func readNodeTAP(r *report, lines []string) {
 				i++
 			}
 			if dashed && !containsAny(name, " # TODO", " # SKIP") {
+				name, _, _ = strings.Cut(name, " # time=") // node-tap's
 				readNodeFailure(r, name, lines[start:i+1], printed)
 			}
 			printed = nil

@@ -21,8 +21,9 @@ func readTAP(r *report, lines []string) {
 	}
 	var counts [Failed + 1]int
 	planned, plans, telling := 0, 0, false
+	var tests tapTests
 	for _, line := range lines {
-		switch result, isResult := parseTAP(line); {
+		switch result, isResult := tests.parse(line); {
 		case isResult && line[0] != ' ':
 			r.seen = true
 			counts[result.fate]++
@@ -53,6 +54,25 @@ type tapResult struct {
 	fate Fate
 }
 
+// tapTests names results by their test. tape prints a test's name as a comment,
+// and then results that have no dash and mostly share a stock message.
+type tapTests struct {
+	versioned bool
+	heading   string
+}
+
+func (t *tapTests) parse(line string) (tapResult, bool) {
+	t.versioned = t.versioned || strings.HasPrefix(line, "TAP version ")
+	if heading, ok := strings.CutPrefix(line, "# "); ok && t.versioned {
+		t.heading = strings.TrimSpace(heading)
+	}
+	result, ok := parseTAP(line)
+	if _, rest, _ := number(strings.TrimPrefix(strings.TrimPrefix(line, "not "), "ok ")); ok && t.heading != "" && line[0] != ' ' && !strings.HasPrefix(strings.TrimSpace(rest), "- ") {
+		result.name = t.heading
+	}
+	return result, ok
+}
+
 func parseTAP(line string) (tapResult, bool) {
 	text, bad := strings.CutPrefix(strings.TrimSpace(line), "not ")
 	if text != "ok" && !strings.HasPrefix(text, "ok ") || strings.HasPrefix(text, "ok  \t") { // the last is go's
@@ -78,8 +98,9 @@ func unescapeTAP(name string) string {
 }
 
 func rollTAP(lines []string, note noter) {
+	var tests tapTests
 	for _, line := range lines {
-		if result, ok := parseTAP(line); ok && result.fate != Failed {
+		if result, ok := tests.parse(line); ok && result.fate != Failed {
 			note(result.name, result.fate)
 		}
 	}
