@@ -38,7 +38,8 @@ func (d *distiller) choose() error {
 		case p.role == edits:
 			p.keep = d.feeds(p, check)
 		case p.role == unknown && !sameProgram(p, check):
-			return d.unclear(p, "may be an edit, or something that the check needs")
+			// If the step changed files, this may be what did, and the snapshot has its result.
+			p.keep = !d.Changed
 		default:
 			p.keep = p.role != aside && (p.role != lints || !d.Linted)
 		}
@@ -67,7 +68,7 @@ func (d *distiller) keepCheck(p *piece) error {
 	for _, c := range p.commands {
 		r := d.roleOf(c, p.stmt)
 		// What takes the check's output, as tee does, makes no edit.
-		if r == edits && !p.pipesInto(c) || r == unknown && p.role == tests {
+		if r == edits && !p.pipesInto(c) || r == unknown && p.role == tests && d.Changed {
 			return d.unclear(p, "mixes the check with what may be an edit")
 		}
 	}

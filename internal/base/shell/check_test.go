@@ -56,7 +56,8 @@ func TestCheckOf(t *testing.T) {
 		{"for f in a b; do sed -i s/a/b/ $f; done; pytest", "pytest"},
 		{"for i in 1 2; do pytest; done", ""},
 		{"node server.js & sleep 1; npm test", ""},
-		{"python fix.py && pytest", refused},
+		{"python fix.py && pytest", "pytest"},
+		{"sed -i s/a/b/ a && ./build.sh && pytest", "./build.sh && pytest"},
 		{"git stash && pytest; git stash pop", refused},
 		{"pytest | tail && mv a.bak a", refused},
 		{"for v in 1 2; do sed -i s/a/$v/ a; pytest; done", refused},
@@ -65,6 +66,10 @@ func TestCheckOf(t *testing.T) {
 		{"patch < p || pytest", refused},
 		{"pytest (", refused},
 	})
+	try(Purpose{IsTest: isTest, Locate: locate}, [][2]string{
+		{"./prepare && pytest | tail", "./prepare && pytest"},
+		{"for i in 1 2; do ./seed $i; pytest; done", ""},
+	})
 	try(Purpose{Changed: true, Locate: locate}, [][2]string{
 		{"go vet ./... && go build ./... 2>&1 | head", ""},
 		{"sed -i s/a/b/ a.js && node cli.js | tail -1", "node cli.js | tail -1"},
@@ -72,7 +77,7 @@ func TestCheckOf(t *testing.T) {
 		{"node cli.js > /tmp/out; cat /tmp/out", ""},
 		{"node cli.js | tee out.txt", ""},
 		{"echo x > a && grep -q y a", "grep -q y a"},
-		{"node fix.js && node cli.js", refused},
+		{"node fix.js && node cli.js", "node cli.js"},
 		{"(sed -i s/a/b/ a.js; node cli.js) | tail", refused},
 		{"sed -i s/a/b/ a.js", refused},
 	})

@@ -92,7 +92,8 @@ func roleOf(words []string) role {
 		goal == "check" && name != "make", name == "tsc" && given("--noEmit"), name == "node" && given("--check"):
 		return lints
 	case among(goal, "build compile generate clean all"), among(name, "make gmake") && (verb == "" || among(args[0], "-C -j")),
-		among(name, "tsc cmake ninja meson cc gcc g++ c++ clang clang++ javac rustc esbuild webpack rollup configure"), verb == "build" && !strings.Contains(words[0], "/"):
+		among(name, "tsc cmake ninja meson cc gcc g++ c++ clang clang++ javac rustc esbuild webpack rollup configure"), verb == "build" && !strings.Contains(words[0], "/"),
+		among(name, "build.sh compile.sh setup.sh"), among(name, "sh bash") && among(path.Base(verb), "build.sh compile.sh setup.sh"):
 		return builds
 	}
 	return unknown

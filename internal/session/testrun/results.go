@@ -105,7 +105,8 @@ func (all Results) passedAlone(name string) bool {
 // testKey is the same for each way in which a runner's reporters spell one test.
 func testKey(name string) string {
 	name, _, _ = secret.MaskHead(strings.TrimSpace(name), maxName)
-	return spaced(name)
+	// Older stores hold Node's names with TAP's escapes.
+	return spaced(strings.ReplaceAll(name, `\`, ""))
 }
 
 // spaced joins a test's name to those of its suites with spaces alone.
