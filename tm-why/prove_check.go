@@ -30,6 +30,8 @@ type check struct {
 	bad   string
 	// twice says that each run is made again, since output often varies by itself.
 	twice bool
+	// seconds counts those second runs, which the search does not see.
+	seconds int
 	// basis is all else that a verdict depends on.
 	basis any
 }
@@ -39,6 +41,17 @@ func (e *experiment) derive(recorded string) error {
 	a, root := e.answer, e.history.Store.Root
 	run := testrun.Run{Cwd: e.cwd, Root: root}
 	purpose := shell.Purpose{Changed: a.Failing.FilesTotal > 0, Locate: e.locate}
+	steps, err := e.history.Steps(timeline.At(e.history.Store, a.Failing.Session))
+	if err != nil {
+		return err
+	}
+	purpose.Others = func(yield func(string, bool) bool) {
+		for _, step := range steps {
+			if step.N != a.Failing.N && !yield(why.Command(&step), step.FilesTotal > 0) {
+				return
+			}
+		}
+	}
 	if a.Symptom == why.TestsFailed {
 		purpose.Linted = len(e.Tests) > 0
 		purpose.IsTest = func(words []string) bool {
@@ -166,6 +179,7 @@ func (e *experiment) runner(line string) func(context.Context, *snapshot.Snapsho
 		if err != nil || !e.twice || o.Verdict == prove.Skip {
 			return o, err
 		}
+		e.seconds++
 		again, err := e.runOnce(ctx, state, line)
 		if err == nil && again.Verdict != o.Verdict {
 			err = &prove.Unproven{Output: again.Output, Reason: "the output varies by itself: it differed between two runs on the same files"}

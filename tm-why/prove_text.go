@@ -55,6 +55,10 @@ func (e *experiment) report() proofReport {
 
 // conclude prints the proofs, and why the other tests have none.
 func (e *experiment) conclude(env *cli.Env, found *prove.Findings) error {
+	found.Runs += e.seconds
+	for _, p := range found.Proofs {
+		p.Runs = found.Runs
+	}
 	r := e.report()
 	r.Proofs, r.Open, r.LockFiles, r.Runs = found.Proofs, found.Unproven, found.Locks, found.Runs
 	var status error

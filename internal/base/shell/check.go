@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ type Purpose struct {
 	Linted bool
 	// Changed says that the line changed the project's files.
 	Changed bool
+	// Others is the other lines on record, each with whether it changed files.
+	Others iter.Seq2[string, bool]
 	// Locate takes a path that is absolute, or from where the line began.
 	Locate func(path string) Place
 }

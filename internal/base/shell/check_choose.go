@@ -38,13 +38,41 @@ func (d *distiller) choose() error {
 		case p.role == edits:
 			p.keep = d.feeds(p, check)
 		case p.role == unknown && !sameProgram(p, check):
-			// If the step changed files, this may be what did, and the snapshot has its result.
-			p.keep = !d.Changed
+			p.keep = !d.seenToEdit(p)
 		default:
 			p.keep = p.role != aside && (p.role != lints || !d.Linted)
 		}
 	}
 	return nil
+}
+
+// seenToEdit reports whether the record speaks against running an unknown program on older files:
+// it ran in a line whose changes no other edit explains, or only in lines that changed files.
+func (d *distiller) seenToEdit(p *piece) bool {
+	hasEdit := func(commands []Command) bool {
+		return slices.ContainsFunc(commands, func(c Command) bool {
+			return roleOf(c.Words) == edits || roleOf(c.Words) == looks && len(written(c)) > 0
+		})
+	}
+	if d.Changed && !hasEdit(Commands(d.line)) {
+		return true
+	}
+	harmless := !d.Changed
+	if d.Others != nil {
+		for line, changed := range d.Others {
+			commands := Commands(line)
+			if !slices.ContainsFunc(commands, func(c Command) bool {
+				return slices.ContainsFunc(p.commands, func(own Command) bool { return roleOf(own.Words) == unknown && slices.Equal(own.Words, c.Words) })
+			}) {
+				continue
+			}
+			if changed && !hasEdit(commands) {
+				return true
+			}
+			harmless = harmless || !changed
+		}
+	}
+	return !harmless
 }
 
 func (d *distiller) lastOf(roles ...role) int {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -69,6 +70,12 @@ func TestCheckOf(t *testing.T) {
 	try(Purpose{IsTest: isTest, Locate: locate}, [][2]string{
 		{"./prepare && pytest | tail", "./prepare && pytest"},
 		{"for i in 1 2; do ./seed $i; pytest; done", ""},
+	})
+	others := maps.All(map[string]bool{"./fix": true, "./gen && pytest": false, "sed -i s/a/b/ a; ./gen": true})
+	try(Purpose{IsTest: isTest, Others: others, Locate: locate}, [][2]string{{"./fix && ./gen && pytest", "./gen && pytest"}})
+	try(Purpose{IsTest: isTest, Others: others, Changed: true, Locate: locate}, [][2]string{
+		{"echo a > b && ./gen && ./new && pytest", "./gen && pytest"},
+		{"./gen && pytest", "pytest"},
 	})
 	try(Purpose{Changed: true, Locate: locate}, [][2]string{
 		{"go vet ./... && go build ./... 2>&1 | head", ""},
