@@ -34,11 +34,20 @@ func (a *Answer) lookBack(ctx context.Context, h *history.History, q Question) (
 		return err
 	}
 	lacks, err := suspect.LacksTests(h.Store.DB, a.Good, a.Bad, a.failure())
-	if err != nil || !lacks {
+	if err != nil || !lacks && !skippedMore(a.Since.Test, a.Failing.Test) {
 		return err
 	}
 	a.Lacked, a.Passed = a.Since, false
 	return a.compareWith(ctx, h, a.firstOf(a.Lacked.Session))
+}
+
+// skippedMore reports whether the counts say that a pass skipped the tests that fail now:
+// it skipped at least that many more, and passed no more than the failing run did.
+func skippedMore(pass, failing *timeline.Test) bool {
+	if pass == nil || slices.Contains([]*int{pass.Passed, pass.Skipped, failing.Passed, failing.Failed, failing.Skipped}, nil) {
+		return false
+	}
+	return *failing.Failed > 0 && *pass.Skipped-*failing.Skipped >= *failing.Failed && *pass.Passed <= *failing.Passed
 }
 
 // lastWell is the place in the trail of the last run without the symptom, or -1.
