@@ -40,7 +40,7 @@ type check struct {
 func (e *experiment) derive(recorded string) error {
 	a, root := e.answer, e.history.Store.Root
 	run := testrun.Run{Cwd: e.cwd, Root: root}
-	purpose := shell.Purpose{Changed: a.Failing.FilesTotal > 0, Locate: e.locate}
+	purpose := shell.Purpose{Changed: a.Failing.FilesTotal > 0, Succeeded: a.Symptom == why.OutputChanged, Locate: e.locate}
 	steps, err := e.history.Steps(timeline.At(e.history.Store, a.Failing.Session))
 	if err != nil {
 		return err
@@ -67,6 +67,9 @@ func (e *experiment) derive(recorded string) error {
 	derived, err := shell.CheckOf(recorded, purpose)
 	if err != nil {
 		return fail.Refused("it is not clear what of step %d to run on older files: %s", a.Failing.N, secret.Mask(err.Error())).Hint("give the check yourself: %s", ownCheck(a.Failing))
+	}
+	if err := e.rewind(derived); err != nil {
+		return err
 	}
 	e.line, e.omitted = derived.Line, derived.LeftOut
 	bad := printedBy(a.Failing)
@@ -118,15 +121,23 @@ func (e *experiment) nameOf(step *timeline.Step) string {
 	return fmt.Sprint(step.N)
 }
 
-// locate says whether snapshots hold a path that the recorded line names.
-func (e *experiment) locate(name string) shell.Place {
+// fromRoot places a path that the recorded line names.
+func (e *experiment) fromRoot(name string) (rel string, inside bool) {
 	if !filepath.IsAbs(name) {
 		if name = filepath.Join(e.cwd, name); !filepath.IsAbs(name) {
 			name = filepath.Join(e.history.Store.Root, name)
 		}
 	}
-	rel, inside := e.history.Store.Rel(store.Resolve(name))
-	if !inside && store.Resolve(name) != e.history.Store.Root {
+	if name = store.Resolve(name); name == e.history.Store.Root {
+		return "", true
+	}
+	return e.history.Store.Rel(name)
+}
+
+// locate says whether snapshots hold a path that the recorded line names.
+func (e *experiment) locate(name string) shell.Place {
+	rel, inside := e.fromRoot(name)
+	if !inside {
 		return shell.Outside
 	}
 	if gap, err := e.Bad.Coverage().Gap(rel, true); err == nil && gap == snapshot.Ignored && !e.Bad.Has(rel) {

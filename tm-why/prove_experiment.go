@@ -25,6 +25,8 @@ type experiment struct {
 	history *history.History
 	// answer is nil for --run.
 	answer *why.Answer
+	// also has the paths of --carry.
+	also []string
 	// badName is the bad state as other verbs take it.
 	badName      string
 	session, cwd string
@@ -65,11 +67,10 @@ func (c *whyCommand) ofRun(env *cli.Env) (*experiment, error) {
 	e := &experiment{history: h, answer: a, session: a.Failing.Session, cwd: a.Failing.Cwd}
 	e.badName = e.name(a.Failing.N)
 	e.options.Shell, e.options.Head = claude.Adapter{}.Shell(a.Failing), a.Failing.Head
-	also, err := c.carried(env, h, a.Bad)
-	if err != nil {
+	if e.also, err = c.carried(env, h, a.Bad); err != nil {
 		return nil, err
 	}
-	if e.Case, err = prove.OfRun(h, a, also); err != nil {
+	if e.Case, err = prove.OfRun(h, a, e.also); err != nil {
 		return nil, err
 	}
 	return e, e.derive(line)

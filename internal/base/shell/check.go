@@ -30,6 +30,8 @@ type Purpose struct {
 	Linted bool
 	// Changed says that the line changed the project's files.
 	Changed bool
+	// Succeeded says that the check did, so that what follows its && ran.
+	Succeeded bool
 	// Others is the other lines on record, each with whether it changed files.
 	Others iter.Seq2[string, bool]
 	// Locate takes a path that is absolute, or from where the line began.
@@ -41,6 +43,8 @@ type Check struct {
 	Line string
 	// LeftOut has the first line of each part that is gone.
 	LeftOut []string
+	// Early and Late are the paths that those parts may have changed, before the check and after it.
+	Early, Late []string
 }
 
 // CheckOf leaves a line's edits out, since they would change every version alike.
@@ -62,7 +66,7 @@ func CheckOf(line string, p Purpose) (Check, error) {
 	}
 	var out strings.Builder
 	err := syntax.NewPrinter(syntax.SingleLine(!strings.Contains(line, "<<"))).Print(&out, file)
-	return Check{Line: strings.TrimSpace(out.String()), LeftOut: d.leftOut}, err
+	return Check{Line: strings.TrimSpace(out.String()), LeftOut: d.leftOut, Early: d.early, Late: d.late}, err
 }
 
 // piece is a pipeline or a single command: what is kept or left out as one.
@@ -79,11 +83,12 @@ type piece struct {
 type distiller struct {
 	Purpose
 	walker
-	line    string
-	pieces  []*piece
-	byStmt  map[*syntax.Stmt]*piece
-	leftOut []string
-	err     error
+	line        string
+	pieces      []*piece
+	byStmt      map[*syntax.Stmt]*piece
+	leftOut     []string
+	early, late []string
+	err         error
 }
 
 func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }

@@ -30,9 +30,8 @@ func (d *distiller) choose() error {
 		case p.role == looks:
 			p.keep = d.IsTest == nil && (i > last || p.needs == nil || p.needs.keep)
 		case i > last:
-			// The snapshot was taken after it, so it may not have the files that were checked.
-			if p.role >= edits && !p.skippedAfter(check) && (p.role == edits && d.reach(p) == Covered || p.role == unknown && d.Changed) {
-				return d.unclear(p, "may have changed the files after they were checked")
+			if d.Succeeded || !p.skippedAfter(check) {
+				d.late = append(d.late, d.changes(p)...)
 			}
 			p.keep = d.IsTest == nil && p.role == prepares
 		case p.role == edits:
@@ -41,6 +40,9 @@ func (d *distiller) choose() error {
 			p.keep = !d.seenToEdit(p)
 		default:
 			p.keep = p.role != aside && (p.role != lints || !d.Linted)
+		}
+		if i < last && !p.keep {
+			d.early = append(d.early, d.changes(p)...)
 		}
 	}
 	return nil
@@ -122,6 +124,11 @@ func (d *distiller) keepScript(p *piece, word *syntax.Word, script string) error
 	}
 	word.Parts = []syntax.WordPart{&syntax.Lit{ValuePos: word.Pos(), ValueEnd: word.End(), Value: QuoteForSh(check.Line)}}
 	d.leftOut = append(d.leftOut, check.LeftOut...)
+	early, late := under(p.commands[0].Dir, check.Early), under(p.commands[0].Dir, check.Late)
+	if slices.ContainsFunc(d.pieces[slices.Index(d.pieces, p)+1:], func(next *piece) bool { return next.role == tests }) {
+		early, late = append(early, late...), nil
+	}
+	d.early, d.late = append(d.early, early...), append(d.late, late...)
 	return nil
 }
 

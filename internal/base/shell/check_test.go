@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -59,8 +60,6 @@ func TestCheckOf(t *testing.T) {
 		{"node server.js & sleep 1; npm test", ""},
 		{"python fix.py && pytest", "pytest"},
 		{"sed -i s/a/b/ a && ./build.sh && pytest", "./build.sh && pytest"},
-		{"git stash && pytest; git stash pop", refused},
-		{"pytest | tail && mv a.bak a", refused},
 		{"for v in 1 2; do sed -i s/a/$v/ a; pytest; done", refused},
 		{"for v in 1 2; do echo $v > a; pytest; done", refused},
 		{"for v in 1 2; do cat $v > a; pytest; done", refused},
@@ -71,6 +70,20 @@ func TestCheckOf(t *testing.T) {
 		{"./prepare && pytest | tail", "./prepare && pytest"},
 		{"for i in 1 2; do ./seed $i; pytest; done", ""},
 	})
+	for line, want := range map[string]string{
+		"git stash && pytest; git stash pop":                `[""] [""]`,
+		"pytest | tail && mv a.bak a":                       `[] ["a.bak" "a"]`,
+		"pytest && sed -i s/a/b/ a; git commit -am x":       `[] []`,
+		"echo x > a; pytest; cd s; sed -i '' 's/a*/b/' b c": `["a"] ["s/b" "s/c"]`,
+		"./fix; pytest; rm *.js /tmp/x":                     `[] ["" "/tmp/x"]`,
+		"cd s; bash -c 'touch a && pytest; touch b'":        `["s/a"] ["s/b"]`,
+	} {
+		others := maps.All(map[string]bool{"./fix": false})
+		check, err := CheckOf(line, Purpose{IsTest: isTest, Others: others, Changed: true, Locate: locate})
+		if got := fmt.Sprintf("%q %q", check.Early, check.Late); got != want || err != nil {
+			t.Errorf("%q changes %s (%v), want %s", line, got, err, want)
+		}
+	}
 	others := maps.All(map[string]bool{"./fix": true, "./gen && pytest": false, "sed -i s/a/b/ a; ./gen": true})
 	try(Purpose{IsTest: isTest, Others: others, Locate: locate}, [][2]string{{"./fix && ./gen && pytest", "./gen && pytest"}})
 	try(Purpose{IsTest: isTest, Others: others, Changed: true, Locate: locate}, [][2]string{

@@ -138,7 +138,7 @@ func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues
 	}
 	strength, route := j.reach(d)
 	if route != "" {
-		found.add(100*strength, "%s", route)
+		found.add(100*(strength-min(strength, j.commonness(d))/2), "%s", route)
 	}
 	if d.Parent == nil {
 		return found
@@ -148,8 +148,8 @@ func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues
 		// It may be that of just one test.
 		found.add(10+max(0, 70/math.Sqrt(float64(max(1, len(j.tests))))-100*strength), "the failure passes through %s, at line %d", d.Name, line)
 	}
+	matches := 0
 	if name := fold(d.Name); len(name) > 2 && !d.Test {
-		matches := 0
 		for _, test := range head(j.Tests, maxTests) {
 			if strings.Contains(fold(test), name) {
 				matches++
@@ -158,6 +158,9 @@ func (j *judge) definitionClues(r *revision, d *outline.Definition) (found clues
 		if matches > 0 {
 			found.add(j.rarity(d.Name)*(10+20*float64(matches)/float64(min(len(j.Tests), maxTests))), "a failing test is named after %s", d.Name)
 		}
+	}
+	if matches == 0 && route != "" {
+		found = append(found, j.topicClue(d))
 	}
 	if len(j.tests) == 0 && len(d.Name) > 2 && j.words[d.Name] {
 		found.add(40*j.rarity(d.Name), "the failure mentions %s", d.Name)

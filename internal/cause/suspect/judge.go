@@ -37,6 +37,9 @@ type judge struct {
 	// callPaths has, for each of starts, the ways into the code.
 	starts    []*outline.Definition
 	callPaths []map[*outline.Definition]callPath
+	// otherNames and otherPaths are those of a sample of the tests that did not fail.
+	otherNames []string
+	otherPaths []map[*outline.Definition]callPath
 	// spread is how many definitions use each name or literal.
 	spread map[string]int
 	// inTests has the names and literals in the failing tests' bodies.
@@ -88,6 +91,7 @@ func newJudge(p *project, s *locatedFailure, changes []Change) *judge {
 			j.firstStep, j.lastStep = min(cmp.Or(j.firstStep, n), n), max(j.lastStep, n)
 		}
 	}
+	j.sampleOthers()
 	return j
 }
 
@@ -102,6 +106,10 @@ func (j *judge) weigh(c Change, r *revision) Suspect {
 			part, why := j.discount(r, &r.edits[i])
 			if score := all.total() * part; score > best {
 				best, found, share, excuse = score, all, part, why
+				s.Reached = r.edits[i].nature == substantive && !outline.IsTest(c.Path) && slices.ContainsFunc(head(r.edits[i].touched, 200), func(d *outline.Definition) bool {
+					strength, _ := j.reach(d)
+					return strength > 0 && d.Parent != nil && !j.fails(d)
+				})
 				s.Hunk, s.Edit, s.Line = r.hunk(i), r.edits[i].Edit, max(1, min(r.edits[i].NewStart+1, len(r.newLines)))
 			}
 		}

@@ -35,6 +35,8 @@ type Suspect struct {
 	// is in the failing version. A file that was not read as text has neither.
 	Hunk string
 	Line int
+	// Reached says that the hunk changes what the code under test does, where the failing tests may run it.
+	Reached bool
 	// Edit is the lines of the hunk.
 	Edit linediff.Edit
 }

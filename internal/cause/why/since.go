@@ -41,6 +41,32 @@ func (a *Answer) lookBack(ctx context.Context, h *history.History, q Question) (
 	return a.compareWith(ctx, h, a.firstOf(a.Lacked.Session))
 }
 
+// lookFurther goes back a session at a time, if the last pass lacked the failing tests, until code that they
+// run has changed. The new test may only have found an old fault. If no such code changed, the answer stands.
+func (a *Answer) lookFurther(ctx context.Context, h *history.History) (_ *Answer, err error) {
+	reached := func(s suspect.Suspect) bool { return s.Reached }
+	if a.Lacked == nil || a.question.OneSession || a.question.Among != nil || slices.ContainsFunc(a.Suspects, reached) {
+		return a, nil
+	}
+	wider := *a
+	if wider.trail, err = Trail(h, a.Failing); err != nil {
+		return nil, err
+	}
+	for at := wider.firstOf(a.Since.Session) - 1; at >= 0; at-- {
+		if !hasFiles(&wider.trail[at]) {
+			continue
+		}
+		at = wider.firstOf(wider.trail[at].Session)
+		if err := wider.compareWith(ctx, h, at); err != nil {
+			return nil, err
+		}
+		if err := wider.rank(h.Store.DB); err != nil || slices.ContainsFunc(wider.Suspects, reached) {
+			return &wider, err
+		}
+	}
+	return a, nil
+}
+
 // skippedMore reports whether the counts say that a pass skipped the tests that fail now:
 // it skipped at least that many more, and passed no more than the failing run did.
 func skippedMore(pass, failing *timeline.Test) bool {

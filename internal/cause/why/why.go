@@ -81,8 +81,9 @@ type Answer struct {
 	// steps are those of the failing run's session, and trail those that lead to it.
 	steps, trail []timeline.Step
 	// asked is Failing with only the Tests that are asked about.
-	asked *timeline.Step
-	known scopes
+	asked    *timeline.Step
+	known    scopes
+	question Question
 }
 
 // Update adds what has become of the steps and of the fix since.
@@ -116,7 +117,7 @@ func (a *Answer) Update(st *store.Store) (err error) {
 
 // Explain finds the failing run and ranks what changed before it.
 func Explain(ctx context.Context, h *history.History, q Question) (*Answer, error) {
-	a, db := &Answer{known: newScopes(h.Store.Root)}, h.Store.DB
+	a := &Answer{question: q, known: newScopes(h.Store.Root)}
 	if err := a.choose(h, q); err != nil {
 		return nil, err
 	}
@@ -127,18 +128,35 @@ func Explain(ctx context.Context, h *history.History, q Question) (*Answer, erro
 	if err != nil {
 		return nil, err
 	}
-	a.Bad = bad.Snapshot
-	if err := a.lookBack(ctx, h, q); err != nil {
+	return a.On(ctx, h, bad.Snapshot)
+}
+
+// On answers the question anew, with these as the files that the failing run saw.
+func (a *Answer) On(ctx context.Context, h *history.History, bad *snapshot.Snapshot) (*Answer, error) {
+	a = &Answer{
+		Runs: Runs{Failing: a.Failing, Displaced: a.Displaced}, Symptom: a.Symptom, Tests: a.Tests, Expect: a.Expect, Bad: bad,
+		question: a.question, steps: a.steps, asked: a.asked, known: a.known,
+	}
+	if err := a.lookBack(ctx, h, a.question); err != nil {
 		return nil, err
 	}
+	if err := a.lookAhead(h.Store.DB); err != nil {
+		return nil, err
+	}
+	if err := a.rank(h.Store.DB); err != nil {
+		return nil, err
+	}
+	return a.lookFurther(ctx, h)
+}
+
+// rank weighs what changed between Good and Bad.
+func (a *Answer) rank(db *object.DB) error {
+	q := a.question
 	changes, err := a.attribute(db, a.Good, a.Bad, a.Between)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := a.lookAhead(db); err != nil {
-		return nil, err
-	}
-	a.Changed, a.Flaky = len(changes), a.findFlaky(changes)
+	a.Changed, a.Flaky, a.Locks = len(changes), a.findFlaky(changes), nil
 	for _, c := range changes {
 		if outline.IsLock(c.Path) {
 			a.Locks = append(a.Locks, c.Path)
@@ -151,7 +169,7 @@ func Explain(ctx context.Context, h *history.History, q Question) (*Answer, erro
 		changes = slices.DeleteFunc(changes, func(c suspect.Change) bool { return len(c.Steps) == 0 })
 	}
 	a.Suspects, err = suspect.Rank(db, a.Bad, changes, a.failure())
-	return a, err
+	return err
 }
 
 // lookAhead finds the first later run without the symptom, and what led to it.
