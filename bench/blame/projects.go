@@ -55,7 +55,7 @@ var projects = []project{
 		sources: `^lib/.*\.js$`, needs: []string{"mocha@10.8.2"}},
 	{set: "held-out", language: golang, name: "github.com/hashicorp/hcl", version: "v1.0.0", command: "go test . ./hcl/parser ./hcl/scanner ./hcl/strconv ./json/...",
 		sources: `^(\w+|hcl/(ast|parser|scanner|strconv|token)/\w+|json/.*)\.go$`},
-	{set: "held-out", language: javascript, name: "find-my-way", version: "9.3.0", command: "node --test all.test.js",
+	{set: "tuning", language: javascript, name: "find-my-way", version: "9.3.0", command: "node --test all.test.js",
 		sources: `^(index|lib/.*)\.js$`, needs: []string{"proxyquire@2.1.3", "rfdc@1.4.1"}, add: inOneProcess("test", "server|for-in-loop")},
 }
 
