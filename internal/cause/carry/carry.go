@@ -194,7 +194,7 @@ func (s *Set) IsNew(state *snapshot.Snapshot) (bool, error) {
 		}
 		old := parse(file, text)
 		for u := range p.needed {
-			if u.kind == test && !slices.ContainsFunc(old.all, func(o *unit) bool { return o.key == u.key }) {
+			if (u.kind == test || u.hasSubtests) && !slices.ContainsFunc(old.all, func(o *unit) bool { return o.key == u.key }) {
 				return true, nil
 			}
 		}

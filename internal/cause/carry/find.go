@@ -47,7 +47,7 @@ func (s *Set) findTests(w Wanted) (holders []*part, err error) {
 					guessed = len(units) > 0
 				}
 				for _, u := range units {
-					p.need(u)
+					p.needWhole(u)
 					found[name] = found[name] || !guessed // another file may still spell the name
 				}
 			}
@@ -76,7 +76,7 @@ func (p *part) testsNamed(name string, computed bool) []*unit {
 	var best []*unit
 	most := 0
 	for _, u := range p.all {
-		if u.kind != test {
+		if u.kind != test && !u.hasSubtests {
 			continue
 		}
 		score := 0
@@ -117,7 +117,9 @@ func (p *part) testsNamed(name string, computed bool) []*unit {
 // testsAt finds the tests that hold one of some lines.
 func (p *part) testsAt(lines []int) []*unit {
 	return slices.DeleteFunc(slices.Clone(p.all), func(u *unit) bool {
-		return u.kind != test || !slices.ContainsFunc(lines, func(line int) bool { return u.from < line && line <= u.to })
+		return u.kind != test && !u.hasSubtests || !slices.ContainsFunc(lines, func(line int) bool {
+			return u.holds(line) && !slices.ContainsFunc(u.members, func(m *unit) bool { return m.kind == test && m.holds(line) })
+		})
 	})
 }
 
@@ -137,6 +139,14 @@ func titleOf(name string) string {
 	return name
 }
 
+// needWhole marks a test with all its subtests.
+func (p *part) needWhole(u *unit) {
+	p.need(u)
+	for _, member := range u.members {
+		p.needWhole(member)
+	}
+}
+
 // need marks a unit, the groups around it, and their setup.
 func (p *part) need(u *unit) {
 	// Beside Rust's tests lies the code that they test, which must stay as it was.
@@ -145,7 +155,7 @@ func (p *part) need(u *unit) {
 	}
 	p.needed[u] = true
 	if u.kind != imported {
-		for _, name := range names(u.tokens) {
+		for _, name := range p.freeNames(u.tokens) {
 			p.uses[name] = true
 		}
 	}

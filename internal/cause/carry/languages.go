@@ -112,11 +112,23 @@ func (u *unit) nameJavaScript(tokens []outline.Token) {
 				u.kind, u.title = test, titleAfter(whole[i+1:])
 				if u.key = "test " + u.title; i == 0 && index(callee, "describe suite context") >= 0 {
 					u.kind = group
+				} else if i == 0 && holdsSubtest(whole[1:]) {
+					u.kind, u.hasSubtests = group, true
 				}
 				return
 			}
 		}
 	}
+}
+
+// holdsSubtest reports whether a test's body calls t.test(…).
+func holdsSubtest(tokens []outline.Token) bool {
+	for i, t := range tokens {
+		if t.Is("t") && at(tokens, i+1).Is(".") && at(tokens, i+2).Is("test") {
+			return true
+		}
+	}
+	return false
 }
 
 // titleAfter finds the title in .each([…])('title', …). One that is computed is a pattern that fits any name.

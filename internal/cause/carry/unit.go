@@ -35,7 +35,11 @@ type unit struct {
 	parent                  *unit
 	// forTests says that Rust builds it only for tests.
 	forTests bool
+	// hasSubtests says that a group is a test as well.
+	hasSubtests bool
 }
+
+func (u *unit) holds(line int) bool { return u.from < line && line <= u.to }
 
 // source is a file cut into units.
 type source struct {
@@ -176,6 +180,27 @@ func names(tokens []outline.Token) (list []string) {
 	for _, t := range tokens {
 		if t.Kind == outline.Name && !outline.IsKeyword(t.Text) {
 			list = append(list, t.Text)
+		}
+	}
+	return list
+}
+
+// freeNames leaves out those that a Go function declares for itself, which hide the package's.
+func (s *source) freeNames(tokens []outline.Token) (list []string) {
+	if s.language != outline.Go {
+		return names(tokens)
+	}
+	scopes := [][]string{nil}
+	for i, t := range tokens {
+		switch inner := len(scopes) - 1; {
+		case t.Kind == outline.Mark && t.Text == "{":
+			scopes = append(scopes, nil)
+		case t.Kind == outline.Mark && t.Text == "}":
+			scopes = scopes[:max(inner, 1)]
+		case inner > 0 && t.Kind == outline.Name && isOneOf(at(tokens, i-1), "type var const"):
+			scopes[inner] = append(scopes[inner], t.Text)
+		case !slices.ContainsFunc(scopes, func(local []string) bool { return slices.Contains(local, t.Text) }):
+			list = append(list, names(tokens[i:i+1])...)
 		}
 	}
 	return list

@@ -9,6 +9,18 @@ import (
 // maxNamed is the most steps that one proof names. More are a range, and no answer.
 const maxNamed = 6
 
+// tooMany reports whether hunks are of more steps than a proof names. Where
+// code changed, the changes to tests that it takes to build do not count.
+func (s *search) tooMany(some set) bool { return len(s.inCode(some).split(s.byStep)) > maxNamed }
+
+// inCode leaves out the changes to tests, unless there are no others.
+func (s *search) inCode(some set) set {
+	if s.onlyChecks(some) {
+		return some
+	}
+	return some.where(func(id int) bool { return !isCheck(s.hunks[id].path) })
+}
+
 // cause is hunks that were seen to make the difference in both directions: a state with the
 // rest of the bad one passes, and the good one fails with them.
 type cause struct {
@@ -27,7 +39,7 @@ type cause struct {
 func (s *search) causes(out, led set) ([]cause, error) {
 	out, minimal := s.narrow(out)
 	steps := out.split(s.byStep)
-	if len(steps) > maxNamed {
+	if s.tooMany(out) {
 		return nil, s.within(out, "the states between a pass and the failure cannot be judged, and their changes could not be told apart")
 	}
 	// They all have to go. Those that bring the failure back by themselves are
@@ -47,7 +59,7 @@ func (s *search) causes(out, led set) ([]cause, error) {
 		}
 		return each, nil
 	} else if len(chiefs) == 0 {
-		chiefs = slices.SortedStableFunc(slices.Values(steps), func(a, b set) int { return cmp.Compare(s.likelihood(a), s.likelihood(b)) })
+		chiefs = slices.SortedStableFunc(slices.Values(s.inCode(out).split(s.byStep)), func(a, b set) int { return cmp.Compare(s.likelihood(a), s.likelihood(b)) })
 	}
 	chief := chiefs[len(chiefs)-1]
 	c, partners, err := s.complete(cause{chief: chief, others: out.minus(chief), minimal: minimal, passing: passing}, nil)

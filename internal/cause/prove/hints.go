@@ -14,6 +14,8 @@ type hints struct {
 	group []int
 	// weight is how likely each hunk is to be the cause.
 	weight []float64
+	// prior is how likely it is whatever the ranking says. The priors add up to a half.
+	prior []float64
 	// guesses is the likeliest hunk of each suspect.
 	guesses []int
 }
@@ -23,6 +25,7 @@ var (
 	// prose is a comment or a string without a slash, which an import's path may have.
 	prose       = regexp.MustCompile(`^\s*(?:/?\*[\s*/]|# ).*|(?:^|\s)//.*|"[^"/]* [^"]*"|'[^'/]* [^']*'`)
 	declaration = regexp.MustCompile(`\b(?:func|function|def|fn|type|class|struct)\s+(?:\([^)]*\)\s*)?(\w+)|^\s*(?:async |static |const |exports\.)*([\w.]+)\s*(?:[=:]\s*(?:async )?(?:function\b|\(.*=>)|\(.*\)\s*\{\s*$)`)
+	remark      = regexp.MustCompile(`^\s*(?:$|//|/\*|\*[\s/]|# )`)
 	control     = regexp.MustCompile(`^\s*(?:if|for|while|switch|catch)\b`)
 )
 
@@ -50,11 +53,32 @@ func declared(l []byte) string {
 	return string(name[bytes.LastIndexByte(name, '.')+1:])
 }
 
-func (w *weave) hints(suspects []string, lines map[string]int) hints {
-	h := hints{group: w.groups(), weight: make([]float64, len(w.hunks))}
+// unlikely is what a change to comments, documents or other tests counts for, beside one to code.
+const unlikely = 0.05
+
+// changesCode reports whether a hunk changes more of a program than its comments.
+func (h hunk) changesCode() bool {
+	return outline.LanguageOf(h.path).IsCode() && !isCheck(h.path) &&
+		slices.ContainsFunc(slices.Concat(h.removed, h.added), func(l []byte) bool { return !remark.Match(l) })
+}
+
+// hints weighs the hunks. carried says that the first state passes with the failing
+// test as it is now, which all but clears the files of tests, however they rank.
+func (w *weave) hints(suspects []string, lines map[string]int, carried bool) hints {
+	h := hints{group: w.groups(), weight: make([]float64, len(w.hunks)), prior: make([]float64, len(w.hunks))}
+	sum := 0.0
+	for id, hunk := range w.hunks {
+		if h.prior[id] = unlikely; hunk.changesCode() {
+			h.prior[id] = 1
+		}
+		sum += h.prior[id]
+	}
+	for id := range h.prior {
+		h.prior[id] /= 2 * sum
+	}
 	for rank, path := range suspects {
 		t := w.last[path]
-		if t == nil {
+		if t == nil || carried && isCheck(path) {
 			continue
 		}
 		weight := 1 / float64((rank+1)*(rank+1))

@@ -81,7 +81,13 @@ func (q *inquiry) attempt(others []string) ([]*Proof, error) {
 		return nil, &Unproven{Output: o.Output, Reason: "cannot run here: the bad state does not fail in the same way (" + o.Why + ")"}
 	}
 	carry, carried := q.carrier(), q.Carry
-	s, causes, err := q.explore(carry)
+	s, causes := q.codeAlone(carry)
+	var err error
+	if s != nil {
+		carry, carried = nil, nil
+	} else {
+		s, causes, err = q.explore(carry)
+	}
 	// tried is what the check as it is now gave on the older code.
 	var tried Verdict
 	if never, ok := errors.AsType[*neverPassed](err); ok && carry != nil {
@@ -126,6 +132,28 @@ func (q *inquiry) attempt(others []string) ([]*Proof, error) {
 	return proofs, nil
 }
 
+// codeAlone is for an old test whose new version fails at the session's start, often for rows that
+// try a newer feature. Before states are scanned for one that passes, it searches them as they
+// were. That settles it only if the causes are all in the code; otherwise the search is nil.
+func (q *inquiry) codeAlone(carry carrier) (*search, []cause) {
+	if carry == nil || q.NewTest || q.Good != nil {
+		return nil, nil
+	}
+	since, errSince := q.firstChain(carry)
+	all, errAll := q.chainOf(nil, q.Steps, carry)
+	if errSince != nil || errAll != nil || len(all) <= maxScan/2 || q.judge(since[0].files, since[0].name) != Fail || q.judge(all[0].files, all[0].name) != Fail {
+		return nil, nil
+	}
+	q.doubted = true
+	s, causes, err := q.explore(nil)
+	if err != nil || slices.ContainsFunc(causes, func(c cause) bool {
+		return slices.ContainsFunc(s.paths(union(c.chief, c.others)), func(path string) bool { return isCheck(path) || slices.Contains(q.Carry, path) })
+	}) {
+		return nil, nil
+	}
+	return s, causes
+}
+
 // explore finds a state that passes and the causes since, with every state given the check by carry.
 func (q *inquiry) explore(carry carrier) (*search, []cause, error) {
 	states, err := q.findGood(carry)
@@ -136,7 +164,7 @@ func (q *inquiry) explore(carry carrier) (*search, []cause, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &search{q, w, w.hints(q.Suspects, q.Lines)}
+	s := &search{q, w, w.hints(q.Suspects, q.Lines, carry != nil)}
 	causes, err := s.causes(s.removal(), nil)
 	return s, causes, cmp.Or(q.err, err)
 }

@@ -82,6 +82,23 @@ func (s *search) likelihood(some set) (most float64) {
 	return most
 }
 
+// chance is how likely the cause is to be among some hunks.
+func (s *search) chance(some set) float64 {
+	sum := s.likelihood(some)
+	for _, id := range some {
+		sum += s.prior[id]
+	}
+	return sum
+}
+
+// discount makes hunks less likely, once a run has spoken against them.
+func (s *search) discount(some set, by float64) {
+	for _, id := range some {
+		s.weight[id] *= by
+		s.prior[id] *= by
+	}
+}
+
 // removal returns hunks without which the bad state passes, though perhaps more than it takes.
 func (s *search) removal() set {
 	var cleared set
@@ -92,8 +109,12 @@ func (s *search) removal() set {
 		out, verdict := s.takeOut(nil, set{id})
 		if verdict == Pass {
 			return out
+		} else if verdict == Fail {
+			s.discount(out, unlikely)
 		}
-		cleared = union(cleared, out)
+		if cleared = union(cleared, out); s.without(set{id}) == Skip {
+			break // a guess costs two runs here, and bisection learns more from them
+		}
 	}
 	// Where a failure begins need not be why it lasts: it may have been repaired, or be one of
 	// two. So each is set aside, and the search goes on in what is left until that passes.
@@ -131,7 +152,7 @@ func (s *search) boundary(passing, failing set) (_, begins set) {
 		parts := failing.minus(passing).split(by)
 		weights := []float64{0}
 		for _, part := range parts {
-			weights = append(weights, s.likelihood(part)+0.5/float64(len(parts)))
+			weights = append(weights, s.chance(part))
 		}
 		first := func(n int) set { return s.withEarlier(union(passing, union(parts[:n]...))) }
 		lo, hi := bisect(weights, 2*(i+1), func(n int) Verdict { return s.with(first(n)) })
@@ -161,7 +182,7 @@ func (s *search) fewest(some set, enough func(set) bool, ways ...func(int) any) 
 func (s *search) narrow(out set) (_ set, minimal bool) {
 	passes := func(some set) bool { return s.without(some) == Pass }
 	out, _ = s.fewest(out, passes, s.byGroup, s.byStep)
-	if len(out.split(s.byStep)) > maxNamed {
+	if s.tooMany(out) {
 		return out, false
 	}
 	s.announce("so far: without " + s.describe(out) + " it passes; narrowing and confirming that")
