@@ -46,7 +46,9 @@ func (s *search) causes(out, led set) ([]cause, error) {
 	// the likeliest, and if they have nothing to do with each other, each is a cause.
 	passing, chiefs := s.rest(out), steps
 	if len(steps) > 1 {
-		chiefs = slices.DeleteFunc(slices.Clone(steps), func(part set) bool { return s.with(union(passing, part)) != Fail })
+		chiefs = slices.DeleteFunc(slices.Clone(steps), func(part set) bool {
+			return s.hopeless(s.withEarlier(union(passing, part))) || s.with(union(passing, part)) != Fail
+		})
 	}
 	if len(steps) > 1 && len(chiefs) == len(steps) && len(out.split(s.byGroup)) == len(steps) {
 		var each []cause
@@ -93,6 +95,14 @@ func (s *search) complete(c cause, aside set) (_ cause, partners set, err error)
 		c.checks = all.minus(c.chief).where(func(id int) bool { return s.onlyChecks(set{id}) })
 	}
 	c.failing, c.others = s.withEarlier(all), all.minus(c.chief).minus(c.checks)
+	// What the lines under these hunks need anyway was at work in a state that passes, and is no suspect.
+	if under := s.withEarlier(out).minus(out); len(under) > 0 {
+		for _, part := range needed.split(s.byStep) {
+			if s.with(c.failing.minus(s.withLater(union(out, part)))) == Skip && s.with(c.failing.minus(s.withLater(out))) == Pass {
+				c.others = c.others.minus(part)
+			}
+		}
+	}
 	c.together = len(partners) > 0 && len(c.others.minus(needed)) > 0
 	return c, partners, nil
 }
@@ -101,14 +111,21 @@ func (s *search) complete(c cause, aside set) (_ cause, partners set, err error)
 // which it passes too, and hunks without which it cannot be judged.
 func (s *search) partners(out, aside set) (partners, needed set, err error) {
 	base := s.withEarlier(out)
-	fails := func(some set) bool { return s.with(union(base, some)) == Fail }
+	failsOn := func(base set) goal {
+		state := func(some set) set { return s.withEarlier(union(base, some)) }
+		return goal{state, func(some set) bool { return s.with(state(some)) == Fail }}
+	}
+	fails := failsOn(base)
 attempts:
 	for range maxFaults {
 		more := s.rest(aside).minus(base)
-		if near := s.related(out).minus(base).minus(aside); fails(near) {
-			more = near
+		for _, near := range []set{reach(s.needs, out), s.related(out)} {
+			if near = near.minus(base).minus(aside); fails.holds(near) {
+				more = near
+				break
+			}
 		}
-		more, _ = s.fewest(more, fails, s.byGroup, s.byStep)
+		more = s.fewestSteps(more, fails)
 		steps := more.split(s.byStep)
 		if len(steps) >= maxNamed {
 			break
@@ -130,7 +147,7 @@ attempts:
 			}
 		}
 		if len(partners) > 0 {
-			partners, _ = s.fewest(partners, func(some set) bool { return fails(union(needed, some)) }, s.byFile, s.byHunk)
+			partners, _ = s.fewest(partners, failsOn(union(base, needed)), s.byFile, s.byHunk)
 		}
 		return partners, needed, nil
 	}

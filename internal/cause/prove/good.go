@@ -13,6 +13,8 @@ import (
 // maxScan bounds each search that has to try states one by one.
 const maxScan = 16
 
+const newAndNeverPassed = "the failing test is new and passed on no earlier state tried: it is wrong, what it tests never worked, or it needs files that --carry can name"
+
 // neverPassed says that no earlier state that was tried passes, and what the one that should have gave.
 type neverPassed struct {
 	*Unproven
@@ -97,7 +99,7 @@ func (q *inquiry) findGood(carry carrier) (chain, error) {
 	u := &Unproven{Output: o.Output, Reason: "the good state (" + good.name + ") fails too, and no other that was tried passes: the failure is older, flaky, or has a cause outside the snapshots"}
 	switch {
 	case q.NewTest:
-		u.Reason = "the failing test is new and passed on no earlier state tried: it is wrong, what it tests never worked, or it needs files that --carry can name"
+		u.Reason = newAndNeverPassed
 	case len(states) == 1:
 		u = &Unproven{Reason: "no file changed since " + good.name + ": the failure is older, flaky, or has a cause outside the snapshots"}
 	case verdict == Skip:

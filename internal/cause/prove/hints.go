@@ -12,6 +12,8 @@ import (
 type hints struct {
 	// group is the same for hunks that may not build without each other.
 	group []int
+	// needs has for each hunk those that it will not build without, and neededBy the reverse.
+	needs, neededBy [][]int
 	// weight is how likely each hunk is to be the cause.
 	weight []float64
 	// prior is how likely it is whatever the ranking says. The priors add up to a half.
@@ -29,6 +31,9 @@ var (
 	control     = regexp.MustCompile(`^\s*(?:if|for|while|switch|catch)\b`)
 )
 
+// longestLine is the longest that is read for names. More is generated code.
+const longestLine = 400
+
 func namesIn(lines ...[]byte) map[string]bool {
 	names := map[string]bool{}
 	for _, l := range lines {
@@ -41,8 +46,7 @@ func namesIn(lines ...[]byte) map[string]bool {
 
 // declared returns the function or type that a line begins, or "".
 func declared(l []byte) string {
-	const longest = 400 // more is generated code
-	if len(l) > longest || control.Match(l) {
+	if len(l) > longestLine || control.Match(l) {
 		return ""
 	}
 	m := declaration.FindSubmatch(prose.ReplaceAll(l, nil))
@@ -66,6 +70,8 @@ func (h hunk) changesCode() bool {
 // test as it is now, which all but clears the files of tests, however they rank.
 func (w *weave) hints(suspects []string, lines map[string]int, carried bool) hints {
 	h := hints{group: w.groups(), weight: make([]float64, len(w.hunks)), prior: make([]float64, len(w.hunks))}
+	h.needs = w.findNeeds()
+	h.neededBy = reversed(h.needs)
 	sum := 0.0
 	for id, hunk := range w.hunks {
 		if h.prior[id] = unlikely; hunk.changesCode() {

@@ -96,6 +96,9 @@ func (q *inquiry) attempt(others []string) ([]*Proof, error) {
 		if !q.NewTest {
 			s, causes, err = q.explore(nil)
 		}
+		if older, ok := errors.AsType[*neverPassed](err); ok && tried == Fail && older.verdict == Skip {
+			return nil, &Unproven{Output: never.Output, Reason: newAndNeverPassed} // such as a new row with a name of its own
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -164,7 +167,7 @@ func (q *inquiry) explore(carry carrier) (*search, []cause, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &search{q, w, w.hints(q.Suspects, q.Lines, carry != nil)}
+	s := &search{q, w, w.hints(q.Suspects, q.Lines, carry != nil), forecast{right: map[object.ID]bool{}}}
 	causes, err := s.causes(s.removal(), nil)
 	return s, causes, cmp.Or(q.err, err)
 }

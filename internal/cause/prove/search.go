@@ -14,6 +14,7 @@ type search struct {
 	*inquiry
 	*weave
 	hints
+	forecast forecast
 }
 
 const (
@@ -44,12 +45,12 @@ func (s *search) with(some set) Verdict {
 	if link := s.hunks[slices.Max(append(set{0}, some...))].link; len(some) == len(s.upTo(link)) {
 		name = s.chain[link].name
 	}
-	return s.judge(s.files(some), name)
+	return s.judgeHunks(some, name)
 }
 
 // without judges the bad state with some hunks taken out.
 func (s *search) without(some set) Verdict {
-	return s.judge(s.files(s.rest(some)), "the bad state without "+s.describe(some))
+	return s.judgeHunks(s.rest(some), "the bad state without "+s.describe(some))
 }
 
 func (s *search) rest(out set) set { return s.all().minus(s.withLater(out)) }
@@ -112,7 +113,7 @@ func (s *search) removal() set {
 		} else if verdict == Fail {
 			s.discount(out, unlikely)
 		}
-		if cleared = union(cleared, out); s.without(set{id}) == Skip {
+		if cleared = union(cleared, out); s.without(s.withDependents(set{id})) == Skip {
 			break // a guess costs two runs here, and bisection learns more from them
 		}
 	}
@@ -132,57 +133,102 @@ func (s *search) removal() set {
 			passing = nil
 		}
 	}
-	return s.all().minus(passing)
+	return s.trim(s.all().minus(passing))
 }
 
-// takeOut judges the bad state without aside and some, and if that cannot be judged, without their groups too.
+// takeOut judges the bad state without aside, some and what needs them, and if that cannot be judged, without their groups too.
 func (s *search) takeOut(aside, some set) (set, Verdict) {
-	out := union(aside, some)
-	if s.without(out) == Skip {
-		out = union(aside, s.related(some))
+	out := union(aside, s.withDependents(some))
+	if verdict := s.without(out); verdict != Skip {
+		return out, verdict
 	}
-	return out, s.without(out)
+	out = union(out, s.withDependents(s.related(some)))
+	if verdict := s.without(out); verdict != Pass {
+		return out, verdict
+	}
+	return s.trim(out), Pass
 }
 
-// boundary bisects between hunks that pass and more that fail. It returns more that
-// pass, and those that then make them fail. Steps are taken in their order while
-// that gives states that can be judged, and then in groups, which are likelier to build.
+// trim bisects a removal that may be much too wide, and returns the piece that brings the failure back if it passes without that.
+func (s *search) trim(out set) set {
+	if len(out.split(s.byStep)) <= 2 {
+		return out
+	}
+	passing, failing := s.bisectParts(s.rest(out), s.pieces(s.rest(out), s.all()), 2)
+	if less := s.withDependents(failing.minus(passing)); len(less) < len(out) && s.without(less) == Pass {
+		return less
+	}
+	return out
+}
+
+// boundary bisects between hunks that pass and more that fail. It returns more that pass, and those that
+// then make them fail. It goes by pieces that should build, where these do not by whole groups, and last by steps.
 func (s *search) boundary(passing, failing set) (_, begins set) {
-	for i, by := range []func(int) any{s.byStep, s.byGroup, s.byStep} {
-		parts := failing.minus(passing).split(by)
-		weights := []float64{0}
-		for _, part := range parts {
-			weights = append(weights, s.chance(part))
-		}
-		first := func(n int) set { return s.withEarlier(union(passing, union(parts[:n]...))) }
-		lo, hi := bisect(weights, 2*(i+1), func(n int) Verdict { return s.with(first(n)) })
-		if passing, failing = first(lo), first(hi); len(failing.minus(passing).split(s.byStep)) == 1 {
-			break
+	passing, failing = s.bisectParts(passing, s.pieces(passing, failing), 2)
+	for i, by := range []func(int) any{s.byGroup, s.byStep} {
+		if len(failing.minus(passing).split(s.byStep)) > 1 {
+			passing, failing = s.bisectParts(passing, failing.minus(passing).split(by), 2*(i+2))
 		}
 	}
 	return passing, failing.minus(passing)
 }
 
+// bisectParts adds parts to hunks that pass, in their order, and returns the most seen to pass and the fewest seen to fail.
+func (s *search) bisectParts(passing set, parts []set, maxSkips int) (_, failing set) {
+	weights := []float64{0}
+	for _, part := range parts {
+		weights = append(weights, s.chance(part))
+	}
+	first := func(n int) set { return s.withEarlier(union(passing, union(parts[:n]...))) }
+	lo, hi := bisect(weights, maxSkips, func(n int) Verdict {
+		if s.hopeless(first(n)) {
+			return Skip
+		}
+		return s.with(first(n))
+	})
+	return first(lo), first(hi)
+}
+
+// goal is what a choice of hunks must give to be enough.
+type goal struct {
+	// state is the hunks that a choice leaves in, and holds runs it.
+	state func(set) set
+	holds func(set) bool
+}
+
 // fewest shrinks hunks that are enough, dividing them in each way in turn.
-func (s *search) fewest(some set, enough func(set) bool, ways ...func(int) any) (_ set, minimal bool) {
+func (s *search) fewest(some set, g goal, ways ...func(int) any) (_ set, minimal bool) {
+	enough := func(some set) bool { return s.err == nil && !s.hopeless(g.state(some)) && g.holds(some) }
 	for _, by := range ways {
-		parts := some.split(by)
+		parts, spared := some.split(by), s.forecast.spared
 		slices.Reverse(parts)
 		slices.SortStableFunc(parts, func(a, b set) int { return cmp.Compare(s.likelihood(b), s.likelihood(a)) })
 		if len(parts) > 2 && s.likelihood(parts[0]) > s.likelihood(parts[1]) && enough(parts[0]) {
 			parts = parts[:1]
 		}
-		parts, minimal = shrink(parts, func(parts []set) bool { return s.err == nil && enough(union(parts...)) })
-		some = union(parts...)
+		parts, minimal = shrink(parts, func(parts []set) bool { return enough(union(parts...)) })
+		some, minimal = union(parts...), minimal && s.forecast.spared == spared
 	}
 	return some, minimal
 }
 
+// fewestSteps shrinks hunks to those of few steps. No step stays on the forecast's word alone.
+func (s *search) fewestSteps(some set, g goal) set {
+	some, minimal := s.fewest(some, g, s.byGroup, s.byStep)
+	if steps := some.split(s.byStep); !minimal && len(steps) <= maxScan {
+		for _, part := range steps {
+			if less := some.minus(part); len(less) > 0 && g.holds(less) {
+				return s.fewestSteps(less, g)
+			}
+		}
+	}
+	return some
+}
+
 // narrow shrinks a removal to the hunks that it takes.
 func (s *search) narrow(out set) (_ set, minimal bool) {
-	passes := func(some set) bool { return s.without(some) == Pass }
-	out, _ = s.fewest(out, passes, s.byGroup, s.byStep)
-	if s.tooMany(out) {
+	passes := goal{s.rest, func(some set) bool { return s.without(some) == Pass }}
+	if out = s.fewestSteps(out, passes); s.tooMany(out) {
 		return out, false
 	}
 	s.announce("so far: without " + s.describe(out) + " it passes; narrowing and confirming that")

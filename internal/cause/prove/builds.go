@@ -1,0 +1,70 @@
+package prove
+
+import (
+	"cmp"
+	"slices"
+
+	"timemachine/internal/git/object"
+)
+
+// trustAfter is how many states must fail to build as foreseen before the next such are passed over.
+const trustAfter = 2
+
+// forecast is how well the needs of hunks have foretold which states cannot be judged.
+type forecast struct {
+	right map[object.ID]bool
+	wrong bool
+	// spared counts the states that were passed over on its word.
+	spared int
+}
+
+func (s *search) lacksNeeds(some set) bool { return len(reach(s.needs, some)) > len(some) }
+
+// judgeHunks runs the first state with some hunks, and holds the result against the forecast.
+func (s *search) judgeHunks(some set, name string) Verdict {
+	state := s.files(some)
+	verdict := s.judge(state, name)
+	if s.lacksNeeds(some) {
+		s.forecast.right[state.ID] = true
+		s.forecast.wrong = s.forecast.wrong || verdict != Skip
+	}
+	return verdict
+}
+
+// hopeless reports whether a state is not worth a run. It may only shorten a search, and is no evidence.
+func (s *search) hopeless(some set) bool {
+	if s.forecast.wrong || len(s.forecast.right) < trustAfter || !s.lacksNeeds(some) {
+		return false
+	}
+	s.forecast.spared++
+	return true
+}
+
+// withDependents adds what will not build once some hunks are taken out, but for what goes with them anyway.
+func (s *search) withDependents(some set) set {
+	return reach(s.neededBy, some).minus(s.withLater(some).minus(some))
+}
+
+// pieces divides the hunks from passing to failing so that each piece builds after those before it.
+// Where every step built, these are the steps.
+func (s *search) pieces(passing, failing set) (parts []set) {
+	placed := make([]bool, len(s.hunks))
+	open := func(id int) bool { return !placed[id] && failing.has(id) && !passing.has(id) }
+	lacking := func(some set) set { return reach(s.needs, some.where(open)).where(open) }
+	for _, step := range failing.minus(passing).split(s.byStep) {
+		var needed []set
+		for _, part := range lacking(step).split(s.byStep) {
+			needed = append(needed, lacking(part))
+		}
+		slices.SortStableFunc(needed, func(a, b set) int { return cmp.Compare(len(a), len(b)) })
+		for _, part := range needed {
+			if part = part.where(open); len(part) > 0 {
+				parts = append(parts, part)
+			}
+			for _, id := range part {
+				placed[id] = true
+			}
+		}
+	}
+	return parts
+}
