@@ -7,13 +7,13 @@ import (
 	"timemachine/internal/git/object"
 )
 
-// trustAfter is how many states must fail to build as foreseen before the next such are passed over.
+// trustAfter is how many states must fail to build as foreseen before the next such are passed over. Each one that builds after all takes twice as many more.
 const trustAfter = 2
 
 // forecast is how well the needs of hunks have foretold which states cannot be judged.
 type forecast struct {
+	// right says of each state that was run against it whether it held.
 	right map[object.ID]bool
-	wrong bool
 	// spared counts the states that were passed over on its word.
 	spared int
 }
@@ -25,15 +25,18 @@ func (s *search) judgeHunks(some set, name string) Verdict {
 	state := s.files(some)
 	verdict := s.judge(state, name)
 	if s.lacksNeeds(some) {
-		s.forecast.right[state.ID] = true
-		s.forecast.wrong = s.forecast.wrong || verdict != Skip
+		s.forecast.right[state.ID] = verdict == Skip
 	}
 	return verdict
 }
 
 // hopeless reports whether a state is not worth a run. It may only shorten a search, and is no evidence.
 func (s *search) hopeless(some set) bool {
-	if s.forecast.wrong || len(s.forecast.right) < trustAfter || !s.lacksNeeds(some) {
+	trust := 0
+	for _, right := range s.forecast.right {
+		trust += map[bool]int{true: 1, false: -2 * trustAfter}[right]
+	}
+	if trust < trustAfter || !s.lacksNeeds(some) {
 		return false
 	}
 	s.forecast.spared++

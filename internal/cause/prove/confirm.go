@@ -77,7 +77,7 @@ func (s *search) confirm(c cause, others []string) (*Proof, error) {
 		before += s.runs - beforeRevert // that run confirmed nothing
 	}
 	// In this order, neither a check that alternates, singly or in pairs, nor one that went bad for good gets through.
-	order := []*snapshot.Snapshot{failing, passing, passing, passing, failing, passing, failing, failing}
+	order := []*snapshot.Snapshot{failing, passing, passing, failing, passing, failing, failing, passing}
 	if s.alone && s.seen[trial{passing.ID, false}].of(s.test) != Pass {
 		order = order[1:] // the whole command did not repeat the pass
 	}

@@ -92,6 +92,10 @@ func (w *weave) hints(suspects []string, lines map[string]int, carried bool) hin
 			h.weight[id] = weight / float64(1+len(t.hunks))
 		}
 		best := t.nearest(lines[path])
+		siblings := set(t.hunks).where(func(id int) bool { return w.hunks[id].link == w.hunks[best].link })
+		for _, id := range siblings { // the ranking is surer of a step than of its line
+			h.weight[id] = max(h.weight[id], weight/2)
+		}
 		h.weight[best], h.guesses = weight, append(h.guesses, best)
 	}
 	return h

@@ -15,7 +15,9 @@ type symbol struct {
 	declarations, uses []line
 	// mustBeUsed is for Go's imports and local variables.
 	mustBeUsed bool
-	function   bool
+	// heading has the lines of a function's parameters. A parameter's declarations hold just its own text.
+	heading   []line
+	parameter bool
 }
 
 // scoped is a name in a top-level block of a file, in the file if block is 0, or in the project if path is "" too.
@@ -31,6 +33,8 @@ var (
 	variables = regexp.MustCompile(`\b(?:var|let|const)\s+(\{[^}]*\}|[\w$]+)|(\w+(?:, \w+)*) :=|^(?:from \S+ )?import ([^'"]+?)(?: from\b|\s*$)`)
 	goImport  = regexp.MustCompile(`^(?:import)?\s+(\w+ )?"([^"]+)"`)
 	goList    = regexp.MustCompile(`^(?:type|var|const)\b.*[({]\s*$`)
+	goesOn    = regexp.MustCompile(`[(,]\s*$`)
+	opens     = regexp.MustCompile(`[{(:]\s*$`)
 	loads     = regexp.MustCompile(`\b(?:require|import|from)\b`)
 )
 
@@ -58,15 +62,16 @@ func (w *weave) symbols() map[scoped]*symbol {
 			declare(scoped{name: "/" + outline.Stem(file)}, line{nil, t.maker, none})
 		}
 		block, heading, opened := 0, []byte(nil), false
+		var function *symbol // whose heading goes on
 		for _, l := range t.lines {
 			if remark.Match(l.text) || len(l.text) > longestLine {
 				continue
 			}
 			top := !bytes.ContainsAny(l.text[:1], " \t})]")
 			if top && !opened { // two versions of a heading begin one block
-				block, heading = block+1, l.text
+				block, heading, function = block+1, l.text, nil
 			}
-			opened = top && bytes.ContainsAny(bytes.TrimSpace(l.text)[len(bytes.TrimSpace(l.text))-1:], "{(:")
+			opened = top && opens.Match(l.text)
 			code := prose.ReplaceAll(quoted.ReplaceAll(l.text, nil), nil)
 			here, own := scoped{file, block, ""}, map[string]bool{}
 			if top && language == outline.Go {
@@ -81,12 +86,20 @@ func (w *weave) symbols() map[scoped]*symbol {
 			if m := goImport.FindSubmatch(l.text); m != nil && language == outline.Go && bytes.HasPrefix(heading, []byte("import")) {
 				name, _, _ := strings.Cut(string(m[1])+path.Base(string(m[2])), " ")
 				note(scoped{path: file}, name).mustBeUsed = true
-			} else if name := declared(l.text); name != "" && top {
-				note(scoped{}, name).function = true
-				_, parameters, _ := bytes.Cut(code, []byte("("))
-				for parameter := range bytes.SplitSeq(parameters, []byte(",")) {
-					if name := identifier.Find(parameter); name != nil {
-						note(scoped{file, block, ""}, string(name))
+			} else if name := declared(l.text); name != "" && top || function != nil && !top {
+				parameters := code
+				if top {
+					function = note(scoped{}, name)
+					_, parameters, _ = bytes.Cut(code, []byte(name))
+				}
+				if function.heading = append(function.heading, l); !goesOn.Match(code) && (top || l.remover == none) {
+					function = nil
+				}
+				parameters, _, _ = bytes.Cut(parameters[bytes.IndexByte(parameters, '(')+1:], []byte(")"))
+				for text := range bytes.SplitSeq(parameters, []byte(",")) {
+					if name := string(identifier.Find(text)); name != "" {
+						own[name] = true
+						declare(scoped{file, block, name}, line{bytes.TrimSpace(text), l.adder, l.remover}).parameter = true
 					}
 				}
 			} else if name := identifier.Find(code); name != nil && !top && language == outline.Go && goList.Match(heading) {
@@ -132,7 +145,21 @@ func (w *weave) findNeeds() [][]int {
 	for id, h := range w.hunks {
 		needs[id] = slices.Clone(h.on)
 	}
+	both := func(a, b int) { need(a, b); need(b, a) }
+	for file, t := range w.last {
+		open, since := 0, 0
+		for i := 0; i < len(t.hunks) && outline.LanguageOf(file).IsCode(); i++ {
+			if open += w.hunks[t.hunks[i]].braces(); open == 0 {
+				both(t.hunks[since], t.hunks[i])
+				since = i + 1
+			}
+		}
+	}
 	for _, s := range w.symbols() {
+		if d := s.declarations; len(s.heading) > 0 && len(d) == 2 { // it may have moved
+			both(d[0].adder, d[1].remover)
+			both(d[1].adder, d[0].remover)
+		}
 		// Each is none if the name was always declared, or still is; likewise for its uses.
 		comes, goes := span(s.declarations)
 		first, last := span(s.uses)
@@ -145,8 +172,7 @@ func (w *weave) findNeeds() [][]int {
 			need(l.adder, comes)
 			need(goes, l.remover)
 			if need(l.adder, reshaped); l.adder < reshaped {
-				need(reshaped, l.remover)
-				need(l.remover, reshaped)
+				both(reshaped, l.remover)
 			}
 		}
 	}
@@ -167,16 +193,33 @@ func span(lines []line) (first, last int) {
 	return first, last
 }
 
-// reshaped returns the hunk that gives a function other parameters, or none.
+// reshaped returns the hunk that gives a function more or fewer parameters, or a parameter another type; or none.
 func (s *symbol) reshaped() int {
-	if !s.function || len(s.declarations) != 2 {
-		return none
+	if d := s.declarations; s.parameter && len(d) == 2 && d[0].remover == d[1].adder && !bytes.Equal(d[0].text, d[1].text) {
+		return d[1].adder
 	}
-	was, is := s.declarations[0], s.declarations[1]
-	if was.remover != is.adder || bytes.Count(was.text, []byte(",")) == bytes.Count(is.text, []byte(",")) {
-		return none
+	commas := map[int]int{}
+	for _, l := range s.heading {
+		commas[l.adder] += bytes.Count(l.text, []byte(","))
+		commas[l.remover] -= bytes.Count(l.text, []byte(","))
 	}
-	return is.adder
+	for _, l := range s.heading {
+		if l.remover != none && commas[l.remover] != 0 {
+			return l.remover
+		}
+	}
+	return none
+}
+
+// braces is how many more a hunk leaves open than there were.
+func (h hunk) braces() (n int) {
+	for sign, lines := range map[int][][]byte{1: h.added, -1: h.removed} {
+		for _, l := range lines {
+			code := prose.ReplaceAll(quoted.ReplaceAll(l, nil), nil)
+			n += sign * (bytes.Count(code, []byte("{")) - bytes.Count(code, []byte("}")))
+		}
+	}
+	return n
 }
 
 // reach returns some hunks and all that edges lead to from them.

@@ -149,7 +149,7 @@ func (s *search) takeOut(aside, some set) (set, Verdict) {
 	return s.trim(out), Pass
 }
 
-// trim bisects a removal that may be much too wide, and returns the piece that brings the failure back if it passes without that.
+// trim bisects a removal that may be much too wide, if it can down to the piece that brings the failure back.
 func (s *search) trim(out set) set {
 	if len(out.split(s.byStep)) <= 2 {
 		return out
@@ -158,7 +158,7 @@ func (s *search) trim(out set) set {
 	if less := s.withDependents(failing.minus(passing)); len(less) < len(out) && s.without(less) == Pass {
 		return less
 	}
-	return out
+	return out.minus(passing)
 }
 
 // boundary bisects between hunks that pass and more that fail. It returns more that pass, and those that
@@ -216,10 +216,14 @@ func (s *search) fewest(some set, g goal, ways ...func(int) any) (_ set, minimal
 func (s *search) fewestSteps(some set, g goal) set {
 	some, minimal := s.fewest(some, g, s.byGroup, s.byStep)
 	if steps := some.split(s.byStep); !minimal && len(steps) <= maxScan {
+		before := len(some)
 		for _, part := range steps {
 			if less := some.minus(part); len(less) > 0 && g.holds(less) {
-				return s.fewestSteps(less, g)
+				some = less
 			}
+		}
+		if len(some) < before {
+			return s.fewestSteps(some, g)
 		}
 	}
 	return some
