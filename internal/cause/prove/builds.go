@@ -14,7 +14,7 @@ const trustAfter = 2
 type forecast struct {
 	// right says of each state that was run against it whether it held.
 	right map[object.ID]bool
-	// spared counts the states that were passed over on its word.
+	// spared counts the states that were passed over.
 	spared int
 }
 
@@ -23,7 +23,11 @@ func (s *search) lacksNeeds(some set) bool { return len(reach(s.needs, some)) > 
 // judgeHunks runs the first state with some hunks, and holds the result against the forecast.
 func (s *search) judgeHunks(some set, name string) Verdict {
 	state := s.files(some)
+	known := s.asked[state.ID]
 	verdict := s.judge(state, name)
+	if verdict == Skip && !known {
+		s.skips++
+	}
 	if s.lacksNeeds(some) {
 		s.forecast.right[state.ID] = verdict == Skip
 	}

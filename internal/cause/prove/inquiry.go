@@ -167,7 +167,7 @@ func (q *inquiry) explore(carry carrier) (*search, []cause, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &search{q, w, w.hints(q.Suspects, q.Lines, carry != nil), forecast{right: map[object.ID]bool{}}}
+	s := &search{q, w, w.hints(q.Suspects, q.Lines, carry != nil), forecast{right: map[object.ID]bool{}}, 0}
 	causes, err := s.causes(s.removal(), nil)
 	return s, causes, cmp.Or(q.err, err)
 }

@@ -15,6 +15,8 @@ type search struct {
 	*weave
 	hints
 	forecast forecast
+	// skips counts the runs that gave no verdict.
+	skips int
 }
 
 const (
@@ -22,6 +24,8 @@ const (
 	maxGuesses = 2
 	// maxFaults bounds the failures, lasting or not, that are set aside on the way to a pass.
 	maxFaults = 4
+	// maxBlind is how many runs without a verdict end one shrinking.
+	maxBlind = 12
 )
 
 // The ways to divide hunks.
@@ -198,7 +202,14 @@ type goal struct {
 
 // fewest shrinks hunks that are enough, dividing them in each way in turn.
 func (s *search) fewest(some set, g goal, ways ...func(int) any) (_ set, minimal bool) {
-	enough := func(some set) bool { return s.err == nil && !s.hopeless(g.state(some)) && g.holds(some) }
+	skips := s.skips
+	enough := func(some set) bool {
+		if s.skips-skips >= maxBlind {
+			s.forecast.spared++
+			return false
+		}
+		return s.err == nil && !s.hopeless(g.state(some)) && g.holds(some)
+	}
 	for _, by := range ways {
 		parts, spared := some.split(by), s.forecast.spared
 		slices.Reverse(parts)
