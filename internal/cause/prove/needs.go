@@ -2,6 +2,7 @@ package prove
 
 import (
 	"bytes"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -46,8 +47,8 @@ func (w *weave) symbols() map[scoped]*symbol {
 		line
 	}
 	var uses []use
-	for file, t := range w.last {
-		language := outline.LanguageOf(file)
+	for _, file := range slices.Sorted(maps.Keys(w.last)) {
+		t, language := w.last[file], outline.LanguageOf(file)
 		if !language.IsCode() {
 			continue
 		}
