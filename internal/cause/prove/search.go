@@ -114,7 +114,8 @@ func (s *search) removal() set {
 		out, verdict := s.takeOut(nil, set{id})
 		if verdict == Pass {
 			return out
-		} else if verdict == Fail {
+		}
+		if verdict == Fail {
 			s.discount(out, unlikely)
 		}
 		if cleared = union(cleared, out); s.without(s.withDependents(set{id})) == Skip {
@@ -258,7 +259,8 @@ func (s *search) narrow(out set) (_ set, minimal bool) {
 		}
 		if verdict == Pass {
 			return s.narrow(part)
-		} else if verdict == Skip {
+		}
+		if verdict == Skip {
 			out = union(out, part)
 		}
 	}
