@@ -12,23 +12,12 @@ import (
 
 	"golang.org/x/term"
 
-	"timemachine/internal/agent/claude"
-	"timemachine/internal/agent/generic"
+	"timemachine/internal/agent/adapter"
 	"timemachine/internal/session/event"
 )
 
-// Adapter turns one agent's words into ours, and back.
-type Adapter interface {
-	// Decode returns neither an event nor an error for another agent's payload.
-	// With an error may come as much of the event as says where to report it.
-	Decode(payload []byte) (*event.Event, error)
-	// Reply is the hook's answer that gives the model a note, and Warn the one that tells the user.
-	Reply(e *event.Event, note string) []byte
-	Warn(message string) []byte
-	Caller() event.Caller
-}
-
-var adapters = [...]Adapter{claude.Adapter{}, generic.Adapter{}}
+// Adapter speaks for one agent.
+type Adapter = adapter.Adapter
 
 // Caller returns what is known of the agent that started this process, if one did.
 func Caller() event.Caller {
@@ -56,7 +45,7 @@ func Read(r io.Reader) (*event.Event, Adapter, error) {
 		return unread, nil, fmt.Errorf("an event was larger than %d MiB and was not recorded", event.MaxSize>>20)
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	for _, adapter := range adapters {
+	for _, adapter := range unnamed {
 		if e, err := adapter.Decode(data); e != nil || err != nil {
 			return cmp.Or(e, unread), adapter, err
 		}

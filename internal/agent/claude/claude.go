@@ -4,15 +4,20 @@ package claude
 
 import (
 	"encoding/json"
-	"strconv"
 	"strings"
 
+	"timemachine/internal/agent/adapter"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
 
 // Adapter speaks for Claude Code.
 type Adapter struct{}
+
+// Profile names Claude Code.
+func (Adapter) Profile() adapter.Profile {
+	return adapter.Profile{Name: "claude", Title: "Claude Code", Slash: "/tm"}
+}
 
 // payload is what a hook is sent.
 type payload struct {
@@ -129,20 +134,18 @@ func (c toolCall) byMod() bool { return strings.HasPrefix(c.ID, "toolu_plugin_")
 
 // Reply is the hook's answer that gives the model a note.
 func (Adapter) Reply(e *event.Event, note string) []byte {
-	return encode(map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": e.Name, "additionalContext": note}})
+	return adapter.Context(e, note)
 }
 
 // Warn is the hook's answer that shows the user a message.
 func (Adapter) Warn(message string) []byte {
-	return encode(map[string]string{"systemMessage": message})
+	return adapter.SystemMessage(message)
 }
 
 // TurnCut is the payload that says that no turn of the session is running.
 func TurnCut(session string) []byte {
-	return encode(map[string]string{"hook_event_name": turnCut, "session_id": session})
+	return adapter.Encode(map[string]string{"hook_event_name": turnCut, "session_id": session})
 }
-
-func encode(answer any) []byte { return append(timeline.EncodeInput(answer), '\n') }
 
 // endedTask returns what a prompt says if the host wrote it rather than a person.
 func endedTask(prompt string) *event.Task {
@@ -156,15 +159,7 @@ func endedTask(prompt string) *event.Task {
 	task := &event.Task{ID: tag("task-id"), CallID: tag("tool-use-id"), OutputFile: tag("output-file")}
 	const marker = "exit code "
 	if summary := tag("summary"); strings.Contains(summary, marker) {
-		task.Exit = leadingNumber(summary[strings.LastIndex(summary, marker)+len(marker):])
+		task.Exit = adapter.LeadingNumber(summary[strings.LastIndex(summary, marker)+len(marker):])
 	}
 	return task
-}
-
-func leadingNumber(s string) *int {
-	n, err := strconv.Atoi(s[:len(s)-len(strings.TrimLeft(s, "0123456789"))])
-	if err != nil {
-		return nil
-	}
-	return &n
 }

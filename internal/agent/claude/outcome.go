@@ -1,11 +1,11 @@
 package claude
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"strings"
 
+	"timemachine/internal/agent/adapter"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
@@ -62,7 +62,7 @@ func (p *payload) outcome() event.Outcome {
 func success(tool string, raw json.RawMessage) event.Outcome {
 	o := event.Outcome{Status: timeline.OK}
 	var r response
-	if text, ok := PlainText(raw); ok {
+	if text, ok := adapter.PlainText(raw); ok {
 		o.Text = text
 	} else {
 		_ = json.Unmarshal(raw, &r) // a field of another type belongs to a tool we do not know
@@ -85,7 +85,7 @@ func success(tool string, raw json.RawMessage) event.Outcome {
 
 func (r *response) text(tool string, raw json.RawMessage) string {
 	if strings.HasPrefix(tool, mcpPrefix) {
-		if text, ok := PlainText(r.Content); ok {
+		if text, ok := adapter.PlainText(r.Content); ok {
 			return text
 		}
 		return string(raw)
@@ -108,7 +108,7 @@ func (r *response) text(tool string, raw json.RawMessage) string {
 		}
 		return strings.Join(lines, "\n")
 	}
-	if text, ok := PlainText(r.Content); ok {
+	if text, ok := adapter.PlainText(r.Content); ok {
 		return text
 	}
 	if r.Filenames != nil {
@@ -123,7 +123,7 @@ func (r *response) text(tool string, raw json.RawMessage) string {
 // batchOutcome reads a call that only a PostToolBatch event reports on. The host sends
 // no other word of one that was refused or never valid, and no flag says which.
 func batchOutcome(raw json.RawMessage) event.Outcome {
-	text, ok := PlainText(raw)
+	text, ok := adapter.PlainText(raw)
 	if !ok {
 		text = string(raw)
 	}
@@ -141,28 +141,7 @@ func batchOutcome(raw json.RawMessage) event.Outcome {
 
 func exitCode(text string) *int {
 	if rest, ok := strings.CutPrefix(text, "Exit code "); ok {
-		return leadingNumber(rest)
+		return adapter.LeadingNumber(rest)
 	}
 	return nil
-}
-
-// PlainText reads a JSON string, or a list of content blocks.
-func PlainText(raw json.RawMessage) (string, bool) {
-	if bytes.HasPrefix(raw, []byte(`"`)) {
-		var text string
-		err := json.Unmarshal(raw, &text)
-		return text, err == nil
-	}
-	var blocks []struct{ Type, Text string }
-	if !bytes.HasPrefix(raw, []byte("[")) || json.Unmarshal(raw, &blocks) != nil {
-		return "", false
-	}
-	texts := make([]string, len(blocks))
-	for i, block := range blocks {
-		if block.Type == "" {
-			return "", false
-		}
-		texts[i] = cmp.Or(block.Text, "["+block.Type+"]")
-	}
-	return strings.Join(texts, "\n"), true
 }

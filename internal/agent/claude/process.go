@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"timemachine/internal/agent/adapter"
 	"timemachine/internal/session/event"
 )
 
@@ -57,7 +58,7 @@ func (e Expansion) Answer(text string) []byte {
 		// The host draws a reason in yellow, except where it says otherwise.
 		text = "\x1b[39m" + strings.ReplaceAll(text, "\n", "\n\x1b[39m")
 	}
-	return encode(map[string]any{
+	return adapter.Encode(map[string]any{
 		"decision": "block", "reason": text,
 		"hookSpecificOutput": map[string]any{"hookEventName": expansionEvent, "suppressOriginalPrompt": true},
 	})

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"timemachine/internal/agent/adapter"
 	"timemachine/internal/agent/claude"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/session/event"
@@ -16,6 +17,9 @@ import (
 
 // Adapter speaks for every agent that has no adapter of its own.
 type Adapter struct{}
+
+// Profile is empty: each payload names its agent.
+func (Adapter) Profile() adapter.Profile { return adapter.Profile{} }
 
 type payload struct {
 	Agent   string          `json:"agent"`
@@ -66,9 +70,9 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 	case isCall:
 		e.Calls = []event.Call{p.call()}
 	case e.Kind == event.Prompt:
-		e.Text, _ = claude.PlainText(p.Input)
+		e.Text, _ = adapter.PlainText(p.Input)
 	case e.Kind == event.TurnEnd:
-		e.Text, _ = claude.PlainText(p.Output)
+		e.Text, _ = adapter.PlainText(p.Output)
 	}
 	if timeline.CheckID(e.Session) != nil {
 		// Another agent's ids, such as paths, need not be fit to name a folder.
@@ -106,7 +110,7 @@ func (p *payload) call() event.Call {
 	if c.Action == timeline.Edit && len(c.Paths) == 0 {
 		c.Action = timeline.Other // it may have changed anything
 	}
-	text, ok := claude.PlainText(p.Output)
+	text, ok := adapter.PlainText(p.Output)
 	if !ok && string(p.Output) != "null" {
 		text = string(p.Output)
 	}

@@ -34,6 +34,8 @@ const (
 	// TurnCut says that no turn is running, where no TurnEnd came. Its calls are those that the user refused.
 	TurnCut
 	SubagentEnd
+	// Command is a use of tm that a person typed at the agent's prompt. Its Text is what follows "tm". It begins no turn.
+	Command
 )
 
 // Origin says where the conversation of a starting session comes from.
@@ -56,6 +58,8 @@ type Event struct {
 	// Host names the agent; it is "" for Claude Code.
 	Host    string
 	Session string
+	// Parent is set if Session is a subagent's own, and names the session that started it. One such event is enough.
+	Parent string
 	// Root is where the agent was started, if known, and Cwd where it is now.
 	Root, Cwd string
 	// Transcript is the agent's own record of the session.
@@ -83,6 +87,10 @@ type Event struct {
 type Call struct {
 	// Tool is a label for people.
 	ID, Tool string
+	// Message is the agent's id for the model's message that made the call.
+	Message string
+	// Replaces is the id of an open call that turned out to be this one, and of which no more will be heard.
+	Replaces string
 	timeline.Doing
 	// Harmless says that a call of the action Other changes no file.
 	Harmless bool
@@ -133,14 +141,19 @@ type Output struct {
 	Cut        bool
 }
 
-// UnknownError is an event of a kind that its adapter does not know.
+// UnknownError is an event of a kind, or in a form, that its adapter does not know.
 type UnknownError struct {
 	Name string
+	// Field is what a known event lacks, or has in another form.
+	Field string
 	// Call says that it told of a tool call, whose changes may now be in no snapshot.
 	Call bool
 }
 
 func (e *UnknownError) Error() string {
+	if e.Field != "" {
+		return fmt.Sprintf("an event called %.40q was not recorded: its %.40q is missing or has changed", e.Name, e.Field)
+	}
 	return fmt.Sprintf("an event called %.40q is not known, and was not recorded", e.Name)
 }
 

@@ -1,0 +1,49 @@
+package adapter
+
+import (
+	"bufio"
+	"bytes"
+	"os"
+
+	"timemachine/internal/session/event"
+	"timemachine/internal/session/timeline"
+)
+
+// Lines visits the lines of a transcript that hold mark, until visit returns false.
+// What is not a readable file has none.
+func Lines(transcript, mark string, visit func(line []byte) bool) {
+	if info, err := os.Stat(transcript); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	file, err := os.Open(transcript)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	lines, wanted := bufio.NewScanner(file), []byte(mark)
+	lines.Buffer(nil, event.MaxSize)
+	for lines.Scan() {
+		if bytes.Contains(lines.Bytes(), wanted) && !visit(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))) {
+			return
+		}
+	}
+}
+
+// FindPrompts does a PromptReader's work. For each line that holds mark, typed says what
+// the user may have typed. Nothing is believed that lacks the hash of a turn's prompt.
+func FindPrompts(transcript, mark string, turns []timeline.Turn, typed func(line []byte) []string) map[string]string {
+	found, missing := map[string]string{}, map[string]bool{}
+	for _, turn := range turns {
+		missing[turn.Prompt.Hash] = true
+	}
+	Lines(transcript, mark, func(line []byte) bool {
+		for _, text := range typed(line) {
+			if hash := timeline.Hash([]byte(text)); missing[hash] {
+				found[hash] = text
+				delete(missing, hash)
+			}
+		}
+		return len(missing) > 0
+	})
+	return found
+}

@@ -1,0 +1,25 @@
+package agents
+
+import (
+	"timemachine/internal/agent/adapter"
+	"timemachine/internal/agent/claude"
+	"timemachine/internal/agent/generic"
+)
+
+// adapters has every agent that --agent can name.
+var adapters = []adapter.Adapter{
+	claude.Adapter{},
+}
+
+// unnamed are asked in turn about a payload that comes without --agent.
+var unnamed = [...]adapter.Adapter{claude.Adapter{}, generic.Adapter{}}
+
+// Find returns the adapter with that name.
+func Find(name string) (adapter.Adapter, bool) {
+	for _, a := range adapters {
+		if a.Profile().Name == name {
+			return a, true
+		}
+	}
+	return nil, false
+}
