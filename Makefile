@@ -20,7 +20,7 @@ GO_TEST = env CGO_ENABLED=0 go test -vet=off -timeout 30m
 PACKAGES = ./testscripts ./stresstest ./internal/cause/isolate ./...
 JOBS = $(shell expr 2 \* $$(getconf _NPROCESSORS_ONLN))
 
-.PHONY: apfs-test bench bench-blame bench-host browser-test build demo dist install test host-test lint
+.PHONY: agent-test apfs-test bench bench-blame bench-host browser-test build demo dist install test host-test lint
 
 build:
 	$(GO_BUILD) -o "$$BIN/" ./...
@@ -59,6 +59,11 @@ browser-test:
 host-test: hosttest/node_modules/.package-lock.json
 	$(if $(CLAUDE_VERSION),npm install --prefix .cache/claude --ignore-scripts --no-audit --no-fund --loglevel=error '@anthropic-ai/claude-code@$(CLAUDE_VERSION)')
 	$(if $(CLAUDE_VERSION),HOSTTEST_CLAUDE="$$PWD/.cache/claude") $(GO_TEST) -tags host -count=1 ./hosttest/ $(ARGS)
+
+# Drives the pinned Codex, Gemini CLI, OpenCode and Copilot CLI against a mock model. Needs Linux, npm and tmux.
+# They are installed in .cache/agents, or in AGENTTEST_CACHE. For one of them: make agent-test ARGS='-run /codex'
+agent-test:
+	$(GO_TEST) -tags host -count=1 ./agenttest/ $(ARGS)
 
 hosttest/node_modules/.package-lock.json: hosttest/package-lock.json
 	cd hosttest && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error

@@ -35,9 +35,9 @@ type Host struct {
 	Plugin string   // given to --plugin-dir, after its resident/, unless empty; at first, a copy of plugin/
 	Flags  []string // further flags for every session
 
-	t    testing.TB
-	root string
-	url  string
+	t         testing.TB
+	root      string
+	claudeEnv []string
 }
 
 // Result is how a program ended.
@@ -46,33 +46,41 @@ type Result struct {
 	Exit           int
 }
 
-// New sets up a Host whose project holds the given files.
-func New(t testing.TB, files map[string]string) *Host {
+// Bare sets up a Host with no agent and no model, whose project holds the given files.
+func Bare(t testing.TB, files map[string]string) *Host {
 	t.Helper()
 	// Not t.TempDir: the test's name would make the paths of sockets too long.
 	root, err := os.MkdirTemp("", "tm-")
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := &Host{
-		Model:   &Model{scripts: map[string][]Reply{}, meanwhile: map[int]func(){}},
-		Home:    filepath.Join(root, "home"),
-		Project: filepath.Join(root, "project"),
-		Path:    []string{binDir},
-		Plugin:  filepath.Join(root, "plugin"),
-		t:       t,
-		root:    root,
-	}
+	h := &Host{Home: filepath.Join(root, "home"), Project: filepath.Join(root, "project"), Path: []string{binDir}, t: t, root: root}
 	t.Cleanup(func() { os.RemoveAll(root) })
-	server := httptest.NewServer(h.Model)
-	t.Cleanup(server.Close)
-	h.url = server.URL
-
 	for _, dir := range []string{h.Home, h.Project, filepath.Join(root, "tmp"), filepath.Join(root, "tools")} {
 		h.check(os.Mkdir(dir, 0o700))
 	}
-	h.check(os.Symlink(claudePath, filepath.Join(root, "tools", "claude")))
+	// The watcher of any other project ends with its store.
+	t.Cleanup(func() { h.Exec(filepath.Join(binDir, "tm"), "watch", "--stop") })
+	for name, text := range files {
+		h.Write(name, text)
+	}
+	return h
+}
+
+// New sets up a Host with Claude Code, whose project holds the given files.
+func New(t testing.TB, files map[string]string) *Host {
+	t.Helper()
+	h := Bare(t, files)
+	h.Model = &Model{scripts: map[string][]Reply{}, meanwhile: map[int]func(){}}
+	server := httptest.NewServer(h.Model)
+	t.Cleanup(server.Close)
+	h.claudeEnv = []string{
+		"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=" + apiKey, "CLAUDE_CODE_TMPDIR=" + filepath.Join(h.root, "tmp"),
+		"DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+	}
+	h.Link("claude", claudePath)
 	// Claude Code writes into a plugin's folder, so it never gets the source.
+	h.Plugin = filepath.Join(h.root, "plugin")
 	h.check(os.CopyFS(h.Plugin, os.DirFS(filepath.Join(repoDir, "plugin"))))
 	h.Write(filepath.Join(h.Home, ".claude.json"), encode(object{
 		"hasCompletedOnboarding": true,
@@ -80,11 +88,6 @@ func New(t testing.TB, files map[string]string) *Host {
 		"customApiKeyResponses":  object{"approved": []string{apiKey}, "rejected": []string{}},
 		"projects":               object{h.Project: object{"hasTrustDialogAccepted": true}},
 	}))
-	// The watcher of any other project ends with its store.
-	t.Cleanup(func() { h.Exec(filepath.Join(binDir, "tm"), "watch", "--stop") })
-	for name, text := range files {
-		h.Write(name, text)
-	}
 	return h
 }
 
@@ -102,20 +105,23 @@ func (h *Host) Lend(tools ...string) {
 	for _, tool := range tools {
 		path, err := exec.LookPath(tool)
 		h.check(err)
-		h.check(os.Symlink(path, filepath.Join(h.root, "tools", tool)))
+		h.Link(tool, path)
 	}
+}
+
+// Link puts a program on the host's PATH under that name.
+func (h *Host) Link(name, program string) {
+	h.t.Helper()
+	h.check(os.Symlink(program, filepath.Join(h.root, "tools", name)))
 }
 
 // environment inherits nothing. The pinned claude comes before the system's folders.
 func (h *Host) environment() []string {
 	tmp := filepath.Join(h.root, "tmp")
 	path := slices.Concat(h.Path, []string{filepath.Join(h.root, "tools"), "/usr/bin", "/bin"})
-	return append([]string{
-		"HOME=" + h.Home, "PATH=" + strings.Join(path, ":"), "LANG=C.UTF-8", "SHELL=/bin/bash",
-		"TMPDIR=" + tmp, "CLAUDE_CODE_TMPDIR=" + tmp, "XDG_RUNTIME_DIR=" + tmp,
-		"ANTHROPIC_BASE_URL=" + h.url, "ANTHROPIC_API_KEY=" + apiKey,
-		"DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-	}, h.Env...)
+	return slices.Concat([]string{
+		"HOME=" + h.Home, "PATH=" + strings.Join(path, ":"), "LANG=C.UTF-8", "SHELL=/bin/bash", "TMPDIR=" + tmp, "XDG_RUNTIME_DIR=" + tmp,
+	}, h.claudeEnv, h.Env)
 }
 
 // Exec runs a program from the host's PATH in the project, with stdin on /dev/null.

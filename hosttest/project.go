@@ -58,10 +58,10 @@ func (h *Host) WantFiles(want map[string]string) {
 // Step is a line of tm log --json. It is declared here, not imported, so that
 // the tests hold the programs to the published names.
 type Step struct {
-	Session, Agent, Kind, Tool, Target, Cwd, Status, Result, Snapshot string
-	N, Turn, Exit                                                     int
-	Approximate                                                       bool
-	Files                                                             []struct{ Path, Change string }
+	Session, Host, Agent, Kind, Tool, Target, Cwd, Status, Result, Snapshot string
+	N, Turn, Exit                                                           int
+	Approximate                                                             bool
+	Files                                                                   []struct{ Path, Change string }
 }
 
 // String gives the step's kind or tool, status and changes: "Edit ok M:a.txt".

@@ -10,19 +10,26 @@ import (
 	"time"
 )
 
-// Screen is an interactive Claude Code in a tmux server of its own.
+// Screen is an interactive agent in a tmux server of its own.
 type Screen struct {
 	h      *Host
 	socket string
 }
 
 // Open starts Claude Code in a terminal of that width and waits for its prompt.
-// It is ended with the test.
 func (h *Host) Open(columns int) *Screen {
+	h.t.Helper()
+	s := h.Terminal(columns, h.claude()...)
+	s.Await("for shortcuts")
+	return s
+}
+
+// Terminal starts a program in a terminal of that width. It is ended with the test.
+func (h *Host) Terminal(columns int, argv ...string) *Screen {
 	h.t.Helper()
 	s := &Screen{h, filepath.Join(h.root, "tmux")}
 	start := []string{"-f", "/dev/null", "new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", strconv.Itoa(columns), "-y", "150"}
-	pid, err := strconv.Atoi(strings.TrimSpace(s.tmux(append(start, h.claude()...)...)))
+	pid, err := strconv.Atoi(strings.TrimSpace(s.tmux(append(start, argv...)...)))
 	h.check(err)
 	h.t.Cleanup(func() {
 		h.Exec("tmux", "-S", s.socket, "kill-server")
@@ -31,7 +38,6 @@ func (h *Host) Open(columns int) *Screen {
 			_ = syscall.Kill(pid, syscall.SIGKILL) // it may have just ended
 		}
 	})
-	s.Await("for shortcuts")
 	return s
 }
 
@@ -55,6 +61,9 @@ func (s *Screen) Submit(line string) {
 	time.Sleep(300 * time.Millisecond) // an Enter on the heels of text is taken as part of a paste
 	s.tmux("send-keys", "Enter")
 }
+
+// Press sends keys by tmux's names for them, such as Enter or Down.
+func (s *Screen) Press(keys ...string) { s.tmux(append([]string{"send-keys"}, keys...)...) }
 
 // Await waits for the text to appear and returns the whole screen.
 func (s *Screen) Await(want string) string {

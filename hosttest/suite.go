@@ -30,11 +30,27 @@ var (
 	claudePath string
 )
 
-// Run is the body of TestMain. It builds the programs and starts the test
-// binary again without a network; the tests run in that second process.
+// Run is the body of TestMain for tests of Claude Code.
 func Run(m *testing.M) error {
+	return RunOffline(m, func() error {
+		// The platform's package holds the program itself, so npm need run no script.
+		platform := "claude-code-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+		claudePath = filepath.Join(cmp.Or(os.Getenv(hostVariable), filepath.Join(repoDir, "hosttest")), "node_modules", "@anthropic-ai", platform, "claude")
+		if _, err := os.Stat(claudePath); err != nil {
+			return fmt.Errorf(`%w; "make host-test" installs the pinned Claude Code`, err)
+		}
+		return nil
+	})
+}
+
+// RunOffline builds the programs and starts the test binary again without a
+// network; the tests run in that second process. Both call prepare first.
+func RunOffline(m *testing.M, prepare func() error) error {
 	var err error
 	if repoDir, err = filepath.Abs(".."); err != nil {
+		return err
+	}
+	if err := prepare(); err != nil {
 		return err
 	}
 	if binDir = os.Getenv(binVariable); binDir == "" {
@@ -46,12 +62,6 @@ func Run(m *testing.M) error {
 	}
 	if err := raiseLoopback(); err != nil {
 		return fmt.Errorf("bring up loopback: %w", err)
-	}
-	// The platform's package holds the program itself, so npm need run no script.
-	platform := "claude-code-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	claudePath = filepath.Join(cmp.Or(os.Getenv(hostVariable), filepath.Join(repoDir, "hosttest")), "node_modules", "@anthropic-ai", platform, "claude")
-	if _, err := os.Stat(claudePath); err != nil {
-		return fmt.Errorf(`%w; "make host-test" installs the pinned Claude Code`, err)
 	}
 	if m.Run() != 0 {
 		return errors.New("tests failed")
