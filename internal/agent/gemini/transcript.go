@@ -1,0 +1,66 @@
+package gemini
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"timemachine/internal/agent/adapter"
+	"timemachine/internal/session/timeline"
+)
+
+// message is one line of a transcript.
+type message struct {
+	Content   json.RawMessage
+	ToolCalls []struct {
+		Name string
+		Args json.RawMessage
+	}
+}
+
+// Prompts returns those prompts of the turns that the transcript holds, by hash.
+func (Adapter) Prompts(transcript string, turns []timeline.Turn) map[string]string {
+	return adapter.FindPrompts(transcript, `"type":"user"`, turns, func(line []byte) []string {
+		var m message
+		_ = json.Unmarshal(line, &m) // a line of another shape holds no prompt
+		parts := texts(m.Content)
+		if len(parts) == 0 {
+			return nil
+		}
+		// What the prompt's own hooks add is a part of its own.
+		parts[0] = withoutContext(parts[0])
+		return []string{strings.Join(slices.DeleteFunc(parts, func(part string) bool { return strings.HasPrefix(part, contextTag) }), "")}
+	})
+}
+
+// Inputs returns the input of every call of the step's tool, since the hooks gave no id to look for.
+func (Adapter) Inputs(transcript string, step *timeline.Step) (inputs []json.RawMessage) {
+	for _, file := range append(subagentTranscripts(transcript), transcript) {
+		adapter.Lines(file, `"toolCalls"`, func(line []byte) bool {
+			var m message
+			_ = json.Unmarshal(line, &m) // a line of another shape holds no call
+			for _, call := range m.ToolCalls {
+				if call.Name == step.Tool {
+					inputs = append(inputs, call.Args)
+				}
+			}
+			return true
+		})
+	}
+	return inputs
+}
+
+// subagentTranscripts are beside the session's own, in a folder named after the session.
+func subagentTranscripts(transcript string) (files []string) {
+	adapter.Lines(transcript, `"sessionId"`, func(line []byte) bool {
+		folder := filepath.Join(filepath.Dir(transcript), filepath.Base(adapter.Field(line, "sessionId")))
+		entries, _ := os.ReadDir(folder) // most sessions have none
+		for _, entry := range entries {
+			files = append(files, filepath.Join(folder, entry.Name()))
+		}
+		return false
+	})
+	return files
+}
