@@ -3,12 +3,16 @@ package agents
 import (
 	"timemachine/internal/agent/adapter"
 	"timemachine/internal/agent/claude"
+	"timemachine/internal/agent/copilot"
+	"timemachine/internal/agent/gemini"
 	"timemachine/internal/agent/generic"
 )
 
 // adapters has every agent that --agent can name.
 var adapters = []adapter.Adapter{
 	claude.Adapter{},
+	gemini.Adapter{},
+	copilot.Adapter{},
 }
 
 // unnamed are asked in turn about a payload that comes without --agent.
