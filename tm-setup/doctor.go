@@ -15,6 +15,7 @@ import (
 	"timemachine/internal/engine/settings"
 	"timemachine/internal/setup/claude"
 	"timemachine/internal/setup/doctor"
+	"timemachine/internal/setup/install"
 	"timemachine/internal/ui/cli"
 )
 
@@ -23,7 +24,7 @@ type doctorCommand struct {
 }
 
 func (*doctorCommand) Help() string {
-	return `Checks git, the programs, Claude Code, the plugin, its hooks, /tm, the settings, this project's store, the watcher and isolation. It repairs nothing. The exit status is 1 if there is a problem; warnings leave it 0.
+	return `Checks git, the programs, Claude Code, the plugin, its hooks, /tm, each other agent that is set up, the settings, this project's store, the watcher and isolation. It repairs nothing. The exit status is 1 if there is a problem; warnings leave it 0.
 
 Examples:
 	tm doctor                     run it in your project
@@ -42,7 +43,12 @@ func (c *doctorCommand) Run(env *cli.Env) error {
 	setup := doctor.Setup{Settings: s, Root: env.Root(s), Bin: bin, Patience: c.Timeout, Spell: env.Spell}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	report := doctor.Examine(ctx, setup, claude.Examine(ctx, setup, env.Slash)...)
+	places := connected(install.Beside(bin))
+	checks := claude.Examine(ctx, setup, env.Slash, len(places) > 0)
+	for _, p := range places {
+		checks = append(checks, p.Examine(ctx, setup))
+	}
+	report := doctor.Examine(ctx, setup, checks...)
 	if ctx.Err() != nil {
 		return fail.New("the checks were stopped")
 	}

@@ -18,18 +18,21 @@ import (
 )
 
 type installCommand struct {
-	Prefix          *string `placeholder:"DIR" help:"Copy the programs to DIR/bin, and install there."`
-	KeepIgnored     bool    `help:"Keep local copies of ignored files up to 10MiB, such as .env, for undo."`
-	KeepIgnoredUpTo *string `placeholder:"SIZE" help:"The same with another size; 0 turns it off."`
+	Agent           agentNames `placeholder:"NAME" help:"Set up this agent: claude, codex, gemini, opencode, copilot, cursor or nodecode. May be repeated."`
+	Prefix          *string    `placeholder:"DIR" help:"Copy the programs to DIR/bin, and install there."`
+	KeepIgnored     bool       `help:"Keep local copies of ignored files up to 10MiB, such as .env, for undo."`
+	KeepIgnoredUpTo *string    `placeholder:"SIZE" help:"The same with another size; 0 turns it off."`
 }
 
 func (*installCommand) Help() string {
 	return `From an unpacked archive, it copies the programs to ~/.local/bin; elsewhere they
 stay where they are. For programs in PREFIX/bin, the plugin, the man pages and
-the completions go to PREFIX/share. Run it again to upgrade.
+the completions go to PREFIX/share. Run it again to upgrade. Without --agent, it
+sets up Claude Code and offers the other agents that it finds.
 
 Examples:
 	tm install                      register the plugin, or repair it
+	tm install --agent codex        record Codex
 	tm install --keep-ignored       also protect files such as .env
 	tm install --prefix /opt/tm     install in /opt/tm/bin and /opt/tm/share`
 }
@@ -40,6 +43,9 @@ type installation struct {
 	Marketplace string `json:"marketplace"`
 	Registered  bool   `json:"registered"`
 	OnPath      bool   `json:"on_path"`
+
+	Agents []agentChange `json:"agents,omitempty"`
+	Found  []string      `json:"agents_found,omitempty"` // and not set up
 }
 
 func (c *installCommand) Run(env *cli.Env) error {
@@ -47,7 +53,14 @@ func (c *installCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if err := c.Agent.check(); err != nil {
+		return err
+	}
 	if err := c.chooseKeepIgnored(env); err != nil {
+		return err
+	}
+	places, others, err := c.Agent.choose(env, where, from != where.Bin)
+	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(where.Prefix(), 0o755); err != nil {
@@ -58,16 +71,24 @@ func (c *installCommand) Run(env *cli.Env) error {
 		return err
 	}
 	manualErr := writeManual(env, where)
+	agents, agentErr := connect(where, places)
 
 	// Without Claude Code the shell tools still work, so that is no failure.
 	again := shell.Join([]string{filepath.Join(where.Bin, "tm"), "install"})
-	err = claude.Marketplace{Installation: where}.Register(context.Background())
-	if err != nil && !errors.Is(err, claude.ErrNotOnPath) {
-		return fail.New("the plugin is not registered: %w", err).
-			Hint("it needs Claude Code %s or later; once that is fixed, run: %s", claude.MinVersion, again)
+	withClaude := c.Agent.cover(claudeName)
+	if withClaude {
+		err = claude.Marketplace{Installation: where}.Register(context.Background())
 	}
+	if err != nil && !errors.Is(err, claude.ErrNotOnPath) {
+		agentErr = errors.Join(fail.New("the plugin is not registered: %w", err).
+			Hint("it needs Claude Code %s or later; once that is fixed, run: %s", claude.MinVersion, again), agentErr)
+	}
+	if agentErr != nil && len(agents) == 0 && (err != nil || !withClaude) {
+		return agentErr
+	}
+	noClaude := errors.Is(err, claude.ErrNotOnPath)
 	found, ours := where.OnPath()
-	done := installation{Bin: where.Bin, Marketplace: where.Dir, Registered: err == nil, OnPath: ours}
+	done := installation{Bin: where.Bin, Marketplace: where.Dir, Registered: withClaude && err == nil, OnPath: ours, Agents: agents, Found: others}
 
 	if env.JSON {
 		if err := env.PrintJSON(done); err != nil {
@@ -79,14 +100,20 @@ func (c *installCommand) Run(env *cli.Env) error {
 	if manualErr != nil {
 		env.Warnf("the man pages and completions are not installed: %v", manualErr)
 	}
-	if !done.Registered {
+	warnOfNotices(env, agents)
+	switch {
+	case noClaude && len(agents) == 0:
 		env.Warnf("%v, so the plugin is not registered and no agent is recorded yet", claude.ErrNotOnPath)
+		env.Warnf("hint: install Claude Code, then run: %s", again)
+		env.Warnf("hint: for another agent, add --agent NAME")
+	case noClaude && len(c.Agent) > 0:
+		env.Warnf("%v, so the plugin is not registered", claude.ErrNotOnPath)
 		env.Warnf("hint: install Claude Code, then run: %s", again)
 	}
 	if !ours {
 		warnOffPath(env, where, found)
 	}
-	return nil
+	return agentErr
 }
 
 // destination returns the folder of this program, and the installation that a
@@ -148,6 +175,12 @@ func (i installation) print(env *cli.Env, fromArchive bool) {
 	}
 	if i.Registered {
 		env.Printf("%s Start a new Claude Code session, let it work, then type /tm.\n", env.Paint.Green("Time Machine is installed."))
+	}
+	for _, agent := range i.Agents {
+		agent.printConnected(env)
+	}
+	if len(i.Found) > 0 {
+		offer(env, filepath.Join(i.Bin, "tm"), i.Found)
 	}
 }
 

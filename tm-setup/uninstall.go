@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strings"
 
 	"timemachine/internal/agent/relay"
 	"timemachine/internal/base/disk"
@@ -20,18 +21,22 @@ import (
 )
 
 type uninstallCommand struct {
-	Prefix *string `placeholder:"DIR" help:"Remove the installation in DIR/bin and DIR/share."`
+	Agent  agentNames `placeholder:"NAME" help:"Only stop recording this agent; the programs stay. May be repeated."`
+	Prefix *string    `placeholder:"DIR" help:"Remove the installation in DIR/bin and DIR/share."`
 }
 
 func (*uninstallCommand) Help() string {
-	return `It takes the plugin out of Claude Code, stops the watchers and deletes only the
+	return `It takes Time Machine out of every agent, stops the watchers and deletes only the
 files that install wrote. The history and the settings stay, and a later install
 picks them up.
 
 Examples:
 	tm uninstall                    remove this installation
+	tm uninstall --agent codex      leave Codex's config as it was
 	tm uninstall --prefix /opt/tm   remove another`
 }
+
+const unregistered = "Took the plugin out of Claude Code. Restart any session that is open.\n"
 
 // removal is what uninstall did, as --json prints it.
 type removal struct {
@@ -41,11 +46,16 @@ type removal struct {
 	Removed         []string `json:"removed"`
 	WatchersStopped int      `json:"watchers_stopped"`
 	StoreDir        string   `json:"store_dir"`
+
+	Agents []agentChange `json:"agents,omitempty"`
 }
 
 func (c *uninstallCommand) Run(env *cli.Env) error {
 	// An agent must not take away its own recorder.
 	if err := env.RequirePerson(); err != nil {
+		return err
+	}
+	if err := c.Agent.check(); err != nil {
 		return err
 	}
 	where, err := c.target()
@@ -54,36 +64,56 @@ func (c *uninstallCommand) Run(env *cli.Env) error {
 	}
 	defer where.Lock()()
 	ctx, s := context.Background(), settings.Load()
-	done := removal{Bin: where.Bin, Marketplace: where.Dir, StoreDir: s.StoreDir}
+	done := removal{Bin: where.Bin, Marketplace: where.Dir, StoreDir: s.StoreDir, Removed: []string{}}
+	done.Agents, err = c.Agent.disconnect(env, where)
+	if !env.JSON {
+		for _, a := range done.Agents {
+			env.Printf("Took Time Machine out of %s, in %s. Restart any session that is open.\n", a.agent.Title, words.Escape(a.Folder))
+		}
+	}
+	warnOfNotices(env, done.Agents)
+	if err != nil {
+		return err
+	}
 
 	// The plugin goes first: left without its programs, it would fail on every call.
 	var other string
 	plugin := claude.Marketplace{Installation: where}
-	done.Unregistered, other, err = plugin.Unregister(ctx)
+	if c.Agent.cover(claudeName) {
+		done.Unregistered, other, err = plugin.Unregister(ctx)
+	}
 	noClaude := errors.Is(err, claude.ErrNotOnPath)
 	if err != nil && !noClaude {
 		return fail.New("the plugin is still registered, and nothing was removed: %w", err).
 			Hint("put that right and run this again; with claude off PATH, it removes only the files")
 	}
 	var removed []string
-	if err = plugin.RemoveGenerated(); err == nil {
-		removed, err = where.Remove()
+	var stores []*store.Store
+	if err = nil; len(c.Agent) == 0 {
+		if err = plugin.RemoveGenerated(); err == nil {
+			removed, err = where.Remove()
+		}
+		if err != nil {
+			return fail.New("not everything is removed: %w", err).Hint("put that right and run this again")
+		}
+		done.Removed = append(done.Removed, removed...)
+		// With its program gone, no hook can start another.
+		stores, _ = gc.Projects(s, s.StoreDir)
+		done.WatchersStopped, err = where.StopWatchers(ctx, stores)
+		relay.Sweep(watch.Runs)
 	}
-	if err != nil {
-		return fail.New("not everything is removed: %w", err).Hint("put that right and run this again")
-	}
-	done.Removed = append([]string{}, removed...)
-	// With its program gone, no hook can start another.
-	stores, _ := gc.Projects(s, s.StoreDir)
-	done.WatchersStopped, err = where.StopWatchers(ctx, stores)
-	relay.Sweep(watch.Runs)
 
-	if env.JSON {
+	switch {
+	case env.JSON:
 		err = errors.Join(err, env.PrintJSON(done))
-	} else {
+	case len(c.Agent) == 0:
 		done.print(env, where, stores)
+	case done.Unregistered:
+		env.Printf(unregistered)
+	case len(done.Agents) == 0 && !noClaude:
+		env.Printf("Nothing is set up for %s.\n", strings.Join(c.Agent, ", "))
 	}
-	if noClaude {
+	if noClaude && (len(done.Agents) == 0 || len(c.Agent) > 0 || disk.IsFolder(filepath.Join(filepath.Dir(s.Dir), "plugins"))) {
 		env.Warnf("%v, so Claude Code was not told", claude.ErrNotOnPath)
 		env.Warnf("hint: if it has the plugin, run: %s", claude.UnregisterCommand)
 	}
@@ -127,7 +157,7 @@ func (r removal) print(env *cli.Env, where install.Installation, stores []*store
 		env.Printf("Stopped %s.\n", words.Count(r.WatchersStopped, "watcher"))
 	}
 	if r.Unregistered {
-		env.Printf("Took the plugin out of Claude Code. Restart any session that is open.\n")
+		env.Printf(unregistered)
 	}
 	if r.StoreDir == "" { // without HOME, nothing says where it is
 		return

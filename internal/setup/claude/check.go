@@ -22,12 +22,22 @@ type checkup struct {
 }
 
 // Examine checks Claude Code, the plugin, its hooks and /tm. inSlash says that /tm runs the doctor.
-func Examine(ctx context.Context, setup doctor.Setup, inSlash bool) []doctor.Check {
+// A user who has set up other agents need not have Claude Code, or record it.
+func Examine(ctx context.Context, setup doctor.Setup, inSlash, otherAgents bool) []doctor.Check {
 	s := checkup{setup, "", managedFolder()}
 	if inSlash {
 		s.loaded = os.Getenv("CLAUDE_PLUGIN_ROOT")
 	}
 	h := s.askHost(ctx)
+	if otherAgents && s.loaded == "" {
+		if _, err := exec.LookPath("claude"); err != nil {
+			return []doctor.Check{{Name: h.check.Name, Summary: "not used: " + ErrNotOnPath.Error()}}
+		} else if h.unlisted == "" && !slices.ContainsFunc(h.plugins, listed.ours) {
+			c := doctor.Check{Name: h.check.Name, Summary: h.check.Summary}
+			c.Add(doctor.Warning, "no_plugin", "the plugin is not installed, so Claude Code is not recorded", "run: "+s.Reinstall()+" --agent claude")
+			return []doctor.Check{c}
+		}
+	}
 	return []doctor.Check{h.check, s.checkPlugin(ctx, h), s.checkHooks(h), s.checkSlash(h)}
 }
 

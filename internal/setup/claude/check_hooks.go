@@ -102,7 +102,11 @@ func (s checkup) checkHooks(h host) doctor.Check {
 	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("CLAUDE_CODE_SIMPLE"))) {
 		c.Add(doctor.Problem, "hooks_off", "CLAUDE_CODE_SIMPLE is set, which like --bare stops recording and /tm", "run: unset CLAUDE_CODE_SIMPLE")
 	}
-	if len(h.enabled(true)) > 0 && loadsTooEarly(s.Settings) {
+	resident := slices.IndexFunc(h.plugins, func(p listed) bool { return strings.HasPrefix(p.ID, residentName+"@") })
+	if len(h.enabled(true)) > 0 && resident >= 0 && !h.plugins[resident].Enabled {
+		p := h.plugins[resident]
+		c.Add(doctor.Warning, "hooks_slow", "each call starts processes, because "+p.ID+" is disabled", "run: "+p.command("enable"))
+	} else if len(h.enabled(true)) > 0 && loadsTooEarly(s.Settings) {
 		c.Add(doctor.Warning, "hooks_slow", "each call starts processes, because "+residentID+" does not load ahead of the plugin", "run: "+s.Reinstall())
 	}
 	if len(c.Findings) == 0 {

@@ -32,6 +32,9 @@ func (s Setup) Ask(ctx context.Context, program string, args ...string) (string,
 	}
 	// Under /tm, or with a format set, our own programs would answer in another form.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TM_") })
+	if s.Env != nil {
+		cmd.Env, cmd.Stdin = s.Env, strings.NewReader(s.Input)
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second

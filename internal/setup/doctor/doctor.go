@@ -64,6 +64,9 @@ type Setup struct {
 	Patience time.Duration
 	// Spell writes the commands in hints.
 	Spell fail.Speller
+	// Env, if set, is the whole environment of those programs, and Input is what they read.
+	Env   []string
+	Input string
 }
 
 // Examine runs every check that is about no agent, and reports them with those of the agents.

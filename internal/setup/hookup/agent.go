@@ -96,9 +96,11 @@ const (
 
 // Notice is something that only the user can put right.
 type Notice struct {
-	Code, Message, Hint string
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
 	// Stops says that nothing is recorded until then.
-	Stops bool
+	Stops bool `json:"stops_recording"`
 }
 
 // Hooks gives the entries that add item to the list of each event, under "hooks" in file.

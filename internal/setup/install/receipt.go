@@ -20,6 +20,8 @@ type receipt struct {
 	Programs []string `json:"programs"`
 	Plugin   []string `json:"plugin"`
 	Manual   []string `json:"manual"`
+
+	Agents map[string][]string `json:"agents,omitempty"` // see AgentFolders
 }
 
 func (in Installation) receiptFile() string { return filepath.Join(in.Dir, receiptName) }
