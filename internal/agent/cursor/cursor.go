@@ -79,6 +79,8 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 			return e, adapter.Changed(p.Event, "prompt", false)
 		}
 		e.Kind, e.Text = readPrompt(*p.Prompt)
+		// Another hook may stop the prompt, and only a call's hook is documented to reach the model.
+		e.Tentative = e.Kind == event.Prompt
 	case "preToolUse", "postToolUse", "postToolUseFailure":
 		return e, p.addCall(e)
 	default:

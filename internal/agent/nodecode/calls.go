@@ -2,6 +2,7 @@ package nodecode
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +13,8 @@ import (
 
 // wholeBelow is a length under which no result was cut. Nodecode cuts at about 32,000 characters.
 const wholeBelow = 31_000
+
+const exitMark = "[exit "
 
 // Describe says what a call does.
 func (Adapter) Describe(tool string, input json.RawMessage) event.Call {
@@ -69,18 +72,29 @@ func commandOutcome(result string) event.Outcome {
 	if !isValue {
 		output = result
 	}
-	// Lisp may print the value in quotes. What follows those is the host's own.
+	// Lisp may print the value in quotes.
 	f := form{rest: output}
-	if text, ok := f.text(); ok && !strings.Contains(f.rest, "[exit ") && (f.rest == "" || f.rest[0] == '\n') {
+	if text, ok := f.text(); ok && onlyRemarks(f.rest) && !strings.Contains(f.rest, exitMark) {
 		output = text
 	}
-	if i := strings.LastIndex(output, "[exit "); i >= 0 {
-		if code := adapter.LeadingNumber(output[i+len("[exit "):]); code != nil {
-			return adapter.Exited(*code, output[:i])
+	if i := strings.LastIndex(output, exitMark); i >= 0 {
+		number, rest, _ := strings.Cut(output[i+len(exitMark):], "]")
+		if code, err := strconv.Atoi(number); err == nil && onlyRemarks(rest) {
+			return adapter.Exited(code, output[:i])
 		}
 	}
 	if !isValue || utf8.RuneCountInString(result) >= wholeBelow {
 		return event.Outcome{Status: timeline.OK, Text: output}
 	}
 	return adapter.Exited(0, output)
+}
+
+// onlyRemarks reports whether text has nothing but the lines in brackets that Nodecode adds to a result.
+func onlyRemarks(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '[' {
+			return false
+		}
+	}
+	return true
 }

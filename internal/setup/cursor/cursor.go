@@ -25,7 +25,7 @@ var Agent = &hookup.Agent{
 func plan(p hookup.Place) hookup.Plan {
 	entries := []hookup.Entry{
 		{File: hooksFile, Keys: []string{"version"}, Value: 1, Kind: hookup.Default},
-		{File: "mcp.json", Keys: []string{"mcpServers", hookup.Server}, Value: map[string]any{"command": p.Program("tm-mcp"), "args": []string{"mcp"}}},
+		{File: "mcp.json", Keys: []string{"mcpServers", hookup.Server}, Value: map[string]any{"command": p.Program("tm-mcp")}},
 	}
 	hook := func(line string, seconds int, events ...string) {
 		entries = append(entries, hookup.Hooks(hooksFile, map[string]any{"command": line, "timeout": seconds}, events...)...)

@@ -22,7 +22,7 @@
 (defun call-tool (name arguments)
   (handler-case
       (let* ((id (getf (nle:turn) :session-id))
-             (output (run "tm-mcp" (list "mcp" "--session" id) :folder (session-folder id) :input (mcp-request name arguments)))
+             (output (run "tm-mcp" (list "--session" id) :folder (session-folder id) :input (mcp-request name arguments)))
              (reply (loop for line in (uiop:split-string output :separator '(#\Newline))
                           for message = (and (string/= line "") (nlk:decode-json line))
                           when (eql 2 (nlk:json-value message :integer "id")) return message))
