@@ -1,10 +1,14 @@
 package main
 
 import (
+	"timemachine/internal/setup/cursor"
 	"timemachine/internal/setup/hookup"
+	"timemachine/internal/setup/nodecode"
 )
 
 // otherAgents lists those that are set up by editing their config. Claude Code has commands for that.
 var otherAgents = []*hookup.Agent{
 	// One line for each.
+	cursor.Agent,
+	nodecode.Agent,
 }

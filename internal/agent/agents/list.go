@@ -4,8 +4,10 @@ import (
 	"timemachine/internal/agent/adapter"
 	"timemachine/internal/agent/claude"
 	"timemachine/internal/agent/copilot"
+	"timemachine/internal/agent/cursor"
 	"timemachine/internal/agent/gemini"
 	"timemachine/internal/agent/generic"
+	"timemachine/internal/agent/nodecode"
 )
 
 // adapters has every agent that --agent can name.
@@ -13,6 +15,8 @@ var adapters = []adapter.Adapter{
 	claude.Adapter{},
 	gemini.Adapter{},
 	copilot.Adapter{},
+	cursor.Adapter{},
+	nodecode.Adapter{},
 }
 
 // unnamed are asked in turn about a payload that comes without --agent.

@@ -78,7 +78,7 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 		if p.Prompt == nil {
 			return e, adapter.Changed(p.Event, "prompt", false)
 		}
-		e.Kind, e.Text = readPrompt(*p.Prompt)
+		e.Kind, e.Text = adapter.Typed(*p.Prompt)
 		// Another hook may stop the prompt, and only a call's hook is documented to reach the model.
 		e.Tentative = e.Kind == event.Prompt
 	case "preToolUse", "postToolUse", "postToolUseFailure":
@@ -100,17 +100,6 @@ func (p *payload) root(path string) string {
 		return p.Roots[0]
 	}
 	return ""
-}
-
-func readPrompt(prompt string) (event.Kind, string) {
-	line := strings.TrimSpace(prompt)
-	switch name, rest, _ := strings.Cut(line, " "); name {
-	case "/tm":
-		return event.Command, strings.TrimSpace(rest)
-	case "/chronos":
-		return event.Command, line[1:]
-	}
-	return event.Prompt, prompt
 }
 
 // Reply gives the model a note.
