@@ -1,7 +1,9 @@
 package main
 
 import (
+	"timemachine/internal/setup/copilot"
 	"timemachine/internal/setup/cursor"
+	"timemachine/internal/setup/gemini"
 	"timemachine/internal/setup/hookup"
 	"timemachine/internal/setup/nodecode"
 )
@@ -11,4 +13,6 @@ var otherAgents = []*hookup.Agent{
 	// One line for each.
 	cursor.Agent,
 	nodecode.Agent,
+	gemini.Agent,
+	copilot.Agent,
 }

@@ -1,0 +1,67 @@
+// Package gemini describes the set-up of Gemini CLI.
+package gemini
+
+import (
+	"path/filepath"
+	"slices"
+
+	"timemachine/internal/agent/adapter"
+	"timemachine/internal/setup/hookup"
+)
+
+const (
+	settings = "settings.json"
+	// timeoutMS leaves it to the recorder to give up.
+	timeoutMS = 600_000
+)
+
+// Agent is Gemini CLI.
+var Agent = &hookup.Agent{
+	Name: "gemini", Title: "Gemini CLI", Commands: []string{"gemini"},
+	Folder:  func(home string) string { return filepath.Join(hookup.FolderFrom("GEMINI_CLI_HOME", home), ".gemini") },
+	Plan:    plan,
+	Notices: notices,
+	Sample:  sample,
+	Next:    "Start a new session, let it work, then type /tm.",
+}
+
+// command hands what was typed to the prompt's hook, which answers it.
+const command = `description = "Time Machine: see what the agent did, and go back"
+prompt = "/tm {{args}}"
+`
+
+func plan(p hookup.Place) hookup.Plan {
+	hooks := hookup.Hooks(settings, p.Group(timeoutMS), "SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
+	server := hookup.Entry{File: settings, Keys: []string{"mcpServers", hookup.Server}, Value: map[string]any{"command": p.Program("tm-mcp")}}
+	return hookup.Plan{Files: []hookup.File{{Name: "commands/tm.toml", Content: command}}, Entries: append(hooks, server)}
+}
+
+func notices(p hookup.Place) []hookup.Notice {
+	var config struct {
+		Hooks struct {
+			Enabled  *bool    `json:"enabled"`
+			Disabled []string `json:"disabled"`
+		} `json:"hooksConfig"`
+	}
+	_ = hookup.Read(p.Path(settings), &config) // a file that cannot be read has a message of its own
+	off := hookup.Notice{Code: "hooks_off", Stops: true}
+	switch hooks := config.Hooks; {
+	case hooks.Enabled != nil && !*hooks.Enabled:
+		off.Message, off.Hint = "Gemini CLI has all hooks switched off", "set hooksConfig.enabled to true in "+p.Path(settings)
+	case slices.Contains(hooks.Disabled, p.HookLine()):
+		off.Message, off.Hint = "Gemini CLI has Time Machine's hook switched off", "take it out of hooksConfig.disabled in "+p.Path(settings)
+	default:
+		return nil
+	}
+	return []hookup.Notice{off}
+}
+
+func sample(project, file string) (before, after []string) {
+	payload := func(name string) string {
+		return string(adapter.Encode(map[string]any{
+			"hook_event_name": name, "session_id": "doctor", "cwd": project, "tool_name": "write_file",
+			"tool_input": map[string]string{"file_path": file}, "tool_response": map[string]string{"llmContent": "Written."},
+		}))
+	}
+	return []string{payload("BeforeTool")}, []string{payload("AfterTool")}
+}
