@@ -92,8 +92,8 @@ func Groups() []Group {
 		}},
 		{"Set up", []Verb{
 			{"demo", "", "tm-setup", "Try it all on a scratch project, with no agent"},
-			{"install", "", "tm-setup", "Put the programs in place and register the plugin"},
-			{"uninstall", "", "tm-setup", "Remove the plugin and the programs; keep the history"},
+			{"install", "", "tm-setup", "Put the programs in place and set up your agents"},
+			{"uninstall", "", "tm-setup", "Remove the hooks and the programs; keep the history"},
 			{"doctor", "", "tm-setup", "Check the set-up, and say how to fix each problem"},
 			{"completion", "SHELL", "tm-setup", "Print the completion script for bash, zsh or fish"},
 			{"mcp", "", "tm-mcp", "Serve the Chronos tools to a model, over MCP"},
