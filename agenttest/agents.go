@@ -19,6 +19,8 @@ type Agent struct {
 
 	npm, version string
 	program      string // below node_modules
+	// resume turns Headless into the arguments that continue the latest session.
+	resume func(headless []string) []string
 	// connect points the agent at the model.
 	connect func(u *User, url string)
 	// The agent's own tools. The paths that they are given are absolute.
@@ -43,6 +45,7 @@ var Codex = &Agent{
 		".codex/hooks.json": `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true my hook"}]}]}}` + "\n",
 	},
 	Headless: []string{"exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust"},
+	resume:   func(args []string) []string { return append(args, "resume", "--last") },
 	connect: func(u *User, url string) {
 		u.Env = append(u.Env, "MOCK_API_KEY="+apiKey)
 		u.configure(".codex/config.toml", "# Mine.\nmodel = \"gpt-6.3-astra\"\nmodel_provider = \"mock\"\n\n"+
@@ -74,6 +77,7 @@ var Gemini = &Agent{
 }
 `},
 	Headless: []string{"--skip-trust", "--yolo", "-p"},
+	resume:   func(args []string) []string { return append([]string{"--resume", "latest"}, args...) },
 	connect: func(u *User, url string) {
 		u.Env = append(u.Env, "GEMINI_API_KEY="+apiKey, "GOOGLE_GEMINI_BASE_URL="+url, "GEMINI_MODEL=gemini-2.5-pro")
 	},
@@ -94,6 +98,7 @@ var OpenCode = &Agent{
 }
 `},
 	Headless: []string{"run", "--auto"},
+	resume:   func(args []string) []string { return append(args, "--continue") },
 	connect: func(u *User, url string) {
 		provider := object{"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": url + "/v1", "apiKey": apiKey}, "models": object{"mock": object{}}}
 		u.Env = append(u.Env, "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1", "npm_config_offline=true",
@@ -111,6 +116,7 @@ var Copilot = &Agent{
 	Name: "copilot", npm: "@github/copilot", version: "1.0.102", program: "@github/copilot-" + platform + "/copilot",
 	Config:   map[string]string{".copilot/mcp-config.json": `{"mcpServers": {}}` + "\n"},
 	Headless: []string{"--allow-all-tools", "-p"},
+	resume:   func(args []string) []string { return append([]string{"--continue"}, args...) },
 	connect: func(u *User, url string) {
 		u.Env = append(u.Env, "COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL="+url+"/v1", "COPILOT_PROVIDER_API_KEY="+apiKey, "COPILOT_MODEL=mock")
 		// It unpacks 230 MB at its first start, which every test may share.

@@ -80,8 +80,19 @@ func (u *User) Command(args ...string) []string {
 // calls one after another. It fails unless the agent gets to their end.
 func (u *User) Work(prompt string, calls ...Call) {
 	u.t.Helper()
+	u.run(u.Agent.Headless, prompt, calls)
+}
+
+// Resume is Work in the latest session.
+func (u *User) Resume(prompt string, calls ...Call) {
+	u.t.Helper()
+	u.run(u.Agent.resume(slices.Clone(u.Agent.Headless)), prompt, calls)
+}
+
+func (u *User) run(args []string, prompt string, calls []Call) {
+	u.t.Helper()
 	u.Model.Play(calls...)
-	r := u.Exec(u.Command(append(slices.Clone(u.Agent.Headless), prompt)...)...)
+	r := u.Exec(append(u.Command(args...), prompt)...)
 	if left := u.Model.Left(); r.Exit != 0 || left > 0 {
 		u.t.Fatalf("%s did not finish %q, with %d replies left: %+v", u.Agent.Name, prompt, left, r)
 	}
