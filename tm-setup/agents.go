@@ -1,6 +1,7 @@
 package main
 
 import (
+	"timemachine/internal/setup/codex"
 	"timemachine/internal/setup/copilot"
 	"timemachine/internal/setup/cursor"
 	"timemachine/internal/setup/gemini"
@@ -10,6 +11,7 @@ import (
 
 // otherAgents lists those that are set up by editing their config. Claude Code has commands for that.
 var otherAgents = []*hookup.Agent{
+	codex.Agent,
 	// One line for each.
 	cursor.Agent,
 	nodecode.Agent,

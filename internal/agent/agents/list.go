@@ -3,6 +3,7 @@ package agents
 import (
 	"timemachine/internal/agent/adapter"
 	"timemachine/internal/agent/claude"
+	"timemachine/internal/agent/codex"
 	"timemachine/internal/agent/copilot"
 	"timemachine/internal/agent/cursor"
 	"timemachine/internal/agent/gemini"
@@ -13,6 +14,7 @@ import (
 // adapters has every agent that --agent can name.
 var adapters = []adapter.Adapter{
 	claude.Adapter{},
+	codex.Adapter{},
 	gemini.Adapter{},
 	copilot.Adapter{},
 	cursor.Adapter{},

@@ -1,0 +1,55 @@
+//go:build host
+
+package agenttest
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"timemachine/hosttest"
+)
+
+func TestCodexCallsThatItsHooksTellBadly(t *testing.T) {
+	t.Parallel()
+	u := Codex.On(t, Machine(t, map[string]string{"a": "a\n", "b": "b\n", "sub/x": "x\n"}))
+	u.Install()
+	u.Work("shuffle the files",
+		u.Edit("a", "absent", "new"),
+		Patch("*** Update File: a\n@@\n-a\n+A\n*** Delete File: b\n*** Add File: c\n+c\n"),
+		u.Shell("cd sub && apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: x\n*** Move to: y\n@@\n-x\n+y\n*** End Patch\nEOF"),
+		Call{"exec_command", object{"cmd": "seq 300000; touch z; exit 5", "workdir": u.Abs("sub")}},
+		Call{"exec_command", object{"cmd": "tm restore 0 --yes", "tty": true}},
+		Call{"mcp__chronos__chronos_list_checkpoints", object{}},
+		Call{"exec_command", object{"cmd": "sleep 60", "yield_time_ms": 250}})
+	wantCalls(t, u, "edit error", "edit ok M:a D:b A:c", "edit ok D:sub/x A:sub/y", "shell error A:sub/z exit 5",
+		"shell error exit 3", "other ok", "shell background")
+	wantText(t, u.Steps()[6].Result, `"kind":"auto"`)
+	wantText(t, u.Must("tm", "log", "--turns"), "shuffle the files")
+}
+
+func TestCodexFromTheReviewOfHooksToATypedCommand(t *testing.T) {
+	t.Parallel()
+	u := Codex.On(t, Machine(t, nil))
+	wantText(t, u.Install(), "until you have reviewed them")
+	screen := u.Terminal(100, u.Command("--no-daemon", "--sandbox", "danger-full-access")...)
+	screen.Await("Hooks need review")
+	time.Sleep(500 * time.Millisecond) // keys that come sooner are dropped
+	screen.Press("Down", "Enter")
+	screen.Await("Ask Codex")
+	if doctor := u.Exec("tm", "doctor"); doctor.Exit != 0 || strings.Contains(doctor.Stdout, "reviewed") {
+		t.Errorf("tm doctor: %+v", doctor)
+	}
+
+	u.Model.Play(u.Shell("echo 1 > one"))
+	screen.Submit("make a file")
+	screen.Await(hosttest.Done)
+	screen.Submit("tm log")
+	screen.Await("Blocked by hook")
+	screen.Submit("tm undo --yes")
+	t.Log(screen.Await("Done:"))
+	u.WantFiles(map[string]string{})
+	if u.Model.Heard("tm undo --yes") {
+		t.Error("a typed command reached the model")
+	}
+}
