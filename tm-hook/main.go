@@ -11,7 +11,7 @@ import (
 	"timemachine/internal/base/version"
 )
 
-const usage = `Usage: tm-hook < EVENT
+const usage = `Usage: tm-hook [--agent NAME] < EVENT
 
 Records one event of an agent's hook, as tm-record does, but through the watcher if one runs.
 `

@@ -37,6 +37,8 @@ type sessionRecord struct {
 	Turns     int       `json:"turns"`
 	Snapshots int       `json:"snapshots"`
 	Branch    string    `json:"branch"`
+	// Host names the agent, if it is not Claude Code.
+	Host string `json:"host,omitempty"`
 	// Prompt is the session's first.
 	Prompt string `json:"prompt,omitempty"`
 
@@ -71,7 +73,7 @@ func (*sessionsCommand) Run(env *cli.Env) error {
 		}
 		records = append(records, sessionRecord{
 			Session: session.ID, State: activity(s), Live: s.Live(), Started: s.Started, LastStep: s.LastStep,
-			Steps: s.Steps, Turns: s.Turn, Snapshots: s.Snapshots, Branch: s.Branch, Prompt: first.Prompt, caption: first,
+			Steps: s.Steps, Turns: s.Turn, Snapshots: s.Snapshots, Branch: s.Branch, Host: s.Host, Prompt: first.Prompt, caption: first,
 		})
 	}
 	if env.Tree {
@@ -100,6 +102,9 @@ func printSessionTable(env *cli.Env, records []sessionRecord) {
 		id := timeline.ShortID(r.Session)
 		if sharing[id] > 1 {
 			id = r.Session
+		}
+		if r.Host != "" {
+			id += " (" + r.Host + ")"
 		}
 		_, _ = fmt.Fprintf(columns, "%s\t%s\t%s\t%5d\t%5d\t%9d\t%s\n", words.Escape(id), r.State, words.Ago(r.LastStep), r.Steps, r.Turns, r.Snapshots, words.Escape(r.Branch))
 	}

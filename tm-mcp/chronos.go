@@ -169,7 +169,7 @@ func printOK(env *cli.Env, result any) error {
 // typed is a chronos command as the user would type it where they are now.
 func typed(env *cli.Env, args ...string) string {
 	line := env.Command(append([]string{"chronos"}, args...)...)
-	if rest, ok := strings.CutPrefix(line, "/tm chronos"); ok {
+	if rest, ok := strings.CutPrefix(line, "/tm chronos"); ok && agents.Caller().Host == "" {
 		return "/chronos" + rest
 	}
 	return line

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -111,23 +112,22 @@ func (s *server) call(ctx context.Context, t tool, params *mcp.CallToolParamsRaw
 	if err != nil {
 		return nil, err
 	}
-	callID, _ := params.Meta[claude.CallIDKey].(string)
-	h, announced, err := s.open(config, t, callID)
+	h, announced, err := s.open(config, t, params)
 	if err != nil {
 		return nil, err
 	}
 	// Started from the agent's Bash, this server would be a way round both the
 	// permission check and the rule that only a person acts.
 	if t.name == rollbackTool && !announced && s.env.RequirePerson() != nil {
-		return nil, fail.Refused("Claude Code has not announced this call to %s, so it has passed no permission check; nothing was changed", t.name).
-			Hint("call the plugin's own tool, with its hooks on, or ask the user to type /chronos rollback")
+		return nil, fail.Refused("%s has not announced this call to %s, so it has passed no permission check; nothing was changed", agents.Title(agents.Caller().Host), t.name).
+			Hint("call the plugin's own tool, with its hooks on, or ask the user to type %s", rollbackAsTyped())
 	}
 	return t.run(ctx, h, a)
 }
 
 // open finds the project and the session of one call, and reports whether the
 // host's hooks announced it as a call of this tool.
-func (s *server) open(config settings.Settings, t tool, callID string) (h *history.History, announced bool, err error) {
+func (s *server) open(config settings.Settings, t tool, params *mcp.CallToolParamsRaw) (h *history.History, announced bool, err error) {
 	root := s.env.Root(config)
 	if dir := agents.Caller().Root; dir != "" && s.env.Dir == "" {
 		root = store.HookRoot(config, dir, ".", agents.Caller().Session)
@@ -136,7 +136,7 @@ func (s *server) open(config settings.Settings, t tool, callID string) (h *histo
 	if err != nil {
 		return nil, false, err
 	}
-	if session, call := chronos.Caller(st, callID); session != nil && claude.IsMCPTool(call.Tool, t.name) {
+	if session, call := announcement(st, t.name, params); session != nil {
 		if call.Worktree != "" {
 			if st, err = openStore(config, call.Worktree, t.name == checkpointTool); err != nil {
 				return nil, false, err
@@ -153,4 +153,23 @@ func (s *server) open(config settings.Settings, t tool, callID string) (h *histo
 	}
 	h, err = chooseSession(s.env, st, host)
 	return h, false, err
+}
+
+// announcement finds the open call that a request is, if an agent's hooks have told of it.
+func announcement(st *store.Store, tool string, params *mcp.CallToolParamsRaw) (*timeline.Session, *timeline.Step) {
+	callID, _ := params.Meta[claude.CallIDKey].(string)
+	if caller := agents.Caller(); callID == "" && (caller.Name == "" || caller.Host != "") {
+		return chronos.CallerOf(st, tool, params.Arguments)
+	}
+	if session, call := chronos.Caller(st, callID); session != nil && claude.IsMCPTool(call.Tool, tool) {
+		return session, call
+	}
+	return nil, nil
+}
+
+func rollbackAsTyped() string {
+	if caller := agents.Caller(); caller.Host != "" {
+		return cmp.Or(caller.Slash, "tm") + " chronos rollback"
+	}
+	return "/chronos rollback"
 }

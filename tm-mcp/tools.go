@@ -20,7 +20,7 @@ import (
 const (
 	checkpointTool = "chronos_checkpoint"
 	diffTool       = "chronos_diff"
-	rollbackTool   = "chronos_rollback"
+	rollbackTool   = chronos.RollbackTool
 )
 
 // The types of argument, as JSON Schema names them.

@@ -17,7 +17,7 @@ import (
 )
 
 // recordEvent always returns, so that the process exits 0: status 2 would block the agent's call.
-func recordEvent() {
+func recordEvent(agent string) {
 	program.CrashBySignal()
 	var h *hook.Hook
 	defer func() {
@@ -25,9 +25,14 @@ func recordEvent() {
 			h.Report(fmt.Errorf("the recorder crashed: %v", cause))
 		}
 	}()
-	h = hook.Read(os.Stdin, func() { os.Exit(0) })
-	id := os.Getenv(relay.IDVariable)
-	if stdout := h.Record(context.Background(), record.Delivery{ID: id}); len(stdout) > 0 {
+	h = hook.Read(os.Stdin, agent, func() { os.Exit(0) })
+	answer, id := takeCommand(h), os.Getenv(relay.IDVariable)
+	stdout := h.Record(context.Background(), record.Delivery{ID: id})
+	if answer != nil {
+		h.Close() // a verb takes as long as it takes
+		stdout = answer()
+	}
+	if len(stdout) > 0 {
 		_, err := os.Stdout.Write(stdout)
 		h.Report(err)
 	}

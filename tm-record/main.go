@@ -1,10 +1,11 @@
-// Command tm-record turns one event on stdin into steps. With arguments, it
-// records a shell command instead.
+// Command tm-record turns one event on stdin into steps; --agent NAME says whose it is.
+// With a verb, it records a shell command instead.
 package main
 
 import (
 	"os"
 
+	"timemachine/internal/agent/hook"
 	"timemachine/internal/ui/cli"
 )
 
@@ -18,8 +19,8 @@ type grammar struct {
 
 func main() {
 	// An event skips the grammar, which would cost more than recording it.
-	if len(os.Args) == 1 {
-		recordEvent()
+	if agent, ok := hook.Agent(os.Args[1:]); ok {
+		recordEvent(agent)
 		return
 	}
 	cli.Main("tm-record", &grammar{})

@@ -65,7 +65,7 @@ func finishInHost(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	job, err := rerun.Find(h, reply.Ticket.Of, claude.Adapter{})
+	job, err := rerun.Find(h, reply.Ticket.Of, agents.Of)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/agent/claude"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
@@ -53,15 +54,21 @@ func (c *rerunCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	job, err := rerun.Find(h, name, claude.Adapter{})
+	job, err := rerun.Find(h, name, agents.Of)
 	if err != nil {
 		return err
 	}
+	// Only Claude Code makes a call when asked, and only of its own tools.
+	_, claudes := agents.Of(job.Step).(claude.Adapter)
+	viaHost := env.Slash && claudes && agents.Caller().Host == ""
 	switch step := job.Step; {
+	case step.Action != timeline.Shell && !claudes:
+		return fail.New("step %d is a call of %s, and only the shell commands of %s can be run again", step.N, step.Tool, agents.Title(step.Host)).
+			Hint("see what it did with: %s", fail.TM("show", step.Ref()))
 	case step.Action != timeline.Shell && c.Isolated:
 		return fail.New("step %d is a call of %s, and only a Bash step can run in isolation", step.N, step.Tool).
 			Hint("to run it on the project as it is now, type in Claude Code: %s", inHost(env, h, job))
-	case step.Action != timeline.Shell && !env.Slash:
+	case step.Action != timeline.Shell && !viaHost:
 		return fail.New("step %d is a call of %s, and a shell can rerun only Bash steps", step.N, step.Tool).
 			Hint("type in Claude Code: %s", inHost(env, h, job))
 	case c.Isolated:
@@ -77,7 +84,7 @@ func (c *rerunCommand) Run(env *cli.Env) error {
 	if err := mayRun(env, h, name); err != nil {
 		return err
 	}
-	if env.Slash {
+	if viaHost {
 		return askHost(env, job)
 	}
 	report, err := job.Live(context.Background(), h.Session)
@@ -124,7 +131,7 @@ func again(env *cli.Env, h *history.History, job *rerun.Job, flags ...string) st
 // inHost is the command that has Claude Code make the call. From a shell it names
 // the session, since the same number is another step in any other.
 func inHost(env *cli.Env, h *history.History, job *rerun.Job) string {
-	if env.Slash {
+	if env.Slash && agents.Caller().Host == "" {
 		return again(env, h, job)
 	}
 	return "/tm rerun " + history.Brief(h.Store, job.Step.Ref())

@@ -7,6 +7,7 @@ import (
 
 	"timemachine/internal/agent/hook"
 	"timemachine/internal/engine/watch"
+	"timemachine/internal/session/event"
 	"timemachine/internal/session/record"
 )
 
@@ -15,12 +16,14 @@ import (
 func recorder(dir string) watch.Recorder {
 	self := rand.Text()[:10]
 	return func(ctx context.Context, e watch.Event) (stdout []byte, taken bool) {
-		if len(e.Args) > 0 {
+		agent, ok := hook.Agent(e.Args)
+		if !ok {
 			return nil, false // tm-record knows what they mean
 		}
-		h := hook.Read(strings.NewReader(e.Payload), e.GiveUp)
+		h := hook.Read(strings.NewReader(e.Payload), agent, e.GiveUp)
 		defer h.Close()
-		if st := h.Store(); st.Dir != dir || watch.Barred(st) != "" {
+		// A typed command needs the sender's own process, in which to run.
+		if st := h.Store(); h.Event.Kind == event.Command || st.Dir != dir || watch.Barred(st) != "" {
 			return nil, false
 		}
 		return h.Record(ctx, record.Delivery{ID: e.ID, Resident: self, Unanswered: e.Unanswered, Abandoned: e.Abandoned}), true

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/blame"
 	"timemachine/internal/session/history"
@@ -100,6 +101,7 @@ type blameRecord struct {
 	Tool        string        `json:"tool,omitempty"`
 	Turn        int           `json:"turn,omitempty"`
 	Prompt      string        `json:"prompt,omitempty"`
+	Host        string        `json:"host,omitempty"`
 	Agent       string        `json:"agent,omitempty"`
 	Approximate bool          `json:"approximate,omitempty"`
 	From        string        `json:"from,omitempty"`
@@ -125,6 +127,7 @@ func printBlameRecords(env *cli.Env, h *history.History, lines []blame.Line, pat
 		}
 		if s := line.Step; s != nil {
 			r.Step, r.Session, r.Tool, r.Agent, r.Approximate = &s.N, s.Session, s.Tool, s.Agent, s.Approximate
+			r.Host = s.Host
 		}
 		if lineTurn(line) != "" {
 			r.Turn, r.Prompt = line.Step.Turn, caption(line.Step).Prompt
@@ -142,9 +145,13 @@ func printBlameRecords(env *cli.Env, h *history.History, lines []blame.Line, pat
 func printBlameTable(env *cli.Env, lines []blame.Line, h *history.History) {
 	labels := map[*blame.Origin][3]string{}
 	var widths [3]int
+	hosts := slices.ContainsFunc(lines, func(line blame.Line) bool { return line.Kind == timeline.Tool && line.Step.Host != "" })
 	for _, line := range lines {
 		if _, ok := labels[line.Origin]; !ok {
 			label := [3]string{lineStep(line, h), term.Fit(lineAuthor(line), maxAuthorWidth), lineTurn(line)}
+			if hosts && line.Kind == timeline.Tool && line.Step.ByAgent() {
+				label[1] = term.Fit(words.Escape(cmp.Or(line.Step.Host, agents.Claude)), maxAuthorWidth) + " " + label[1]
+			}
 			for i, cell := range label {
 				widths[i] = max(widths[i], term.Width(cell))
 			}

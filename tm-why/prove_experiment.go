@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"timemachine/internal/agent/claude"
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/cause/isolate"
 	"timemachine/internal/cause/prove"
@@ -56,17 +56,18 @@ func (c *whyCommand) ofRun(env *cli.Env) (*experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	input, err := claude.Adapter{}.Input(timeline.At(h.Store, a.Failing.Session), a.Failing)
+	agent := agents.Of(a.Failing)
+	input, err := agent.Input(timeline.At(h.Store, a.Failing.Session), a.Failing)
 	if err != nil {
 		return nil, fail.Refused("%w", err).Hint("or give the check yourself: %s", ownCheck(a.Failing))
 	}
-	line := claude.Adapter{}.Describe(a.Failing.Tool, input).Command
+	line := agent.Describe(a.Failing.Tool, input).Command
 	if line == "" {
 		return nil, fail.New("step %d has no command to run", a.Failing.N).Hint("give one with --run")
 	}
 	e := &experiment{history: h, answer: a, session: a.Failing.Session, cwd: a.Failing.Cwd}
 	e.badName = e.name(a.Failing.N)
-	e.options.Shell, e.options.Head = claude.Adapter{}.Shell(a.Failing), a.Failing.Head
+	e.options.Shell, e.options.Head = agent.Shell(a.Failing), a.Failing.Head
 	if e.also, err = c.carried(env, h, a.Bad); err != nil {
 		return nil, err
 	}

@@ -109,6 +109,8 @@ func (r request) command(self string, args ...string) *exec.Cmd {
 		"TM_FORMAT=tree", "TM_COLOR="+colour, "TM_WIDTH="+strconv.Itoa(r.columns))
 	if r.name == claude.FallbackCommand {
 		cmd.Env = append(cmd.Env, "TM_SLASH_NAME=/"+r.name) // for hints, since /tm may not exist
+	} else if caller := agents.Caller(); caller.Host != "" {
+		cmd.Env = append(cmd.Env, "TM_SLASH_NAME="+cmp.Or(caller.Slash, verbs.Dispatcher))
 	}
 	cmd.WaitDelay = time.Second // for a background child that keeps the pipe open
 	return cmd
@@ -170,11 +172,11 @@ func (r request) answer() (string, error) {
 }
 
 // endTurn has the recorder close the calls that Esc left open, so that the verb
-// sees their changes as theirs. The host runs /tm only between turns.
+// sees their changes as theirs. Claude Code runs /tm only between turns. Another agent's hook has seen to it.
 func endTurn() {
 	session := agents.Caller().Session
 	recorder, err := locate("tm-record")
-	if session == "" || err != nil {
+	if session == "" || agents.Caller().Host != "" || err != nil {
 		return
 	}
 	cmd := exec.Command(recorder)

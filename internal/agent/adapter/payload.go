@@ -107,7 +107,7 @@ func IsChronos(label string) bool {
 		return false
 	}
 	switch label[i+len("chronos_"):] {
-	case "checkpoint", "rollback", "diff", "timeline":
+	case "checkpoint", "list_checkpoints", "diff", "rollback", "why":
 		return true
 	}
 	return false

@@ -8,50 +8,111 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-
-	"golang.org/x/term"
 
 	"timemachine/internal/agent/adapter"
+	"timemachine/internal/agent/claude"
+	"timemachine/internal/agent/generic"
 	"timemachine/internal/session/event"
+	"timemachine/internal/session/timeline"
 )
 
-// Adapter speaks for one agent.
-type Adapter = adapter.Adapter
+// Claude is the name of the one agent whose steps have no host.
+const Claude = "claude"
 
-// Caller returns what is known of the agent that started this process, if one did.
-func Caller() event.Caller {
-	for _, adapter := range adapters {
-		if caller := adapter.Caller(); caller != (event.Caller{}) {
-			return caller
-		}
+// Title names the host of a step or a session for people.
+func Title(host string) string {
+	if a, ok := Find(cmp.Or(host, Claude)); ok {
+		return a.Profile().Title
 	}
-	return event.Caller{}
+	return host
 }
 
-// InShell reports whether an agent seems to have run this program. A person in a
-// terminal that the agent opened has the same variables, but also a keyboard.
-func InShell() bool { return Caller().Name != "" && !term.IsTerminal(int(os.Stdin.Fd())) }
+// Payload is what a hook was sent.
+type Payload struct {
+	// Event is never nil, if only to say in which project to report an error.
+	Event   *event.Event
+	Adapter adapter.Adapter
+	// Named says that the agent is one that --agent names, and not Claude Code.
+	Named bool
+	// Borrowed says that such an agent sent it to a hook of Claude Code's.
+	Borrowed bool
+}
 
-// Read decodes one payload. There is always an event, if only to say in which
-// project to report the error. Errors never quote the payload, which may hold secrets.
-func Read(r io.Reader) (*event.Event, Adapter, error) {
-	unread := &event.Event{Root: Caller().Root}
-	data, err := io.ReadAll(io.LimitReader(r, event.MaxSize+1))
-	if err != nil {
-		return unread, nil, fmt.Errorf("read the event: %w", err)
-	}
-	if len(data) > event.MaxSize {
-		return unread, nil, fmt.Errorf("an event was larger than %d MiB and was not recorded", event.MaxSize>>20)
-	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	for _, adapter := range unnamed {
-		if e, err := adapter.Decode(data); e != nil || err != nil {
-			return cmp.Or(e, unread), adapter, err
+// Read decodes one payload of the named agent. With no name, it is Claude Code's or the neutral
+// event. Errors never quote the payload, which may hold secrets.
+func Read(r io.Reader, name string) (Payload, error) {
+	p := Payload{Adapter: claude.Adapter{}}
+	data, err := readAll(r)
+	own, known := Find(cmp.Or(name, Claude))
+	switch {
+	case !known:
+		p.Adapter, err = generic.Adapter{}, &event.UnknownError{Agent: name, Call: true}
+	case name != "" && name != Claude:
+		p.Adapter, p.Named = own, true
+	case err == nil:
+		for _, a := range adapters {
+			if b, ok := a.(adapter.Borrower); ok && b.Sent(data) {
+				p.Adapter, p.Named, p.Borrowed = a, true, true
+			}
 		}
 	}
-	if !json.Valid(data) {
-		return unread, nil, fmt.Errorf("an event of %d bytes was not JSON and was not recorded", len(data))
+	if err == nil {
+		err = p.decode(data)
 	}
-	return unread, nil, errors.New("an event had no hook_event_name or phase and was not recorded")
+	if p.Event == nil {
+		p.Event = &event.Event{Root: p.Adapter.Caller().Root, Cwd: adapter.Field(data, "cwd")}
+		if !p.Named && known {
+			p.Event.Cwd = ""
+		}
+	}
+	if e := p.Event; p.Named {
+		e.Host, e.Session, e.Parent = p.Adapter.Profile().Name, timeline.FitID(e.Session), timeline.FitID(e.Parent)
+	}
+	return p, err
+}
+
+func readAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, event.MaxSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("read the event: %w", err)
+	}
+	if len(data) > event.MaxSize {
+		return nil, fmt.Errorf("an event was larger than %d MiB and was not recorded", event.MaxSize>>20)
+	}
+	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
+}
+
+func (p *Payload) decode(data []byte) (err error) {
+	if p.Event, err = p.Adapter.Decode(data); p.Event == nil && err == nil && !p.Named {
+		p.Event, err = generic.Adapter{}.Decode(data)
+		if p.Event != nil {
+			p.Adapter = generic.Adapter{}
+		}
+	}
+	switch e := p.Event; {
+	case err != nil:
+		return err
+	case e == nil && !json.Valid(data):
+		return fmt.Errorf("an event of %d bytes was not JSON and was not recorded", len(data))
+	case e == nil && p.Named:
+		return errors.New("an event of an unknown form was not recorded")
+	case e == nil:
+		return errors.New("an event had no hook_event_name or phase and was not recorded")
+	case !p.Named || e.Kind == event.Ignored:
+		return nil
+	default:
+		return complete(e)
+	}
+}
+
+// complete refuses an event that would make a step of no session or of no tool.
+func complete(e *event.Event) error {
+	isCall := e.Kind == event.CallStart || e.Kind == event.CallEnd
+	switch {
+	case e.Session == "" && e.Kind != event.Command:
+		return adapter.Changed(e.Name, "session", isCall)
+	case isCall && (len(e.Calls) != 1 || e.Calls[0].Tool == ""):
+		return adapter.Changed(e.Name, "tool", true)
+	}
+	return nil
 }

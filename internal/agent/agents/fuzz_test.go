@@ -18,7 +18,8 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		e, _, err := Read(bytes.NewReader(data))
+		p, err := Read(bytes.NewReader(data), "")
+		e := p.Event
 		if one := e.Kind == event.CallStart || e.Kind == event.CallEnd; err == nil && one && (len(e.Calls) != 1 || e.Calls[0].Action == "") {
 			t.Fatalf("a call's event has the calls %+v", e.Calls)
 		}

@@ -7,7 +7,6 @@ import (
 	"timemachine/internal/agent/copilot"
 	"timemachine/internal/agent/cursor"
 	"timemachine/internal/agent/gemini"
-	"timemachine/internal/agent/generic"
 	"timemachine/internal/agent/nodecode"
 )
 
@@ -20,9 +19,6 @@ var adapters = []adapter.Adapter{
 	cursor.Adapter{},
 	nodecode.Adapter{},
 }
-
-// unnamed are asked in turn about a payload that comes without --agent.
-var unnamed = [...]adapter.Adapter{claude.Adapter{}, generic.Adapter{}}
 
 // Find returns the adapter with that name.
 func Find(name string) (adapter.Adapter, bool) {

@@ -1,21 +1,17 @@
 package agents
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"timemachine/internal/agent/adapter"
 	"timemachine/internal/base/secret"
 	"timemachine/internal/session/timeline"
 )
 
 // maxPrompt bounds the text of one prompt, in bytes.
 const maxPrompt = 64 << 10
-
-// promptReader is an adapter whose agent keeps a transcript.
-type promptReader interface {
-	// Prompts returns the text of each prompt that it finds, by hash.
-	Prompts(transcript string, turns []timeline.Turn) map[string]string
-}
 
 // Turns is Session.Turns with each prompt's text, as FillPrompts gives it.
 func Turns(session *timeline.Session, first int) (map[int]timeline.Turn, error) {
@@ -35,17 +31,16 @@ func FillPrompts(session *timeline.Session, turns map[int]timeline.Turn) {
 	if err != nil || state.Transcript == "" {
 		return
 	}
-	for _, adapter := range adapters {
-		reader, ok := adapter.(promptReader)
-		if !ok {
-			continue
-		}
-		found := reader.Prompts(state.Transcript, wanted)
-		for n, turn := range turns {
-			if text, ok := found[turn.Prompt.Hash]; ok {
-				turn.Prompt.Text, _, _ = secret.MaskHead(text, maxPrompt)
-				turns[n] = turn
-			}
+	own, _ := Find(cmp.Or(state.Host, Claude))
+	reader, ok := own.(adapter.PromptReader)
+	if !ok {
+		return
+	}
+	found := reader.Prompts(state.Transcript, wanted)
+	for n, turn := range turns {
+		if text, ok := found[turn.Prompt.Hash]; ok {
+			turn.Prompt.Text, _, _ = secret.MaskHead(text, maxPrompt)
+			turns[n] = turn
 		}
 	}
 }

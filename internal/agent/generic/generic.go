@@ -74,10 +74,7 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 	case e.Kind == event.TurnEnd:
 		e.Text, _ = adapter.PlainText(p.Output)
 	}
-	if timeline.CheckID(e.Session) != nil {
-		// Another agent's ids, such as paths, need not be fit to name a folder.
-		e.Session = timeline.Hash([]byte(e.Session))[:32]
-	}
+	e.Session = timeline.FitID(e.Session)
 	return e, nil
 }
 

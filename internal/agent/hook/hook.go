@@ -25,26 +25,46 @@ const grace = 15 * time.Second
 
 // Hook is one event on its way into the store.
 type Hook struct {
+	agents.Payload
 	settings   settings.Settings
-	event      *event.Event
-	adapter    agents.Adapter
 	unreadable error
 	root       string
 	limit      *time.Timer
 	opened     chan *store.Store
+	// learnt is news of where the session learntOf belongs.
+	learnt   place
+	learntOf string
 }
 
-// Read takes the payload, with the settings of this process's environment. It writes nothing.
+// Agent returns the agent that a hook's arguments name, which is "" if there are none. Others are no hook's.
+func Agent(args []string) (name string, ok bool) {
+	if len(args) == 0 {
+		return "", true
+	}
+	flag, name, _ := strings.Cut(args[0], "=")
+	if name == "" && len(args) > 1 {
+		name = args[1]
+	}
+	return strings.ToLower(name), flag == "--agent"
+}
+
+// Read takes the agent's payload, with the settings of this process's environment. It writes nothing.
 // Unless Close comes in time, giveUp is called, and must end the process.
-func Read(payload io.Reader, giveUp func()) *Hook {
+func Read(payload io.Reader, agent string, giveUp func()) *Hook {
 	h := &Hook{settings: settings.Load(), opened: make(chan *store.Store, 1)}
-	h.event, h.adapter, h.unreadable = agents.Read(payload)
+	h.Payload, h.unreadable = agents.Read(payload, agent)
 	h.limit = time.AfterFunc(h.settings.Timeout+grace, func() {
 		go func() { report(<-h.opened, errors.New("the recorder gave up on an event: the disk did not answer")) }()
 		time.Sleep(time.Second)
 		giveUp()
 	})
-	h.root = record.Root(h.settings, h.event)
+	if h.Named {
+		h.locate()
+	}
+	if h.Borrowed && h.Event.Kind != event.CallEnd || h.unreadable != nil && h.Event.Kind == event.Command {
+		h.Event.Kind = event.Ignored
+	}
+	h.root = record.Root(h.settings, h.Event)
 	return h
 }
 
@@ -56,22 +76,30 @@ func (h *Hook) Store() *store.Store { return store.At(h.settings, h.root) }
 
 // Record returns the hook's output. What goes wrong is noted in the store, since the agent must go on.
 func (h *Hook) Record(ctx context.Context, delivery record.Delivery) (stdout []byte) {
-	starting := h.event.Kind == event.SessionStart
+	if h.Named && h.Event.Kind == event.Ignored && h.unreadable == nil {
+		return nil
+	}
+	starting := h.Event.Kind == event.SessionStart
 	st, err := store.Create(h.settings, h.root)
 	if err != nil && starting {
 		// With no store to note it in, the user hears of it now.
-		return h.adapter.Warn("Time Machine is not recording: " + err.Error())
+		return h.Adapter.Warn("Time Machine is not recording: " + err.Error())
 	} else if err != nil {
 		return nil
 	}
 	defer st.Close()
 	h.opened <- st
-	if unknown, ok := errors.AsType[*event.UnknownError](h.unreadable); ok && unknown.Call {
-		st.ReportLostCall(secret.Mask(unknown.Error()))
+	if h.unreadable != nil {
+		h.reportUnreadable(st)
 		return nil
-	} else if h.unreadable != nil {
-		report(st, h.unreadable)
+	}
+	if h.Borrowed {
+		h.checkOwnHooks(st)
 		return nil
+	}
+	report(st, h.remember(st))
+	if gap := h.Event.Gap; gap != "" {
+		report(st, errors.New(agents.Title(h.Event.Host)+": "+gap))
 	}
 	if starting {
 		report(st, h.settings.MirrorOptions())
@@ -80,6 +108,27 @@ func (h *Hook) Record(ctx context.Context, delivery record.Delivery) (stdout []b
 	stdout, err = h.handle(ctx, st, delivery)
 	report(st, err)
 	return stdout
+}
+
+func (h *Hook) reportUnreadable(st *store.Store) {
+	message, host := secret.Mask(h.unreadable.Error()), ""
+	if h.Named {
+		message, host = agents.Title(h.Event.Host)+": "+message, h.Event.Host
+	}
+	// What could not be read at all may have been a call.
+	if unknown, ok := errors.AsType[*event.UnknownError](h.unreadable); ok && unknown.Call || !ok && h.Named {
+		st.ReportLostCall(host, message)
+	} else {
+		st.Report(message)
+	}
+}
+
+// checkOwnHooks names the gap if an agent's call came only to Claude Code's hooks. Its own would have told of the call's start.
+func (h *Hook) checkOwnHooks(st *store.Store) {
+	e := h.Event
+	if state, err := timeline.At(st, e.Session).State(); err != nil || state.Host != e.Host {
+		st.ReportLostCall(e.Host, agents.Title(e.Host)+" has run Claude Code's hooks, but has none of its own", "install", "--agent", e.Host)
+	}
 }
 
 // Report notes a failure in the store, if Record got as far as opening it.
@@ -92,13 +141,16 @@ func (h *Hook) Report(err error) {
 }
 
 func (h *Hook) handle(ctx context.Context, st *store.Store, delivery record.Delivery) ([]byte, error) {
-	e := h.event
+	e := h.Event
 	if err := timeline.CheckID(e.Session); err != nil {
 		return nil, fmt.Errorf("a %.40s event was not recorded: %w", e.Name, err)
 	}
 	r := record.Recorder{Store: st, Session: timeline.At(st, e.Session), InHook: true, Delivery: delivery}
 	var notes []string
-	r.Tell = func(note string) { notes = append(notes, note) }
+	// An adapter has no reply to an event that cannot carry a note, which then waits for one that can.
+	if !h.Named || e.Kind != event.Prompt && e.Kind != event.CallEnd || len(h.Adapter.Reply(e, "?")) > 0 {
+		r.Tell = func(note string) { notes = append(notes, note) }
+	}
 	err := r.Handle(ctx, e)
 	if errors.Is(err, timeline.ErrStuck) {
 		what := e.Name
@@ -110,7 +162,7 @@ func (h *Hook) handle(ctx context.Context, st *store.Store, delivery record.Deli
 	if len(notes) == 0 {
 		return nil, err
 	}
-	return h.adapter.Reply(e, strings.Join(notes, "\n\n")), err
+	return h.Adapter.Reply(e, strings.Join(notes, "\n\n")), err
 }
 
 func report(st *store.Store, err error) {

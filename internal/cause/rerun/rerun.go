@@ -22,20 +22,6 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// Agent is what a rerun must know of the agent that made a call.
-type Agent interface {
-	// Input and Result recover what a step keeps only in part.
-	Input(*timeline.Session, *timeline.Step) (json.RawMessage, error)
-	Result(*timeline.Session, *timeline.Step) (event.Outcome, bool)
-	Describe(tool string, input json.RawMessage) event.Call
-	// Output takes out of a command's result what the agent added, and Forms puts it in.
-	Output(event.Outcome) event.Output
-	Forms(output string, exit int) []string
-	Timed(tool string) bool
-	// Shell names the shell that ran a step's line.
-	Shell(*timeline.Step) string
-}
-
 // Job is a step that can be run again.
 type Job struct {
 	Store *store.Store
@@ -46,11 +32,11 @@ type Job struct {
 	Call event.Call
 	Line string
 
-	agent Agent
+	agent event.Replayer
 }
 
 // Find looks a step up and recovers its true input. A rerun stands for the step that it repeated.
-func Find(h *history.History, name string, agent Agent) (*Job, error) {
+func Find(h *history.History, name string, agentOf func(*timeline.Step) event.Replayer) (*Job, error) {
 	p, err := h.Find(name)
 	if err != nil {
 		return nil, err
@@ -71,6 +57,7 @@ func Find(h *history.History, name string, agent Agent) (*Job, error) {
 		return nil, fail.New("step %d ran in a worktree, which has a timeline of its own", step.N).
 			Hint("find its number there with: %s", fail.Command{Dir: step.Worktree, Words: []string{"log"}})
 	}
+	agent := agentOf(step)
 	input, err := agent.Input(p.Session, step)
 	if err != nil {
 		return nil, err

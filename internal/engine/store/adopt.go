@@ -125,5 +125,5 @@ func (st *Store) none() error {
 			err = err.Hint("the project that was here is now at %s, with its history", m.root())
 		}
 	}
-	return err.Hint("start Claude Code there, or take a checkpoint with: %s", fail.TM("snap"))
+	return err.Hint("start your agent there, or take a checkpoint with: %s", fail.TM("snap"))
 }

@@ -21,6 +21,8 @@ type Trouble struct {
 	Fix []string `json:"fix,omitempty"`
 	// LostCall says that a tool call went by with no snapshot.
 	LostCall bool `json:"lost_call,omitempty"`
+	// Host names the agent whose call was lost, if that is known.
+	Host string `json:"host,omitempty"`
 }
 
 // Report keeps a failure for tm status. It is the last resort, so it has none of its own.
@@ -29,7 +31,9 @@ func (st *Store) Report(message string, fix ...string) {
 }
 
 // ReportLostCall is Report for an event that told of a tool call.
-func (st *Store) ReportLostCall(message string) { st.report(Trouble{Message: message, LostCall: true}) }
+func (st *Store) ReportLostCall(host, message string, fix ...string) {
+	st.report(Trouble{Message: message, LostCall: true, Host: host, Fix: fix})
+}
 
 func (st *Store) report(t Trouble) {
 	t.Time, t.Message = time.Now().UTC(), t.Message[:min(len(t.Message), maxMessage)]

@@ -79,6 +79,10 @@ type Event struct {
 	Task *Task
 	// HooksDone marks a TurnCut that comes straight after the hooks of the turn's end.
 	HooksDone bool
+	// MidTurn marks a Command that may come while calls are running.
+	MidTurn bool
+	// Gap says what the adapter could not make out, in an event that is recorded all the same.
+	Gap string
 	// Detached lists the subagents that outlive a TurnEnd.
 	Detached []string
 }
@@ -144,6 +148,8 @@ type Output struct {
 // UnknownError is an event of a kind, or in a form, that its adapter does not know.
 type UnknownError struct {
 	Name string
+	// Agent is set, and Name is not, if it is the agent that is not known.
+	Agent string
 	// Field is what a known event lacks, or has in another form.
 	Field string
 	// Call says that it told of a tool call, whose changes may now be in no snapshot.
@@ -151,6 +157,9 @@ type UnknownError struct {
 }
 
 func (e *UnknownError) Error() string {
+	if e.Agent != "" {
+		return fmt.Sprintf("an event was not recorded: no agent is called %.40q", e.Agent)
+	}
 	if e.Field != "" {
 		return fmt.Sprintf("an event called %.40q was not recorded: its %.40q is missing or has changed", e.Name, e.Field)
 	}
@@ -161,6 +170,8 @@ func (e *UnknownError) Error() string {
 type Caller struct {
 	// Name is the agent's name for people; it is "" if the process is not in its shell or hook.
 	Name string
+	// Host is as on the agent's steps, and Slash what a person types at its prompt to run tm, if anything.
+	Host, Slash string
 	// Session and Root are "" if the agent does not give them.
 	Session, Root string
 	// Sandboxed says that the agent keeps the process, though not its own hooks, from writing outside the project.

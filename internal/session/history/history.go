@@ -53,7 +53,7 @@ func FindSession(st *store.Store, name string) (*timeline.Session, error) {
 	sessions = slices.DeleteFunc(sessions, func(s *timeline.Session) bool { return !strings.HasPrefix(s.ID, name) || s.Size() == 0 })
 	switch {
 	case len(sessions) == 0 && name == "":
-		return nil, fail.New("%w for %s", store.ErrNone, st.Root).Hint("let Claude Code work there, or take a checkpoint with: %s", fail.TM("snap"))
+		return nil, fail.New("%w for %s", store.ErrNone, st.Root).Hint("let your agent work there, or take a checkpoint with: %s", fail.TM("snap"))
 	case len(sessions) == 0:
 		return nil, fail.New("%w in a session %q of %s", store.ErrNone, name, st.Root).Hint("list the sessions with: %s", fail.TM("sessions"))
 	case len(sessions) > 1 && name != "":

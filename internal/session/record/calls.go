@@ -55,6 +55,7 @@ func (r *Recorder) end(state *timeline.State, c event.Call, cwd, agent string, t
 		if !todo.batch { // a batch repeats what the model asked for
 			r.followRewrite(state, call, c, cwd)
 		}
+		call.Step.MessageID = cmp.Or(head(c.Message, maxName), call.Step.MessageID)
 		respell(call)
 		widenForFolders(call)
 		conclude(call, c.Command, c.Outcome)

@@ -28,7 +28,7 @@ func (r *Recorder) newCall(c event.Call, cwd, agent string) timeline.Call {
 	call := timeline.Call{Writes: c.Writes(), Expands: c.Expands}
 	step := &call.Step
 	step.Kind, step.Tool, step.Agent = timeline.Tool, head(c.Tool, maxName), head(agent, maxName)
-	step.CallID, step.Cwd = callID(c), r.relative(cwd)
+	step.CallID, step.MessageID, step.Cwd = callID(c), head(c.Message, maxName), r.relative(cwd)
 	step.Action, step.Command, step.Shell = c.Action, head(c.Command, maxField), words.Cut(c.Shell, maxTarget)
 	if input, canonical := timeline.DecodeInput(c.Input); input != nil {
 		input, step.Lossy = secret.MaskJSON(input)
@@ -120,7 +120,8 @@ func head(text string, limit int) string {
 // conclude notes how a call ended. Its shell line, if it has one, says whether the result is a secret.
 func conclude(call *timeline.Call, line string, o event.Outcome) {
 	step := &call.Step
-	step.Status, step.Exit, step.DurationMS, step.Spawned = o.Status, o.Exit, o.DurationMS, head(o.Spawned, maxName)
+	step.Status, step.Exit, step.DurationMS, step.Task = o.Status, o.Exit, o.DurationMS, head(o.Task, maxName)
+	step.Spawned = cmp.Or(head(o.Spawned, maxName), step.Spawned)
 	step.Result, step.ResultLen, step.ResultHash = head(o.Text, timeline.MaxResult), len(o.Text), timeline.Hash([]byte(o.Text))
 	if slices.ContainsFunc(shell.PrintedVariables(line), secret.IsSecretName) {
 		step.Result = words.Cut(secret.MaskLines(step.Result), timeline.MaxResult)

@@ -17,6 +17,8 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 	}
 	state, previous := b.State, b.State.Active
 	noteHost(state, e)
+	pair(state, e)
+	noteSpawner(state, e)
 	var noticeErr error
 	todo.hasNotice, noticeErr = r.hasNotice(state, e)
 	todo.overrun, todo.batch = state.Overrun, e.Kind == event.BatchEnd
@@ -52,13 +54,14 @@ func noteHost(state *timeline.State, e *event.Event) {
 	if e.Host != "" {
 		state.Host = head(e.Host, maxName)
 	}
-	if e.Transcript != "" && len(e.Transcript) < maxField {
+	if e.Transcript != "" && len(e.Transcript) < maxField && (e.Subagent == "" || state.Transcript == "" && e.Host == "") {
 		state.Transcript = e.Transcript
 	}
 }
 
 func (r *Recorder) noteCallStart(b *ledger.Book, e *event.Event, cwd string, todo *work) {
 	state, c := b.State, e.Calls[0]
+	dropReplaced(state, c)
 	r.begin(state, claimRerun(state, c, r.newCall(c, cwd, e.Subagent)), cwd, todo)
 	if call := findCall(state, todo.begun); call != nil && b.Stored(call.Files) {
 		// An edit can destroy nothing but its files, and the store has those. Whatever

@@ -22,12 +22,12 @@ func (r *Recorder) readTest(step *timeline.Step, line string, o event.Outcome) *
 // amend gives a background command's step its exit status and verdict, once the host says that it has ended.
 func (r *Recorder) amend(e *event.Event) error {
 	task := e.Task
-	if task == nil || task.CallID == "" {
+	if task == nil || task.CallID == "" && task.ID == "" {
 		return nil
 	}
 	var step *timeline.Step
 	err := r.Session.Backward(func(s *timeline.Step) bool {
-		if s.CallID == task.CallID {
+		if task.CallID != "" && s.CallID == task.CallID || task.CallID == "" && s.Task == task.ID {
 			step = s
 		}
 		return step == nil

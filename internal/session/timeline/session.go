@@ -49,6 +49,14 @@ func CheckID(id string) error {
 	return nil
 }
 
+// FitID returns a name for a session whose agent's own id, such as a path, need not be fit to name a folder.
+func FitID(id string) string {
+	if id != "" && CheckID(id) != nil {
+		return Hash([]byte(id))[:32]
+	}
+	return id
+}
+
 func (s *Session) path(name string) string { return filepath.Join(s.Dir, name) }
 
 // RefPrefix begins the name of each ref that keeps one of the session's snapshots.

@@ -68,6 +68,9 @@ type Step struct {
 	Kind    Kind      `json:"kind"`
 	Tool    string    `json:"tool,omitempty"`
 	CallID  string    `json:"call_id,omitempty"`
+	// MessageID is the agent's id for the message that made the call, and Task for what it left running.
+	MessageID string `json:"message_id,omitempty"`
+	Task      string `json:"task,omitempty"`
 	Doing
 	// Target is one line on what the step was about: a path, a command, a checkpoint's text.
 	Target string `json:"target,omitempty"`

@@ -29,7 +29,7 @@ type Env struct {
 	Tree     bool         // lay out for a person: a terminal, or --format tree
 	Columns  int          // the width to fit
 	Terminal bool         // stdout is a terminal
-	Slash    bool         // run by /tm inside Claude Code
+	Slash    bool         // run by /tm inside an agent
 
 	buffer *bufio.Writer
 	sink   *sink
@@ -151,8 +151,12 @@ func (e *Env) RequirePerson() error {
 		return fail.Refused("only a person may do this, and this /tm command was not typed by one; nothing was changed").
 			Hint("type the command yourself at the prompt")
 	case !e.Slash && agents.InShell():
-		return fail.Refused("only a person may do this, and the command came from inside %s; nothing was changed", agents.Caller().Name).
-			Hint("type it yourself, as /tm in Claude Code or as tm in a terminal")
+		caller := agents.Caller()
+		refusal := fail.Refused("only a person may do this, and the command came from inside %s; nothing was changed", caller.Name)
+		if caller.Slash == "" {
+			return refusal.Hint("type it yourself, as tm in a terminal")
+		}
+		return refusal.Hint("type it yourself, as %s in %s or as tm in a terminal", caller.Slash, caller.Name)
 	}
 	return nil
 }

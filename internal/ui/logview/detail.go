@@ -71,6 +71,7 @@ func facts(step *timeline.Step) line {
 	}
 	add(step.DurationMS > 0, "took %v", time.Duration(step.DurationMS)*time.Millisecond)
 	add(true, "session %s", timeline.ShortID(step.Session))
+	add(step.Host != "", "by %s", step.Host)
 	add(step.OwnTurn() > 0, "turn %d", step.Turn)
 	add(step.Branch != timeline.MainBranch, "branch %s", step.Branch)
 	if step.Parent != nil {

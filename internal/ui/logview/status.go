@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/words"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/upkeep/health"
@@ -76,6 +77,9 @@ func (p *page) projectFacts(r *health.Report) {
 			ignoring = append(ignoring, "not "+file)
 		}
 		fact("ignores", ignoring...)
+	}
+	if slices.ContainsFunc(r.Agents, func(name string) bool { return name != agents.Claude }) {
+		fact("agents", r.Agents...)
 	}
 	if r.Session == "" {
 		return

@@ -87,8 +87,12 @@ func (w *Window) Tree(style Style) []string {
 }
 
 func (w *Window) title() line {
+	name := "session " + timeline.ShortID(w.Session)
+	if w.State.Host != "" {
+		name += separator + w.State.Host
+	}
 	return join([]span{
-		text(bold, "session "+timeline.ShortID(w.Session)), activity(w.State.Live(), w.State.Ended, w.State.Active),
+		text(bold, name), activity(w.State.Live(), w.State.Ended, w.State.Active),
 		text(dim, words.Count(w.State.Steps, "step")), text(dim, words.Count(w.State.Snapshots, "snapshot")),
 	}, text(dim, separator))
 }

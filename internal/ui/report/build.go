@@ -61,7 +61,7 @@ func build(ctx context.Context, h *history.History, prompts bool, l limits) (*Re
 
 	r := &Report{
 		Project: words.Escape(filepath.Base(h.Store.Root)), Session: h.Session.ID, ShortID: timeline.ShortID(h.Session.ID),
-		Written: time.Now().UTC().Truncate(time.Second), Live: window.State.Live(), Unreadable: unreadable,
+		Written: time.Now().UTC().Truncate(time.Second), Live: window.State.Live(), Unreadable: unreadable, Host: b.line(window.State.Host),
 		Sections: b.sections(window, turns), Steps: b.shown, Prompts: prompts, Net: net, Turns: turnNets,
 	}
 	for _, net := range append([]Net{net}, turnNets...) {

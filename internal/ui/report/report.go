@@ -16,7 +16,9 @@ type Report struct {
 	Project string `json:"project"`
 	Session string `json:"session"`
 	// ShortID names the session in the commands that the page offers.
-	ShortID string    `json:"short_id"`
+	ShortID string `json:"short_id"`
+	// Host names the agent, if it is not Claude Code.
+	Host    string    `json:"host,omitempty"`
 	Written time.Time `json:"written"`
 	Live    bool      `json:"live"`
 	// Unreadable counts the lines of the timeline that could not be read.

@@ -131,7 +131,7 @@ func Find(name string) (Verb, bool) {
 	return Verb{}, false
 }
 
-// InSlash reports whether this process answers /tm inside Claude Code.
+// InSlash reports whether this process answers /tm inside an agent.
 func InSlash() bool { return os.Getenv("TM_SLASH") == "1" }
 
 // TypedAs is how the user starts tm where they are now.

@@ -35,6 +35,9 @@ const (
 	Auto   = "auto"
 )
 
+// RollbackTool is the one tool that changes files.
+const RollbackTool = "chronos_rollback"
+
 // maxPaths bounds each list of paths in an answer.
 const maxPaths = 200
 
@@ -221,4 +224,31 @@ func Caller(st *store.Store, callID string) (*timeline.Session, *timeline.Step) 
 		}
 	}
 	return nil, nil
+}
+
+// CallerOf is Caller for an agent that tells an MCP server no call's id. It finds the latest open call of the tool, taking one with
+// these arguments first. One that a shell command has followed does not count: it may have been refused, and the command be the caller.
+func CallerOf(st *store.Store, tool string, arguments []byte) (session *timeline.Session, call *timeline.Step) {
+	_, canonical := timeline.DecodeInput(arguments)
+	hash := timeline.Hash(canonical)
+	sessions, _ := timeline.Begun(st) // then nobody has announced it
+	for _, s := range sessions {
+		state, err := s.State()
+		if err != nil || !state.Live() || state.Host == "" {
+			continue
+		}
+		for _, open := range slices.Backward(state.Open) {
+			step := &open.Step
+			if step.Status == "" && step.Action == timeline.Shell && tool == RollbackTool {
+				break
+			}
+			if step.Status != "" || !strings.HasSuffix(step.Tool, tool) {
+				continue
+			}
+			if same := step.InputHash == hash; call == nil || same && call.InputHash != hash || same == (call.InputHash == hash) && step.Time.After(call.Time) {
+				session, call = s, step
+			}
+		}
+	}
+	return session, call
 }

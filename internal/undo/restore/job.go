@@ -174,7 +174,7 @@ func (j *job) announce() {
 		paths[i] = f.Path
 	}
 	if err := notice.Post(j.Store, j.Session.ID, paths); err != nil {
-		j.Store.Report("Claude could not be told of a restore: " + err.Error())
+		j.Store.Report("the agent could not be told of a restore: " + err.Error())
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -40,6 +39,8 @@ type Report struct {
 	Root     string `json:"root"`
 	Store    string `json:"store,omitempty"`
 	Sessions int    `json:"sessions"`
+	// Agents are those that have been recorded here, as --agent names them.
+	Agents []string `json:"agents,omitempty"`
 	// Watcher says whether snapshots use the watcher or scan, and why.
 	Watcher *watch.State `json:"watcher,omitempty"`
 
@@ -122,13 +123,14 @@ func Check(p Project) (*Report, error) {
 		c.checkWritable(NearestExisting(st.Dir))
 		if len(c.Reasons) == 0 {
 			c.stop("no_store", "nothing has been recorded here yet",
-				"start Claude Code in this folder, or take a checkpoint with: "+c.command("snap"),
-				"if Claude Code has worked here already, check the set-up with: "+c.command("doctor"))
+				"start your agent in this folder, or take a checkpoint with: "+c.command("snap"),
+				"if it has worked here already, check the set-up with: "+c.command("doctor"))
 		}
 	case openErr != nil:
 		c.stop("bad_store", openErr.Error(), fail.Hints(openErr, c.spell)...)
 	default:
 		c.checkStore()
+		c.checkAgents()
 		c.checkLostRepos()
 		if err := c.checkSessions(p.Session); err != nil {
 			return nil, err
@@ -209,10 +211,7 @@ func (c *checkup) checkStore() {
 	if err != nil {
 		c.warn("trouble", "cannot read the recorder's failures: "+err.Error())
 	}
-	if i := slices.IndexFunc(troubles, func(t store.Trouble) bool { return t.LostCall }); i >= 0 && !c.recordedCallSince(troubles[i].Time) {
-		c.stop("unknown_event", "the agent's latest call is in no step: "+troubles[i].Message,
-			"upgrade Time Machine, or have the hook send the neutral event", "take a snapshot now with: "+c.command("snap"))
-	}
+	c.checkLostCalls(troubles)
 	for _, t := range troubles[:min(len(troubles), maxTroubles)] {
 		var hints []string
 		if len(t.Fix) > 0 {

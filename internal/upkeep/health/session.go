@@ -7,7 +7,6 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
@@ -153,13 +152,4 @@ func (c *checkup) checkRules(dir string) {
 			}
 		}
 	}
-}
-
-func (c *checkup) recordedCallSince(t time.Time) (found bool) {
-	sessions, _ := timeline.Sessions(c.store) // checkSessions reports
-	_ = timeline.Backward(sessions, func(step *timeline.Step) bool {
-		found = step.Time.After(t) && step.ByAgent()
-		return step.Time.After(t) && !found
-	})
-	return found
 }

@@ -10,7 +10,7 @@ export function drawHeader(report) {
   const branches = new Set(steps.map((step) => step.branch)).size;
   const gaps = steps.filter((step) => step.snapshot_notes?.some((note) => note.startsWith("!"))).length;
   const facts = [
-    `session ${report.short_id}`,
+    `session ${report.short_id}${report.host ? ` by ${report.host}` : ""}`,
     first && last && `${day(first.time)}, ${clock(first.time).slice(0, 5)}`,
     first && last && first !== last && duration(Date.parse(last.time) - Date.parse(first.time)),
     count(steps.filter((step) => step.kind !== "baseline").length, "step"),

@@ -1,7 +1,7 @@
 // The data that report.go writes, and the indexes over it.
 
 /**
- * @typedef {{project: string, session: string, short_id: string, written: string, live: boolean,
+ * @typedef {{project: string, session: string, short_id: string, host?: string, written: string, live: boolean,
  *   unreadable?: number, steps_cut: number, sections: Section[], steps: Step[], prompts: boolean,
  *   last_test?: {step: number, verdict: string, caveats?: string[]}, net: Net, turns?: Net[]}} Report
  * @typedef {"kept" | "undone" | "partly"} Standing
