@@ -23,10 +23,12 @@ const stale = time.Second
 
 // relayCommand takes the events of Claude Code's mod, which can speak HTTP but not the
 // watcher's protocol. It is in this program because no other has an HTTP server.
-type relayCommand struct{}
+type relayCommand struct {
+	Agent string `help:"The agent whose plugin sends the events, if not Claude Code."`
+}
 
 // Run serves a socket that only the user can reach, until it is told to end or its parent has.
-func (*relayCommand) Run(*cli.Env) error {
+func (c *relayCommand) Run(*cli.Env) error {
 	self, err := program.Self()
 	if err != nil {
 		return err
@@ -54,7 +56,7 @@ func (*relayCommand) Run(*cli.Env) error {
 			http.Error(w, "the programs were replaced or removed", http.StatusGone)
 			return
 		}
-		pass(w, r)
+		c.pass(w, r)
 	})
 	server := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
 	go func() {
@@ -75,12 +77,16 @@ func (*relayCommand) Run(*cli.Env) error {
 }
 
 // pass answers with what a hook would print. After any other status, the mod starts a hook's process itself.
-func pass(w http.ResponseWriter, r *http.Request) {
+func (c *relayCommand) pass(w http.ResponseWriter, r *http.Request) {
 	if sent, err := strconv.ParseInt(r.PathValue("sent"), 10, 64); err != nil || time.Since(time.UnixMilli(sent)) > stale {
 		http.Error(w, "the event came too late", http.StatusRequestTimeout)
 		return
 	}
-	stdout, err := relay.Send(relay.Event{Env: append(os.Environ(), relay.IDVariable+"="+r.PathValue("id")), Payload: r.Body})
+	var args []string
+	if c.Agent != "" {
+		args = []string{"--agent", c.Agent}
+	}
+	stdout, err := relay.Send(relay.Event{Args: args, Env: append(os.Environ(), relay.IDVariable+"="+r.PathValue("id")), Payload: r.Body})
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return

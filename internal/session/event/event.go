@@ -85,6 +85,8 @@ type Event struct {
 	Gap string
 	// Detached lists the subagents that outlive a TurnEnd.
 	Detached []string
+	// Unheard, if set, says how an open call ended, where the agent sends no event for that. The step's time is its start.
+	Unheard func(open *timeline.Step) (o Outcome, ended bool)
 }
 
 // Call is a tool call. Nothing in it is masked.
