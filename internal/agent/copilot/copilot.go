@@ -27,6 +27,7 @@ type payload struct {
 	Session    string `json:"session_id"`
 	Transcript string `json:"transcript_path"`
 	Cwd        string `json:"cwd"`
+	Agent      string `json:"agent_id"`
 	Parent     string `json:"parent_agent_id"`
 
 	Source string  `json:"source"`
@@ -57,6 +58,7 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 	}
 	if p.Parent == "" {
 		e.Transcript = cmp.Or(p.Transcript, transcriptOf(p.Session))
+		e.Ended = func(task string) *event.Task { return ended(e.Transcript, task) }
 	}
 	switch p.Name {
 	case "SessionStart":
@@ -82,9 +84,9 @@ func (p *payload) readPrompt(e *event.Event) error {
 	case p.Prompt == nil:
 		return adapter.Changed(p.Name, "prompt", false)
 	case p.Parent != "":
-		e.Kind = event.Alive // the model wrote it, so it is never a person's /tm
+		e.Kind = event.Prompt // the model wrote it, so it is never a person's /tm
 	case strings.HasPrefix(*p.Prompt, "<system_notification>"):
-		e.Kind, e.Task = event.Prompt, notified(*p.Prompt)
+		e.Kind, e.Task = event.Prompt, &event.Task{} // the transcript has what it says, and the output too
 	default:
 		e.Kind, e.Text = adapter.Typed(asTyped(*p.Prompt))
 	}
@@ -119,7 +121,7 @@ func (p *payload) readCall(e *event.Event) error {
 		c.Outcome = event.Outcome{Status: timeline.Error, Text: p.Error}
 	default:
 		var known bool
-		if c.Outcome, e.Task, known = p.Result.outcome(c); !known {
+		if c.Outcome, known = p.Result.outcome(c, p.Agent); !known {
 			return adapter.Changed(p.Name, "tool_result", true)
 		}
 	}

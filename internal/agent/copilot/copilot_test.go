@@ -44,7 +44,7 @@ func TestWhatWasTyped(t *testing.T) {
 		{skill("tm", ""), "", event.Command, ""},
 		{skill("mend", "\n\nARGUMENTS: all"), "", event.Prompt, "/mend all"},
 		{"/tm log", "", event.Command, "log"},
-		{"/tm restore 0 --yes", "main", event.Alive, ""},
+		{"/tm restore 0 --yes", "main", event.Prompt, ""},
 	} {
 		e, err := Adapter{}.Decode(adapter.Encode(map[string]string{"hook_event_name": "UserPromptSubmit", "prompt": c.prompt, "parent_agent_id": c.parent}))
 		if err != nil || e.Kind != c.kind || e.Text != c.text {

@@ -16,8 +16,8 @@ type result struct {
 	Text string `json:"text_result_for_llm"`
 }
 
-// outcome also gives the background command whose end the call saw. It reports false if the result does not say how the call ended.
-func (r result) outcome(c event.Call) (o event.Outcome, ended *event.Task, known bool) {
+// outcome reports false if the result does not say how the subagent's, or else the main loop's, call ended.
+func (r result) outcome(c event.Call, subagent string) (o event.Outcome, known bool) {
 	o.Text = r.Text
 	switch r.Type {
 	case "success":
@@ -28,18 +28,24 @@ func (r result) outcome(c event.Call) (o event.Outcome, ended *event.Task, known
 		o.Status = timeline.Denied
 	}
 	if o.Status != timeline.OK {
-		return o, nil, o.Status != ""
+		return o, o.Status != ""
 	}
 	switch {
 	case c.Action == timeline.Shell:
-		o, _, known = shellOutcome(r.Text)
-		return o, nil, known
-	case c.Tool == readShell:
-		ended = readEnd(r.Text)
+		o, shell, known := shellOutcome(r.Text)
+		if o.Status == timeline.Background {
+			o.Task = taskID(subagent, shell)
+		}
+		return o, known
+	case c.Action == timeline.Spawn:
+		if rest, ok := strings.CutPrefix(r.Text, "Agent started in background with agent_id: "); ok {
+			o.Status = timeline.Background
+			o.Spawned, _, _ = strings.Cut(rest, ".")
+		}
 	case c.Tool == stopShell:
-		o.Stopped = adapter.Field(c.Input, "shellId")
+		o.Stopped = taskID(subagent, adapter.Field(c.Input, "shellId"))
 	}
-	return o, ended, true
+	return o, true
 }
 
 // shellOutcome reads the last line, which is always the agent's own, whatever the command printed.
@@ -57,7 +63,7 @@ func shellOutcome(text string) (o event.Outcome, shell string, known bool) {
 	case completed && err == nil:
 		o = adapter.Exited(code, output)
 	case strings.HasPrefix(last, "<command started in "), strings.HasPrefix(state, "is still running"), strings.Contains(state, "moved to background"):
-		o = event.Outcome{Status: timeline.Background, Text: output, Task: shell}
+		o = event.Outcome{Status: timeline.Background, Text: output}
 	default:
 		return o, "", false
 	}
@@ -79,32 +85,6 @@ func saved(output string) (file, preview string, ok bool) {
 	_, file, _ = strings.Cut(first, "Saved to: ")
 	_, preview, ok = strings.Cut(rest, " chars):\n")
 	return file, strings.TrimSuffix(preview, "\n"), ok && strings.Contains(filepath.Base(file), "copilot-tool-output")
-}
-
-// readEnd returns the command that a read of its output found ended, or nil.
-func readEnd(text string) *event.Task {
-	o, shell, _ := shellOutcome(text)
-	if o.Exit == nil {
-		return nil
-	}
-	return &event.Task{ID: shell, Exit: o.Exit, OutputFile: o.OutputFile}
-}
-
-// notified reads the prompt by which an idle model is told of background work. The model's own description comes first.
-func notified(prompt string) *event.Task {
-	const label = "(shellId: "
-	i := strings.LastIndex(prompt, label)
-	if i < 0 {
-		return &event.Task{}
-	}
-	shell, state, _ := strings.Cut(prompt[i+len(label):], ")")
-	task := &event.Task{ID: shell}
-	if _, status, ok := strings.Cut(state, "exit code "); ok {
-		task.Exit = adapter.LeadingNumber(status)
-	} else if strings.Contains(state, "completed successfully") {
-		task.Exit = new(0)
-	}
-	return task
 }
 
 // Output says whether a command's result is all that it printed.

@@ -22,9 +22,11 @@ func transcriptOf(session string) string {
 
 // row is one line of a transcript.
 type row struct {
-	Data struct {
-		Content   string
-		Arguments json.RawMessage
+	Type, AgentID string
+	Data          struct {
+		Content, ToolCallID, ToolName string
+		Result                        struct{ Content, DetailedContent string }
+		Arguments                     json.RawMessage
 	}
 }
 

@@ -77,6 +77,8 @@ type Event struct {
 	Calls []Call
 	// Task is set on a Prompt that the agent wrote itself, to say that background work has ended.
 	Task *Task
+	// Ended, if set, says what became of background work of which the agent sends no word. It gives nil for what still runs.
+	Ended func(task string) *Task
 	// HooksDone marks a TurnCut that comes straight after the hooks of the turn's end.
 	HooksDone bool
 	// MidTurn marks a Command that may come while calls are running.
@@ -135,7 +137,9 @@ type Outcome struct {
 
 // Task is background work that has ended. One with no ID only has news.
 type Task struct {
-	ID, CallID, OutputFile string
+	ID, CallID string
+	// OutputFile, if it can be read, stands in for Output.
+	Output, OutputFile string
 	// Exit is nil unless the task was a command that ran to its end.
 	Exit *int
 }

@@ -24,6 +24,7 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 	todo.overrun, todo.batch = state.Overrun, e.Kind == event.BatchEnd
 	hooksWrote := endHooks(b, e)
 	abandon(state, todo, killedRuns)
+	askAfterTasks(state, e, todo)
 	r.endUnheard(state, e, todo)
 	midTurn := e.TurnID != "" && e.TurnID == state.PromptID
 	err := errors.Join(r.joinTurn(b, todo), r.endSkills(b, e, todo), r.followTurn(b, e, todo))

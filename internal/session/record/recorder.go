@@ -40,5 +40,5 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 	cwd := r.Store.Relocate(store.Resolve(e.Cwd))
 	var todo work
 	err := r.writeInOrder(ctx, e, func(b *ledger.Book) error { return r.note(b, e, cwd, &todo) })
-	return errors.Join(err, r.forward(ctx, e, &todo), r.visit(ctx, &todo), r.snapshot(ctx, &todo), r.startTurnEnd(ctx, &todo), r.amend(e), r.tell(&todo))
+	return errors.Join(err, r.forward(ctx, e, &todo), r.visit(ctx, &todo), r.snapshot(ctx, &todo), r.startTurnEnd(ctx, &todo), r.amend(e, &todo), r.tell(&todo))
 }

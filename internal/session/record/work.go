@@ -3,6 +3,7 @@ package record
 import (
 	"time"
 
+	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
 
@@ -13,6 +14,7 @@ type work struct {
 	batch     bool // the event tells of calls in retrospect
 	hasNotice bool // there are restores to tell the model of
 	closed    []*timeline.Step
+	tasks     []*event.Task // background work that was found to have ended
 }
 
 // snapshotWork says who waits for the event's one snapshot, and how it is to be taken.
