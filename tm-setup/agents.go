@@ -7,6 +7,7 @@ import (
 	"timemachine/internal/setup/gemini"
 	"timemachine/internal/setup/hookup"
 	"timemachine/internal/setup/nodecode"
+	"timemachine/internal/setup/opencode"
 )
 
 // otherAgents lists those that are set up by editing their config. Claude Code has commands for that.
@@ -17,4 +18,5 @@ var otherAgents = []*hookup.Agent{
 	nodecode.Agent,
 	gemini.Agent,
 	copilot.Agent,
+	opencode.Agent,
 }

@@ -7,7 +7,9 @@ import (
 	"timemachine/internal/agent/copilot"
 	"timemachine/internal/agent/cursor"
 	"timemachine/internal/agent/gemini"
+	"timemachine/internal/agent/generic"
 	"timemachine/internal/agent/nodecode"
+	"timemachine/internal/agent/opencode"
 )
 
 // adapters has every agent that --agent can name.
@@ -18,6 +20,7 @@ var adapters = []adapter.Adapter{
 	copilot.Adapter{},
 	cursor.Adapter{},
 	nodecode.Adapter{},
+	opencode.Adapter{},
 }
 
 // Find returns the adapter with that name.
