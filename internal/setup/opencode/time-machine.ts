@@ -28,6 +28,8 @@ type Session = {
   turn?: string
   isBusy?: boolean
   reply?: string
+  /** The user's choices, which a message without them would set back. */
+  chosen?: { agent: string; model: { providerID: string; modelID: string } }
   /** When each running call began. */
   running: Map<string, number>
   /** The model's message that made each call. */
@@ -140,6 +142,14 @@ export const TimeMachine: Plugin = async ({ client, directory }) => {
     return (await answer).note
   }
 
+  const show = async (input: { command: string; sessionID: string; arguments: string }) => {
+    const s = session(input.sessionID)
+    if (s.isBusy) return toast(`Type /${input.command} again when this turn has ended.`)
+    const { text = 'Time Machine did not answer. In a terminal, run: tm doctor' } = await tell('command.execute.before', input)
+    const shown = `/${input.command} ${input.arguments}\n\n${text.trimEnd()}`
+    return client.session.prompt({ path: { id: input.sessionID }, body: { ...s.chosen, noReply: true, parts: [{ type: 'text', text: shown, ignored: true }] } })
+  }
+
   const hooks = harmless({
     async config(config) {
       shell = (config as { shell?: string }).shell
@@ -176,6 +186,7 @@ export const TimeMachine: Plugin = async ({ client, directory }) => {
     async 'chat.message'(input, { message, parts }) {
       if (parts.every(part => part.type === 'text' && part.ignored)) return
       const s = session(input.sessionID)
+      s.chosen = { agent: message.agent, model: message.model }
       // What is typed during a turn joins it.
       if (!s.isBusy || !s.turn) {
         Object.assign(s, { turn: message.id, isBusy: undefined })
@@ -216,9 +227,7 @@ export const TimeMachine: Plugin = async ({ client, directory }) => {
     ...hooks,
     async 'command.execute.before'(input) {
       if (!ours.has(input.command)) return
-      if (session(input.sessionID).isBusy) throw new Error(`Type /${input.command} again when this turn has ended.`)
-      const { text = 'Time Machine did not answer. In a terminal, run: tm doctor' } = await tell('command.execute.before', input)
-      await client.session.prompt({ path: { id: input.sessionID }, body: { noReply: true, parts: [{ type: 'text', text, ignored: true }] } })
+      await show(input).catch(error => toast(String(error)))
       // Nothing else keeps OpenCode from calling the model.
       throw new Error('Time Machine has answered, with no model call.')
     },
