@@ -16,7 +16,8 @@ func TestOpenCodeOnScreen(t *testing.T) {
 		"a.txt":       "a\n",
 		"big.test.js": "require('node:test')('breaks', () => { throw Error('no') })\n",
 	}))
-	u.Install()
+	bin := filepath.Join(u.Home, "gone")
+	u.Must("tm", "install", "--agent", "opencode", "--prefix", bin)
 	screen := u.Terminal(120, u.Command("--auto")...)
 	screen.Await("Ask anything")
 
@@ -50,9 +51,12 @@ func TestOpenCodeOnScreen(t *testing.T) {
 		t.Errorf("the subagent's step is %#v, and the interrupted one %#v", steps[2], steps[8])
 	}
 	wantText(t, steps[7].Result, "only a person may do this")
-	wantText(t, u.Must("tm", "show", "4", "--json"), "breaks", `"message":"msg_`)
+	wantText(t, u.Must("tm", "show", "4", "--json"), "breaks", "msg_")
 	wantText(t, u.Must("tm", "log", "--turns"), "the first prompt")
-	wantText(t, u.Must("tm", "watch", "--json"), `"events":`)
+
+	if watcher := records[struct{ Events int }](t, u.Must("tm", "watch", "--status", "--json")); watcher[0].Events < 5 {
+		t.Errorf("the resident recorder took %d events", watcher[0].Events)
+	}
 
 	screen.Submit("/tm restore 0 --yes")
 	screen.Await("Done")
@@ -62,12 +66,12 @@ func TestOpenCodeOnScreen(t *testing.T) {
 
 	// The next turn hears of the restore, and goes on when the programs are deleted in the middle of it.
 	u.Model.Play(u.Shell("true"))
-	u.Model.Then(func() { os.RemoveAll(filepath.Join(u.Home, ".local", "bin")) })
+	u.Model.Then(func() { os.RemoveAll(bin) })
 	u.Model.Play(u.Create("late.txt", "l\n"), u.Shell("cat late.txt; echo still-work''ing"))
 	screen.Submit("go on")
 	screen.Await("still-working")
 	last := u.Model.Requests()[len(u.Model.Requests())-1]
-	if !strings.Contains(last, "Time Machine") || strings.Contains(last, "/tm log") {
+	if !strings.Contains(last, "Your earlier reads of them are stale") || strings.Contains(last, "/tm log") {
 		t.Errorf("the model was not told of the restore, or was sent what /tm printed:\n%s", last[max(0, len(last)-3000):])
 	}
 }

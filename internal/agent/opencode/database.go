@@ -59,7 +59,7 @@ func (Adapter) Prompts(transcript string, turns []timeline.Turn) map[string]stri
 
 // Inputs returns the inputs of the calls in the step's message.
 func (Adapter) Inputs(transcript string, step *timeline.Step) (inputs []json.RawMessage) {
-	for _, parts := range messages(transcript, fmt.Sprintf("CAST(x'%x' AS TEXT)", step.Message)) {
+	for _, parts := range messages(transcript, fmt.Sprintf("CAST(x'%x' AS TEXT)", step.MessageID)) {
 		for _, part := range parts {
 			if part.State.Input != nil {
 				inputs = append(inputs, part.State.Input)

@@ -12,7 +12,10 @@ import (
 	"timemachine/internal/session/event"
 )
 
-const name = "opencode"
+const (
+	name        = "opencode"
+	partUpdated = "message.part.updated"
+)
 
 // Adapter speaks for OpenCode.
 type Adapter struct{}
@@ -74,7 +77,7 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 	in, about := &p.Input, &p.Input.Properties
 	root := cmp.Or(p.Directory, about.Info.Directory)
 	e := &event.Event{
-		Name: cmp.Or(in.Type, p.Hook), Host: name, Session: cmp.Or(in.SessionID, about.SessionID),
+		Name: cmp.Or(in.Type, p.Hook), Session: cmp.Or(in.SessionID, about.SessionID),
 		Root: root, Cwd: root, Transcript: database(),
 	}
 	var err error
@@ -107,7 +110,7 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 		if err = p.call(e, event.CallEnd, in.Tool, in.CallID, in.Args); err == nil {
 			err = p.Output.conclude(e)
 		}
-	case "message.part.updated":
+	case partUpdated:
 		// A call that fails gets no tool.execute.after.
 		if failed := about.Part; failed.Type == "tool" && failed.State.Status == "error" {
 			p.Message = failed.MessageID
@@ -157,8 +160,11 @@ func typed(parts []part) string {
 	return strings.Join(texts, "\n")
 }
 
-// Reply has the plugin add a note to what the model reads.
-func (Adapter) Reply(_ *event.Event, note string) []byte {
+// Reply has the plugin add a note to what the model reads. It cannot add to the error of a call.
+func (Adapter) Reply(e *event.Event, note string) []byte {
+	if e.Name == partUpdated {
+		return nil
+	}
 	return adapter.Encode(map[string]string{"note": note})
 }
 

@@ -149,7 +149,7 @@ func TestPromptsAndInputsComeFromTheDatabase(t *testing.T) {
 	if got := (Adapter{}).Prompts(file, turns); len(got) != 1 || got[hash] != "two\nlines" {
 		t.Errorf("the prompts are %q", got)
 	}
-	if got := (Adapter{}).Inputs(file, &timeline.Step{Message: "it's"}); len(got) != 1 || string(got[0]) != `{"command":"make"}` {
+	if got := (Adapter{}).Inputs(file, &timeline.Step{MessageID: "it's"}); len(got) != 1 || string(got[0]) != `{"command":"make"}` {
 		t.Errorf("the inputs are %s", got)
 	}
 }

@@ -139,7 +139,6 @@ func (r result) conclude(e *event.Event) error {
 
 // fail gives a call the outcome that OpenCode tells only by the wording of its error.
 func fail(c *event.Call, message string) {
-	c.Scripted = true // nothing can be added to what the model reads of it
 	c.Outcome.Status, c.Outcome.Text = timeline.Error, message
 	switch bare := strings.TrimPrefix(message, "Error: "); {
 	case strings.HasPrefix(bare, "The user rejected permission"), strings.HasPrefix(bare, "The user has specified a rule"):
