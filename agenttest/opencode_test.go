@@ -54,8 +54,8 @@ func TestOpenCodeOnScreen(t *testing.T) {
 	wantText(t, u.Must("tm", "show", "4", "--json"), "breaks", "msg_")
 	wantText(t, u.Must("tm", "log", "--turns"), "the first prompt")
 
-	if watcher := records[struct{ Events int }](t, u.Must("tm", "watch", "--status", "--json")); watcher[0].Events < 5 {
-		t.Errorf("the resident recorder took %d events", watcher[0].Events)
+	if watcher := records[struct{ Watcher struct{ Events int } }](t, u.Must("tm", "status", "--json"))[0].Watcher; watcher.Events < 5 {
+		t.Errorf("the resident recorder took %d events", watcher.Events)
 	}
 
 	screen.Submit("/tm restore 0 --yes")

@@ -7,7 +7,6 @@ import (
 	"timemachine/internal/agent/copilot"
 	"timemachine/internal/agent/cursor"
 	"timemachine/internal/agent/gemini"
-	"timemachine/internal/agent/generic"
 	"timemachine/internal/agent/nodecode"
 	"timemachine/internal/agent/opencode"
 )
