@@ -87,7 +87,7 @@ func (p Place) trial(ctx context.Context, s doctor.Setup) error {
 	}
 	for line := range strings.Lines(said) {
 		var step timeline.Step
-		if json.Unmarshal([]byte(line), &step) == nil && step.Host == p.Agent.Name && step.Tool != "" && len(step.Files) == 1 && step.Files[0].Path.Name() == name {
+		if json.Unmarshal([]byte(line), &step) == nil && step.Host == p.Agent.Name && step.Tool != "" && len(step.Files) == 1 && step.Files[0].Name() == name {
 			return nil
 		}
 	}
