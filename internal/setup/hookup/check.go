@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"timemachine/internal/base/disk"
@@ -70,7 +71,7 @@ func (p Place) trial(ctx context.Context, s doctor.Setup) error {
 	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + temp, "TM_WORKSPACE=" + s.Root, "TM_WATCH=false"}
 	send := func(payloads []string) error {
 		for _, s.Input = range payloads {
-			if _, err := s.Ask(ctx, "/bin/sh", "-c", p.HookLine()); err != nil {
+			if _, err := s.Ask(ctx, "/bin/sh", "-c", p.lineFor(s.Input)); err != nil {
 				return err
 			}
 		}
@@ -92,4 +93,14 @@ func (p Place) trial(ctx context.Context, s doctor.Setup) error {
 		}
 	}
 	return errors.New("no step of this agent lists the file that it wrote")
+}
+
+// lineFor is the line configured for the event that payload names. A plugin has none, and starts the same program.
+func (p Place) lineFor(payload string) string {
+	for _, e := range p.Agent.Plan(p).Entries {
+		if line := programIn(plain(e.Value)); e.Kind == Item && line != "" && strings.Contains(payload, strconv.Quote(e.Keys[len(e.Keys)-1])) {
+			return line
+		}
+	}
+	return p.HookLine()
 }
