@@ -21,8 +21,6 @@ type Agent struct {
 	Commands []string
 	// Folder is where the user's config is. See FolderFrom.
 	Folder func(home string) string
-	// Harmless is what the hook line prints when tm-hook is gone or dies, if the agent needs more than silence.
-	Harmless string
 	// Plan says what to write. It changes nothing itself.
 	Plan func(Place) Plan
 	// Notices, which may be nil, looks for what keeps a written set-up from working. Install and doctor both print them.
@@ -55,11 +53,7 @@ func (p Place) Program(name string) string { return filepath.Join(p.Bin, name) }
 // agents deny a call whose hook fails, and reads the event even then, since some mind a broken pipe.
 // Codex asks the user to review a line that has changed, so no release may spell it otherwise.
 func (p Place) HookLine() string {
-	line := shell.QuoteForSh(p.Program("tm-hook")) + " --agent " + p.Agent.Name + " 2>/dev/null || "
-	if p.Agent.Harmless != "" {
-		line += "! echo " + shell.QuoteForSh(p.Agent.Harmless) + " || "
-	}
-	return line + "cat >/dev/null || true"
+	return shell.QuoteForSh(p.Program("tm-hook")) + " --agent " + p.Agent.Name + " 2>/dev/null || cat >/dev/null || true"
 }
 
 // Plan is all that install writes for an agent. Files are named from the agent's folder.

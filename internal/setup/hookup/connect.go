@@ -89,6 +89,11 @@ func (p Place) notices() []Notice {
 	return p.Agent.Notices(p)
 }
 
+// namesPrograms tells a file that leads the agent to our programs, however it quotes their folder.
+func (p Place) namesPrograms(text string) bool {
+	return strings.Contains(text, p.Bin) || programIn(text) != ""
+}
+
 func (p Place) installLine() string {
 	return shell.Join([]string{p.Program("tm"), "install", "--agent", p.Agent.Name})
 }
@@ -138,7 +143,7 @@ func (c *change) reviseFiles(p Place, old ledger, files []File) error {
 		case !ours:
 			c.notices = append(c.notices, Notice{
 				Code: "file_taken", Message: f.Path + " is not as tm install writes it, and is left as it is",
-				Hint: "move it out of the way, then run: " + p.installLine(), Stops: strings.Contains(f.Text, "/tm-hook") && !strings.Contains(f.Was, "/tm-hook"),
+				Hint: "move it out of the way, then run: " + p.installLine(), Stops: p.namesPrograms(f.Text) && !p.namesPrograms(f.Was),
 			})
 			if was, listed := old.Files[name]; listed {
 				c.next.Files[name] = was

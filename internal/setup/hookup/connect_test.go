@@ -13,7 +13,7 @@ import (
 )
 
 // sample has one of each thing that a plan can hold.
-var sample = &Agent{Name: "sample", Title: "Sample", Harmless: "{}", Plan: func(p Place) Plan {
+var sample = &Agent{Name: "sample", Title: "Sample", Plan: func(p Place) Plan {
 	server := map[string]any{"command": p.Program("tm-mcp"), "args": []string{"mcp"}}
 	return Plan{
 		Files: []File{{"commands/tm.md", "run " + p.Program("tm")}},
@@ -151,7 +151,7 @@ func TestHookLine(t *testing.T) {
 	if got := (Place{Agent: &Agent{Name: "a"}, Bin: "/b"}).HookLine(); got != released {
 		t.Errorf("the line is now %s", got)
 	}
-	for program, want := range map[string]string{`echo "$@"`: "--agent sample\n", "echo no >&2; exit 2": "{}\n", "kill -9 $$": "{}\n", "": "{}\n"} {
+	for program, want := range map[string]string{`echo "$@"`: "--agent sample\n", "echo no >&2; exit 2": "", "kill -9 $$": "", "": ""} {
 		p := Place{Agent: sample, Bin: filepath.Join(t.TempDir(), `it's "a" $dir`)}
 		if must(t, os.Mkdir(p.Bin, 0o755)); program != "" {
 			must(t, os.WriteFile(p.Program("tm-hook"), []byte("#!/bin/sh\n"+program), 0o755))
