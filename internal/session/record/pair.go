@@ -38,9 +38,9 @@ func dropReplaced(state *timeline.State, c event.Call) {
 	})
 }
 
-// noteSpawner links a subagent that has just got its prompt to the call that started it, if only one can have.
+// noteSpawner links a subagent that has just begun to the call that started it, if only one can have.
 func noteSpawner(state *timeline.State, e *event.Event) {
-	if e.Kind != event.Prompt || e.Parent == "" {
+	if e.Kind != event.Prompt && e.Kind != event.Alive || e.Parent == "" {
 		return
 	}
 	subagent := head(e.Subagent, maxName)
