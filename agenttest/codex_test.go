@@ -49,7 +49,31 @@ func TestCodexFromTheReviewOfHooksToATypedCommand(t *testing.T) {
 	screen.Submit("tm undo --yes")
 	t.Log(screen.Await("Done:"))
 	u.WantFiles(map[string]string{})
+
+	u.Model.Play(u.Shell("echo 2 > two; sleep 60"))
+	screen.Submit("take your time")
+	u.Must("sh", "-c", "until [ -s two ]; do sleep 0.1; done")
+	screen.Press("Escape")
+	screen.Await("interrupted")
+	u.Must("sh", "-c", "until tm log | grep -q two; do sleep 0.1; done")
+	if steps := u.Steps(); steps[len(steps)-1].String() != "Bash interrupted A:two" {
+		t.Errorf("after Esc, the steps are %v", steps)
+	}
 	if u.Model.Heard("tm undo --yes") {
 		t.Error("a typed command reached the model")
+	}
+}
+
+func TestCodexSubagents(t *testing.T) {
+	t.Parallel()
+	u := Codex.On(t, Machine(t, nil))
+	u.Install()
+	// The parent and the subagent take one command each, and each waits until the other has its own.
+	meet := u.Shell(`touch "$HOME/$CODEX_THREAD_ID.here"; until [ "$(ls ~/*.here | wc -l)" = 2 ]; do sleep 0.1; done
+		if [ "$CODEX_THREAD_ID" != "$CODEX_SESSION_ID" ]; then touch inner; exit 6; fi; until tm log --json | grep -q '"exit":6'; do sleep 0.1; done`)
+	u.Work("delegate", Call{"collaboration.spawn_agent", object{"task_name": "t", "message": "help"}}, meet, meet)
+	wantCalls(t, u, "spawn ok", "shell error A:inner exit 6 approximate", "shell ok approximate")
+	if steps := u.Steps(); steps[2].Agent == "" || steps[3].Agent != "" {
+		t.Errorf("the subagent's call is not told apart: %+v", steps[2:])
 	}
 }

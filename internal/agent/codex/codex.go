@@ -84,7 +84,7 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 	default:
 		return e, &event.UnknownError{Name: p.Name, Call: p.Input != nil}
 	}
-	_ = func(open *timeline.Step) (event.Outcome, bool) {
+	e.Unheard = func(open *timeline.Step) (event.Outcome, bool) {
 		return unheard(cmp.Or(p.AgentTranscript, p.Transcript), open, over)
 	}
 	return e, nil

@@ -56,6 +56,12 @@ func (a Adapter) decodeCall(p *payload, e *event.Event) (err error) {
 	if e.Kind = event.CallStart; p.Name == "PostToolUse" {
 		e.Kind, err = event.CallEnd, p.conclude(&c)
 	}
+	if e.Kind == event.CallEnd && c.Action == timeline.Shell && c.Shell == "" && c.Outcome.Exit == nil {
+		e.Gap = "a command's exit status was not in Codex's transcript, so its step is an error without one"
+	}
+	if p.Agent != "" && e.Kind == event.CallStart {
+		e.Detached = []string{p.Agent} // a turn does not wait for its subagents
+	}
 	e.Calls = []event.Call{c}
 	return err
 }

@@ -85,7 +85,7 @@ type Event struct {
 	MidTurn bool
 	// Gap says what the adapter could not make out, in an event that is recorded all the same.
 	Gap string
-	// Detached lists the subagents that outlive a TurnEnd.
+	// Detached lists subagents that go on when the turn ends.
 	Detached []string
 	// Unheard, if set, says how an open call ended, where the agent sends no event for that. The step's time is its start.
 	Unheard func(open *timeline.Step) (o Outcome, ended bool)

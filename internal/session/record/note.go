@@ -26,6 +26,7 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 	abandon(state, todo, killedRuns)
 	askAfterTasks(state, e, todo)
 	r.endUnheard(state, e, todo)
+	detach(state, e)
 	midTurn := e.TurnID != "" && e.TurnID == state.PromptID
 	err := errors.Join(r.joinTurn(b, todo), r.endSkills(b, e, todo), r.followTurn(b, e, todo))
 	switch {
@@ -98,7 +99,6 @@ func (r *Recorder) noteBoundary(state *timeline.State, e *event.Event, cwd strin
 		abandon(state, todo, foreground(state))
 		todo.thorough = len(todo.ended) > 0
 	case event.TurnEnd:
-		detach(state, e)
 		abandon(state, todo, foreground(state))
 		todo.snapshotDue, todo.thorough = r.followsFiles(state), true
 	case event.SessionStart, event.SessionEnd:

@@ -121,8 +121,8 @@ func agentEnded(state *timeline.State, agent string, todo *work) {
 
 // detach notes the subagents that outlive the turn. Not each of them was
 // launched by a call that said so: a message can wake one that had finished.
-func detach(state *timeline.State, stop *event.Event) {
-	for _, id := range stop.Detached {
+func detach(state *timeline.State, e *event.Event) {
+	for _, id := range e.Detached {
 		if id != "" && len(id) <= maxName && !slices.Contains(state.Detached, id) {
 			state.Detached = append(state.Detached, id)
 		}

@@ -42,7 +42,7 @@ func notices(p hookup.Place) (found []hookup.Notice) {
 		return nil // the check of our entries names a file that cannot be read
 	}
 	if off(config.Features.Hooks) {
-		found = append(found, hookup.Notice{Code: "hooks-off", Stops: true,
+		found = append(found, hookup.Notice{Code: "hooks_off", Stops: true,
 			Message: "Codex's hooks are switched off, so nothing is recorded",
 			Hint:    "remove hooks = false from [features] in " + p.Path(configFile)})
 	}
@@ -68,12 +68,12 @@ func notices(p hookup.Place) (found []hookup.Notice) {
 		}
 	}
 	if len(untrusted) > 0 {
-		found = append(found, hookup.Notice{Code: "hooks-untrusted", Stops: true,
+		found = append(found, hookup.Notice{Code: "hooks_untrusted", Stops: true,
 			Message: "Codex will not run " + ours(untrusted) + " until you have reviewed them, and codex exec skips them without a word",
 			Hint:    `start codex, and at "Hooks need review" trust those that run tm-hook`})
 	}
 	if len(disabled) > 0 {
-		found = append(found, hookup.Notice{Code: "hooks-disabled", Stops: true,
+		found = append(found, hookup.Notice{Code: "hooks_disabled", Stops: true,
 			Message: "Codex has " + ours(disabled) + " switched off", Hint: "type /hooks in Codex, and switch them on"})
 	}
 	return found

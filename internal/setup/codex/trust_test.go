@@ -30,12 +30,12 @@ func TestNoticesFollowTheReview(t *testing.T) {
 		return fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q\n", p.Path(hooksFile)+":stop:"+position, hash)
 	}
 	for config, want := range map[string]string{
-		"":                                     "hooks-untrusted",
+		"":                                     "hooks_untrusted",
 		trust("1:0", hash):                     "",
-		trust("0:0", hash):                     "hooks-untrusted",
-		trust("1:0", "sha256:of another line"): "hooks-untrusted",
-		trust("1:0", hash) + "enabled = false": "hooks-disabled",
-		trust("1:0", hash) + "[features]\nhooks = false": "hooks-off",
+		trust("0:0", hash):                     "hooks_untrusted",
+		trust("1:0", "sha256:of another line"): "hooks_untrusted",
+		trust("1:0", hash) + "enabled = false": "hooks_disabled",
+		trust("1:0", hash) + "[features]\nhooks = false": "hooks_off",
 	} {
 		write(configFile, config)
 		got := ""
