@@ -13,7 +13,6 @@ import (
 // otherAgents lists those that are set up by editing their config. Claude Code has commands for that.
 var otherAgents = []*hookup.Agent{
 	codex.Agent,
-	// One line for each.
 	cursor.Agent,
 	nodecode.Agent,
 	gemini.Agent,
