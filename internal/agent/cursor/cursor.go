@@ -79,8 +79,6 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 			return e, adapter.Changed(p.Event, "prompt", false)
 		}
 		e.Kind, e.Text = adapter.Typed(*p.Prompt)
-		// Another hook may stop the prompt, and only a call's hook is documented to reach the model.
-		e.Tentative = e.Kind == event.Prompt
 	case "preToolUse", "postToolUse", "postToolUseFailure":
 		return e, p.addCall(e)
 	default:
@@ -102,8 +100,11 @@ func (p *payload) root(path string) string {
 	return ""
 }
 
-// Reply gives the model a note.
-func (Adapter) Reply(_ *event.Event, note string) []byte {
+// Reply gives the model a note with a call's result. No answer to a prompt is documented to reach it.
+func (Adapter) Reply(e *event.Event, note string) []byte {
+	if e.Kind != event.CallEnd {
+		return nil
+	}
 	return adapter.Encode(map[string]string{"additional_context": note})
 }
 
@@ -122,7 +123,11 @@ func (Adapter) Sent(data []byte) bool {
 
 // Caller reads the mark of the agent's shell, which the user's own terminals in Cursor lack.
 func (a Adapter) Caller() event.Caller {
-	c := event.Caller{Root: os.Getenv("CURSOR_PROJECT_DIR")}
+	var c event.Caller
+	// In an MCP server, it is still a placeholder if Cursor had no folder to put there.
+	if dir := os.Getenv("CURSOR_PROJECT_DIR"); filepath.IsAbs(dir) {
+		c.Root = dir
+	}
 	if os.Getenv("CURSOR_AGENT") != "" {
 		c.Name = a.Profile().Title
 	}

@@ -8,6 +8,7 @@ import (
 
 	"timemachine/internal/agent/adapter"
 	"timemachine/internal/session/event"
+	"timemachine/internal/session/timeline"
 )
 
 // Adapter speaks for Nodecode.
@@ -53,6 +54,9 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 	case isCall:
 		c, dir := describe(p.Tool, p.Arguments)
 		c.ID, c.Outcome = p.Call, p.outcome(c.Action)
+		if e.Kind == event.CallEnd && c.Action == timeline.Shell && c.Outcome.Status == timeline.OK && c.Outcome.Exit == nil {
+			e.Gap = "the exit status of a command in Nodecode is not known: its result was cut, or has changed its form"
+		}
 		if e.Calls, e.Cwd = []event.Call{c}, dir; !filepath.IsAbs(dir) {
 			e.Cwd = filepath.Join(folder, dir)
 		}

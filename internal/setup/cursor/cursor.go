@@ -25,7 +25,10 @@ var Agent = &hookup.Agent{
 func plan(p hookup.Place) hookup.Plan {
 	entries := []hookup.Entry{
 		{File: hooksFile, Keys: []string{"version"}, Value: 1, Kind: hookup.Default},
-		{File: "mcp.json", Keys: []string{"mcpServers", hookup.Server}, Value: map[string]any{"command": p.Program("tm-mcp")}},
+		{File: "mcp.json", Keys: []string{"mcpServers", hookup.Server}, Value: map[string]any{
+			// Cursor may start a user's server in the home folder.
+			"command": p.Program("tm-mcp"), "env": map[string]string{"CURSOR_PROJECT_DIR": "${workspaceFolder}"},
+		}},
 	}
 	hook := func(line string, seconds int, events ...string) {
 		entries = append(entries, hookup.Hooks(hooksFile, map[string]any{"command": line, "timeout": seconds}, events...)...)
