@@ -123,11 +123,7 @@ func (Adapter) Sent(data []byte) bool {
 
 // Caller reads the mark of the agent's shell, which the user's own terminals in Cursor lack.
 func (a Adapter) Caller() event.Caller {
-	var c event.Caller
-	// In an MCP server, it is still a placeholder if Cursor had no folder to put there.
-	if dir := os.Getenv("CURSOR_PROJECT_DIR"); filepath.IsAbs(dir) {
-		c.Root = dir
-	}
+	c := event.Caller{Root: os.Getenv("CURSOR_PROJECT_DIR")}
 	if os.Getenv("CURSOR_AGENT") != "" {
 		c.Name = a.Profile().Title
 	}

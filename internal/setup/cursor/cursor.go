@@ -26,8 +26,8 @@ func plan(p hookup.Place) hookup.Plan {
 	entries := []hookup.Entry{
 		{File: hooksFile, Keys: []string{"version"}, Value: 1, Kind: hookup.Default},
 		{File: "mcp.json", Keys: []string{"mcpServers", hookup.Server}, Value: map[string]any{
-			// Cursor may start a user's server in the home folder.
-			"command": p.Program("tm-mcp"), "env": map[string]string{"CURSOR_PROJECT_DIR": "${workspaceFolder}"},
+			// Cursor may start a user's server in the home folder, or leave the placeholder as it is.
+			"command": "/bin/sh", "args": []string{"-c", `cd "$1" 2>/dev/null; exec "$0"`, p.Program("tm-mcp"), "${workspaceFolder}"},
 		}},
 	}
 	hook := func(line string, seconds int, events ...string) {
