@@ -50,6 +50,8 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 	if p.Event == "" {
 		return nil, nil
 	}
+	// A hook of Claude Code's may get the event under the name that it asked for.
+	p.Event = strings.ToLower(p.Event[:1]) + p.Event[1:]
 	// The hook's own folder is ~/.cursor, which says nothing of the project.
 	e := &event.Event{Name: p.Event, Session: p.Conversation, TurnID: p.Generation, Transcript: p.Transcript, Root: p.root(p.Cwd)}
 	e.Cwd = cmp.Or(p.Cwd, e.Root)
@@ -74,7 +76,8 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 		if p.Subagent != "" && p.Parent != "" {
 			e.Kind, e.Session, e.Parent, e.TurnID = event.Alive, p.Subagent, p.Parent, ""
 		}
-	case "beforeSubmitPrompt":
+	case "subagentStop": // it does not say which
+	case "beforeSubmitPrompt", "userPromptSubmit":
 		if p.Prompt == nil {
 			return e, adapter.Changed(p.Event, "prompt", false)
 		}
