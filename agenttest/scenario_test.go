@@ -109,7 +109,8 @@ func TestTwoAgentsInOneProject(t *testing.T) {
 	t.Parallel()
 	h := Machine(t, map[string]string{"list.txt": "one\ntwo\nthree\n"})
 	first, second := Codex.On(t, h), Copilot.On(t, h)
-	h.Must("tm", "install", "--agent", "codex", "--agent", "copilot")
+	first.Install()
+	second.Install()
 	first.Work("change the first", first.Edit("list.txt", "one", "ONE"))
 	second.Work("change the last", second.Edit("list.txt", "three", "THREE"))
 

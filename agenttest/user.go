@@ -43,6 +43,7 @@ func Machine(t testing.TB, files map[string]string) *hosttest.Host {
 	t.Helper()
 	h := hosttest.Bare(t, files)
 	h.Lend("node")
+	h.Path = append([]string{filepath.Join(h.Home, ".local", "bin")}, h.Path...)
 	return h
 }
 
@@ -54,7 +55,8 @@ func (u *User) configure(name, text string) {
 // Install runs tm install for the agent, and returns all that it printed.
 func (u *User) Install() string {
 	u.t.Helper()
-	r := u.Exec("tm", "install", "--agent", u.Agent.Name)
+	// Without a prefix it would install in place, in the build that all tests share.
+	r := u.Exec("tm", "install", "--prefix", filepath.Join(u.Home, ".local"), "--agent", u.Agent.Name)
 	if r.Exit != 0 {
 		u.t.Fatalf("tm install: %+v", r)
 	}
