@@ -44,6 +44,8 @@ func Machine(t testing.TB, files map[string]string) *hosttest.Host {
 	h := hosttest.Bare(t, files)
 	h.Lend("node")
 	h.Path = append([]string{filepath.Join(h.Home, ".local", "bin")}, h.Path...)
+	// Codex starts login shells, where the system's profile sets PATH anew.
+	h.Must("sh", "-c", `echo "PATH='$PATH'" > ~/.profile`)
 	return h
 }
 
