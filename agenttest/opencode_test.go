@@ -38,7 +38,7 @@ func TestOpenCodeOnScreen(t *testing.T) {
 	screen.Press("Escape")
 	screen.Await("again to interrupt")
 	screen.Press("Escape")
-	screen.Await("User aborted the command")
+	screen.Await("· interrupted")
 
 	asked := len(u.Model.Requests())
 	screen.Submit("/tm log")

@@ -10,6 +10,7 @@ import (
 
 	"timemachine/internal/agent/adapter"
 	"timemachine/internal/session/event"
+	"timemachine/internal/session/timeline"
 )
 
 const (
@@ -160,9 +161,9 @@ func typed(parts []part) string {
 	return strings.Join(texts, "\n")
 }
 
-// Reply has the plugin add a note to what the model reads. It cannot add to the error of a call.
+// Reply has the plugin add a note to what the model reads. It cannot add to a call that failed or was interrupted.
 func (Adapter) Reply(e *event.Event, note string) []byte {
-	if e.Name == partUpdated {
+	if e.Name == partUpdated || e.Kind == event.CallEnd && e.Calls[0].Outcome.Status == timeline.Interrupted {
 		return nil
 	}
 	return adapter.Encode(map[string]string{"note": note})

@@ -206,7 +206,9 @@ export const TimeMachine: Plugin = async ({ client, directory }) => {
     },
 
     async 'tool.execute.after'(input, output) {
-      const note = await endCall(input.sessionID, input.callID, 'tool.execute.after', input, { ...output, attachments: undefined })
+      const ended = endCall(input.sessionID, input.callID, 'tool.execute.after', input, { ...output, attachments: undefined })
+      // OpenCode drops the output of an interrupted command unless it comes at once.
+      const note = output.metadata?.exit === null ? undefined : await ended
       if (!note) return
       const { content } = output as { content?: object[] } // an MCP server's
       if (content) content.push({ type: 'text', text: note })
