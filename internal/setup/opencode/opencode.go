@@ -37,7 +37,7 @@ func notices(hookup.Place) []hookup.Notice {
 		return nil
 	}
 	return []hookup.Notice{{
-		Code:    "opencode-prompts",
+		Code:    "prompts_unreadable",
 		Message: "turns will be listed without their prompts, since " + opencode.Reader + " is not on PATH",
 		Hint:    "install " + opencode.Reader + ", which reads them from OpenCode's database",
 	}}
