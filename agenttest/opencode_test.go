@@ -16,8 +16,8 @@ func TestOpenCodeOnScreen(t *testing.T) {
 		"a.txt":       "a\n",
 		"big.test.js": "require('node:test')('breaks', () => { throw Error('no') })\n",
 	}))
-	bin := filepath.Join(u.Home, "gone")
-	u.Must("tm", "install", "--agent", "opencode", "--prefix", bin)
+
+	u.Install()
 	screen := u.Terminal(120, u.Command("--auto")...)
 	screen.Await("Ask anything")
 
@@ -28,7 +28,7 @@ func TestOpenCodeOnScreen(t *testing.T) {
 	)
 	u.Model.Together()
 	u.Model.Play(
-		u.Shell("node --test big.test.js; status=$?; seq 20000; exit $status"),
+		u.Shell("node --test big.test.js; status=$?; seq 3000; exit $status"),
 		Call{"chronos_chronos_checkpoint", object{"description": "half way"}},
 		u.Shell("tm restore 0 --yes"),
 		u.Shell("echo i > i.txt; echo now-wait''ing; sleep 100"),
@@ -43,7 +43,6 @@ func TestOpenCodeOnScreen(t *testing.T) {
 	asked := len(u.Model.Requests())
 	screen.Submit("/tm log")
 	shown := screen.Await("baseline")
-	t.Log(shown)
 	wantText(t, shown, "/tm log", "sub.txt")
 	steps := u.WantSteps("baseline", "edit error", "write ok A:sub.txt", "task ok", "bash error",
 		"checkpoint", "chronos_chronos_checkpoint ok", "bash error", "bash interrupted A:i.txt")
@@ -66,7 +65,7 @@ func TestOpenCodeOnScreen(t *testing.T) {
 
 	// The next turn hears of the restore, and goes on when the programs are deleted in the middle of it.
 	u.Model.Play(u.Shell("true"))
-	u.Model.Then(func() { os.RemoveAll(bin) })
+	u.Model.Then(func() { os.RemoveAll(filepath.Join(u.Home, ".local", "bin")) })
 	u.Model.Play(u.Create("late.txt", "l\n"), u.Shell("cat late.txt; echo still-work''ing"))
 	screen.Submit("go on")
 	screen.Await("still-working")
