@@ -28,7 +28,7 @@ func TestOpenCodeOnScreen(t *testing.T) {
 	)
 	u.Model.Together()
 	u.Model.Play(
-		u.Shell("node --test big.test.js; status=$?; seq 3000; exit $status"),
+		u.Shell("API_KEY=sk-ant-api03-Zq8vX2mK9pL4wR7tY1nB5cD3 node --test big.test.js; status=$?; seq 3000; exit $status"),
 		Call{"chronos_chronos_checkpoint", object{"description": "half way"}},
 		u.Shell("tm restore 0 --yes"),
 		u.Shell("echo i > i.txt; echo now-wait''ing; sleep 100"),
@@ -53,6 +53,9 @@ func TestOpenCodeOnScreen(t *testing.T) {
 	wantText(t, u.Must("tm", "show", "4", "--json"), "breaks", "msg_")
 	wantText(t, u.Must("tm", "log", "--turns"), "the first prompt")
 
+	// The line was masked, so only OpenCode's database has it.
+	wantText(t, u.Must("tm", "show", "4", "--json"), `"lossy":true`)
+	wantText(t, u.Must("tm", "rerun", "4", "--isolated", "--yes"), "no change in the 19")
 	if watcher := records[struct{ Watcher struct{ Events int } }](t, u.Must("tm", "status", "--json"))[0].Watcher; watcher.Events < 5 {
 		t.Errorf("the resident recorder took %d events", watcher.Events)
 	}

@@ -59,6 +59,12 @@ type InputFinder interface {
 	Inputs(transcript string, step *timeline.Step) []json.RawMessage
 }
 
+// ResultFinder recovers a result of which a step keeps only the masked beginning.
+type ResultFinder interface {
+	// Results returns what the step's result may have been. Only one with the recorded hash is believed.
+	Results(transcript string, step *timeline.Step) []string
+}
+
 // OutputReader is an adapter that leaves the agent's additions, or its cuts, in a command's result.
 // Without it, a result counts as what the command printed.
 type OutputReader interface {

@@ -48,8 +48,19 @@ func (r replayer) Input(session *timeline.Session, step *timeline.Step) (json.Ra
 		Hint("type the command again in full; %s records it", fail.TM("run", "--", "CMD"))
 }
 
-func (replayer) Result(_ *timeline.Session, step *timeline.Step) (event.Outcome, bool) {
-	return event.Outcome{Text: step.Result}, timeline.Hash([]byte(step.Result)) == step.ResultHash
+func (r replayer) Result(session *timeline.Session, step *timeline.Step) (event.Outcome, bool) {
+	texts := []string{step.Result}
+	if finder, ok := r.own.(adapter.ResultFinder); ok {
+		if state, err := session.State(); err == nil {
+			texts = append(texts, finder.Results(state.Transcript, step)...)
+		}
+	}
+	for _, text := range texts {
+		if timeline.Hash([]byte(text)) == step.ResultHash {
+			return event.Outcome{Text: text, Exit: step.Exit}, true
+		}
+	}
+	return event.Outcome{}, false
 }
 
 // Describe never takes the command from the step, whose copy may be masked or cut.

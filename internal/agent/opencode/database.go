@@ -59,14 +59,24 @@ func (Adapter) Prompts(transcript string, turns []timeline.Turn) map[string]stri
 
 // Inputs returns the inputs of the calls in the step's message.
 func (Adapter) Inputs(transcript string, step *timeline.Step) (inputs []json.RawMessage) {
-	for _, parts := range messages(transcript, fmt.Sprintf("CAST(x'%x' AS TEXT)", step.MessageID)) {
-		for _, part := range parts {
-			if part.State.Input != nil {
-				inputs = append(inputs, part.State.Input)
-			}
+	for _, part := range messageOf(transcript, step) {
+		if part.State.Input != nil {
+			inputs = append(inputs, part.State.Input)
 		}
 	}
 	return inputs
+}
+
+// Results returns the results of the calls in the step's message.
+func (Adapter) Results(transcript string, step *timeline.Step) (results []string) {
+	for _, part := range messageOf(transcript, step) {
+		results = append(results, part.State.Output)
+	}
+	return results
+}
+
+func messageOf(database string, step *timeline.Step) []part {
+	return messages(database, fmt.Sprintf("CAST(x'%x' AS TEXT)", step.MessageID))[step.MessageID]
 }
 
 // messages returns the parts of each message whose id the SQL gives. What cannot be read has none.

@@ -63,8 +63,8 @@ type part struct {
 	Synthetic, Ignored      bool
 	Tool, CallID, MessageID string
 	State                   struct {
-		Status, Error string
-		Input         json.RawMessage
+		Status, Error, Output string
+		Input                 json.RawMessage
 	}
 }
 

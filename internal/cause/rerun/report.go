@@ -171,7 +171,7 @@ func (j *Job) original(now event.Outcome) output {
 	kept.masked = true
 	kept.limit = fmt.Sprintf("the step keeps only a masked beginning of its result (%d of %d bytes), and no transcript has the rest", len(step.Result), step.ResultLen)
 	if step.ResultLen > len(step.Result) && !strings.Contains(step.Result, secret.Marker) || step.ResultLen > timeline.MaxResult {
-		kept.head, kept.cut = wholeLines(kept.head), true
+		kept.head, kept.tail, kept.cut = wholeLines(kept.head), "", true // what is left of a tail is not the end
 	} else {
 		kept.limit = "the step's result has masked values, and no transcript has the originals"
 	}
