@@ -11,6 +11,8 @@ import (
 
 const (
 	settings = "settings.json"
+	// hookName is on the screen while a hook runs, in place of its whole line.
+	hookName = "time-machine"
 	// timeoutMS leaves it to the recorder to give up.
 	timeoutMS = 600_000
 )
@@ -31,7 +33,8 @@ prompt = "/tm {{args}}"
 `
 
 func plan(p hookup.Place) hookup.Plan {
-	hooks := hookup.Hooks(settings, p.Group(timeoutMS), "SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
+	hook := map[string]any{"name": hookName, "type": "command", "command": p.HookLine(), "timeout": timeoutMS}
+	hooks := hookup.Hooks(settings, map[string]any{"hooks": []any{hook}}, "SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
 	server := hookup.Entry{File: settings, Keys: []string{"mcpServers", hookup.Server}, Value: map[string]any{"command": p.Program("tm-mcp")}}
 	return hookup.Plan{Files: []hookup.File{{Name: "commands/tm.toml", Content: command}}, Entries: append(hooks, server)}
 }
@@ -48,7 +51,7 @@ func notices(p hookup.Place) []hookup.Notice {
 	switch hooks := config.Hooks; {
 	case hooks.Enabled != nil && !*hooks.Enabled:
 		off.Message, off.Hint = "Gemini CLI has all hooks switched off", "set hooksConfig.enabled to true in "+p.Path(settings)
-	case slices.Contains(hooks.Disabled, p.HookLine()):
+	case slices.Contains(hooks.Disabled, hookName):
 		off.Message, off.Hint = "Gemini CLI has Time Machine's hook switched off", "take it out of hooksConfig.disabled in "+p.Path(settings)
 	default:
 		return nil
