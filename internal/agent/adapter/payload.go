@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -69,6 +70,14 @@ func LeadingNumber(s string) *int {
 	return &n
 }
 
+// Folder is where a call runs that asks for dir, which may be empty or relative to base.
+func Folder(base, dir string) string {
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(base, dir)
+}
+
 // Exited is the outcome of a command that ran to its end.
 func Exited(code int, output string) event.Outcome {
 	o := event.Outcome{Status: timeline.OK, Exit: &code, Text: output}
@@ -115,6 +124,18 @@ func IsChronos(label string) bool {
 
 // Encode is a hook's answer in JSON.
 func Encode(answer any) []byte { return append(timeline.EncodeInput(answer), '\n') }
+
+// ClaudeAnswers is embedded by an adapter whose agent reads a hook's answer as Claude Code does.
+type ClaudeAnswers struct{}
+
+// Reply gives the model a note.
+func (ClaudeAnswers) Reply(e *event.Event, note string) []byte { return Context(e, note) }
+
+// Warn shows the user a message.
+func (ClaudeAnswers) Warn(message string) []byte { return SystemMessage(message) }
+
+// Answer shows text in place of sending the prompt.
+func (ClaudeAnswers) Answer(_ *event.Event, text string) []byte { return Block(text) }
 
 // Context is the answer, in Claude Code's form, that gives the model a note.
 func Context(e *event.Event, note string) []byte {

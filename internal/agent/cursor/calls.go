@@ -45,9 +45,7 @@ func (p *payload) addCall(e *event.Event) error {
 	c := Adapter{}.Describe(p.Tool, p.Input)
 	c.ID = p.CallID
 	if dir := adapter.Field(p.Input, "working_directory", "cwd"); c.Action == timeline.Shell && dir != "" {
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(e.Root, dir)
-		}
+		dir = adapter.Folder(e.Root, dir)
 		e.Root, e.Cwd = p.root(dir), dir
 	} else if c.Paths != nil && filepath.IsAbs(c.Paths[0]) && p.root(c.Paths[0]) != e.Root {
 		e.Root = p.root(c.Paths[0])

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"timemachine/internal/agent/adapter"
@@ -15,7 +14,7 @@ import (
 )
 
 // Adapter speaks for Gemini CLI.
-type Adapter struct{}
+type Adapter struct{ adapter.ClaudeAnswers }
 
 // Profile names the agent.
 func (Adapter) Profile() adapter.Profile {
@@ -86,10 +85,8 @@ func (p *payload) readCall(e *event.Event) error {
 	case c.Action == timeline.Shell && c.Command == "":
 		return adapter.Changed(p.Name, "tool_input.command", true)
 	}
-	if dir := adapter.Field(p.Input, "dir_path"); c.Action == timeline.Shell && filepath.IsAbs(dir) {
-		e.Cwd = dir
-	} else if c.Action == timeline.Shell && dir != "" {
-		e.Cwd = filepath.Join(p.Cwd, dir)
+	if c.Action == timeline.Shell {
+		e.Cwd = adapter.Folder(p.Cwd, adapter.Field(p.Input, "dir_path"))
 	}
 	e.Kind = event.CallStart
 	if p.Name == "AfterTool" {
@@ -112,12 +109,6 @@ func withoutContext(prompt string) string {
 }
 
 const contextTag = "<hook_context>"
-
-// Reply is the hook's answer that gives the model a note.
-func (Adapter) Reply(e *event.Event, note string) []byte { return adapter.Context(e, note) }
-
-// Warn is the hook's answer that shows the user a message.
-func (Adapter) Warn(message string) []byte { return adapter.SystemMessage(message) }
 
 // Answer blocks the prompt. Stopping the agent instead would leave the prompt in the conversation.
 func (Adapter) Answer(_ *event.Event, text string) []byte { return adapter.Block("\n" + text) }

@@ -49,10 +49,7 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 	if !filepath.IsAbs(p.Root) {
 		return nil, errors.New(`an event was not recorded: its "root" must be an absolute path`)
 	}
-	e := &event.Event{Name: p.Phase, Host: p.Agent, Session: p.Session, Root: p.Root, Cwd: p.Cwd}
-	if !filepath.IsAbs(e.Cwd) {
-		e.Cwd = filepath.Join(p.Root, e.Cwd)
-	}
+	e := &event.Event{Name: p.Phase, Host: p.Agent, Session: p.Session, Root: p.Root, Cwd: adapter.Folder(p.Root, p.Cwd)}
 	e.Kind = map[string]event.Kind{
 		"before": event.CallStart, "after": event.CallEnd, "prompt": event.Prompt, "stop": event.TurnEnd, "end": event.SessionEnd,
 	}[strings.ToLower(p.Phase)]

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"timemachine/internal/agent/adapter"
 	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/event"
@@ -62,9 +63,7 @@ func (h *Hook) locate() {
 		e.Root = store.Resolve(cmp.Or(e.Cwd, "."))
 		at.Root = e.Root
 	}
-	if e.Cwd = cmp.Or(e.Cwd, e.Root); !filepath.IsAbs(e.Cwd) {
-		e.Cwd = filepath.Join(e.Root, e.Cwd)
-	}
+	e.Cwd = adapter.Folder(e.Root, e.Cwd)
 	if own != "" && at != known {
 		h.learnt, h.learntOf = at, own
 	}

@@ -57,9 +57,7 @@ func (Adapter) Decode(data []byte) (*event.Event, error) {
 		if e.Kind == event.CallEnd && c.Action == timeline.Shell && c.Outcome.Status == timeline.OK && c.Outcome.Exit == nil {
 			e.Gap = "the exit status of a command in Nodecode is not known: its result was cut, or has changed its form"
 		}
-		if e.Calls, e.Cwd = []event.Call{c}, dir; !filepath.IsAbs(dir) {
-			e.Cwd = filepath.Join(folder, dir)
-		}
+		e.Calls, e.Cwd = []event.Call{c}, adapter.Folder(folder, dir)
 	default:
 		e.Text = p.Text
 	}

@@ -59,11 +59,7 @@ func (p *payload) call(e *event.Event, kind event.Kind, tool, id string, args js
 	}
 	if c.Action == timeline.Shell {
 		c.Shell = userShell(p.Shell)
-		if dir := adapter.Field(args, "workdir"); filepath.IsAbs(dir) {
-			e.Cwd = dir
-		} else if dir != "" {
-			e.Cwd = filepath.Join(e.Cwd, dir)
-		}
+		e.Cwd = adapter.Folder(e.Cwd, adapter.Field(args, "workdir"))
 	}
 	e.Kind, e.Calls = kind, []event.Call{c}
 	return nil

@@ -36,7 +36,8 @@ func plan(p hookup.Place) hookup.Plan {
 	hook(p.HookLine(), callSeconds, "sessionStart", "postToolUse", "postToolUseFailure", "stop", "sessionEnd")
 	hook(p.HookLine(), promptSeconds, "beforeSubmitPrompt")
 	// These two decide on permission, and block the call unless they answer in JSON.
-	// An empty object leaves the decision to the user, whatever becomes of our programs.
+	// An empty object leaves the decision to the user, whatever becomes of our programs: Cursor's
+	// schema lets "permission" be absent. Silence is reported to block, and "allow" could grant.
 	hook("{ "+p.HookLine()+"; } >/dev/null; echo '{}'", callSeconds, "preToolUse", "subagentStart")
 	return hookup.Plan{Entries: entries}
 }

@@ -44,13 +44,13 @@ func notices(p hookup.Place) (found []hookup.Notice) {
 	var config struct{ Chronos struct{ Enabled *bool } }
 	if file := p.Path("config.jsonc"); hookup.Read(file, &config) == nil && config.Chronos.Enabled != nil && !*config.Chronos.Enabled {
 		found = append(found, hookup.Notice{
-			Code: "cell-off", Stops: true, Message: "the cell is turned off",
+			Code: "cell_off", Stops: true, Message: "the cell is turned off",
 			Hint: `remove "enabled": false from the chronos section of ` + file,
 		})
 	}
 	if disk.IsFolder(p.Path("cells/nodecode-chronos")) {
 		found = append(found, hookup.Notice{
-			Code: "other-chronos", Message: "the cell nodecode-chronos has the same tools, command and section",
+			Code: "other_chronos", Message: "the cell nodecode-chronos has the same tools, command and section",
 			Hint: "turn it off in /cells",
 		})
 	}
