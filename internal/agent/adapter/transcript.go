@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
@@ -27,6 +28,12 @@ func Lines(transcript, mark string, visit func(line []byte) bool) {
 			return
 		}
 	}
+}
+
+// Backward visits a transcript's lines from the last, until visit returns false.
+func Backward(transcript string, visit func(line []byte) bool) (readable bool) {
+	info, err := os.Stat(transcript)
+	return err == nil && info.Mode().IsRegular() && disk.ReadLinesBackward(transcript, visit) == nil
 }
 
 // FindPrompts does a PromptReader's work. For each line that holds mark, typed says what

@@ -14,7 +14,7 @@ import (
 )
 
 // Adapter speaks for Codex.
-type Adapter struct{}
+type Adapter struct{ adapter.ClaudeAnswers }
 
 // Profile gives tm as a plain word, because Codex passes no unknown slash command to a hook.
 func (Adapter) Profile() adapter.Profile {
@@ -99,12 +99,3 @@ func (a Adapter) Caller() event.Caller {
 	sandboxed := os.Getenv("CODEX_SANDBOX") != "" || os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") != ""
 	return event.Caller{Name: a.Profile().Title, Session: session, Sandboxed: sandboxed}
 }
-
-// Reply is the hook's answer that gives the model a note.
-func (Adapter) Reply(e *event.Event, note string) []byte { return adapter.Context(e, note) }
-
-// Warn is the hook's answer that shows the user a message.
-func (Adapter) Warn(message string) []byte { return adapter.SystemMessage(message) }
-
-// Answer shows text in place of sending the prompt.
-func (Adapter) Answer(_ *event.Event, text string) []byte { return adapter.Block(text) }

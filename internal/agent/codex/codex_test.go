@@ -104,6 +104,11 @@ func TestCallsThatNoHookEnds(t *testing.T) {
 		item    = `{"type":"item_completed","item":{"id":"1",%s}}`
 	)
 	shell := timeline.Step{Tool: shellTool, Doing: timeline.Doing{Action: timeline.Shell}}
+	blocked := at(4, `{"call_id":"c","input":"text(await tools.exec_command({\"cmd\":\"rm x\"}))"}`) + "\n" +
+		at(6, `{"call_id":"c","output":"Script error:\nCommand blocked by PreToolUse hook: no"}`)
+	command := func(line string) timeline.Step {
+		return timeline.Step{Tool: shellTool, Doing: timeline.Doing{Action: timeline.Shell, Command: line}}
+	}
 	patch := func(path string) timeline.Step {
 		return timeline.Step{Tool: patchTool, Doing: timeline.Doing{Action: timeline.Edit, Paths: []string{path}}}
 	}
@@ -113,6 +118,8 @@ func TestCallsThatNoHookEnds(t *testing.T) {
 		over bool
 		want timeline.Status
 	}{
+		"one that a hook blocked":      {command("rm x"), blocked, false, timeline.Denied},
+		"one beside the blocked one":   {command("make"), blocked, false, ""},
 		"a patch that failed":          {patch("a.txt"), at(6, refused), false, timeline.Error},
 		"its second try":               {patch("a.txt"), at(4, refused), false, ""},
 		"a patch beside it":            {patch("b.txt"), at(6, refused), false, ""},

@@ -3,12 +3,10 @@ package codex
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"strings"
 	"time"
 
 	"timemachine/internal/agent/adapter"
-	"timemachine/internal/base/disk"
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
@@ -29,6 +27,9 @@ type row struct {
 		// Item is something that has ended, and Output a result as the model got it.
 		Item   item
 		Output json.RawMessage
+		// CallID joins that result to the model's request, which is a script or else a tool's arguments.
+		CallID           string `json:"call_id"`
+		Input, Arguments string
 	}
 }
 
@@ -74,7 +75,7 @@ func (it *item) shell() string {
 func awaitItem(transcript, id string) (found *item) {
 	const patience, pause = 200 * time.Millisecond, 10 * time.Millisecond
 	for start, wanted := time.Now(), []byte(id); ; time.Sleep(pause) {
-		readable := backward(transcript, func(line []byte) bool {
+		readable := adapter.Backward(transcript, func(line []byte) bool {
 			if bytes.Contains(line, wanted) {
 				if r := parse(line); r.Payload.Type == "item_completed" && r.Payload.Item.ID == id {
 					found = &r.Payload.Item
@@ -86,12 +87,6 @@ func awaitItem(transcript, id string) (found *item) {
 			return found
 		}
 	}
-}
-
-// backward visits a transcript's lines from the last, so that a long session costs no more than a short one.
-func backward(transcript string, visit func(line []byte) bool) (readable bool) {
-	info, err := os.Stat(transcript)
-	return err == nil && info.Mode().IsRegular() && disk.ReadLinesBackward(transcript, visit) == nil
 }
 
 // Prompts returns those prompts of the turns that the transcript holds, by hash.

@@ -16,10 +16,18 @@ import (
 // Once the turn is over, such a command counts as running in the background.
 func unheard(transcript string, open *timeline.Step, turnOver bool) (o event.Outcome, ended bool) {
 	began := open.Time.Truncate(time.Millisecond) // as rows have it
-	backward(transcript, func(line []byte) bool {
+	blocked := map[string]string{}                // what another hook said to a request, until that is found
+	adapter.Backward(transcript, func(line []byte) bool {
 		r := parse(line)
-		if !r.Timestamp.IsZero() && r.Timestamp.Before(began) {
-			return false
+		early := !r.Timestamp.IsZero() && r.Timestamp.Before(began)
+		if said, ok := blocked[r.Payload.CallID]; ok {
+			delete(blocked, r.Payload.CallID)
+			if early && asksOnlyFor(r.Payload.Input+r.Payload.Arguments, open) {
+				o, ended = event.Outcome{Status: timeline.Denied, Text: said}, true
+			}
+		}
+		if early {
+			return len(blocked) > 0
 		}
 		if r.Payload.Type == "item_completed" && r.Payload.Item.ID == open.CallID {
 			o, ended = r.Payload.Item.unheard()
@@ -27,7 +35,9 @@ func unheard(transcript string, open *timeline.Step, turnOver bool) (o event.Out
 		}
 		// The model's results carry no id of ours. The earliest that fits is the call's own.
 		told, _ := adapter.PlainText(r.Payload.Output)
-		if reason := refusal(told, open); reason != "" {
+		if _, said, ok := strings.Cut("Script error:\n"+told, "Script error:\nCommand blocked by PreToolUse hook"); ok {
+			blocked[r.Payload.CallID] = "Blocked by a hook" + said
+		} else if reason := refusal(told, open); reason != "" {
 			o, ended = event.Outcome{Status: timeline.Error, Text: reason}, true
 		} else if turnOver && open.Action == timeline.Shell && runsOn(told) {
 			o, ended = event.Outcome{Status: timeline.Background}, true
@@ -61,6 +71,12 @@ func refusal(told string, step *timeline.Step) string {
 		return reason
 	}
 	return "" // it is about a patch beside this one
+}
+
+// asksOnlyFor reports whether a request of the model's is for the step's command and no other call.
+func asksOnlyFor(request string, step *timeline.Step) bool {
+	return step.Command != "" && strings.Count(request, "await tools.") < 2 && !strings.Contains(request, "Promise.") &&
+		strings.Contains(request, string(timeline.EncodeInput(step.Command)))
 }
 
 func runsOn(told string) bool {

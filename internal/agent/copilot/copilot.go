@@ -14,7 +14,7 @@ import (
 )
 
 // Adapter speaks for Copilot CLI.
-type Adapter struct{}
+type Adapter struct{ adapter.ClaudeAnswers }
 
 // Profile names the agent.
 func (Adapter) Profile() adapter.Profile {
@@ -47,7 +47,8 @@ type payload struct {
 func (a Adapter) Decode(data []byte) (*event.Event, error) {
 	var p payload
 	err := json.Unmarshal(data, &p)
-	e := &event.Event{Name: p.Name, Session: p.Session, Root: a.Caller().Root, Cwd: p.Cwd, Parent: p.Parent}
+	// The project is the folder of the session's start, as for the other agents. Copilot CLI's variable names the whole repository.
+	e := &event.Event{Name: p.Name, Session: p.Session, Cwd: cmp.Or(p.Cwd, a.Caller().Root), Parent: p.Parent}
 	switch field := adapter.Mistyped(err); {
 	case p.Name == "" && p.CamelSession == "":
 		return nil, nil
@@ -58,6 +59,7 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 	}
 	if p.Parent == "" {
 		e.Transcript = cmp.Or(p.Transcript, transcriptOf(p.Session))
+		e.Unheard = func(open *timeline.Step) (event.Outcome, bool) { return denial(e.Transcript, open) }
 		e.Ended = func(task string) *event.Task { return ended(e.Transcript, task) }
 	}
 	switch p.Name {
@@ -136,12 +138,6 @@ func (Adapter) Reply(e *event.Event, note string) []byte {
 	}
 	return adapter.Encode(map[string]string{"additionalContext": note})
 }
-
-// Warn is the hook's answer that shows the user a message.
-func (Adapter) Warn(message string) []byte { return adapter.SystemMessage(message) }
-
-// Answer blocks the prompt, giving text as the reason.
-func (Adapter) Answer(_ *event.Event, text string) []byte { return adapter.Block(text) }
 
 // Caller reads the variables that Copilot CLI gives to what it starts.
 func (a Adapter) Caller() event.Caller {

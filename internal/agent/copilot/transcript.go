@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"time"
 
 	"timemachine/internal/agent/adapter"
 	"timemachine/internal/session/timeline"
@@ -23,9 +24,11 @@ func transcriptOf(session string) string {
 // row is one line of a transcript.
 type row struct {
 	Type, AgentID string
+	Timestamp     time.Time
 	Data          struct {
 		Content, ToolCallID, ToolName string
 		Result                        struct{ Content, DetailedContent string }
+		Error                         struct{ Code, Message string }
 		Arguments                     json.RawMessage
 	}
 }
