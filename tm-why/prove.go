@@ -81,6 +81,9 @@ func (c *whyCommand) prove(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if c.Check == nil && strings.Contains(c.Step, ":") {
+		live = nil // the step's name says whose it is
+	}
 	if !c.Yes {
 		return e.preview(env, c.again(env, e, len(live) > 0))
 	}

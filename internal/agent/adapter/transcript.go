@@ -36,6 +36,12 @@ func Backward(transcript string, visit func(line []byte) bool) (readable bool) {
 	return err == nil && info.Mode().IsRegular() && disk.ReadLinesBackward(transcript, visit) == nil
 }
 
+// IsInputOf reports whether input is the step's own, however that was masked or cut.
+func IsInputOf(step *timeline.Step, input []byte) bool {
+	_, canonical := timeline.DecodeInput(input)
+	return timeline.Hash(canonical) == step.InputHash
+}
+
 // FindPrompts does a PromptReader's work. For each line that holds mark, typed says what
 // the user may have typed. Nothing is believed that lacks the hash of a turn's prompt.
 func FindPrompts(transcript, mark string, turns []timeline.Turn, typed func(line []byte) []string) map[string]string {

@@ -19,7 +19,7 @@ func denial(transcript string, open *timeline.Step) (o event.Outcome, denied boo
 			}
 			return true
 		case r.Type == "tool.execution_start":
-			if _, input := timeline.DecodeInput(r.Data.Arguments); timeline.Hash(input) == open.InputHash {
+			if adapter.IsInputOf(open, r.Data.Arguments) {
 				o.Status = timeline.Denied
 				o.Text, denied = refusals[r.Data.ToolCallID]
 				return denied

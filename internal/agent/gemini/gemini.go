@@ -49,6 +49,7 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 	if field := adapter.Mistyped(err); field != "" {
 		return e, adapter.Changed(p.Name, field, p.Input != nil)
 	}
+	e.Unheard = func(open *timeline.Step) (event.Outcome, bool) { return denial(p.Transcript, open) }
 	switch p.Name {
 	case "SessionStart":
 		e.Kind, e.Origin = event.SessionStart, map[string]event.Origin{"resume": event.Resumed, "compress": event.Compacted}[p.Source]

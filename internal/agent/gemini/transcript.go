@@ -6,17 +6,24 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"timemachine/internal/agent/adapter"
+	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
 )
 
 // message is one line of a transcript.
 type message struct {
+	Timestamp time.Time
 	Content   json.RawMessage
 	ToolCalls []struct {
 		Name string
 		Args json.RawMessage
+		// Timestamp is that of the call's latest change.
+		Timestamp     time.Time
+		ResultDisplay json.RawMessage
+		Status        string
 	}
 }
 
@@ -50,6 +57,29 @@ func (Adapter) Inputs(transcript string, step *timeline.Step) (inputs []json.Raw
 		})
 	}
 	return inputs
+}
+
+// denial finds in the transcript that another hook blocked an open call, of which ours hear nothing.
+// The hooks gave no id, so every equal call of the model's message must have been blocked.
+func denial(transcript string, open *timeline.Step) (o event.Outcome, denied bool) {
+	adapter.Backward(transcript, func(line []byte) bool {
+		var m message
+		if json.Unmarshal(line, &m) != nil || len(m.ToolCalls) == 0 || m.Timestamp.After(open.Time) {
+			return true
+		}
+		for _, call := range m.ToolCalls {
+			if call.Name != open.Tool || !adapter.IsInputOf(open, call.Args) {
+				continue
+			}
+			o.Status = timeline.Denied
+			o.Text, _ = adapter.PlainText(call.ResultDisplay)
+			if denied = call.Status == "error" && call.Timestamp.After(open.Time) && strings.HasPrefix(o.Text, "Tool execution blocked"); !denied {
+				break
+			}
+		}
+		return false
+	})
+	return o, denied
 }
 
 // subagentTranscripts are beside the session's own, in a folder named after the session.
