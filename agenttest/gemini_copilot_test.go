@@ -40,7 +40,9 @@ func TestCallsWithoutIDs(t *testing.T) {
 			} else {
 				u.Model.Together()
 				u.Model.Play(Call{"bash", object{"command": "node --test", "description": "d", "mode": "async"}}, Call{"read_bash", object{"shellId": "6", "delay": 30}})
-				want = append(want, "spawn ok", "shell background fail exit 1", "other ok")
+				// The status comes from the transcript, which Copilot CLI writes late.
+				u.Model.Play(u.Shell(`until grep -q '6 complete[d]' ~/.copilot/session-state/*/events.jsonl; do sleep 0.1; done`))
+				want = append(want, "spawn ok", "shell background fail exit 1", "other ok", "shell ok")
 			}
 			u.Work("try the rare things")
 			wantCalls(t, u, want...)
