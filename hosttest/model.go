@@ -31,6 +31,9 @@ func Use(tool string, input Input) Reply { return Reply{{tool, input}} }
 // Bash is a Reply that runs one command.
 func Bash(command string) Reply { return Use("Bash", Input{"command": command}) }
 
+// Think is a signed block of reasoning, to put before the calls of a Reply.
+func Think(text string) Call { return Call{Input: Input{"thinking": text}} }
+
 // Done is what the model says when its script has run out, or it has none.
 const Done = "The scripted model has finished."
 
@@ -151,9 +154,11 @@ func stream(w io.Writer, model string, id int, reply Reply) {
 		fields["type"] = kind
 		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, encode(fields))
 	}
-	block := func(index int, start, delta object) {
+	block := func(index int, start object, deltas ...object) {
 		event("content_block_start", object{"index": index, "content_block": start})
-		event("content_block_delta", object{"index": index, "delta": delta})
+		for _, delta := range deltas {
+			event("content_block_delta", object{"index": index, "delta": delta})
+		}
 		event("content_block_stop", object{"index": index})
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
@@ -166,6 +171,11 @@ func stream(w io.Writer, model string, id int, reply Reply) {
 		block(0, object{"type": "text", "text": ""}, object{"type": "text_delta", "text": Done})
 	}
 	for i, call := range reply {
+		if call.Tool == "" {
+			block(i, object{"type": "thinking", "thinking": "", "signature": ""},
+				object{"type": "thinking_delta", "thinking": call.Input["thinking"]}, object{"type": "signature_delta", "signature": "c2lnbmVk"})
+			continue
+		}
 		block(i, object{"type": "tool_use", "id": fmt.Sprintf("toolu_%d_%d", id, i), "name": call.Tool, "input": object{}},
 			object{"type": "input_json_delta", "partial_json": encode(call.Input)})
 	}
