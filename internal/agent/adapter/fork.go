@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/session/timeline"
@@ -45,6 +46,8 @@ type Cut struct {
 	Exact bool
 	// Until is the first turn to leave out, or nil.
 	Until *timeline.Turn
+	// Time is when the step was recorded, if it is no call of the main agent's. What was said later is left out.
+	Time time.Time
 	// From is the project, and To the fork's folder, which need not exist yet. In place they are equal.
 	From, To string
 	// Paths rewrites From as To. In place it changes nothing.

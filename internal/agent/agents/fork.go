@@ -71,6 +71,9 @@ func cutAt(at history.Point) (cut adapter.Cut, err error) {
 	if cut.Exact = at.Turn == 0 && !at.Before && isOwnCall(at.Step); cut.Exact {
 		return cut, nil
 	}
+	if at.Turn == 0 && !isOwnCall(at.Step) {
+		cut.Time = at.Step.Time
+	}
 	turns, err := at.Session.Turns(0)
 	if until, ok := turns[firstTurnLeftOut(at, cut)]; ok {
 		cut.Until = &until
