@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/why"
 	"timemachine/internal/engine/store"
@@ -15,8 +16,8 @@ import (
 )
 
 type compareCommand struct {
-	A     string `arg:"" name:"side" placeholder:"A" complete:"side" help:"A branch, session:ID or session:ID/BRANCH."`
-	B     string `arg:"" name:"other-side" placeholder:"B" complete:"side" help:"The other one."`
+	A     string `arg:"" name:"side" placeholder:"A" complete:"side" help:"A branch, session:ID, session:ID/BRANCH, or the folder of a fork or its original."`
+	B     string `arg:"" optional:"" name:"other-side" placeholder:"B" complete:"side" help:"The other one. Without it, this session is set beside A."`
 	Patch bool   `help:"Show the changed lines instead of counting them."`
 }
 
@@ -28,6 +29,7 @@ files that differ from A to B. Paths after -- narrow the files.
 
 Examples:
 	tm compare main retry                        two branches
+	tm compare ../app-fork                       this session and a fork
 	tm compare main session:1406 --patch -- src  against another session`
 }
 
@@ -37,6 +39,8 @@ type sideRecord struct {
 	Session string `json:"session"`
 	Branch  string `json:"branch"`
 	Tip     int    `json:"tip"`
+	// Dir is the side's project, if that is another.
+	Dir string `json:"dir,omitempty"`
 	// Fork is the side's step at which the two part; nil if they have nothing in common.
 	Fork  *int            `json:"fork,omitempty"`
 	Steps []timeline.Step `json:"steps"`
@@ -70,7 +74,8 @@ func openSide(h *history.History, name string) (*history.Side, *history.State, e
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err := h.Files(context.Background(), side.Point)
+	h.Store.DB.Borrow(side.History.Store.DB)
+	files, err := side.History.Files(context.Background(), side.Point)
 	return side, files, err
 }
 
@@ -82,6 +87,9 @@ func (c *compareCommand) Run(env *cli.Env) error {
 	paths, err := env.Paths(h.Store, env.Rest)
 	if err != nil {
 		return err
+	}
+	if c.B == "" {
+		c.A, c.B = history.SessionPrefix+history.Brief(h.Store, h.Session.ID), c.A
 	}
 	a, from, err := openSide(h, c.A)
 	if err != nil {
@@ -96,10 +104,17 @@ func (c *compareCommand) Run(env *cli.Env) error {
 		return err
 	}
 	i, j := history.Parting(a, b)
-	left, errLeft := newSideRecord(h.Store, a, i)
-	right, errRight := newSideRecord(h.Store, b, j)
+	left, errLeft := newSideRecord(a.History.Store, a, i)
+	right, errRight := newSideRecord(b.History.Store, b, j)
 	if err := cmp.Or(errLeft, errRight); err != nil {
 		return err
+	}
+	for r, st := range map[*sideRecord]*store.Store{&left: a.History.Store, &right: b.History.Store} {
+		if st.Dir != h.Store.Dir {
+			if r.Dir = st.Root; !disk.IsFolder(st.Root) {
+				env.Warnf("%s was moved or deleted; this is what was last recorded there", st.Root)
+			}
+		}
 	}
 	if !env.JSON {
 		return c.print(env, left, right, diff)
@@ -123,7 +138,7 @@ func (c *compareCommand) print(env *cli.Env, a, b sideRecord, diff *comparison) 
 	switch {
 	case a.Fork == nil:
 		env.Printf("no fork: the two never had the same files\n")
-	case a.Session == b.Session:
+	case a.Session == b.Session && a.Dir == b.Dir:
 		env.Printf("fork: step %d\n", *a.Fork)
 	default:
 		env.Printf("fork: the files were the same at %s:%d and %s:%d\n", timeline.ShortID(a.Session), *a.Fork, timeline.ShortID(b.Session), *b.Fork)

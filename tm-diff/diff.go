@@ -33,6 +33,7 @@ func (c *diffCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	h.ReachFor(c.A, c.B)
 	paths, err := env.Paths(h.Store, env.Rest)
 	if err != nil {
 		return err

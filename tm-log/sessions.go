@@ -19,7 +19,7 @@ import (
 type sessionsCommand struct{}
 
 func (*sessionsCommand) Help() string {
-	return `The latest comes first. In a pipe, every session is one line of seven tab-separated fields: id, time of the last step, state (live, idle or ended), steps, turns, snapshots and branch.
+	return `The latest comes first, each with its forks or its origin. In a pipe, every session is one line of seven tab-separated fields: id, time of the last step, state (live, idle or ended), steps, turns, snapshots and branch.
 
 Examples:
 	tm sessions
@@ -41,6 +41,9 @@ type sessionRecord struct {
 	Host string `json:"host,omitempty"`
 	// Prompt is the session's first.
 	Prompt string `json:"prompt,omitempty"`
+	// Origin is where the session was forked from, and Forks what was forked from it.
+	Origin *forkRecord  `json:"origin,omitempty"`
+	Forks  []forkRecord `json:"forks,omitempty"`
 
 	caption logview.Caption
 }
@@ -71,9 +74,14 @@ func (*sessionsCommand) Run(env *cli.Env) error {
 		if s.Turn > 0 && (env.Tree || env.JSON) {
 			first = logview.Captions(session, 1)[1]
 		}
+		from, forks, err := readForks(st, session)
+		if err != nil {
+			env.Warnf("%v", err)
+		}
 		records = append(records, sessionRecord{
 			Session: session.ID, State: activity(s), Live: s.Live(), Started: s.Started, LastStep: s.LastStep,
 			Steps: s.Steps, Turns: s.Turn, Snapshots: s.Snapshots, Branch: s.Branch, Host: s.Host, Prompt: first.Prompt, caption: first,
+			Origin: from, Forks: forks,
 		})
 	}
 	if env.Tree {
@@ -120,6 +128,12 @@ func printSessionTable(env *cli.Env, records []sessionRecord) {
 		}
 		if first := records[i-1].caption.Line("  turn 1 · ", logview.Style{Paint: env.Paint, Columns: env.Columns}); first != "" {
 			env.Printf("%s\n", first)
+		}
+		if from := records[i-1].Origin; from != nil {
+			env.Printf("%s\n", words.Escape(from.line("forked from")))
+		}
+		for _, fork := range records[i-1].Forks {
+			env.Printf("%s\n", words.Escape(fork.line("fork at")))
 		}
 	}
 }

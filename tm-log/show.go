@@ -37,6 +37,7 @@ func (c *showCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	h.ReachFor(name)
 	point, err := h.Find(name)
 	if point.Turn > 0 && !point.Before {
 		// A turn in which the agent only talked names no state, but can be shown.

@@ -1,4 +1,4 @@
-// Command tm-rerun runs a step again and shows what changed in its result.
+// Command tm-rerun runs a step again and shows what changed in its result, or runs any command on a past state.
 package main
 
 import (
@@ -11,5 +11,6 @@ func main() {
 	cli.Main("tm-rerun", &struct {
 		cli.Globals
 		Rerun rerunCommand `cmd:""`
+		At    atCommand    `cmd:""`
 	}{})
 }

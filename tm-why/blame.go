@@ -64,6 +64,7 @@ func (c *blameCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	h.ReachBack()
 	lines, err := blame.Lines(h, now.Snapshot, paths[0], span, c.IgnoreSpace)
 	switch {
 	case err != nil:

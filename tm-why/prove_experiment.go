@@ -82,6 +82,7 @@ func (c *whyCommand) ofCommand(env *cli.Env) (*experiment, error) {
 	if err != nil {
 		return nil, err
 	}
+	h.ReachBack()
 	e := &experiment{history: h, badName: history.Now, session: h.Session.ID}
 	e.line = *c.Check
 	e.judge = func(_ string, _ *snapshot.Snapshot, r isolate.Result) (prove.Outcome, error) {

@@ -72,6 +72,7 @@ func (c *whyCommand) explain(env *cli.Env) (*history.History, *why.Answer, error
 	if err != nil {
 		return nil, nil, err
 	}
+	h.ReachBack()
 	answer, err := why.Explain(context.Background(), h, question)
 	return h, answer, err
 }

@@ -150,13 +150,13 @@ func (r request) answer() (string, error) {
 	}
 	_, _ = call.WriteTo(out) // out never fails
 
-	// What cat and run print is not ours, so a colour in it is recorded text too.
-	ours := line.Verb != "cat" && line.Verb != "run"
+	// What cat, run and at print is not ours, so a colour in it is recorded text too.
+	ours := line.Verb != "cat" && line.Verb != "run" && line.Verb != "at"
 	body := harmless(out.text(), ours && (r.coloured() || line.Has("--color")))
 	if n := out.linesLeft(); n > 0 {
 		body += "… " + words.Count(n, "more line") + " not shown."
 		// Typing a command that acts a second time would not show the same thing.
-		if line.Verb != "run" && line.Verb != "rerun" && !line.Has("--yes") {
+		if line.Verb != "run" && line.Verb != "rerun" && line.Verb != "at" && !line.Has("--yes") {
 			body += " To see it all, run this in a terminal:\n" + words.Escape(r.inShell(self, line))
 		}
 		body += "\n"

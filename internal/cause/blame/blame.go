@@ -58,7 +58,7 @@ func Lines(h *history.History, now *snapshot.Snapshot, path string, span Span, i
 	if span.First > len(texts) {
 		return nil, fail.New("%q has no line %d; it has %d", path, span.First, len(texts)).Hint("leave out the number to see every line")
 	}
-	sessions, err := timeline.Begun(h.Store)
+	sessions, err := timeline.InReach(h.Store)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -52,7 +51,8 @@ func Enter() {
 
 func supervise(orders *os.File) (int, error) {
 	var j job
-	if err := gob.NewDecoder(orders).Decode(&j); err != nil {
+	received := gob.NewDecoder(orders)
+	if err := received.Decode(&j); err != nil {
 		return 1, fmt.Errorf("the isolated process got no command: %w", err)
 	}
 	if err := confine(j.Mounts); err != nil {
@@ -77,13 +77,19 @@ func supervise(orders *os.File) (int, error) {
 	}
 	shell := exec.Command(j.Shell, "-c", j.Line)
 	shell.Env, shell.Stdout, shell.Stderr = append(j.Env, "PWD="+j.Dir), os.Stdout, os.Stderr
-	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Foreground: j.Terminal}
+	if j.Attached {
+		shell.Stdin = os.Stdin
+	}
 	if err := start(shell, j.Guard); err != nil {
 		return 1, fmt.Errorf("cannot start the shell: %w", err)
 	}
 	pid := shell.Process.Pid
 	go func() {
-		_, _ = io.Copy(io.Discard, orders) // until the other end closes, for whatever reason
+		// Until the other end closes, for whatever reason.
+		for sig := syscall.Signal(0); received.Decode(&sig) == nil; {
+			_ = syscall.Kill(-pid, sig)
+		}
 		_ = shell.Process.Kill()
 	}()
 	status, err := reap(pid)
@@ -115,10 +121,15 @@ func start(cmd *exec.Cmd, g *guard) error {
 func reap(pid int) (int, error) {
 	for {
 		var status syscall.WaitStatus
-		switch ended, err := syscall.Wait4(-1, &status, 0, nil); {
+		switch ended, err := syscall.Wait4(-1, &status, syscall.WUNTRACED, nil); {
 		case errors.Is(err, syscall.EINTR):
 		case err != nil:
 			return 1, fmt.Errorf("lost track of the command: %w", err)
+		case !status.Exited() && !status.Signaled():
+			// After Ctrl-Z no shell is there to bring the command back.
+			if ended == pid && status.StopSignal() == syscall.SIGTSTP {
+				_ = syscall.Kill(-pid, syscall.SIGCONT)
+			}
 		case ended == pid && status.Signaled():
 			return exitSignal + int(status.Signal()), nil
 		case ended == pid:

@@ -44,6 +44,8 @@ type Options struct {
 	Shell string
 	// Head is the commit at which a copy's repository stands; "" is today's.
 	Head string
+	// Attached gives the command our streams, terminal and signals. Result.Output is then empty.
+	Attached bool
 }
 
 // Setup runs commands in one mode, one at a time. It must be closed.
@@ -162,7 +164,7 @@ func (s *Setup) RunAt(ctx context.Context, snap *snapshot.Snapshot, head, cwd, l
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	result, err := s.run(ctx, snap, head, cwd, line)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && (err != nil || !s.options.Attached) {
 		return result, stopped{ctx.Err()}
 	}
 	return result, err
@@ -199,7 +201,7 @@ func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, head, cwd, lin
 		return Result{}, err
 	}
 	defer func() { _ = disk.RemoveAll(dir) }() // Close tries again, and reports
-	j := job{Shell: s.shell, Dir: store.Resolve(cwd), Line: line, Env: environment(s.store, dir)}
+	j := job{Shell: s.shell, Dir: store.Resolve(cwd), Line: line, Env: environment(s.store, dir), Attached: s.options.Attached}
 	var result Result
 	if s.Mode == Overlay {
 		result, err = s.runOverlay(ctx, diff, j, dir)
@@ -208,6 +210,9 @@ func (s *Setup) run(ctx context.Context, snap *snapshot.Snapshot, head, cwd, lin
 	}
 	if err != nil {
 		return result, err
+	}
+	if j.Attached {
+		ctx = context.WithoutCancel(ctx) // the signal was the command's
 	}
 	after, err := s.present(ctx)
 	result.Disturbed = err != nil || after.ID != now.ID

@@ -28,6 +28,8 @@ type job struct {
 	Temp  string
 	Links map[string]string
 	Env   []string
+	// Attached is the option, and Terminal says that the helper has a terminal to hand to the command.
+	Attached, Terminal bool
 }
 
 // launch runs a job under a helper, which is this program again. The helper ends
@@ -50,6 +52,9 @@ func launch(ctx context.Context, j job, held *store.Scratch, timeout time.Durati
 	}
 	defer complaints.Close()
 
+	if j.Attached && ctx.Err() == nil {
+		ctx = context.WithoutCancel(ctx) // from here on, signals are the command's
+	}
 	limited, cancel := ctx, func() {}
 	if timeout > 0 {
 		limited, cancel = context.WithTimeout(ctx, timeout)
@@ -64,6 +69,16 @@ func launch(ctx context.Context, j job, held *store.Scratch, timeout time.Durati
 		cut = true
 		return lifeline.Close()
 	}
+	var attached *attachment
+	if j.Attached {
+		if attached, err = attach(cmd); err != nil {
+			orders.Close()
+			complaint.Close()
+			return Result{}, err
+		}
+		defer attached.close()
+		j.Terminal = attr.Setctty
+	}
 	start := time.Now()
 	err = cmd.Start()
 	orders.Close()
@@ -74,8 +89,14 @@ func launch(ctx context.Context, j job, held *store.Scratch, timeout time.Durati
 		}
 		return Result{}, fmt.Errorf("the system refused to start the isolated process: %w", errors.Unwrap(err))
 	}
-	_ = gob.NewEncoder(lifeline).Encode(j) // a helper that got no job complains
-	_ = cmd.Wait()                         // the status says it all
+	sender := gob.NewEncoder(lifeline)
+	_ = sender.Encode(j) // a helper that got no job complains
+	if attached != nil {
+		running, ended := context.WithCancel(ctx)
+		defer ended()
+		go attached.relay(running, sender, func() { lifeline.Close() })
+	}
+	_ = cmd.Wait() // the status says it all
 	result := Result{Exit: cmd.ProcessState.ExitCode(), Output: output.String(), Took: time.Since(start)}
 	if cut {
 		result.Exit, result.TimedOut = exitKilled, ctx.Err() == nil

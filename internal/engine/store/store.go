@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
@@ -60,6 +61,15 @@ type Store struct {
 	Unfollowed error
 	// Progress, if set, is told how many files a snapshot has read, and has to.
 	Progress func(done, total int)
+	// Borrowed has, by the name that they go by here, the sessions that a fork reads from its originals.
+	Borrowed map[string]Loan
+}
+
+// Loan is a session of another project.
+type Loan struct {
+	Root, Dir string
+	// Shows reports whether the step of this number and time came before the fork.
+	Shows func(n int, at time.Time) bool
 }
 
 // At says where root's store is or would be, without opening it.

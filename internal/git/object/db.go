@@ -14,9 +14,10 @@ const packDir = "objects/pack"
 // DB is the object database of one bare repository. It is safe for concurrent
 // use, also beside other processes and `git repack`.
 type DB struct {
-	dir    string
-	bases  *baseCache
-	memory atomic.Pointer[sync.Map] // of memoryCopy by ID; nil unless KeepInMemory was called
+	dir     string
+	bases   *baseCache
+	lenders []*DB
+	memory  atomic.Pointer[sync.Map] // of memoryCopy by ID; nil unless KeepInMemory was called
 
 	mu      sync.Mutex
 	packs   []*pack
@@ -27,6 +28,14 @@ type DB struct {
 
 // Open returns the database in gitDir without touching the disk.
 func Open(gitDir string) *DB { return &DB{dir: gitDir, bases: newBaseCache()} }
+
+// Borrow has reads fall back on another database. Has and all writing still go by this one alone.
+// It must not be called during a read.
+func (db *DB) Borrow(lender *DB) {
+	if lender.dir != db.dir {
+		db.lenders = append(db.lenders, lender)
+	}
+}
 
 // Dir returns the repository's folder.
 func (db *DB) Dir() string { return db.dir }

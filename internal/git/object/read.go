@@ -45,6 +45,11 @@ func (db *DB) tryCopies(id ID, use func(c storedCopy, last bool) error) error {
 			failure = err
 		}
 	}
+	for _, lender := range db.lenders {
+		if failure == nil && lender.Has(id) {
+			return lender.firstCopy(id, use)
+		}
+	}
 	return cmp.Or(failure, ErrMissing)
 }
 

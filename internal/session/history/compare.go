@@ -1,10 +1,14 @@
 package history
 
 import (
+	"cmp"
+	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
 )
@@ -15,20 +19,29 @@ type Side struct {
 	Point
 	// Path is the steps that lead to it.
 	Path []timeline.Step
+	// History is that of the side's project, which may be a fork or the original.
+	History *History
 }
 
-// FindSide reads BRANCH, session:ID and session:ID/BRANCH. A session alone means the branch that it is on.
+// FindSide reads BRANCH, session:ID, session:ID/BRANCH and a project's folder. A session
+// alone means the branch that it is on, and a folder its latest session.
 func FindSide(h *History, name string) (*Side, error) {
 	session, branch := h.Session, name
 	rest, other := strings.CutPrefix(name, SessionPrefix)
-	if rest == "" || rest[0] == '/' {
+	if rest == "" || other && rest[0] == '/' {
 		return nil, fail.Usage("%q names no branch or session", name).Hint("use a branch's name, session:ID or session:ID/BRANCH")
 	}
 	if other {
 		var id string
 		var err error
 		id, branch, _ = strings.Cut(rest, "/")
-		if session, err = FindSession(h.Store, id); err != nil {
+		if session, err = FindSession(h.Store, id); errors.Is(err, store.ErrNone) {
+			fork, forkErr := h.relative(id)
+			if fork == nil {
+				return nil, cmp.Or(forkErr, err)
+			}
+			h, session = fork, fork.Session
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -39,10 +52,24 @@ func FindSide(h *History, name string) (*Side, error) {
 	var known []string
 	for i, step := range slices.Backward(steps) {
 		if branch == "" || strings.EqualFold(step.Branch, branch) {
-			return &Side{Point{Name: name, Session: session, Step: &steps[i]}, Lineage(steps, step.N)}, nil
+			return &Side{Point{Name: name, Session: session, Step: &steps[i]}, Lineage(steps, step.N), h}, nil
 		}
 		if !slices.Contains(known, step.Branch) {
 			known = append(known, step.Branch)
+		}
+	}
+	if !other {
+		if fork, err := h.inFolder(name); err != nil {
+			return nil, err
+		} else if fork != nil {
+			side, err := FindSide(fork, SessionPrefix+fork.Session.ID)
+			if err == nil {
+				side.Name = name
+			}
+			return side, err
+		}
+		if filepath.IsAbs(name) || name[0] == '.' {
+			return nil, fail.Usage("%q names no branch or session, and no folder with a history", name).Hint("list the sessions and forks with: %s", fail.TM("sessions"))
 		}
 	}
 	slices.Sort(known)
@@ -63,13 +90,19 @@ func (s *Side) LastTest() *timeline.Step {
 
 // Parting returns the index in each path of the step where they part, or -1 twice
 // if they have nothing in common. In one session that is the last step they
-// share. Across sessions it is where each reached the latest files that both had.
+// share. For a fork it is the fork point. Else it is where each reached the latest files that both had.
 func Parting(a, b *Side) (i, j int) {
-	if a.Session.ID == b.Session.ID {
+	if a.Session.ID == b.Session.ID && a.Session.Dir == b.Session.Dir {
 		for i < len(a.Path) && i < len(b.Path) && a.Path[i].N == b.Path[i].N {
 			i++
 		}
 		return i - 1, i - 1
+	}
+	if i := forkPoint(a, b); i >= 0 {
+		return i, 0
+	}
+	if j := forkPoint(b, a); j >= 0 {
+		return 0, j
 	}
 	i, j = -1, -1
 	inB := arrivals(b.Path)

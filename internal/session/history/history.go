@@ -46,7 +46,7 @@ func FindSession(st *store.Store, name string) (*timeline.Session, error) {
 			return session, nil
 		}
 	}
-	sessions, err := timeline.Begun(st)
+	sessions, err := timeline.InReach(st)
 	if err != nil {
 		return nil, err
 	}

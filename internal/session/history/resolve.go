@@ -72,6 +72,9 @@ func (h *History) Find(name string) (Point, error) {
 	switch p.Step, err = h.step(p.Session, int(n)); {
 	case p.Step != nil || err != nil:
 		return p, err
+	case h.Store.Borrowed[p.Session.ID].Root != "":
+		return p, fail.New("no step %d of session %s came before the fork", n, p.Session.ID).
+			Hint("see the original's steps with: %s", fail.Command{Dir: h.Store.Borrowed[p.Session.ID].Root, Words: []string{"log"}})
 	case n == 0:
 		return p, fail.New("session %s has no baseline yet", p.Session.ID).Hint("it is taken before the first call that can change files; see: %s", fail.TM("status").In(p.Session.ID))
 	}

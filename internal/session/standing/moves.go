@@ -89,7 +89,7 @@ func read(st *store.Store, steps []timeline.Step, until *timeline.Step) (*replay
 			since = step.Time
 		}
 	}
-	sessions, err := timeline.Begun(st)
+	sessions, err := timeline.InReach(st)
 	if err != nil {
 		return nil, err
 	}

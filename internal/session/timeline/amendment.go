@@ -38,8 +38,8 @@ func (s *Session) parser() func(line []byte) (Step, bool) {
 	var expired map[int]bool
 	return func(line []byte) (Step, bool) {
 		step, ok := parseStep(line)
-		if !ok {
-			return step, ok
+		if !ok || s.shows != nil && !s.shows(step.N, step.Time) {
+			return step, false
 		}
 		step.Session = s.ID // an adopted session may have been renamed
 		if amendments == nil {

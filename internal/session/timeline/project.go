@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -24,6 +25,16 @@ func Begun(st *store.Store) (sessions []*Session, err error) {
 		if e.IsDir() {
 			sessions = append(sessions, At(st, e.Name()))
 		}
+	}
+	return sessions, err
+}
+
+// InReach is Begun and the sessions that a fork has borrowed, which are only to be read.
+func InReach(st *store.Store) ([]*Session, error) {
+	sessions, err := Begun(st)
+	sessions = slices.DeleteFunc(sessions, func(s *Session) bool { return s.shows != nil })
+	for _, id := range slices.Sorted(maps.Keys(st.Borrowed)) {
+		sessions = append(sessions, At(st, id))
 	}
 	return sessions, err
 }

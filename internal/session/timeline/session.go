@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
@@ -28,13 +29,17 @@ type Session struct {
 	ID  string
 	Dir string
 
-	root string // the project, if known
+	root  string                         // the project, if known
+	shows func(n int, at time.Time) bool // nil unless the session is borrowed
 	// Hurried says that an agent is waiting, so that Lock soon gives up on a holder that is stuck.
 	Hurried bool
 }
 
 // At names a session, which need not exist. Its id must pass CheckID.
 func At(st *store.Store, id string) *Session {
+	if loan, ok := st.Borrowed[id]; ok {
+		return &Session{ID: id, Dir: loan.Dir, root: loan.Root, shows: loan.Shows}
+	}
 	return &Session{ID: id, Dir: st.Path("sessions", id), root: st.Root}
 }
 
