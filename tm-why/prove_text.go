@@ -169,6 +169,10 @@ func (e *experiment) printProof(env *cli.Env, p *prove.Proof) {
 		prove.Conflicts: "conflicts with later changes, so that was not run",
 		prove.Gone:      "changes nothing: later steps replaced its changes, and kept the failure",
 	}[p.Without])
+	if _, borrowed := e.history.Store.Borrowed[p.Culprit.Session]; borrowed {
+		env.Printf("%s: %s\n", beforeFork, words.Escape(env.Command("show", name, "--patch")))
+		return
+	}
 	args := []string{"revert", name}
 	if live, _ := e.history.Ambiguous(); env.Session != "" || len(live) > 0 {
 		args = append(args, "--session", e.history.Session.ID)

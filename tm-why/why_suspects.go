@@ -68,6 +68,10 @@ func (t teller) printSuspect(rank int, s suspect.Suspect, withHunk bool) {
 	// A new test may well be right, and only have shown an older fault.
 	newTest := t.Lacked != nil && outline.IsTest(s.Path)
 	if len(authors) > 0 && authors[0].Standing != timeline.Undone && !newTest && t.Fixed == nil && t.Flaky == nil {
+		if _, borrowed := t.st.Borrowed[authors[0].Session]; borrowed {
+			t.suggest("   "+beforeFork, "show", t.arg(authors[0]), "--patch")
+			return
+		}
 		t.suggest("   Take step "+t.name(authors[0])+" out with", "revert", t.arg(authors[0]))
 	}
 }

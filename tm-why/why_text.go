@@ -32,6 +32,9 @@ type teller struct {
 	otherSession bool
 }
 
+// beforeFork stands in for the advice to revert, which reaches only the project's own steps.
+const beforeFork = "It came before the fork, so take it out by hand. See it with"
+
 // name is a step in a sentence about the failing run's session.
 func (t teller) name(step *timeline.Step) string {
 	if step.Session == t.Failing.Session {
