@@ -117,12 +117,12 @@ func modelNote(at history.Point, from, to string) string {
 	note := "Time Machine: the user forked this conversation here, and the project's files were put back to this point."
 	if from != to {
 		note = fmt.Sprintf("Time Machine: the user forked this conversation here. You now work in %s, a copy of the project as it was at this point. "+
-			"Paths above were rewritten to match. Do not change the original, %s.", to, from)
+			"Paths above were rewritten to match. Do not change the original, %s. Your shell is back in the top folder, and no background task came along.", to, from)
 	}
 	if at.Step.Agent != "" {
 		note += " The files also hold the unfinished work of a subagent, which is no longer running."
 	} else if !isOwnCall(at.Step) {
 		note += " Files may have changed since your last call, so read them again before you rely on them."
 	}
-	return note + " The shell starts in the project's top folder, and no background task was carried over."
+	return note
 }
