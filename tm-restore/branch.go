@@ -26,6 +26,8 @@ type branchCommand struct {
 	Yes     bool     `short:"y" help:"Change the files; without it, only show what would change."`
 	NoClean bool     `help:"Keep the files that were created since."`
 	Exclude []string `placeholder:"PATH" sep:"none" help:"Leave this file or folder as it is; may be repeated."`
+	// ForFork says that the user typed tm fork --here, which is then the command to offer.
+	ForFork bool `hidden:""`
 }
 
 func (*branchCommand) Help() string {
@@ -97,6 +99,9 @@ func (c *branchCommand) fork(h *history.History, o restore.Options, out *report)
 	}
 	name := *cmp.Or(c.Name, new(history.NewBranchName(history.Branches(steps), fork)))
 	out.words = []string{"branch", point.Name, name}
+	if c.ForFork {
+		out.words = []string{"fork", point.Name, "--here"}
+	}
 	step := timeline.Step{Target: fmt.Sprintf("branch %s from step %d", name, fork), Branch: name, Parent: &fork}
 	return c.move(h, point, step, o, out, func(list []history.Branch) error {
 		if taken, ok := history.FindBranch(list, name); ok {

@@ -60,12 +60,16 @@ func (c *exportCommand) Run(env *cli.Env) error {
 		return env.PrintJSON(r)
 	}
 	env.Printf("exported %s as of %s to %s\n", words.Count(r.Files, "file"), words.Escape(r.Step), words.Escape(r.Dir))
-	for i, skip := range r.Skipped {
+	listSkips(env, "not in the snapshot:", r.Skipped)
+	return nil
+}
+
+func listSkips(env *cli.Env, label string, skips []timeline.Skip) {
+	for i, skip := range skips {
 		if i == maxSkipsShown {
-			env.Printf("and %d more; --json lists them all\n", len(r.Skipped)-i)
+			env.Printf("and %d more; --json lists them all\n", len(skips)-i)
 			break
 		}
-		env.Printf("%s %s (%s)\n", env.Paint.Yellow("not in the snapshot:"), words.Escape(skip.Name()), words.Escape(skip.Reason))
+		env.Printf("%s %s (%s)\n", env.Paint.Yellow(label), words.Escape(skip.Name()), words.Escape(skip.Reason))
 	}
-	return nil
 }

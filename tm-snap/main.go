@@ -15,6 +15,7 @@ func main() {
 		Ls     lsCommand     `cmd:""`
 		Cat    catCommand    `cmd:""`
 		Export exportCommand `cmd:""`
+		Fork   forkCommand   `cmd:""`
 	}{})
 }
 

@@ -1,15 +1,18 @@
 package isolate
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
-	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/engine/relocate"
 	"timemachine/internal/engine/store"
 )
 
@@ -24,7 +27,7 @@ func (s *Setup) runCopy(ctx context.Context, d *difference, j job, head string) 
 		s.mirror = newMirror(s.placeCopy(), s.links)
 	}
 	m := s.mirror
-	j.Line = moveLine(j.Line, s.store.Settings.Home, m.from, m.plain)
+	j.Line = moveLine(j.Line, s.store.Settings.Home, m.From, m.plain)
 	if err := s.checkLine(j.Line); err != nil {
 		return Result{}, err
 	}
@@ -34,17 +37,17 @@ func (s *Setup) runCopy(ctx context.Context, d *difference, j job, head string) 
 	if err := s.makeRepositories(ctx, head); err != nil {
 		return Result{}, fail.New("cannot give the copy a git repository: %w", err).Hint("check the project's with git fsck")
 	}
-	if err := setModes(m.to, m.modes); err != nil {
+	if err := setModes(m.To, m.modes); err != nil {
 		return Result{}, err
 	}
-	j.Dir = filepath.Join(m.to, rel)
+	j.Dir = filepath.Join(m.To, rel)
 	j.Env = without(j.Env, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 	for i, entry := range j.Env {
-		j.Env[i] = m.text(entry)
+		j.Env[i] = m.Text(entry)
 	}
 	j.Env = append(j.Env, "GIT_CEILING_DIRECTORIES="+filepath.Join(s.scratch.Dir, "copy"))
-	if m.plain != m.to {
-		j.Temp, j.Links = m.temp, map[string]string{m.plain: m.to}
+	if m.plain != m.To {
+		j.Temp, j.Links = m.temp, map[string]string{m.plain: m.To}
 	}
 	if s.Guarded {
 		if j.Guard = s.newGuard(); j.Guard.above(store.Resolve(os.TempDir())) {
@@ -68,7 +71,7 @@ func (s *Setup) placeCopy() pathRewriter {
 	}
 	to := filepath.Join(s.scratch.Dir, "copy", filepath.Base(top), s.placeInRepository())
 	// Not $TMPDIR, whose path may be long or need quotes.
-	m := pathRewriter{from: s.store.Root, to: to, plain: to, temp: "/tmp/tm-" + rand.Text()[:12]}
+	m := pathRewriter{Move: relocate.Move{From: s.store.Root, To: to}, plain: to, temp: "/tmp/tm-" + rand.Text()[:12]}
 	if !isPlain(to) {
 		m.plain = filepath.Join(m.temp, ".project")
 	}
@@ -77,39 +80,30 @@ func (s *Setup) placeCopy() pathRewriter {
 
 // pathRewriter translates paths from the project to its copy.
 type pathRewriter struct {
-	from, to string
+	relocate.Move
 	// plain is a path to the copy that needs no quotes: to itself, or a symlink in the folder temp.
 	plain, temp string
 }
 
-// text moves the paths in s, also those that reach the project through a symlink.
-func (m pathRewriter) text(s string) string {
-	s = replacePath(s, m.from, m.to)
-	for _, path := range absolutePaths(s) {
-		if resolved := store.Resolve(path); snapshot.Within(resolved, m.from) {
-			s = replacePath(s, path, m.to+resolved[len(m.from):])
-		}
-	}
-	return s
-}
-
 func (m pathRewriter) back(s string) string {
-	return strings.NewReplacer(m.to, m.from, m.plain, m.from).Replace(s)
+	return strings.NewReplacer(m.To, m.From, m.plain, m.From).Replace(s)
 }
 
-// link returns the target for the copy of the symlink at path. One that leads
-// into the project leads into the copy; one that leads out arrives where it did.
-func (m pathRewriter) link(path, target string) string {
-	if !filepath.IsAbs(target) {
-		if filepath.IsLocal(filepath.Join(filepath.Dir(path), target)) {
-			return target
-		}
-		target = filepath.Join(m.from, filepath.Dir(path), target)
+// repoint moves the project's path in a copy of one of its own text files. Their syntax
+// is not known, so it takes the path only as it is spelled, and writes one that needs no quotes.
+func (m pathRewriter) repoint(file string) error {
+	// A path of one name, such as /app, is as likely a route or a place in a container.
+	if strings.Count(m.From, "/") < 2 {
+		return nil
 	}
-	for _, spelling := range []string{target, store.Resolve(target)} {
-		if snapshot.Within(spelling, m.from) {
-			return m.to + spelling[len(m.from):]
-		}
+	data, err := disk.ReadSmall(file)
+	if err != nil || !bytes.Contains(data, []byte(m.From)) || bytes.IndexByte(data, 0) >= 0 {
+		return nil
 	}
-	return target
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	moved := relocate.Replace(string(data), m.From, m.plain)
+	return errors.Join(os.Remove(file), os.WriteFile(file, []byte(moved), 0o600), os.Chmod(file, info.Mode()))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/engine/relocate"
 	"timemachine/internal/engine/store"
 )
 
@@ -34,7 +35,7 @@ func goFlags() string {
 	if dir, err := os.UserConfigDir(); file == "" && err == nil {
 		file = filepath.Join(dir, "go", "env")
 	}
-	for line := range strings.Lines(readText(file)) {
+	for line := range strings.Lines(relocate.ReadText(file)) {
 		if saved, ok := strings.CutPrefix(line, "GOFLAGS="); ok {
 			flags = strings.TrimSpace(saved)
 		}

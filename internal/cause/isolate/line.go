@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"timemachine/internal/engine/relocate"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 )
@@ -51,7 +52,7 @@ func moveLine(line, home, root, to string) string {
 	var out strings.Builder
 	done := 0
 	for i := 0; i < len(s.text); i++ {
-		if s.text[i] != '/' || s.from[i] < done || strings.HasPrefix(s.text[i:], "//") || !beginsPath(s.text[:i]) {
+		if s.text[i] != '/' || s.from[i] < done || strings.HasPrefix(s.text[i:], "//") || !relocate.BeginsPath(s.text[:i]) {
 			continue
 		}
 		size, below := reach(s.text[i:], root)
@@ -74,7 +75,7 @@ func reach(text, root string) (size int, below string) {
 		// A name may hold spaces and signs, so the longest that exists is meant.
 		end := size + 1 + len(name)
 		for ; end > size; end-- {
-			if next, _ := utf8.DecodeRuneInString(text[end:]); !inName(next) && (end == len(text) || utf8.RuneStart(text[end])) {
+			if next, _ := utf8.DecodeRuneInString(text[end:]); !relocate.InName(next) && (end == len(text) || utf8.RuneStart(text[end])) {
 				if _, err := os.Lstat(text[:end]); err == nil {
 					break
 				}
@@ -104,5 +105,5 @@ func quotesIn(part string) string {
 
 // isPlain reports whether a path means the same with and without quotes.
 func isPlain(path string) bool {
-	return !strings.ContainsFunc(path, func(r rune) bool { return !inName(r) && r != '/' })
+	return !strings.ContainsFunc(path, func(r rune) bool { return !relocate.InName(r) && r != '/' })
 }

@@ -14,6 +14,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/vcs"
+	"timemachine/internal/engine/relocate"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/gitcopy"
 	"timemachine/internal/git/object"
@@ -62,21 +63,21 @@ func (m *mirror) update(ctx context.Context, d *difference) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(m.to), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(m.To), 0o700); err != nil {
 		return err
 	}
 	if err := m.folder(ctx, ""); err != nil {
 		return err
 	}
-	if err := d.write(m.to); err != nil {
+	if err := d.write(m.To); err != nil {
 		return err
 	}
 	for path, f := range d.files {
 		if f.Mode == object.Symlink {
-			if err := m.symlink(path, filepath.Join(m.to, path)); err != nil {
+			if err := m.symlink(path, filepath.Join(m.To, path)); err != nil {
 				return err
 			}
-		} else if err := m.repoint(filepath.Join(m.to, path)); err != nil {
+		} else if err := m.repoint(filepath.Join(m.To, path)); err != nil {
 			return err
 		}
 	}
@@ -88,11 +89,11 @@ func (m *mirror) folder(ctx context.Context, dir string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	to := filepath.Join(m.to, dir)
+	to := filepath.Join(m.To, dir)
 	if err := makeFolder(to); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(filepath.Join(m.from, dir))
+	entries, err := os.ReadDir(filepath.Join(m.From, dir))
 	if err != nil && !outOfReach(err) {
 		return err
 	}
@@ -137,7 +138,7 @@ func makeFolder(path string) error {
 
 // entry copies one path, and reports whether it belongs in the copy.
 func (m *mirror) entry(ctx context.Context, path string) (bool, error) {
-	from, to := filepath.Join(m.from, path), filepath.Join(m.to, path)
+	from, to := filepath.Join(m.From, path), filepath.Join(m.To, path)
 	var st unix.Stat_t
 	if vcs.Reserves(snapshot.Base(path)) || m.diff.displaced(path) || unix.Lstat(from, &st) != nil {
 		return false, nil
@@ -172,12 +173,12 @@ func (m *mirror) symlink(path, source string) error {
 	if err != nil {
 		return err
 	}
-	to := filepath.Join(m.to, path)
-	return errors.Join(disk.RemoveAll(to), os.Symlink(m.link(path, target), to))
+	to := filepath.Join(m.To, path)
+	return errors.Join(disk.RemoveAll(to), os.Symlink(m.Link(path, target), to))
 }
 
 func (m *mirror) file(path string, original *unix.Stat_t) error {
-	from, to := filepath.Join(m.from, path), filepath.Join(m.to, path)
+	from, to := filepath.Join(m.From, path), filepath.Join(m.To, path)
 	var st unix.Stat_t
 	current := unix.Lstat(to, &st) == nil && m.copied[path] == [2]stamp{stampOf(original), stampOf(&st)}
 	if current && !m.covered[path] {
@@ -187,14 +188,14 @@ func (m *mirror) file(path string, original *unix.Stat_t) error {
 		if err := disk.RemoveAll(to); err != nil {
 			return err
 		}
-		if err := cloneFile(from, to); err != nil {
+		if err := disk.Clone(from, to); err != nil {
 			return err
 		}
 		var err error
 		if m.covered[path] {
 			err = m.repoint(to)
-		} else if holdsPaths(m.from, path) {
-			err = m.redirect(to)
+		} else if relocate.HoldsPaths(m.From, path) {
+			_, err = m.Redirect(to)
 		}
 		if err != nil {
 			return err
@@ -213,17 +214,4 @@ func (m *mirror) file(path string, original *unix.Stat_t) error {
 	}
 	m.copied[path] = [2]stamp{stampOf(original), stampOf(&st)}
 	return nil
-}
-
-func copyFile(from, to string, fill func(dst, src *os.File) error) error {
-	src, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer src.Close()
-	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fill(dst, src), dst.Close())
 }

@@ -125,7 +125,7 @@ func TestAsAnotherUser(t *testing.T) {
 	check(t, err)
 	defer os.RemoveAll(dir)
 	program := filepath.Join(dir, "isolate.test")
-	check(t, errors.Join(cloneFile("/proc/self/exe", program), os.Chmod(program, 0o755), os.Chown(dir, nobody, nobody)))
+	check(t, errors.Join(disk.Clone("/proc/self/exe", program), os.Chmod(program, 0o755), os.Chown(dir, nobody, nobody)))
 	cmd := exec.Command(program, "-test.v")
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir}
 	if required {

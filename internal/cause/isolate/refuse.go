@@ -11,6 +11,7 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/vcs"
+	"timemachine/internal/engine/relocate"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 )
@@ -75,7 +76,7 @@ func (s *Setup) checkLine(line string) error {
 func (s *Setup) checkShared(line string) error {
 	for _, dir := range s.outsideSites(line) {
 		for _, file := range disk.List(dir) { // what cannot be listed, Python could not read either
-			if isEditable(filepath.Base(file)) && names(readText(file), s.store.Root) {
+			if relocate.IsEditable(filepath.Base(file)) && names(relocate.ReadText(file), s.store.Root) {
 				return fail.Refused("the editable install %q would import the real project, not the copy", file).
 					Hint("use a virtual environment inside the project and uninstall that one, or run it on Linux without --copy")
 			}
@@ -100,7 +101,7 @@ func (s *Setup) leadsBack(file string, entry fs.DirEntry) bool {
 		path, inside := s.store.Rel(store.Resolve(file))
 		return inside && !slices.ContainsFunc(s.links, func(link string) bool { return snapshot.Within(path, link) })
 	}
-	return filepath.Base(filepath.Dir(file)) == "site-packages" && isEditable(entry.Name()) && names(readText(file), s.store.Root)
+	return filepath.Base(filepath.Dir(file)) == "site-packages" && relocate.IsEditable(entry.Name()) && names(relocate.ReadText(file), s.store.Root)
 }
 
 // outsideSites lists the site-packages outside the project that a line may use.

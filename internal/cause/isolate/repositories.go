@@ -11,6 +11,7 @@ import (
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/vcs"
+	"timemachine/internal/engine/relocate"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/gitcopy"
 	"timemachine/internal/git/gitrepo"
@@ -56,7 +57,7 @@ func (s *Setup) makeRepositories(ctx context.Context, head string) error {
 	var outer []made
 	if s.repo != nil {
 		part := s.placeInRepository()
-		if err := s.makeRepository(ctx, s.repo, filepath.Clean(strings.TrimSuffix(s.mirror.to, part)), part, head); err != nil {
+		if err := s.makeRepository(ctx, s.repo, filepath.Clean(strings.TrimSuffix(s.mirror.To, part)), part, head); err != nil {
 			return err
 		}
 		outer = append(outer, made{s.repo, head})
@@ -73,7 +74,7 @@ func (s *Setup) makeRepositories(ctx context.Context, head string) error {
 				pinned = parent.Submodule(ctx, parent.head, source.Top[len(parent.Top)+1:])
 			}
 		}
-		if err := s.makeRepository(ctx, source, filepath.Join(s.mirror.to, dir), "", pinned); err != nil {
+		if err := s.makeRepository(ctx, source, filepath.Join(s.mirror.To, dir), "", pinned); err != nil {
 			return err
 		}
 		outer = append(outer, made{source, pinned})
@@ -134,7 +135,7 @@ func copyObject(objects, to, path string, entry fs.DirEntry) error {
 		return os.MkdirAll(to, 0o700)
 	case path == "info/alternates":
 		var lenders string
-		for line := range strings.Lines(readText(from)) {
+		for line := range strings.Lines(relocate.ReadText(from)) {
 			if !strings.ContainsAny(line[:1], "/#\"\n") {
 				line = objects + "/" + line
 			}
@@ -144,7 +145,7 @@ func copyObject(objects, to, path string, entry fs.DirEntry) error {
 	case !info.Mode().IsRegular() || info.Size() > maxCopiedPack:
 		return os.Symlink(from, to)
 	}
-	return cloneFile(from, to)
+	return disk.Clone(from, to)
 }
 
 // repositoriesOutside lists the folders of version control that serve the project from outside it.

@@ -2,7 +2,6 @@ package isolate
 
 import (
 	"errors"
-	"io"
 	"os"
 	"syscall"
 
@@ -32,15 +31,4 @@ func endStrays() {
 			_ = unix.Kill(pid, unix.SIGKILL)
 		}
 	}
-}
-
-// cloneFile shares the blocks where the file system can.
-func cloneFile(from, to string) error {
-	if unix.Clonefile(from, to, unix.CLONE_NOFOLLOW) == nil {
-		return nil
-	}
-	return copyFile(from, to, func(dst, src *os.File) error {
-		_, err := io.Copy(dst, src)
-		return err
-	})
 }

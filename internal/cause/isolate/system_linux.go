@@ -3,7 +3,6 @@ package isolate
 import (
 	"bytes"
 	"errors"
-	"io"
 	"os"
 	"strconv"
 
@@ -48,15 +47,4 @@ func children() []int {
 		}
 	}
 	return pids
-}
-
-// cloneFile shares the blocks where the file system can.
-func cloneFile(from, to string) error {
-	return copyFile(from, to, func(dst, src *os.File) error {
-		if unix.IoctlFileClone(int(dst.Fd()), int(src.Fd())) == nil {
-			return nil
-		}
-		_, err := io.Copy(dst, src)
-		return err
-	})
 }

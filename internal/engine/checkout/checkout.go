@@ -3,14 +3,10 @@ package checkout
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -31,10 +27,18 @@ type Result struct {
 	Bytes int64
 }
 
+// IncompleteError says why a folder that was written to lacks something.
+type IncompleteError struct{ Cause error }
+
+func (e *IncompleteError) Error() string { return e.Cause.Error() }
+func (e *IncompleteError) Unwrap() error { return e.Cause }
+
 type writer struct {
-	db    *object.DB
-	root  *os.Root
-	bytes atomic.Int64
+	db   *object.DB
+	root *os.Root
+	// project, if set, is where a file may be read more quickly than from the store.
+	project string
+	bytes   atomic.Int64
 }
 
 // Write fills dir, which must be new or empty, with the snapshot's files. It
@@ -67,7 +71,7 @@ func Write(st *store.Store, snap *snapshot.Snapshot, dir string) (Result, error)
 	if err := root.WriteFile(marker, nil, 0o600); err != nil {
 		return result, fail.New("cannot write in %q: %w", result.Dir, err).Hint("name another folder")
 	}
-	x := &writer{db: st.DB, root: root}
+	x := &writer{db: st.DB, root: root, project: st.Root}
 	err = x.fill(files, slices.DeleteFunc(folders, func(d snapshot.DirChange) bool { return d.Path == "" }))
 	if err == nil {
 		err = root.Remove(marker)
@@ -76,7 +80,7 @@ func Write(st *store.Store, snap *snapshot.Snapshot, dir string) (Result, error)
 		err = x.setFolderMode(".", top.Perm)
 	}
 	if err != nil {
-		return result, fail.New("the export in %q is incomplete: %w", result.Dir, err).
+		return result, fail.New("the export in %q is incomplete: %w", result.Dir, &IncompleteError{err}).
 			Hint("the files there are whole; try again into another folder, or from another step")
 	}
 	result.Files, result.Bytes = len(files), x.bytes.Load()
@@ -100,7 +104,7 @@ func (x *writer) fill(changes []snapshot.Change, folders []snapshot.DirChange) e
 			files = append(files, c)
 		}
 	}
-	failed := slices.Concat(writeAll(files, x.writeFile), writeAll(links, x.writeLink))
+	failed := slices.Concat(x.writeAll(files, x.writeFile), x.writeAll(links, x.writeLink))
 	// Children first, since a folder's mode may shut us out of it.
 	for _, folder := range slices.Backward(folders) {
 		if err := x.setFolderMode(folder.Path, folder.New.Perm); err != nil {
@@ -114,53 +118,6 @@ func (x *writer) fill(changes []snapshot.Change, folders []snapshot.DirChange) e
 		return failed[0]
 	}
 	return fmt.Errorf("%w; %d more failed", failed[0], len(failed)-1)
-}
-
-// writeAll writes on all cores and returns the failures in the order of the files.
-func writeAll(files []snapshot.Change, write func(string, snapshot.File) error) []error {
-	errs := make([]error, len(files))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(files)); i = next.Add(1) - 1 {
-				if err := write(files[i].Path, files[i].New); err != nil {
-					errs[i] = fmt.Errorf("%q is missing: %w", files[i].Path, err)
-				}
-			}
-		})
-	}
-	workers.Wait()
-	return slices.DeleteFunc(errs, func(err error) bool { return err == nil })
-}
-
-func (x *writer) writeFile(path string, f snapshot.File) error {
-	body, _, err := x.db.Stream(f.ID)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	out, err := x.root.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	n, err := io.Copy(out, body) // the stream checks the hash at its end
-	if err == nil {
-		err = chmod(out, f.Perm)
-	}
-	if err = errors.Join(err, out.Close()); err != nil {
-		return errors.Join(err, x.root.Remove(path))
-	}
-	x.bytes.Add(n)
-	return nil
-}
-
-func (x *writer) writeLink(path string, f snapshot.File) error {
-	_, target, err := x.db.Read(f.ID)
-	if err != nil {
-		return err
-	}
-	return x.root.Symlink(string(target), path)
 }
 
 func (x *writer) setFolderMode(path string, perm fs.FileMode) error {

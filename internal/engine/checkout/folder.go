@@ -11,36 +11,46 @@ import (
 	"timemachine/internal/engine/store"
 )
 
-// claim makes dir, or checks that it is an empty folder.
-func claim(st *store.Store, dir string) (created bool, err error) {
-	const hint = "name a new or empty folder outside the project"
+const hint = "name a new or empty folder outside the project"
+
+// Check refuses a resolved path that is not a new or empty folder outside the project and the store.
+func Check(st *store.Store, dir string) error {
 	switch {
 	case inside(dir, filepath.Dir(st.Dir)):
-		return false, fail.Refused("%q is inside Time Machine's store; nothing was written", dir).Hint(hint)
+		return fail.Refused("%q is inside Time Machine's store; nothing was written", dir).Hint(hint)
 	case inside(dir, st.Root):
-		return false, fail.Refused("%q is inside the project; nothing was written", dir).Hint(hint+", or use %s", fail.TM("restore"))
+		return fail.Refused("%q is inside the project; nothing was written", dir).Hint(hint+", or use %s", fail.TM("restore"))
+	}
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return nil // making it says what is wrong, if anything is
+	}
+	if !info.IsDir() {
+		return fail.Refused("%q exists and is not a folder; nothing was written", dir).Hint(hint)
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return fail.Refused("cannot tell whether the folder is empty: %w", err).Hint(hint)
+	}
+	defer folder.Close()
+	if _, err := folder.Readdirnames(1); !errors.Is(err, io.EOF) {
+		return fail.Refused("%q is not empty; nothing was written", dir).Hint(hint)
+	}
+	return nil
+}
+
+// claim makes dir, or checks that it is an empty folder.
+func claim(st *store.Store, dir string) (created bool, err error) {
+	if err := Check(st, dir); err != nil {
+		return false, err
 	}
 	if err = os.MkdirAll(filepath.Dir(dir), 0o777); err == nil {
 		err = os.Mkdir(dir, 0o700)
 	}
-	if err == nil {
-		return true, nil
-	}
-	if !errors.Is(err, fs.ErrExist) {
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return false, fail.New("cannot make the folder: %w", err).Hint(hint)
 	}
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return false, fail.Refused("%q exists and is not a folder; nothing was written", dir).Hint(hint)
-	}
-	folder, err := os.Open(dir)
-	if err != nil {
-		return false, fail.Refused("cannot tell whether the folder is empty: %w", err).Hint(hint)
-	}
-	defer folder.Close()
-	if _, err := folder.Readdirnames(1); !errors.Is(err, io.EOF) {
-		return false, fail.Refused("%q is not empty; nothing was written", dir).Hint(hint)
-	}
-	return false, nil
+	return err == nil, nil
 }
 
 // inside goes by identity, so another spelling of outer is no way in. Nothing

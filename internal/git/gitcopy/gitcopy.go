@@ -25,8 +25,8 @@ type Source struct {
 	// original's, where git refreshes the time of an object that it is asked to store again.
 	Objects string
 
-	head, branch         string
-	refs, config, staged []byte
+	head, branch, settings string
+	refs, staged           []byte
 }
 
 // Read takes in the refs, the settings and the newly staged files.
@@ -37,7 +37,7 @@ func Read(ctx context.Context, repo *gitrepo.Repo) (*Source, error) {
 	if err := cmp.Or(refsErr, configErr); err != nil {
 		return nil, err
 	}
-	s.refs, s.config, s.branch = refs, config(string(list)), s.ask(ctx, "symbolic-ref", "-q", "HEAD")
+	s.refs, s.settings, s.branch = refs, string(list), s.ask(ctx, "symbolic-ref", "-q", "HEAD")
 	staged := []string{"ls-files", "-z"}
 	if s.head != "" {
 		staged = []string{"diff-index", "--cached", "--diff-filter=A", "--name-only", "-z", s.head}
@@ -68,24 +68,30 @@ func (s *Source) Make(ctx context.Context, top, part, head string) error {
 	if !s.Has(ctx, head) {
 		head = s.head
 	}
-	dir := filepath.Join(top, ".git")
-	if err := os.Mkdir(dir, 0o755); err != nil {
+	files := map[string][]byte{"config": config(s.settings, confined), "objects/info/alternates": []byte(s.Objects + "\n")}
+	if err := s.create(top, head, s.branchThrough(ctx, head), files); err != nil {
 		return err
 	}
-	files := map[string][]byte{
-		"HEAD": []byte(head + "\n"), "config": s.config, "packed-refs": s.refs,
-		"objects/info/alternates": []byte(s.Objects + "\n"),
-	}
+	return s.fillIndex(ctx, top, part, head)
+}
+
+// create writes top/.git but for its objects and index. With no branch, HEAD is detached.
+func (s *Source) create(top, head, branch string, files map[string][]byte) error {
+	dir := filepath.Join(top, ".git")
+	files["HEAD"], files["packed-refs"] = []byte(head+"\n"), s.refs
 	for _, name := range []string{"shallow", "info/exclude", "info/attributes"} {
 		if data, err := disk.ReadSmall(filepath.Join(s.CommonDir, name)); err == nil {
 			files[name] = data
 		}
 	}
-	if s.onBranch(ctx, head) {
-		files["HEAD"] = []byte("ref: " + s.branch + "\n")
+	if branch != "" {
+		files["HEAD"] = []byte("ref: " + branch + "\n")
 		if head != "" {
-			files[s.branch] = []byte(head + "\n")
+			files[branch] = []byte(head + "\n")
 		}
+	}
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		return err
 	}
 	for _, name := range []string{"refs/heads", "refs/tags", "objects/pack", "hooks"} {
 		if err := os.MkdirAll(filepath.Join(dir, name), 0o755); err != nil {
@@ -98,19 +104,22 @@ func (s *Source) Make(ctx context.Context, top, part, head string) error {
 			return err
 		}
 	}
-	return s.fillIndex(ctx, top, part, head)
+	return nil
 }
 
-// onBranch reports whether today's branch has passed through head.
-func (s *Source) onBranch(ctx context.Context, head string) bool {
-	return s.branch != "" && (head == s.head || s.ask(ctx, "merge-base", head, s.head) == head)
+// branchThrough returns today's branch if it has passed through head.
+func (s *Source) branchThrough(ctx context.Context, head string) string {
+	if head == s.head || s.ask(ctx, "merge-base", head, s.head) == head {
+		return s.branch
+	}
+	return ""
 }
 
 // fillIndex lists head's files. What was staged then is known only while HEAD has not moved.
 func (s *Source) fillIndex(ctx context.Context, top, part, head string) (err error) {
 	git := func(stdin []byte, args ...string) (out []byte) {
 		if err == nil {
-			out, err = gitcmd.Run(ctx, top, bytes.NewReader(stdin), append([]string{"--git-dir=.git", "--work-tree=."}, args...)...)
+			out, err = inCopy(ctx, top, stdin, args...)
 		}
 		return out
 	}
@@ -134,6 +143,10 @@ func (s *Source) fillIndex(ctx context.Context, top, part, head string) (err err
 	return err
 }
 
+func inCopy(ctx context.Context, top string, stdin []byte, args ...string) ([]byte, error) {
+	return gitcmd.Run(ctx, top, bytes.NewReader(stdin), append([]string{"--git-dir=.git", "--work-tree=.", "-c", "protocol.allow=never"}, args...)...)
+}
+
 func (s *Source) git(ctx context.Context, args ...string) ([]byte, error) {
 	return gitcmd.Run(ctx, s.Top, nil, append([]string{"--git-dir=" + s.GitDir, "--work-tree=" + s.Top, "-c", "protocol.allow=never"}, args...)...)
 }
@@ -148,27 +161,35 @@ func (s *Source) ask(ctx context.Context, args ...string) string {
 var carried = regexp.MustCompile(`^(core\.(filemode|ignorecase|symlinks|precomposeunicode|autocrlf|eol|abbrev|quotepath|excludesfile)|` +
 	`extensions\.objectformat|user\.(name|email)|remote\..+\.(url|fetch)|branch\..+\.(remote|merge)|submodule\..+\.(url|active))$`)
 
-// config turns git's list of settings into a file. A remote may be the original, so none can be pushed to.
-func config(list string) []byte {
+// confined keeps what is carried. A remote may be the original, so none can be pushed to.
+func confined(key, value string, set func(name, value string)) {
+	if name := key[strings.LastIndexByte(key, '.')+1:]; carried.MatchString(key) {
+		set(name, value)
+		if strings.HasPrefix(key, "remote.") && name == "url" {
+			set("pushurl", os.DevNull)
+		}
+	}
+}
+
+// config turns git's list of settings into a file. For each, choose sets what its section is to get.
+func config(list string, choose func(key, value string, set func(name, value string))) []byte {
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
 	text := []byte("[core]\n\trepositoryformatversion = 1\n\tbare = false\n")
 	for entry := range strings.SplitSeq(list, "\x00") {
 		key, value, given := strings.Cut(entry, "\n")
-		if !carried.MatchString(key) {
+		if key == "" {
 			continue
 		}
 		if !given {
 			value = "true"
 		}
-		dot := strings.LastIndexByte(key, '.')
-		section, name := key[:dot], key[dot+1:]
+		section := key[:max(0, strings.LastIndexByte(key, '.'))]
 		if kind, sub, ok := strings.Cut(section, "."); ok {
 			section = kind + ` "` + quote(sub) + `"`
 		}
-		text = fmt.Appendf(text, "[%s]\n\t%s = \"%s\"\n", section, name, quote(value))
-		if strings.HasPrefix(key, "remote.") && name == "url" {
-			text = append(text, "\tpushurl = "+os.DevNull+"\n"...)
-		}
+		choose(key, value, func(name, value string) {
+			text = fmt.Appendf(text, "[%s]\n\t%s = \"%s\"\n", section, name, quote(value))
+		})
 	}
 	return text
 }

@@ -19,14 +19,17 @@ type progress struct {
 	now   func() time.Time
 	next  time.Time // zero between snapshots
 	shown bool
+	doing string
 }
 
-// newProgress returns nil unless a person is watching stderr.
-func (e *Env) newProgress() func(done, total int) {
+func (e *Env) newProgress() func(done, total int) { return e.Progress("reading") }
+
+// Progress counts the files that something is done to. It is nil unless a person is watching stderr.
+func (e *Env) Progress(doing string) func(done, total int) {
 	if !isTerminal(os.Stderr) || os.Getenv("TERM") == "dumb" {
 		return nil
 	}
-	e.progress = &progress{to: e.Err, now: time.Now}
+	e.progress = &progress{to: e.Err, now: time.Now, doing: doing}
 	return e.progress.update
 }
 
@@ -38,7 +41,7 @@ func (p *progress) update(done, total int) {
 		p.next = now.Add(progressDelay)
 	case now.After(p.next):
 		p.next, p.shown = now.Add(progressInterval), true
-		_, _ = fmt.Fprintf(p.to, "%stm: reading files, %d of %d (%d%%)", eraseLine, done, total, 100*done/total)
+		_, _ = fmt.Fprintf(p.to, "%stm: %s files, %d of %d (%d%%)", eraseLine, p.doing, done, total, 100*done/total)
 	}
 }
 

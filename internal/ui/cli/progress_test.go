@@ -9,7 +9,7 @@ import (
 func TestProgressShowsOnlyLongWorkAndLeavesNothing(t *testing.T) {
 	var out strings.Builder
 	clock := time.Unix(1, 0)
-	p := progress{to: &out, now: func() time.Time { return clock }}
+	p := progress{doing: "reading", to: &out, now: func() time.Time { return clock }}
 	read := func(files int, each time.Duration) string {
 		out.Reset()
 		for done := 1; done <= files; done++ {

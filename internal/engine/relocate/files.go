@@ -1,8 +1,6 @@
-package isolate
+package relocate
 
 import (
-	"bytes"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,13 +18,13 @@ const (
 	maxShebang = 127
 )
 
-// holdsPaths reports whether an ignored file is of a kind in which tools write
+// HoldsPaths reports whether an ignored file is of a kind in which tools write
 // down where the project is.
-func holdsPaths(root, path string) bool {
+func HoldsPaths(root, path string) bool {
 	name, dir := filepath.Base(path), filepath.Dir(path)
 	switch filepath.Base(dir) {
 	case "site-packages":
-		return isEditable(name)
+		return IsEditable(name)
 	case ".bin":
 		return true
 	case "bin":
@@ -40,14 +38,14 @@ func holdsPaths(root, path string) bool {
 		slices.Contains([]string{"CMakeCache.txt", "Makefile", "link.txt"}, name)
 }
 
-// isEditable reports whether a file in site-packages may be part of an editable install.
-func isEditable(name string) bool {
+// IsEditable reports whether a file in site-packages may be part of an editable install.
+func IsEditable(name string) bool {
 	ext := filepath.Ext(name)
 	return ext == ".pth" || ext == ".egg-link" || ext == ".py" && strings.Contains(name, "editable")
 }
 
-// readText returns "" for a file that is large, binary or unreadable.
-func readText(path string) string {
+// ReadText returns "" for a file that is large, binary or unreadable.
+func ReadText(path string) string {
 	text, _ := textfile.Read(path, maxPointer, 0)
 	if strings.Contains(text, "\x00") {
 		return ""
@@ -55,12 +53,12 @@ func readText(path string) string {
 	return text
 }
 
-// redirect points the paths in a copied file at the copy.
-func (m pathRewriter) redirect(file string) error {
-	text := readText(file)
-	moved := m.text(text)
+// Redirect points the paths in a copied file at the copy, and reports whether it had any.
+func (m Move) Redirect(file string) (bool, error) {
+	text := ReadText(file)
+	moved := m.Text(text)
 	if moved == text {
-		return nil
+		return false, nil
 	}
 	if strings.HasPrefix(filepath.Base(file), "activate") {
 		moved = m.quoteBare(moved)
@@ -68,44 +66,25 @@ func (m pathRewriter) redirect(file string) error {
 	// The copy's path may be too long for a first line, or hold a space. These
 	// lines are a command to sh and a string to Python.
 	first, rest, _ := strings.Cut(moved, "\n")
-	if tail, ok := strings.CutPrefix(first, "#!"+m.to); ok && strings.Contains(tail, "python") &&
-		(len(first) > maxShebang || strings.ContainsAny(m.to, " \t")) {
+	if tail, ok := strings.CutPrefix(first, "#!"+m.To); ok && strings.Contains(tail, "python") &&
+		(len(first) > maxShebang || strings.ContainsAny(m.To, " \t")) {
 		words := strings.Fields(tail)
-		words[0] = m.to + words[0]
+		words[0] = m.To + words[0]
 		moved = "#!/bin/sh\n'''exec' " + shell.Join(words) + ` "$0" "$@"` + "\n' '''\n" + rest
 	}
 	if err := os.Remove(file); err != nil { // a clone may be read-only
-		return err
+		return false, err
 	}
-	return os.WriteFile(file, []byte(moved), 0o600)
-}
-
-// repoint moves the project's path in a copy of one of its own text files. Their syntax
-// is not known, so it takes the path only as it is spelled, and writes one that needs no quotes.
-func (m pathRewriter) repoint(file string) error {
-	// A path of one name, such as /app, is as likely a route or a place in a container.
-	if strings.Count(m.from, "/") < 2 {
-		return nil
-	}
-	data, err := disk.ReadSmall(file)
-	if err != nil || !bytes.Contains(data, []byte(m.from)) || bytes.IndexByte(data, 0) >= 0 {
-		return nil
-	}
-	info, err := os.Stat(file)
-	if err != nil {
-		return err
-	}
-	moved := replacePath(string(data), m.from, m.plain)
-	return errors.Join(os.Remove(file), os.WriteFile(file, []byte(moved), 0o600), os.Chmod(file, info.Mode()))
+	return true, os.WriteFile(file, []byte(moved), 0o600)
 }
 
 // quoteBare quotes the copy's path where a script has it outside quotes, which
 // the project's path may not have needed.
-func (m pathRewriter) quoteBare(script string) string {
+func (m Move) quoteBare(script string) string {
 	var out strings.Builder
 	for line := range strings.Lines(script) {
-		if before, after, found := strings.Cut(line, m.to); found && !strings.ContainsAny(before, `"'`) {
-			line = before + shell.Join([]string{m.to}) + after
+		if before, after, found := strings.Cut(line, m.To); found && !strings.ContainsAny(before, `"'`) {
+			line = before + shell.Join([]string{m.To}) + after
 		}
 		out.WriteString(line)
 	}

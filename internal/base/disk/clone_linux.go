@@ -1,0 +1,19 @@
+package disk
+
+import (
+	"io"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// Clone copies a file's bytes to a new one, and shares the blocks where the file system can. The caller sets the mode.
+func Clone(from, to string) error {
+	return copyFile(from, to, func(dst, src *os.File) error {
+		if unix.IoctlFileClone(int(dst.Fd()), int(src.Fd())) == nil {
+			return nil
+		}
+		_, err := io.Copy(dst, src)
+		return err
+	})
+}
