@@ -9,7 +9,7 @@ import (
 )
 
 func side(session string, path []timeline.Step) *Side {
-	return &Side{Point{Session: &timeline.Session{ID: session}}, path}
+	return &Side{Point{Session: &timeline.Session{ID: session}}, path, nil}
 }
 
 func TestBranchesForkAtTheirLatestCommonAncestor(t *testing.T) {

@@ -57,7 +57,7 @@ func Groups() []Group {
 			{"timeline", "", "tm-log", "The same as log"},
 			{"show", "N", "tm-log", "Show a step's input, result and changed files"},
 			{"diff", "A [B]", "tm-diff", "Compare the files at two steps; B defaults to now"},
-			{"compare", "[A] B", "tm-diff", "Set two branches, sessions or forks side by side"},
+			{"compare", "A [B]", "tm-diff", "Set two branches, sessions or forks side by side"},
 			{"ls", "N", "tm-snap", "List the files at a step"},
 			{"cat", "N PATH", "tm-snap", "Print a file as it was at a step"},
 			{"sessions", "", "tm-log", "List the project's sessions"},
