@@ -12,27 +12,29 @@ import (
 
 type outcomeJSON struct {
 	// Status is preview, done, unchanged, refused or unfinished.
-	Status      string          `json:"status"`
-	Session     string          `json:"session"`
-	To          string          `json:"to,omitempty"`
-	Branch      string          `json:"branch,omitempty"`
-	Reverts     []string        `json:"reverts,omitempty"`
-	Step        int             `json:"step,omitempty"`
-	Safety      string          `json:"safety,omitempty"`
-	Files       []fileJSON      `json:"files"`
-	Folders     []folderJSON    `json:"folders,omitempty"`
-	Kept        []timeline.Skip `json:"kept,omitempty"`
-	Obstacles   []timeline.Skip `json:"obstacles,omitempty"`
-	Warnings    []timeline.Skip `json:"warnings,omitempty"`
-	Dropped     []workJSON      `json:"dropped,omitempty"`
-	SetAside    []workJSON      `json:"set_aside,omitempty"`
-	Approximate []string        `json:"approximate,omitempty"`
-	Head        *headJSON       `json:"head_moved,omitempty"`
-	Git         *gitJSON        `json:"git,omitempty"`
-	PassedOver  []int           `json:"passed_over,omitempty"`
-	Rescued     []timeline.Path `json:"rescued,omitempty"`
-	Leftovers   []timeline.Path `json:"leftovers,omitempty"`
-	Lost        []lostJSON      `json:"lost,omitempty"`
+	Status      string               `json:"status"`
+	Session     string               `json:"session"`
+	To          string               `json:"to,omitempty"`
+	Branch      string               `json:"branch,omitempty"`
+	Reverts     []string             `json:"reverts,omitempty"`
+	Picks       []string             `json:"picks,omitempty"`
+	Fork        *timeline.PickedFork `json:"fork,omitempty"`
+	Step        int                  `json:"step,omitempty"`
+	Safety      string               `json:"safety,omitempty"`
+	Files       []fileJSON           `json:"files"`
+	Folders     []folderJSON         `json:"folders,omitempty"`
+	Kept        []timeline.Skip      `json:"kept,omitempty"`
+	Obstacles   []timeline.Skip      `json:"obstacles,omitempty"`
+	Warnings    []timeline.Skip      `json:"warnings,omitempty"`
+	Dropped     []workJSON           `json:"dropped,omitempty"`
+	SetAside    []workJSON           `json:"set_aside,omitempty"`
+	Approximate []string             `json:"approximate,omitempty"`
+	Head        *headJSON            `json:"head_moved,omitempty"`
+	Git         *gitJSON             `json:"git,omitempty"`
+	PassedOver  []int                `json:"passed_over,omitempty"`
+	Rescued     []timeline.Path      `json:"rescued,omitempty"`
+	Leftovers   []timeline.Path      `json:"leftovers,omitempty"`
+	Lost        []lostJSON           `json:"lost,omitempty"`
 	// Command applies a preview, or takes back what was done.
 	Command string `json:"command,omitempty"`
 }
@@ -67,7 +69,7 @@ type headJSON struct {
 func (r *report) printJSON(result *restore.Result, failure error) error {
 	out := outcomeJSON{
 		Session: result.Step.Session, To: result.Step.Restore.To, Files: []fileJSON{}, Lost: r.lostJSON(),
-		Branch: result.Step.Branch, Reverts: result.Step.Restore.Reverts,
+		Branch: result.Step.Branch, Reverts: result.Step.Restore.Reverts, Picks: result.Step.Restore.Picks, Fork: result.Step.Restore.Fork,
 		Kept: notesJSON(result.Kept), Obstacles: notesJSON(result.Obstacles), Warnings: notesJSON(result.Warnings),
 		Dropped: worksJSON(result.Dropped), SetAside: worksJSON(r.setAside),
 		Approximate: r.approximate(result), Rescued: pathsJSON(result.Rescued), Leftovers: pathsJSON(result.Leftovers),

@@ -9,6 +9,7 @@ func main() {
 		cli.Globals
 		Restore restoreCommand `cmd:""`
 		Revert  revertCommand  `cmd:""`
+		Pick    pickCommand    `cmd:""`
 		Undo    undoCommand    `cmd:""`
 		Recover recoverCommand `cmd:""`
 		Branch  branchCommand  `cmd:""`

@@ -44,8 +44,9 @@ type report struct {
 	setAside []restore.Work
 	// remark is a line of the verb's own, shown after the files.
 	remark string
-	// outcome is set by a revert or an undo.
+	// outcome is set by a revert, an undo or a pick, and fork by a pick from one.
 	outcome *revert.Outcome
+	fork    *revert.Fork
 	// lost is set by a recover.
 	lost []*lost.File
 }

@@ -35,36 +35,39 @@ Examples:
 	tm revert 3..7 --yes  take out steps 3 to 7, both included`
 }
 
-func (c *revertCommand) Run(env *cli.Env) error {
+func (c *revertCommand) Run(env *cli.Env) error { return c.run(env, restore.VerbRevert) }
+
+// run serves revert and pick, which name their steps alike.
+func (c *revertCommand) run(env *cli.Env, verb string) error {
 	h, o, out, err := open(env, c.Yes, c.Exclude)
 	if err != nil {
 		return err
 	}
 	if history.IsRange(c.Step) {
-		return c.several(h, o, out)
+		return c.several(verb, h, o, out)
 	}
 	point, err := out.find(h, c.Step, &o)
 	if err != nil {
-		return mistakenPath(env, restore.VerbRevert, c.Step, err)
+		return mistakenPath(env, verb, c.Step, err)
 	}
+	out.words = []string{verb, point.Name}
 	if err := out.checkRevertible(point); err != nil {
 		return err
 	}
-	out.words = []string{restore.VerbRevert, point.Name}
-	r := revert.Request{Store: o.Store, Session: point.Session, Selection: o.Selection}
+	r := revert.Request{Store: o.Store, Session: point.Session, Selection: o.Selection, Pick: out.picks()}
 	return out.revert(o, point.Session, func(ctx context.Context, now *snapshot.Snapshot) (*revert.Outcome, error) {
 		return r.Point(ctx, point, now)
 	})
 }
 
-func (c *revertCommand) several(h *history.History, o restore.Options, out *report) error {
+func (c *revertCommand) several(verb string, h *history.History, o restore.Options, out *report) error {
 	span, err := h.FindRange(c.Step)
 	if err != nil {
-		return mistakenPath(out.env, restore.VerbRevert, c.Step, err)
+		return mistakenPath(out.env, verb, c.Step, err)
 	}
 	out.settle(h, span.First, &o)
-	out.words = []string{restore.VerbRevert, span.Name()}
-	r := revert.Request{Store: o.Store, Session: span.First.Session, Selection: o.Selection}
+	out.words = []string{verb, span.Name()}
+	r := revert.Request{Store: o.Store, Session: span.First.Session, Selection: o.Selection, Pick: out.picks()}
 	return out.revert(o, r.Session, func(ctx context.Context, now *snapshot.Snapshot) (*revert.Outcome, error) {
 		return r.Range(ctx, span, now)
 	})
@@ -86,8 +89,8 @@ func spelled(name string) string {
 func (r *report) checkRevertible(p history.Point) error {
 	switch {
 	case p.Step == nil, p.Before, p.Step.Kind == timeline.Baseline:
-		return fail.Usage("%q is a state of the files, not a change to take out", p.Name).Hint("name a step such as 3 or a turn such as t2; list them with: %s", r.suggest("log"))
-	case p.Step.Kind == timeline.Restored:
+		return fail.Usage("%q is a state of the files, not a change to %s", p.Name, r.either("take out", "bring back")).Hint("name a step such as 3 or a turn such as t2; list them with: %s", r.suggest("log"))
+	case p.Step.Kind == timeline.Restored && (p.Step.Restore == nil || p.Step.Restore.Fork == nil):
 		return fail.Usage("step %s is itself a way of going back", p.Name).
 			Hint("take back the last one with: %s", r.suggest("restore", "--undo")).
 			Hint("or return to the files as it found them with: %s", r.suggest("restore", p.Name+"^"))
@@ -136,13 +139,22 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 		if outcome, cause = takeOut(ctx, now); outcome == nil || outcome.Name == "" {
 			return restore.Derived{}, cause
 		}
-		if what = spelled(outcome.Name); source.ID != o.Session.ID {
+		if what = spelled(outcome.Name); r.fork != nil {
+			what = "from " + outcome.Name
+		} else if source.ID != o.Session.ID {
 			what += " of session " + history.Brief(o.Store, source.ID)
 		}
-		outcome.Step = timeline.Step{Target: "revert " + what, Restore: &timeline.Restore{Verb: r.words[0]}}
+		did := &timeline.Restore{Verb: r.words[0]}
 		for _, step := range outcome.Steps {
-			outcome.Step.Restore.Reverts = append(outcome.Step.Restore.Reverts, step.Ref())
+			did.Reverts = append(did.Reverts, step.Ref())
 		}
+		if r.picks() {
+			did.Picks, did.Reverts = did.Reverts, nil
+		}
+		if r.fork != nil {
+			did.Fork = &r.fork.PickedFork
+		}
+		outcome.Step = timeline.Step{Target: r.either("revert ", "pick ") + what, Restore: did}
 		return outcome.Derived, cause
 	})
 	switch conflict, ok := errors.AsType[*revert.ConflictError](cause); {
@@ -158,7 +170,7 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 		return r.explain(nil, err)
 	}
 	r.annotate(result, outcome, source)
-	if err := r.show(result, err); err != nil || !outcome.Leaves() && len(result.Kept) == 0 || !result.Empty() {
+	if err := r.show(result, err); err != nil || !outcome.Leaves() && len(result.Kept) == 0 || !result.Empty() || r.fork != nil {
 		return err
 	}
 	if r.words[0] == restore.VerbUndo && !r.env.JSON {
@@ -177,7 +189,7 @@ func (r *report) annotate(result *restore.Result, outcome *revert.Outcome, sourc
 		if step.Approximate {
 			result.Approximate = append(result.Approximate, step.Ref())
 		}
-		if step.Kind == timeline.External || step.Kind == timeline.Checkpoint {
+		if !r.picks() && (step.Kind == timeline.External || step.Kind == timeline.Checkpoint) {
 			work := restore.Work{Owner: restore.User, Steps: []string{step.Ref()}}
 			if step.Source != "" {
 				work.Owner, work.Session = restore.OtherSession, step.Source
@@ -197,7 +209,10 @@ func (r *report) annotate(result *restore.Result, outcome *revert.Outcome, sourc
 	}
 	name := func(n int) string { return r.brief(source.ID + ":" + strconv.Itoa(n)) }
 	for _, n := range outcome.Unknown {
-		r.env.Warnf("step %s has no snapshot, so whatever it changed stays; see: %s", name(n), r.suggest("show", name(n)))
+		r.env.Warnf("step %s has no snapshot, so whatever it changed %s; see: %s", name(n), r.either("stays", "is left out"), r.suggest("show", name(n)))
+	}
+	if outcome.Present && result.Empty() && len(result.Obstacles) == 0 {
+		r.remark = "Those changes are already in the files."
 	}
 	if by := outcome.RemovedBy; by != nil && len(outcome.Steps) == 0 {
 		r.remark = fmt.Sprintf("Step %s already took it out.", r.brief(by.Ref()))

@@ -39,10 +39,10 @@ func (w *walk) jump(t *trail, step *timeline.Step, touched bool) (bool, error) {
 }
 
 // seeThrough sends the lines that a restore wrote to where it took them from:
-// its target, the states that it recovered files from, or the files as the steps that it reverted found them.
+// its target, the states that it recovered files from or picked, or the files as the steps that it reverted found them.
 func (w *walk) seeThrough(t *trail, step *timeline.Step) error {
 	var near, far []source
-	refs := append([]string{step.Restore.To}, step.Restore.From...)
+	refs := slices.Concat([]string{step.Restore.To}, step.Restore.From, step.Restore.Picks)
 	for _, ref := range step.Restore.Reverts {
 		refs = append(refs, ref+"^")
 	}

@@ -35,7 +35,7 @@ func after(a, b *timeline.Step) bool {
 	return a.Time.After(b.Time)
 }
 
-// move is a step that went back: a restore, revert, undo, branch, rollback or recover.
+// move is a step that went back: a restore, revert, pick, undo, branch, rollback or recover.
 type move struct {
 	*timeline.Step
 	touched map[string]bool
@@ -44,7 +44,8 @@ type move struct {
 	to        *timeline.Step
 	toBefore  bool
 	movesThen int
-	reverts   map[ref]bool
+	// takesOut has the steps that it names: true for a revert, false for a pick.
+	takesOut map[ref]bool
 	// takesBack lists the earlier moves that it reverses.
 	takesBack []int
 	// left is filled when first needed.
@@ -169,13 +170,13 @@ func (r *replay) split(step *timeline.Step) []*move {
 
 // aim works out what a move was about.
 func (r *replay) aim(m *move, earlier []*move) {
-	m.reverts = map[ref]bool{}
-	for _, text := range m.Restore.Reverts {
+	m.takesOut = map[ref]bool{}
+	for _, text := range slices.Concat(m.Restore.Reverts, m.Restore.Picks) {
 		if step, ok := parseRef(text); ok {
-			m.reverts[step] = true
+			m.takesOut[step] = len(m.Restore.Picks) == 0
 		}
 	}
-	if len(m.reverts) > 0 {
+	if m.Restore.Merges() {
 		m.to, m.toBefore = nil, false
 	}
 	for j, other := range slices.Backward(earlier) {
@@ -216,17 +217,21 @@ func (r *replay) leftAlone(m *move, path string) bool {
 }
 
 func (r *replay) leftBy(m *move) func(path string) bool {
-	reverts := m.Restore.Reverts
-	if len(reverts) == 0 {
+	named := slices.Concat(m.Restore.Reverts, m.Restore.Picks)
+	if len(named) == 0 {
 		missed := r.differing(m.Restore.Goal, m.Snapshot)
 		return func(path string) bool { return missed[path] }
 	}
-	first, last := r.find(reverts[0]), r.find(reverts[len(reverts)-1])
+	first, last := r.find(named[0]), r.find(named[len(named)-1])
 	if first == nil || last == nil {
 		return func(string) bool { return false }
 	}
-	// The file is still as the steps left it, as git's own changes are.
-	made, since := r.differing(first.Before, last.Snapshot), r.differing(last.Snapshot, m.Snapshot)
+	// The file is still as the steps left it, as git's own changes are, or after a pick as they found it.
+	start := last.Snapshot
+	if len(m.Restore.Picks) > 0 {
+		start = first.Before
+	}
+	made, since := r.differing(first.Before, last.Snapshot), r.differing(start, m.Snapshot)
 	return func(path string) bool { return made[path] && !since[path] }
 }
 

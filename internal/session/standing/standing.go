@@ -50,6 +50,21 @@ func (r *replay) of(step *timeline.Step) timeline.Standing {
 	return sum
 }
 
+// UndonePaths returns those of a step's paths whose changes have been taken out.
+func UndonePaths(st *store.Store, step *timeline.Step) (map[string]bool, error) {
+	r, err := read(st, []timeline.Step{*step}, nil)
+	if err != nil {
+		return nil, err
+	}
+	undone := map[string]bool{}
+	for _, path := range history.PathsOf(st.DB, step) {
+		if r.follow(step, filePart{r, step, path}) != nil {
+			undone[path] = true
+		}
+	}
+	return undone, nil
+}
+
 // Removals maps a step's number to the command that took the step out as a whole.
 // That may have left some files, as with --exclude: undo still goes on to the step before.
 type Removals struct {
@@ -127,8 +142,8 @@ func (r *replay) reverses(m *move, step *timeline.Step, wasOut []bool) (out, ok 
 
 // intends says what a move does to a step, on the paths that it reaches.
 func (r *replay) intends(m *move, step *timeline.Step, wasOut []bool) (out, decided bool) {
-	if m.reverts[refOf(step)] {
-		return true, true
+	if out, named := m.takesOut[refOf(step)]; named {
+		return out, true
 	}
 	if m.to == nil {
 		return false, false
@@ -150,7 +165,7 @@ func (w wholeStep) reached(m *move, out, reverses bool) bool {
 		return false
 	case m.isTakeBack():
 		return reverses || w.restored && !out && m.touchesAny(w.step)
-	case !w.restored && m.to != nil:
+	case !w.restored && (m.to != nil || len(m.Restore.Picks) > 0):
 		return false
 	}
 	return !m.Restore.Partial || !out && m.touchesAny(w.step)
@@ -181,7 +196,7 @@ func (f filePart) reached(m *move, _, reverses bool) bool {
 // seen serves a change that was only noticed at its step, and so may be older
 // than a state that comes before it, and a move whose aim is no longer on record.
 func (f filePart) seen(m *move) (out, known bool) {
-	aimless := m.to == nil && len(m.reverts) == 0
+	aimless := m.to == nil && !m.Restore.Merges()
 	if aimless && !m.touched[f.path] || !aimless && (f.step.Kind != timeline.External || !m.touched[f.path] && m.Restore.Partial) {
 		return false, false
 	}

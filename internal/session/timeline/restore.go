@@ -34,6 +34,10 @@ type Restore struct {
 	To string `json:"to,omitempty"`
 	// Reverts lists the steps that it took out, as ID:N.
 	Reverts []string `json:"reverts,omitempty"`
+	// Picks lists the steps whose changes it made again, as ID:N.
+	Picks []string `json:"picks,omitempty"`
+	// Fork is the folder whose work it took in.
+	Fork *PickedFork `json:"fork,omitempty"`
 	// From lists the states that it took deleted files from, as To names one.
 	From []string `json:"from,omitempty"`
 	// Partial says that it was limited to some paths, or kept the files created since.
@@ -47,6 +51,17 @@ type Restore struct {
 	// Journal names the list of what was touched. A restore that was cut off has none.
 	Journal string `json:"journal,omitempty"`
 }
+
+// PickedFork is a fork as a pick found it.
+type PickedFork struct {
+	Path
+	// Session is the one that the fork began with, and Snapshot its files, which its own store keeps.
+	Session  string    `json:"session"`
+	Snapshot object.ID `json:"snapshot"`
+}
+
+// Merges reports whether the files were worked out from the present ones, and so may never have been there before.
+func (r *Restore) Merges() bool { return len(r.Reverts)+len(r.Picks) > 0 || r.Fork != nil }
 
 // JournalFile names the list of what one of the session's restores touched.
 func (s *Session) JournalFile(id string) string { return s.path("restore-" + id + ".json") }

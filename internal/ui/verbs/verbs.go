@@ -72,6 +72,7 @@ func Groups() []Group {
 		{"Go back", []Verb{
 			{"undo", "", "tm-restore", "Revert the latest turn that changed files"},
 			{"revert", "N", "tm-restore", "Take out steps or turns, and keep later work"},
+			{"pick", "N", "tm-restore", "Bring back undone steps, or keep a fork's work"},
 			{"restore", "N", "tm-restore", "Put the files back as step N left them"},
 			{"recover", "PATH...", "tm-restore", "Find a deleted file in any session, and bring it back"},
 			{"branch", "[N [NAME]]", "tm-restore", "Go back on a new branch; list or switch branches"},

@@ -111,8 +111,8 @@ func (t pathHistory) follows(v version, by *timeline.Step) bool {
 		delete(t.wanted, v.path)
 		return false
 	}
-	// A revert keeps later work, in a version that may never have been there before.
-	if by != nil && by.Restore != nil && len(by.Restore.Reverts) == 0 {
+	// A revert or a pick keeps later work, in a version that may never have been there before.
+	if by != nil && by.Restore != nil && !by.Restore.Merges() {
 		t.restored[v.path] = v.file
 	}
 	return true
@@ -154,7 +154,8 @@ func (j *job) ownerOf(step *timeline.Step) (owner Owner, session string) {
 	switch {
 	case step == nil:
 		return Unrecorded, ""
-	case step.Kind == timeline.External, step.Kind == timeline.Checkpoint:
+	case step.Kind == timeline.External, step.Kind == timeline.Checkpoint,
+		step.Restore != nil && step.Restore.Fork != nil && j.Step.Restore.Verb != VerbTakeBack:
 		return User, ""
 	case step.Kind == timeline.Restored, step.Session == j.Session.ID && j.Step.Restore.Verb != VerbTakeBack:
 		return "", ""

@@ -26,6 +26,7 @@ const (
 	VerbRestore  = "restore"
 	VerbTakeBack = timeline.VerbTakeBack
 	VerbRevert   = "revert"
+	VerbPick     = "pick"
 	VerbUndo     = "undo"
 	VerbRecover  = "recover"
 	VerbBranch   = "branch"

@@ -19,6 +19,7 @@ import (
 )
 
 // draft is the present files with steps taken out of them one by one, newest first.
+// A pick takes out the opposite of each step, oldest first.
 type draft struct {
 	*view
 	now, files *snapshot.Snapshot
@@ -40,12 +41,15 @@ type draft struct {
 	// sources has each database as the oldest step found it.
 	sources map[string]*snapshot.Snapshot
 	ignored ignoredDraft
+	// ahead lists the steps that a pick has yet to make, and present the last step that each path is known to hold.
+	ahead   []*timeline.Step
+	present map[string]int
 }
 
 func newDraft(v *view, now *snapshot.Snapshot) *draft {
 	return &draft{
 		view: v, now: now, files: now, coverage: now.Coverage(),
-		folders: map[string]snapshot.DirChange{}, kept: map[string]string{}, contested: map[string]bool{},
+		folders: map[string]snapshot.DirChange{}, kept: map[string]string{}, contested: map[string]bool{}, present: map[string]int{},
 		gits: map[string]bool{}, clashes: map[string]bool{}, resolved: map[string]bool{}, sources: map[string]*snapshot.Snapshot{},
 		ignored: ignoredDraft{map[string]keep.Copy{}, map[string]keep.Copy{}, map[string]keep.Set{}, map[string]int{}},
 	}
@@ -79,10 +83,10 @@ func (d *draft) takeOutAll(ctx context.Context, steps []*timeline.Step) (*Outcom
 }
 
 // refusal tries the steps again without the contested files, to learn whether there is a rest to offer.
-func (d *draft) refusal(ctx context.Context, steps []*timeline.Step) error {
+func (d *draft) refusal(run func(*draft) (*Outcome, error)) error {
 	rest := newDraft(d.view, d.now)
 	rest.spared = d.contested
-	if _, err := rest.takeOutAll(ctx, steps); err != nil {
+	if _, err := run(rest); err != nil {
 		return err
 	}
 	changes, _, err := snapshot.Compare(d.now, rest.files)
@@ -113,18 +117,27 @@ func (d *draft) takeOutStep(ctx context.Context, step *timeline.Step) error {
 	if before.Snapshot, err = d.withGitsChanges(ctx, step, before.Snapshot, after.Snapshot); err != nil {
 		return err
 	}
-	changes, err := d.changes(step, before, past, after.Snapshot)
+	return d.merge(step, before, past, after.Snapshot)
+}
+
+// merge takes what lies between two states out of the draft, or for a pick puts it in.
+func (d *draft) merge(step *timeline.Step, found *history.State, past *snapshot.Coverage, after *snapshot.Snapshot) error {
+	changes, err := d.changes(step, found, past, after)
 	if err != nil {
 		return err
 	}
-	where := &tracker{draft: d, step: step, after: after.Snapshot}
+	before := found.Snapshot
+	if d.Pick {
+		before, after, changes = after, before, opposites(changes)
+	}
+	where := &tracker{draft: d, step: step, after: after}
 	writes := map[string]snapshot.File{}
 	for _, c := range changes {
 		if err := d.reverse(c, where, writes); err != nil {
 			return err
 		}
 	}
-	if err := d.joinDatabases(step, changes, before.Snapshot, after.Snapshot, writes); err != nil {
+	if err := d.joinDatabases(step, changes, before, after, writes); err != nil {
 		return err
 	}
 	if err := d.checkRoom(step, writes); err != nil {
@@ -197,7 +210,7 @@ func (d *draft) changes(step *timeline.Step, before *history.State, past *snapsh
 func (d *draft) noteSharedFolders(step *timeline.Step, after *snapshot.Snapshot, dirs map[string]bool) error {
 	i, _ := slices.BinarySearchFunc(d.steps, step.N, func(s timeline.Step, n int) int { return s.N - n })
 	overlaps := func(i int) bool { return i > 0 && d.steps[i].Before != d.steps[i-1].Snapshot }
-	if !overlaps(i) {
+	if d.Pick || !overlaps(i) {
 		return nil
 	}
 	// A call that changed nothing may have ended among them.
@@ -238,6 +251,9 @@ func (d *draft) noteFolder(c snapshot.DirChange, past *snapshot.Coverage, torn b
 		if gap, err := past.Gap(c.Path, true); err != nil || gap != "" || torn {
 			return err
 		}
+	}
+	if d.Pick {
+		c.Old, c.New = c.New, c.Old
 	}
 	if later, ok := d.folders[c.Path]; ok {
 		c.New = later.New

@@ -39,6 +39,9 @@ func (e *ConflictError) Error() string {
 
 // conflict keeps a path's first conflict only: those of older steps may just follow from it.
 func (d *draft) conflict(c Conflict) {
+	if d.Pick {
+		c.Reason = cmp.Or(pickReasons[c.Reason], c.Reason)
+	}
 	if !d.contested[c.Path] {
 		d.contested[c.Path], d.conflicts = true, append(d.conflicts, c)
 	}
@@ -56,6 +59,9 @@ func (d *draft) excluded(path string) bool {
 // reverse adds to writes what takes one change out of the draft.
 func (d *draft) reverse(c snapshot.Change, where *tracker, writes map[string]snapshot.File) error {
 	origin := cmp.Or(c.From, c.Path)
+	if last, ok := d.present[c.Path]; ok && where.step.N <= last {
+		return nil
+	}
 	at, is, err := where.find(c)
 	if err != nil || !d.selected(origin, c.Path, at) {
 		return err
@@ -70,6 +76,9 @@ func (d *draft) reverse(c snapshot.Change, where *tracker, writes map[string]sna
 		return err
 	}
 	if conflict.Reason != "" {
+		if held, err := d.holdsLater(c, at, is); held || err != nil {
+			return err
+		}
 		conflict.Path, conflict.Step = at, where.step.N
 		d.conflict(conflict)
 		return nil

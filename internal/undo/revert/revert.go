@@ -1,5 +1,5 @@
 // Package revert works out what the files would be without a step or a turn,
-// keeping everything that was done since. It writes nothing into the project.
+// keeping everything that was done since, or with one picked back in. It writes nothing into the project.
 package revert
 
 import (
@@ -29,6 +29,8 @@ type Request struct {
 	// Session holds the steps to take out.
 	Session *timeline.Session
 	plan.Selection
+	// Pick makes the steps' changes, where a revert takes them out.
+	Pick bool
 }
 
 // Outcome is the files without some steps.
@@ -42,6 +44,8 @@ type Outcome struct {
 	Unknown []int
 	// RemovedBy is a step that had already taken some of the changes out, or nil.
 	RemovedBy *timeline.Step
+	// Present says that a pick had changes to make, and found every one of them made.
+	Present bool
 	// Moves are those of git's HEAD, which stay. So do git's changes to the files in Gits.
 	Moves []gitrepo.Move
 	Gits  []string
@@ -202,12 +206,21 @@ func (v *view) leftBy(by *timeline.Step) (paths snapshot.Paths) {
 
 func (v *view) takeOut(ctx context.Context, name string, steps []*timeline.Step, now *snapshot.Snapshot) (*Outcome, error) {
 	d := newDraft(v, now)
-	o, err := d.takeOutAll(ctx, steps)
+	run := func(d *draft) (*Outcome, error) { return d.takeOutAll(ctx, steps) }
+	if v.Pick {
+		run = func(d *draft) (*Outcome, error) { return d.pickAll(ctx, steps) }
+	}
+	o, err := run(d)
 	if err != nil {
 		return nil, err
 	}
 	if o.Name = name; len(d.conflicts) > 0 {
-		return o, d.refusal(ctx, steps)
+		return o, d.refusal(run)
+	}
+	if v.Pick {
+		o.Derived, err = d.finish()
+		o.Present = len(o.Steps) > 0 && d.foundAll()
+		return o, err
 	}
 	o.Moves, o.Gits, o.Clashes = v.allMoves(steps), slices.Sorted(maps.Keys(d.gits)), slices.Sorted(maps.Keys(d.clashes))
 	o.Resolved = slices.Sorted(maps.Keys(d.resolved))

@@ -9,14 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"timemachine/internal/engine/capture"
-	"timemachine/internal/engine/settings"
 	"timemachine/internal/engine/snapshot"
-	"timemachine/internal/engine/store"
 	"timemachine/internal/session/ledger"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/testkit/short"
@@ -102,13 +99,8 @@ func TestUndoWalksBack(t *testing.T) {
 	for seed := range short.Cases[uint64](12) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			dir, r, p := store.Resolve(short.TempDir(t)), rand.New(rand.NewPCG(seed, 2)), project{T: t}
-			p.check(os.Mkdir(dir+"/project", 0o755))
-			st, err := store.Create(settings.Settings{Home: dir + "/home", StoreDir: dir + "/store", MaxFileSize: 1 << 20, Timeout: time.Minute}, dir+"/project")
-			p.check(err)
-			defer st.DB.Close()
-			p.Options = restore.Options{Store: st, Session: timeline.At(st, "s"), Apply: true}
-			p.record(timeline.Step{Kind: timeline.Checkpoint})
+			p, r := newProject(t), rand.New(rand.NewPCG(seed, 2))
+			st := p.Store
 			var states []map[string]string
 			for turn := 1; turn <= 4; turn++ {
 				states = append(states, p.state())
