@@ -26,7 +26,7 @@ var measures = []measure{
 	{"scan", editScanned}, {"first", firstSnapshot}, {"baseline", laterBaseline},
 	{"long", longSession}, {"restore", restoreOne}, {"peak", commandMemory},
 	{"edits", manyEdits}, {"full", fullStore}, {"ignored", ignoredFiles},
-	{"sessions", acrossSessions}, {"upkeep", upkeep},
+	{"sessions", acrossSessions}, {"upkeep", upkeep}, {"fork", forking},
 }
 
 // bench is one run.

@@ -191,7 +191,7 @@ func TestAClosedPipeEndsQuietly(t *testing.T) {
 	// Those that change the installation, need a second project or a lost file, or run for long show only their help.
 	lines := map[string]string{
 		"show": "1", "diff": "0", "compare": "main main", "ls": "1", "cat": "1 a.txt", "blame": "a.txt", "rerun": "1 --session s1",
-		"revert": "1", "pick": "1", "restore": "0", "export": "1 ../out", "run": "-- true", "forget": "--all", "watch": "--stop",
+		"revert": "1", "pick": "1", "restore": "0", "export": "1 ../out", "fork": "1 ../forked", "run": "-- true", "forget": "--all", "watch": "--stop",
 		"adopt": "--help", "recover": "--help", "completion": "zsh", "install": "--help", "uninstall": "--help", "demo": "--help", "doctor": "--help",
 	}
 	for _, verb := range verbs.All() {
