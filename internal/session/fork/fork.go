@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
@@ -132,8 +133,11 @@ func (m *maker) openStage() (lock *os.File, err error) {
 		return nil, err
 	}
 	for _, old := range disk.List(parent) {
-		// An empty one may be about to be locked.
-		if strings.HasPrefix(filepath.Base(old), stagePrefix) && len(disk.List(old)) > 0 {
+		if !strings.HasPrefix(filepath.Base(old), stagePrefix) {
+			continue
+		}
+		// A new and empty one may be about to be locked.
+		if info, err := os.Lstat(old); err == nil && (time.Since(info.ModTime()) > time.Minute || len(disk.List(old)) > 0) {
 			if lock, err := lockFolder(old); err == nil {
 				_ = discard(m.from, old, filepath.Join(old, m.part)) // it may be another user's
 				_ = lock.Close()
