@@ -103,9 +103,9 @@ func TestForkInPlaceAtThePrompt(t *testing.T) {
 
 	screen.Submit("/tm fork 1 --here --yes")
 	screen.Submit(regexp.MustCompile(`/resume [0-9a-f-]{36}`).FindString(screen.Await("/resume ")))
-	screen.gone("mark-2")
+	screen.Await("tm 0 · ")
 	screen.Submit("another way")
-	screen.Await(Done)
+	screen.until("the result of the new call", func(string) bool { return strings.Contains(h.lastSent(), "mark-3") })
 	wantText(t, h.lastSent(), "do the work", "mark-1", "mark-3", "files were put back to this point")
 	wantNoText(t, h.lastSent(), "mark-2", "was not rewound", "/tm fork")
 	h.WantFiles(map[string]string{"one": "mark-1\n", "three": "mark-3\n"})
