@@ -195,6 +195,9 @@ func lineAuthor(line blame.Line) string {
 	if line.Kind == timeline.Tool {
 		return words.Escape(cmp.Or(line.Step.Tool, string(line.Kind)))
 	}
+	if line.Step != nil && line.Step.Restore != nil && line.Step.Restore.Fork != nil {
+		return line.Step.Restore.Verb
+	}
 	return string(line.Kind)
 }
 
