@@ -3,6 +3,8 @@
 package agenttest
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -62,6 +64,22 @@ func TestCodexFromTheReviewOfHooksToATypedCommand(t *testing.T) {
 	if u.Model.Heard("tm undo --yes") {
 		t.Error("a typed command reached the model")
 	}
+
+	screen.Submit("tm fork 1 --here --yes")
+	screen.Submit(regexp.MustCompile(`/resume [-0-9a-f]{36}`).FindString(screen.Await("/resume ")))
+	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
+		if text := screen.Text(); strings.Contains(text, "Ran echo 1") && !strings.Contains(text, "take your time") {
+			break
+		}
+	}
+	u.Model.Play(u.Shell("echo 3 > three"))
+	screen.Submit("another way")
+	awaitFile(t, u, screen, "three")
+	sent := u.Model.Requests()
+	i := slices.IndexFunc(sent, func(body string) bool { return strings.Contains(body, "forked this conversation") })
+	if i < 0 || !strings.Contains(sent[i], "echo 1") || strings.Contains(sent[i], "take your time") {
+		t.Errorf("after /resume, request %d of %d should have the first turn alone", i, len(sent))
+	}
 }
 
 func TestCodexSubagents(t *testing.T) {
@@ -75,5 +93,8 @@ func TestCodexSubagents(t *testing.T) {
 	wantCalls(t, u, "spawn ok", "shell error A:inner exit 6 approximate", "shell ok approximate")
 	if steps := u.Steps(); steps[2].Agent == "" || steps[3].Agent != "" {
 		t.Errorf("the subagent's call is not told apart: %+v", steps[2:])
+	}
+	if copied := copyAt(t, u, 2); !strings.Contains(copied, `"name":"spawn_agent"`) || strings.Contains(copied, "CODEX_THREAD_ID") {
+		t.Errorf("a fork in the subagent should end with its start:\n%s", copied)
 	}
 }
