@@ -49,6 +49,8 @@ var Codex = &Agent{
 	connect: func(u *User, url string) {
 		u.Env = append(u.Env, "MOCK_API_KEY="+apiKey)
 		u.configure(".codex/config.toml", "# Mine.\nmodel = \"gpt-6.3-astra\"\nmodel_provider = \"mock\"\n\n"+
+			// With no network, these two make each run wait for seconds.
+			"[analytics]\nenabled = false\n\n[features]\nplugins = false\n\n"+
 			"[model_providers.mock]\nname = \"mock\"\nbase_url = \""+url+"/v1\"\nenv_key = \"MOCK_API_KEY\"\n")
 	},
 	shell: func(command string) Call { return Call{"exec_command", object{"cmd": command}} },
