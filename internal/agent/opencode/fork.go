@@ -16,6 +16,7 @@ import (
 
 const (
 	// importThenStart is the printed command. An import belongs to the folder in which it runs, and a second one adds nothing.
+	// With plugins it waits for OpenCode's own install, so it leaves no lock.
 	importThenStart = `opencode import "$0" >/dev/null && exec "$@"`
 	commandLimit    = time.Minute
 )
@@ -83,11 +84,19 @@ func export(cut adapter.Cut) (*conversation, error) {
 
 // run starts OpenCode without plugins, on the database that has the original.
 func run(cut adapter.Cut, dir string, out *os.File, verb, argument string) error {
+	// At its start OpenCode installs packages into its config folder. A short command ends in the middle of that,
+	// and leaves a lock for which the user's next start would wait a minute. So this one gets folders of its own.
+	scratch, err := os.MkdirTemp("", "tm-opencode-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
 	ctx, cancel := context.WithTimeout(context.Background(), commandLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, name, verb, "--pure", argument)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "OPENCODE_DB="+cut.Transcript)
+	cmd.Env = append(cmd.Environ(), "OPENCODE_DB="+cut.Transcript, "XDG_STATE_HOME="+scratch, "XDG_CONFIG_HOME="+scratch,
+		"OPENCODE_CONFIG_DIR=", "OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "npm_config_offline=true")
 	if out != nil {
 		cmd.Stdout = out
 	}
