@@ -7,6 +7,8 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/why"
+	"timemachine/internal/engine/capture"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/standing"
@@ -79,6 +81,25 @@ func openSide(h *history.History, name string) (*history.Side, *history.State, e
 	return side, files, err
 }
 
+// warnUnrecorded says when a folder holds other files than its side, since a pick would take those.
+func warnUnrecorded(env *cli.Env, side *history.Side, files *history.State) {
+	st := side.History.Store
+	if !disk.IsFolder(st.Root) {
+		return
+	}
+	taken, err := capture.Now(context.Background(), st)
+	if err != nil {
+		return // what was recorded can still be compared
+	}
+	now, err := snapshot.Load(st.DB, taken.Snapshot)
+	if err != nil {
+		return
+	}
+	if changes, _, err := snapshot.Compare(files.Snapshot, now); err == nil && len(changes) > 0 {
+		env.Warnf("this leaves out later changes to %s in %s; to record them, run tm snap there", words.Count(len(changes), "file"), st.Root)
+	}
+}
+
 func (c *compareCommand) Run(env *cli.Env) error {
 	h, err := env.Open()
 	if err != nil {
@@ -115,6 +136,10 @@ func (c *compareCommand) Run(env *cli.Env) error {
 				env.Warnf("%s was moved or deleted; this is what was last recorded there", st.Root)
 			}
 		}
+	}
+	if left.Dir != right.Dir {
+		warnUnrecorded(env, a, from)
+		warnUnrecorded(env, b, to)
 	}
 	if !env.JSON {
 		return c.print(env, left, right, diff)

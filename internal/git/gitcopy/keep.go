@@ -52,6 +52,14 @@ func (s *Source) Keep(ctx context.Context, top, part, head string, at time.Time)
 	for _, name := range []string{"hooks", "lfs/objects", "logs/refs/stash"} {
 		err = errors.Join(err, copyMissing(ctx, filepath.Join(s.CommonDir, name), filepath.Join(dir, name), nil))
 	}
+	// core.hooksPath may name another folder of the repository's.
+	for entry := range strings.SplitSeq(s.settings, "\x00") {
+		if hooks, ok := strings.CutPrefix(entry, "core.hookspath\n"); ok {
+			if name, ok := strings.CutPrefix(s.ownHooks(hooks), ".git/"); ok && filepath.IsLocal(name) {
+				err = errors.Join(err, copyMissing(ctx, filepath.Join(s.CommonDir, name), filepath.Join(dir, name), nil))
+			}
+		}
+	}
 	for _, objects := range lenders(s.Objects, nil) {
 		err = errors.Join(err, copyMissing(ctx, objects, filepath.Join(dir, "objects"), summary))
 	}
@@ -103,9 +111,30 @@ func (s *Source) kept(key, value string, set func(name, value string)) {
 	if strings.HasPrefix(key, "remote.") && strings.HasSuffix(name, "url") && value != "" && !filepath.IsAbs(value) && disk.Exists(filepath.Join(s.Top, value)) {
 		value = filepath.Join(s.Top, value)
 	}
+	if key == "core.hookspath" {
+		value = s.ownHooks(value)
+	}
 	if !layout.MatchString(key) {
 		set(name, value)
 	}
+}
+
+// ownHooks makes a folder of hooks in the original the copy's own, or tools that install hooks would write there.
+func (s *Source) ownHooks(dir string) string {
+	if !filepath.IsAbs(dir) {
+		return dir
+	}
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		resolved = dir
+	}
+	if rest, err := filepath.Rel(s.CommonDir, resolved); err == nil && filepath.IsLocal(rest) {
+		return filepath.Join(".git", rest)
+	}
+	if rest, err := filepath.Rel(s.Top, resolved); err == nil && filepath.IsLocal(rest) {
+		return rest
+	}
+	return dir
 }
 
 // lenders adds a folder of objects to a list, with all that it borrows from.
