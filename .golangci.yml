@@ -53,16 +53,21 @@ linters:
           files: ["**/internal/cause/**", "!$test"]
           deny: [{pkg: timemachine/, desc: "imports point down; see docs/dev/architecture.md"}]
           allow: [timemachine/internal/base/, timemachine/internal/git/, timemachine/internal/engine/, timemachine/internal/session/, timemachine/internal/undo/, timemachine/internal/cause/]
+        share:
+          list-mode: lax
+          files: ["**/internal/share/**", "!$test"]
+          deny: [{pkg: timemachine/, desc: "imports point down; see docs/dev/architecture.md"}]
+          allow: [timemachine/internal/base/, timemachine/internal/git/, timemachine/internal/engine/, timemachine/internal/session/, timemachine/internal/undo/, timemachine/internal/share/]
         ui:
           list-mode: lax
           files: ["**/internal/ui/**", "!$test"]
           deny: [{pkg: timemachine/, desc: "imports point down; see docs/dev/architecture.md"}]
-          allow: [timemachine/internal/base/, timemachine/internal/git/, timemachine/internal/engine/, timemachine/internal/session/, timemachine/internal/agent/, timemachine/internal/undo/, timemachine/internal/upkeep/, timemachine/internal/cause/, timemachine/internal/ui/]
+          allow: [timemachine/internal/base/, timemachine/internal/git/, timemachine/internal/engine/, timemachine/internal/session/, timemachine/internal/agent/, timemachine/internal/undo/, timemachine/internal/upkeep/, timemachine/internal/cause/, timemachine/internal/share/, timemachine/internal/ui/]
         setup:
           list-mode: lax
           files: ["**/internal/setup/**", "!$test"]
           deny: [{pkg: timemachine/, desc: "imports point down; see docs/dev/architecture.md"}]
-          allow: [timemachine/internal/base/, timemachine/internal/git/, timemachine/internal/engine/, timemachine/internal/session/, timemachine/internal/agent/, timemachine/internal/undo/, timemachine/internal/upkeep/, timemachine/internal/cause/, timemachine/internal/ui/, timemachine/internal/setup/, timemachine/plugin]
+          allow: [timemachine/internal/base/, timemachine/internal/git/, timemachine/internal/engine/, timemachine/internal/session/, timemachine/internal/agent/, timemachine/internal/undo/, timemachine/internal/upkeep/, timemachine/internal/cause/, timemachine/internal/share/, timemachine/internal/ui/, timemachine/internal/setup/, timemachine/plugin]
         testkit:
           list-mode: lax
           files: ["**/internal/testkit/**", "!$test"]

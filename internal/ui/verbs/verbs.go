@@ -80,6 +80,11 @@ func Groups() []Group {
 			{"export", "N DIR", "tm-snap", "Write the files at a step into a new folder"},
 			{"chronos", "[ACTION]", "tm-mcp", "List, compare and roll back to checkpoints"},
 		}},
+		{"Share the work", []Verb{
+			{"commits", "[GROUP...]", "tm-share", "Turn the turns that still stand into git commits"},
+			{"push", "REMOTE", "tm-share", "Send the session to a git remote or a .bundle file"},
+			{"pull", "REMOTE", "tm-share", "Fetch the sessions that others have pushed"},
+		}},
 		{"Record by hand", []Verb{
 			{"snap", "[-m TEXT]", "tm-snap", "Take a checkpoint"},
 			{"run", "-- CMD...", "tm-record", "Run a command and record it as a step"},
