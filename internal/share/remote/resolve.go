@@ -1,0 +1,106 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"timemachine/internal/base/disk"
+	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/store"
+)
+
+var (
+	transportKey = regexp.MustCompile(`^((credential|http|url|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)\n)`)
+	// As for git, a colon before any slash makes an address, and anything else is a path.
+	address = regexp.MustCompile(`^[^/]*:`)
+)
+
+// resolve finds the address, and takes over the transport settings that hold only in the project.
+func (r *Remote) resolve(ctx context.Context, st *store.Store, typed string, way Direction) error {
+	general, err := r.Git(ctx, nil, "config", "--list", "-z")
+	if err != nil {
+		return fail.New("cannot read git's settings: %w", err)
+	}
+	all, top := general, st.Root
+	if repo, ok := st.Repo(); ok {
+		top = repo.Top
+		if all, err = r.run(ctx, top, nil, "config", "--list", "-z"); err != nil {
+			return fail.New("cannot read git's settings: %w", err)
+		}
+	}
+	values := map[string][]string{}
+	everywhere := strings.Split(string(general), "\x00")
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // git has accepted it
+	for entry := range strings.SplitSeq(string(all), "\x00") {
+		key, value, valued := strings.Cut(entry, "\n")
+		values[key] = append(values[key], value)
+		if i := slices.Index(everywhere, entry); i >= 0 {
+			everywhere = slices.Delete(everywhere, i, i+1)
+			continue
+		}
+		if key == "remote."+typed+".proxy" {
+			key = "http.proxy"
+		} else if !transportKey.MatchString(entry) {
+			continue
+		}
+		if !valued {
+			value = "true"
+		}
+		// The environment keeps a token out of the list of processes.
+		r.env = append(r.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
+		count++
+	}
+	r.env = append(r.env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))
+	if names := values["user.name"]; len(names) > 0 {
+		r.Author = names[len(names)-1]
+	}
+	if emails := values["user.email"]; len(emails) > 0 {
+		r.Author = strings.TrimSpace(r.Author + " <" + emails[len(emails)-1] + ">")
+	}
+
+	from := "." // a typed path starts where the user is, and a remote's at the top level
+	args := []string{"ls-remote", "--get-url", "--", typed}
+	if len(values["remote."+typed+".url"]) > 0 {
+		from = top
+		if way == Pushing {
+			args = []string{"remote", "get-url", "--push", "--", typed}
+		}
+	}
+	url, err := r.run(ctx, top, nil, args...)
+	if err != nil {
+		return fail.New("cannot find the address of %s: %w", hidePassword(typed), err)
+	}
+	return r.locate(strings.TrimSuffix(string(url), "\n"), from, way)
+}
+
+func (r *Remote) locate(url, from string, way Direction) error {
+	r.URL, r.Name = url, hidePassword(url)
+	path, isFile := strings.CutPrefix(url, "file://")
+	if !isFile && address.MatchString(url) {
+		return nil
+	}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		path = filepath.Join(home, path[2:])
+	} else if !filepath.IsAbs(path) {
+		path = filepath.Join(from, path)
+	}
+	path = store.Resolve(path)
+	info, err := os.Stat(path)
+	r.URL, r.Name = path, path
+	r.Bundle = strings.EqualFold(filepath.Ext(path), ".bundle") && (err != nil || !info.IsDir())
+	switch {
+	case err != nil && (!r.Bundle || way == Fetching) && !disk.Exists(path+".git"):
+		return fail.New("%s is no remote of this project, and there is no such file or folder", url).
+			Hint("give a name from git remote, a git URL or a .bundle file")
+	case way == Pushing && (disk.Exists(filepath.Join(path, ".git")) || strings.Contains(path+"/", "/.git/")):
+		return fail.Refused("%s is a working repository, and nothing is ever written to a .git", path).
+			Hint("push to a bare repository or a .bundle file")
+	}
+	return nil
+}
