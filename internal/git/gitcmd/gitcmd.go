@@ -43,6 +43,11 @@ func RunWith(ctx context.Context, program string, env []string, dir string, args
 	return run(ctx, program, env, nil, dir, nil, args)
 }
 
+// Feed is RunWith for the git on PATH, with an input.
+func Feed(ctx context.Context, env []string, dir string, stdin io.Reader, args ...string) ([]byte, error) {
+	return run(ctx, "git", env, nil, dir, stdin, args)
+}
+
 // NoConfig is the environment that hides the system's and the user's settings.
 var NoConfig = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}
 

@@ -102,22 +102,29 @@ func (d *draft) refusal(run func(*draft) (*Outcome, error)) error {
 }
 
 func (d *draft) takeOutStep(ctx context.Context, step *timeline.Step) error {
+	before, past, after, err := d.states(ctx, step)
+	if err != nil {
+		return err
+	}
+	return d.merge(step, before, past, after)
+}
+
+// states returns two states that differ by a step's own doing, and what the first covered.
+func (d *draft) states(ctx context.Context, step *timeline.Step) (*history.State, *snapshot.Coverage, *snapshot.Snapshot, error) {
 	point := history.Point{Name: step.Ref(), Session: d.Session, Step: step}
 	after, err := d.history.Files(ctx, point)
 	if err != nil {
-		return err
+		return nil, nil, nil, err
 	}
 	point.Before = true
 	before, err := d.history.Files(ctx, point)
 	if err != nil {
-		return err
+		return nil, nil, nil, err
 	}
 	// What was ignored then goes by the rules before git changed them.
 	past := before.Coverage()
-	if before.Snapshot, err = d.withGitsChanges(ctx, step, before.Snapshot, after.Snapshot); err != nil {
-		return err
-	}
-	return d.merge(step, before, past, after.Snapshot)
+	before.Snapshot, err = d.withGitsChanges(ctx, step, before.Snapshot, after.Snapshot)
+	return before, past, after.Snapshot, err
 }
 
 // merge takes what lies between two states out of the draft, or for a pick puts it in.

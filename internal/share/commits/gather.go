@@ -1,0 +1,198 @@
+package commits
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/gitrepo"
+	"timemachine/internal/git/object"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/standing"
+	"timemachine/internal/session/timeline"
+	"timemachine/internal/undo/revert"
+)
+
+// edit is what one of the agent's steps did to one path.
+type edit struct {
+	step     *timeline.Step
+	path     string
+	old, new snapshot.File
+	// from is the removal of the old name, if the edit gave a file this one.
+	from *edit
+	// out is set if the edit is left out, and made once a commit holds it.
+	out  Reason
+	made bool
+}
+
+func (e *edit) pending() bool { return e.out == "" && !e.made }
+
+func (m *maker) leave(e *edit, reason Reason) {
+	if e.pending() {
+		e.out = reason
+		m.left.add(reason, e.step, e.path)
+	}
+}
+
+// gather finds the edits of the steps that stand, and the paths that others changed.
+func (m *maker) gather(ctx context.Context) error {
+	st := m.History.Store
+	if err := standing.Fill(st, m.steps); err != nil {
+		return err
+	}
+	var steps []*timeline.Step
+	var last object.ID
+	for i := range m.steps {
+		step := &m.steps[i]
+		if !step.Snapshot.IsZero() && !step.Expired {
+			last = step.Snapshot
+		}
+		if step.ByAgent() {
+			if m.usable(step) {
+				steps = append(steps, step)
+			}
+		} else if step.Kind != timeline.Baseline && step.Kind != timeline.Restored {
+			for _, path := range history.PathsOf(st.DB, step) {
+				m.others[path] = step
+			}
+		}
+	}
+	if !last.IsZero() {
+		since, err := history.Differing(st.DB, last, m.now.ID)
+		if err != nil {
+			return err
+		}
+		for _, path := range since {
+			if _, known := m.others[path]; !known {
+				m.others[path] = nil
+			}
+		}
+	}
+	work, err := revert.Request{Store: st, Session: m.History.Session}.OwnWork(ctx, steps, m.now)
+	for i := 0; err == nil && i < len(steps); i++ {
+		err = m.addWork(steps[i], work[i])
+	}
+	return err
+}
+
+// usable reports whether a step has changes to commit, and lists those that it cannot give.
+func (m *maker) usable(step *timeline.Step) bool {
+	for _, c := range step.Ignored {
+		m.left.add(Ignored, step, c.Name())
+	}
+	switch {
+	case step.Standing == timeline.Undone:
+		m.left.add(Undone, step, history.PathsOf(m.db, step)...)
+	case step.SnapshotError != "", step.Expired && step.FilesTotal > 0:
+		m.left.add(Unknown, step, history.PathsOf(m.db, step)...)
+	default:
+		for _, skip := range step.Skipped {
+			m.left.add(Unknown, step, skip.Name())
+		}
+		return step.Before != step.Snapshot
+	}
+	return false
+}
+
+func (m *maker) addWork(step *timeline.Step, work revert.Work) (err error) {
+	for path := range work.Unknown {
+		m.left.add(Unknown, step, path)
+	}
+	var undone map[string]bool
+	if step.Standing == timeline.Partly {
+		if undone, err = standing.UndonePaths(m.History.Store, step); err != nil {
+			return err
+		}
+	}
+	add := func(e *edit) *edit {
+		if undone[e.path] {
+			m.left.add(Undone, step, e.path)
+			return nil
+		}
+		m.edits[e.path] = append(m.edits[e.path], e)
+		return e
+	}
+	for _, c := range work.Changes {
+		if c.From == "" {
+			add(&edit{step: step, path: c.Path, old: c.Old, new: c.New})
+		} else {
+			add(&edit{step: step, path: c.Path, new: c.New, from: add(&edit{step: step, path: c.From, old: c.Old})})
+		}
+	}
+	return nil
+}
+
+// convert drops the paths that git would not add, and puts every version of the rest as git would store it.
+func (m *maker) convert(ctx context.Context) (err error) {
+	if m.head, err = m.git.readHead(ctx, append(sortedPaths(m.edits), sortedPaths(m.others)...)); err != nil {
+		return err
+	}
+	m.disk = tree{}
+	coverage, nested := m.now.Coverage(), m.nestedRepositories()
+	for _, path := range sortedPaths(m.edits) {
+		edits := m.edits[path]
+		is, err := m.now.Lookup(path)
+		gap := ""
+		if err == nil && is.IsZero() {
+			gap, err = coverage.Gap(path, false)
+		}
+		if err != nil {
+			return err
+		}
+		var reason Reason
+		switch {
+		case nested(path):
+			reason = Nested
+		case len(m.Exclude) > 0 && m.Exclude.Match(path):
+			reason = Excluded
+		case gap == snapshot.Ignored && m.head[path].IsZero():
+			reason = Ignored
+		case gap != "" && gap != snapshot.Ignored:
+			reason = Unknown
+		}
+		if reason != "" {
+			for _, e := range edits {
+				m.leave(e, reason)
+			}
+			delete(m.edits, path)
+			continue
+		}
+		versions := []*snapshot.File{&is}
+		for _, e := range edits {
+			versions = append(versions, &e.old, &e.new)
+		}
+		for _, f := range versions {
+			if *f, err = m.git.clean(ctx, path, *f, m.head[path]); err != nil {
+				return err
+			}
+		}
+		m.disk[path] = is
+	}
+	return nil
+}
+
+// nestedRepositories returns a test for the paths that lie in a submodule, in another
+// repository, or in one that has since been deleted with its folder.
+func (m *maker) nestedRepositories() func(path string) bool {
+	known := map[string]bool{}
+	for i := range m.steps {
+		for _, lost := range m.steps[i].LostRepos {
+			if dir := snapshot.Parent(lost.Name()); !m.now.Has(dir) {
+				known[dir] = true
+			}
+		}
+	}
+	return func(path string) bool {
+		for dir := snapshot.Parent(path); dir != ""; dir = snapshot.Parent(dir) {
+			if _, ok := known[dir]; !ok {
+				_, known[dir] = gitrepo.At(filepath.Join(m.History.Store.Root, dir))
+			}
+			// As in git, a folder whose files are tracked stays the project's own.
+			if slices.Contains(m.git.submodules, dir) || known[dir] && !m.git.folders[dir] {
+				return true
+			}
+		}
+		return false
+	}
+}

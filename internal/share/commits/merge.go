@@ -1,0 +1,73 @@
+package commits
+
+import (
+	"cmp"
+
+	"timemachine/internal/base/linediff"
+	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/git/object"
+)
+
+// merger merges versions of a file. Its first failure to read or store one is kept in err.
+type merger struct {
+	db  *object.DB
+	err error
+}
+
+// merge makes in ours the change that leads from base to theirs. On a conflict it returns ours and false.
+func (m *merger) merge(base, ours, theirs snapshot.File) (snapshot.File, bool) {
+	if f, ok := choose(base, ours, theirs); ok {
+		return f, true
+	}
+	for _, f := range []snapshot.File{base, ours, theirs} {
+		if f.IsZero() || f.Mode == object.Symlink {
+			return ours, false
+		}
+	}
+	mode, _ := choose(base.Mode, ours.Mode, theirs.Mode) // of two modes, three cannot all differ
+	if id, ok := choose(base.ID, ours.ID, theirs.ID); ok {
+		return snapshot.File{Mode: mode, ID: id}, true
+	}
+	var texts [3][]byte
+	for i, id := range []object.ID{base.ID, ours.ID, theirs.ID} {
+		if texts[i] = m.read(id); linediff.IsBinary(texts[i]) {
+			return ours, false
+		}
+	}
+	merged, conflicts := linediff.Merge(texts[0], texts[1], texts[2])
+	if len(conflicts) > 0 {
+		return ours, false
+	}
+	id, err := put(m.db, merged)
+	m.err = cmp.Or(m.err, err)
+	return snapshot.File{Mode: mode, ID: id}, true
+}
+
+// holds reports whether f already has the change that leads from one version to another.
+func (m *merger) holds(f, from, to snapshot.File) bool {
+	merged, ok := m.merge(from, f, to)
+	return ok && merged == f
+}
+
+func (m *merger) read(id object.ID) []byte {
+	_, data, err := m.db.Read(id)
+	m.err = cmp.Or(m.err, err)
+	return data
+}
+
+func choose[T comparable](base, ours, theirs T) (T, bool) {
+	if ours == base {
+		return theirs, true
+	}
+	return ours, theirs == base || theirs == ours
+}
+
+func put(db *object.DB, content []byte) (object.ID, error) {
+	batch := db.NewBatch()
+	defer batch.Abort()
+	id, err := batch.Put(object.Blob, content)
+	if err != nil {
+		return id, err
+	}
+	return id, batch.Commit()
+}

@@ -1,0 +1,94 @@
+package commits
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"timemachine/internal/engine/snapshot"
+)
+
+// change leads from one version of a file to the next.
+type change struct{ old, new snapshot.File }
+
+// sift leaves out the edits that HEAD has, and those that were taken out by hand or by git, of which no restore tells.
+func (m *maker) sift(ctx context.Context) error {
+	if len(m.edits) == 0 {
+		return nil
+	}
+	named, err := m.git.committed(ctx, m.History.Session.ID, cmp.Or(m.steps[0].HeadBefore, m.steps[0].Head))
+	if err != nil {
+		return err
+	}
+	for path, edits := range m.edits {
+		// between[i] is what others did to the file after edit i, up to the next or to the present.
+		between := make([]change, len(edits))
+		for i, e := range edits {
+			if between[i] = (change{e.new, m.disk[path]}); i+1 < len(edits) {
+				between[i].new = edits[i+1].old
+			}
+			switch {
+			case e.old == e.new:
+				m.leave(e, NoEffect)
+			case named[path].has(e.step.N):
+				m.leave(e, Committed)
+			}
+		}
+		m.siftUndone(edits, between)
+		m.siftCommitted(edits, between, m.head[path])
+	}
+	return m.err
+}
+
+func (m *maker) siftUndone(edits []*edit, between []change) {
+	// An edit that rewrote an undone one is gone if the file is as it was before both.
+	var origin *edit
+	for i, e := range edits {
+		lacks := func(f snapshot.File) bool {
+			return m.holds(f, e.new, e.old) || origin != nil && origin.old != e.new && m.holds(f, e.new, origin.old)
+		}
+		gone := false
+		for _, c := range between[i:] {
+			if c.old != c.new && e.pending() {
+				if after := lacks(c.new); after != gone && after != lacks(c.old) {
+					gone = after
+				}
+			}
+		}
+		if gone {
+			m.leave(e, Undone)
+			origin = cmp.Or(origin, e)
+		} else {
+			origin = nil
+		}
+	}
+}
+
+func (m *maker) siftCommitted(edits []*edit, between []change, head snapshot.File) {
+	// whole says that HEAD has the file just as it was at some time after the edit.
+	whole := false
+	// later lists the changes after the edit that HEAD has.
+	var later []change
+	for i, e := range slices.Backward(edits) {
+		if cmp.Or(e.step.HeadBefore, e.step.Head) == m.git.head && len(e.step.Moves) == 0 {
+			continue // nothing has been committed since
+		}
+		c := between[i]
+		if whole = whole || e.new == head || c.new == head; whole {
+			m.leave(e, Committed)
+			continue
+		}
+		if c.old != c.new && m.holds(head, c.old, c.new) {
+			later = append(later, c)
+		}
+		merged, clean := m.merge(e.old, head, e.new)
+		rewrote := func(c change) bool {
+			_, apart := m.merge(c.old, e.old, c.new)
+			return !apart
+		}
+		if clean && merged == head || !clean && slices.ContainsFunc(later, rewrote) {
+			m.leave(e, Committed)
+			later = append(later, change{e.old, e.new})
+		}
+	}
+}
