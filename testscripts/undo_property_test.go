@@ -147,4 +147,4 @@ func TestUndoTakesOutExactlyTheAgentsEdits(t *testing.T) {
 	}
 }
 
-var seeds = flag.Int("seeds", 6, "how many days the property test of undo plays")
+var seeds = flag.Int("seeds", 6, "how many days the property tests of undo and commits play")
