@@ -22,7 +22,7 @@ func TestCommitsHoldExactlyTheAgentsStandingEdits(t *testing.T) {
 				t.Log("person:", line)
 				d.shell(d.Project, line)
 			}
-			const take = `tm commits >../out; case $? in 0) tail -n 1 ../out | sh;; 1) grep -q 'Left out' ../out;; *) false;; esac`
+			const take = `if tm commits >../out 2>../err; then tail -n 1 ../out | sh; else grep 'nothing to commit' ../err; fi`
 			// want has the lines that HEAD must end up with, and own those of the person that it must lack.
 			want, own := map[int]bool{}, map[int]bool{}
 			for range 5 {

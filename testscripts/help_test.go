@@ -192,7 +192,7 @@ func TestAClosedPipeEndsQuietly(t *testing.T) {
 	lines := map[string]string{
 		"show": "1", "diff": "0", "compare": "main main", "ls": "1", "cat": "1 a.txt", "blame": "a.txt", "rerun": "1 --session s1",
 		"revert": "1", "pick": "1", "restore": "0", "export": "1 ../out", "fork": "1 ../forked", "run": "-- true", "forget": "--all", "watch": "--stop",
-		"adopt": "--help", "recover": "--help", "completion": "zsh", "install": "--help", "uninstall": "--help", "demo": "--help", "doctor": "--help",
+		"commits": "--help", "adopt": "--help", "recover": "--help", "completion": "zsh", "install": "--help", "uninstall": "--help", "demo": "--help", "doctor": "--help",
 	}
 	for _, verb := range verbs.All() {
 		for _, args := range []string{lines[verb.Name], "--json " + strings.Replace(lines[verb.Name], "../out", "../out2", 1), "--help", "--version"} {

@@ -69,8 +69,10 @@ type maker struct {
 	now   *snapshot.Snapshot
 	// edits has the agent's changes to each path, oldest first.
 	edits map[string][]*edit
-	// others has the last step in which someone else changed each path, or nil if no step says so.
+	// others has the last step in which someone else changed each path.
 	others map[string]*timeline.Step
+	// dirty lists the paths without edits that may differ from HEAD.
+	dirty []string
 	// head, disk and tip hold the paths of edits: in HEAD, as they are now, and after the commits so far.
 	head, disk, tip tree
 	left            leftOuts
@@ -80,7 +82,7 @@ type maker struct {
 // A group that cannot stand by itself gives a *DependsError.
 func Make(ctx context.Context, r Request) (*Result, error) {
 	h := r.History
-	m := &maker{Request: r, merger: merger{db: h.Store.DB}, edits: map[string][]*edit{}, others: map[string]*timeline.Step{}}
+	m := &maker{Request: r, merger: merger{db: h.Store.DB}, edits: map[string][]*edit{}, others: map[string]*timeline.Step{}, left: leftOuts{}}
 	var err error
 	if m.steps, err = h.Steps(h.Session); err != nil {
 		return nil, err

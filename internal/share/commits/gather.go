@@ -7,7 +7,6 @@ import (
 
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/gitrepo"
-	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
@@ -42,12 +41,8 @@ func (m *maker) gather(ctx context.Context) error {
 		return err
 	}
 	var steps []*timeline.Step
-	var last object.ID
 	for i := range m.steps {
 		step := &m.steps[i]
-		if !step.Snapshot.IsZero() && !step.Expired {
-			last = step.Snapshot
-		}
 		if step.ByAgent() {
 			if m.usable(step) {
 				steps = append(steps, step)
@@ -55,17 +50,6 @@ func (m *maker) gather(ctx context.Context) error {
 		} else if step.Kind != timeline.Baseline && step.Kind != timeline.Restored {
 			for _, path := range history.PathsOf(st.DB, step) {
 				m.others[path] = step
-			}
-		}
-	}
-	if !last.IsZero() {
-		since, err := history.Differing(st.DB, last, m.now.ID)
-		if err != nil {
-			return err
-		}
-		for _, path := range since {
-			if _, known := m.others[path]; !known {
-				m.others[path] = nil
 			}
 		}
 	}
@@ -125,11 +109,23 @@ func (m *maker) addWork(step *timeline.Step, work revert.Work) (err error) {
 
 // convert drops the paths that git would not add, and puts every version of the rest as git would store it.
 func (m *maker) convert(ctx context.Context) (err error) {
-	if m.head, err = m.git.readHead(ctx, append(sortedPaths(m.edits), sortedPaths(m.others)...)); err != nil {
+	if m.dirty, err = m.git.listHead(ctx); err != nil {
 		return err
 	}
-	m.disk = tree{}
 	coverage, nested := m.now.Coverage(), m.nestedRepositories()
+	err = m.now.Walk(nil, func(path string, _ snapshot.File) error {
+		if _, tracked := m.git.entries[path]; !tracked && !nested(path) {
+			m.dirty = append(m.dirty, path)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if m.head, err = m.git.readHead(ctx, set(append(sortedPaths(m.edits), m.dirty...))); err != nil {
+		return err
+	}
+	m.dirty, m.disk = slices.DeleteFunc(m.dirty, func(path string) bool { return m.edits[path] != nil }), tree{}
 	for _, path := range sortedPaths(m.edits) {
 		edits := m.edits[path]
 		is, err := m.now.Lookup(path)

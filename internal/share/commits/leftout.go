@@ -40,27 +40,24 @@ type leftKey struct {
 type leftOuts map[leftKey]*LeftOut
 
 // add takes a nil step for a change that no step holds.
-func (l *leftOuts) add(reason Reason, step *timeline.Step, paths ...string) {
-	if *l == nil {
-		*l = leftOuts{}
-	}
+func (l leftOuts) add(reason Reason, step *timeline.Step, paths ...string) {
 	key := leftKey{reason: reason}
 	if step != nil {
 		key.turn = step.OwnTurn()
 	}
-	entry := (*l)[key]
+	entry := l[key]
 	if entry == nil {
 		entry = &LeftOut{reason, key.turn, []int{}, []string{}}
-		(*l)[key] = entry
+		l[key] = entry
 	}
 	if entry.Paths = append(entry.Paths, paths...); step != nil {
 		entry.Steps = append(entry.Steps, step.N)
 	}
 }
 
-func (l *leftOuts) list() []LeftOut {
+func (l leftOuts) list() []LeftOut {
 	list := []LeftOut{}
-	for _, entry := range *l {
+	for _, entry := range l {
 		entry.Steps, entry.Paths = set(entry.Steps), set(entry.Paths)
 		list = append(list, *entry)
 	}
@@ -87,8 +84,15 @@ func (m *maker) noteOthers(ctx context.Context) error {
 			m.left.add(NotAgents, m.others[path], path)
 		}
 	}
-	for path, step := range m.others {
-		if m.edits[path] != nil {
+	// A file that the agent changed, and that is listed already, is not listed again.
+	listed := map[string]bool{}
+	for key, entry := range m.left {
+		for _, path := range entry.Paths {
+			listed[path] = listed[path] || key.reason != Undone
+		}
+	}
+	for _, path := range m.dirty {
+		if listed[path] {
 			continue
 		}
 		is, err := m.now.Lookup(path)
@@ -99,7 +103,7 @@ func (m *maker) noteOthers(ctx context.Context) error {
 			return err
 		}
 		if is != m.head[path] {
-			m.left.add(NotAgents, step, path)
+			m.left.add(NotAgents, m.others[path], path)
 		}
 	}
 	return m.err

@@ -17,25 +17,34 @@ type entry struct{ mode, id string }
 
 const gitlink = "160000"
 
-// readHead returns HEAD's files at these paths, and learns the paths' attributes.
-func (w *workshop) readHead(ctx context.Context, paths []string) (tree, error) {
-	w.entries, w.attributes = map[string]entry{}, map[string]map[string]string{}
-	if w.head != "" {
-		listed, err := w.run(ctx, nil, "ls-tree", "-r", "-z", "--full-tree", w.head)
-		if err != nil {
-			return nil, err
-		}
-		for _, line := range fields(listed) {
-			about, path, _ := strings.Cut(line, "\t")
-			if path, inside := strings.CutPrefix(path, w.prefix); inside {
-				parts := strings.Fields(about)
-				if w.entries[path] = (entry{parts[0], parts[2]}); parts[0] == gitlink {
-					w.submodules = append(w.submodules, path)
-				}
+// listHead learns HEAD's entries, and returns the paths of those whose files may have changed.
+func (w *workshop) listHead(ctx context.Context) (suspects []string, err error) {
+	w.entries = map[string]entry{}
+	if w.head == "" {
+		return nil, nil
+	}
+	listed, err := w.run(ctx, nil, "ls-tree", "-r", "-z", "--full-tree", w.head)
+	if err != nil {
+		return nil, err
+	}
+	for _, line := range fields(listed) {
+		about, path, _ := strings.Cut(line, "\t")
+		if path, inside := strings.CutPrefix(path, w.prefix); inside {
+			parts := strings.Fields(about)
+			if w.entries[path] = (entry{parts[0], parts[2]}); parts[0] == gitlink {
+				w.submodules = append(w.submodules, path)
 			}
 		}
 	}
 	w.folders = w.foldersWith(nil)
+	// Only a list for the user rests on this. If a filter fails here, converting that file says so more clearly.
+	listed, _ = w.run(ctx, nil, "diff-index", "--name-only", "-z", "--ignore-submodules", "--diff-filter=a", "--relative="+w.prefix, w.head, "--")
+	return fields(listed), nil
+}
+
+// readHead returns HEAD's files at these paths, and learns the paths' attributes.
+func (w *workshop) readHead(ctx context.Context, paths []string) (tree, error) {
+	w.attributes = map[string]map[string]string{}
 	var asked strings.Builder
 	for _, path := range paths {
 		asked.WriteString(w.prefix + path + "\x00")
