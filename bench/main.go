@@ -26,7 +26,7 @@ var measures = []measure{
 	{"scan", editScanned}, {"first", firstSnapshot}, {"baseline", laterBaseline},
 	{"long", longSession}, {"restore", restoreOne}, {"peak", commandMemory},
 	{"edits", manyEdits}, {"full", fullStore}, {"ignored", ignoredFiles},
-	{"sessions", acrossSessions}, {"upkeep", upkeep}, {"fork", forking},
+	{"sessions", acrossSessions}, {"upkeep", upkeep}, {"fork", forking}, {"push", pushing},
 }
 
 // bench is one run.

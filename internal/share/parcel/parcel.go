@@ -27,6 +27,10 @@ type Header struct {
 	Author string `json:"author,omitempty"`
 	// Excluded lists the files and folders that the sender left out.
 	Excluded []string `json:"excluded,omitempty"`
+	// Withheld lists, as "step:N" and "turn:N", the calls and prompts whose text the sender left out.
+	Withheld []string `json:"withheld,omitempty"`
+	// OutputThrough is the last step whose output the sender chose to send.
+	OutputThrough int `json:"output_through,omitempty"`
 }
 
 // Ref names a session's ref. The key tells apart two people's sessions of one id.
