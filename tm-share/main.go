@@ -7,5 +7,6 @@ func main() {
 	cli.Main("tm-share", &struct {
 		cli.Globals
 		Commits commitsCommand `cmd:""`
+		Push    pushCommand    `cmd:""`
 	}{})
 }
