@@ -67,7 +67,8 @@ func (m *maker) siftUndone(edits []*edit, between []change) {
 func (m *maker) siftCommitted(edits []*edit, between []change, head snapshot.File) {
 	// whole says that HEAD has the file just as it was at some time after the edit.
 	whole := false
-	// later lists the changes after the edit that HEAD has.
+	// later lists the changes after the edit that HEAD has, or that fit it. If one of them
+	// rewrote the edit's lines, HEAD is past the edit.
 	var later []change
 	for i, e := range slices.Backward(edits) {
 		if cmp.Or(e.step.HeadBefore, e.step.Head) == m.git.head && len(e.step.Moves) == 0 {
@@ -83,11 +84,17 @@ func (m *maker) siftCommitted(edits []*edit, between []change, head snapshot.Fil
 		}
 		merged, clean := m.merge(e.old, head, e.new)
 		rewrote := func(c change) bool {
-			_, apart := m.merge(c.old, e.old, c.new)
+			without, ok := m.merge(e.new, c.old, e.old)
+			if !ok {
+				without = e.old
+			}
+			_, apart := m.merge(c.old, without, c.new)
 			return !apart
 		}
 		if clean && merged == head || !clean && slices.ContainsFunc(later, rewrote) {
 			m.leave(e, Committed)
+		}
+		if clean || e.out == Committed {
 			later = append(later, change{e.old, e.new})
 		}
 	}
