@@ -103,11 +103,13 @@ func (s checkup) checkHooks(h host) doctor.Check {
 		c.Add(doctor.Problem, "hooks_off", "CLAUDE_CODE_SIMPLE is set, which like --bare stops recording and /tm", "run: unset CLAUDE_CODE_SIMPLE")
 	}
 	resident := slices.IndexFunc(h.plugins, func(p listed) bool { return strings.HasPrefix(p.ID, residentName+"@") })
-	if len(h.enabled(true)) > 0 && resident >= 0 && !h.plugins[resident].Enabled {
+	switch {
+	case len(h.enabled(true)) == 0:
+	case loadsTooEarly(s.Settings): // enabling the resident plugin would not put it first
+		c.Add(doctor.Warning, "hooks_slow", "each call starts processes, because "+residentID+" does not load ahead of the plugin", "run: "+s.Reinstall())
+	case resident >= 0 && !h.plugins[resident].Enabled:
 		p := h.plugins[resident]
 		c.Add(doctor.Warning, "hooks_slow", "each call starts processes, because "+p.ID+" is disabled", "run: "+p.command("enable"))
-	} else if len(h.enabled(true)) > 0 && loadsTooEarly(s.Settings) {
-		c.Add(doctor.Warning, "hooks_slow", "each call starts processes, because "+residentID+" does not load ahead of the plugin", "run: "+s.Reinstall())
 	}
 	if len(c.Findings) == 0 {
 		c.Summary = "no settings file switches them off"
