@@ -113,7 +113,7 @@ func (b *builder) build(p *Plan, steps []timeline.Step, turns map[int]timeline.T
 		current = b.order[0]
 	}
 	for _, step := range steps {
-		around := []*state{cmp.Or(b.states[step.Before], current), cmp.Or(b.states[step.Snapshot], current), b.last}
+		around := []*state{cmp.Or(b.states[step.Before], current), cmp.Or(b.states[step.Snapshot], current)}
 		current = around[1]
 		sent, private := b.redact(step, around)
 		line, err := words.JSON(sent)

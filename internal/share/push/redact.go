@@ -13,14 +13,15 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// redact returns a step as it leaves, and whether its call's text stays here. around is the states that say what is ignored.
+// redact returns a step as it leaves, and whether its call's text stays here. around is the states before and after it.
 //
 // Nothing shows what a command's or a search's output quotes. So a result goes unasked only if it is of files that go too.
 func (b *builder) redact(step timeline.Step, around []*state) (sent timeline.Step, private bool) {
 	around = slices.DeleteFunc(around, func(s *state) bool { return s == nil })
 	changed := history.PathsOf(b.st.DB, &step)
+	// A test run changes ignored caches, and its command holds nothing of them.
 	private = slices.Contains(b.header.Withheld, stepName(step.N)) || step.Tool != "" &&
-		(step.IgnoredTotal > 0 || len(step.Ignored) > 0 || slices.ContainsFunc(changed, b.excluded) || b.namesPrivate(&step, around))
+		(len(step.Ignored) > 0 && step.Test == nil || slices.ContainsFunc(changed, b.excluded) || b.namesPrivate(&step, around))
 	ofFiles := (step.Action == timeline.Read || step.Action == timeline.Edit) && len(step.Paths) > 0 &&
 		!slices.ContainsFunc(step.Paths, func(path string) bool { return !isFile(b.rel(step.Cwd, path), around) })
 	if private || !ofFiles && step.N > b.header.OutputThrough {
@@ -99,7 +100,7 @@ func isFile(path string, around []*state) bool {
 	})
 }
 
-// hidden reports whether a path of the project is excluded, ignored or skipped.
+// hidden reports whether a path of the project is excluded, or was ignored or skipped then or at the session's end.
 func (b *builder) hidden(path string, around []*state) bool {
 	if b.excluded(path) {
 		return true
@@ -107,7 +108,7 @@ func (b *builder) hidden(path string, around []*state) bool {
 	if path == "" || slices.ContainsFunc(around, func(s *state) bool { return s.own.Has(path) }) {
 		return false
 	}
-	return len(around) == 0 || slices.ContainsFunc(around, func(s *state) bool {
+	return len(around) == 0 || slices.ContainsFunc(append(slices.Clip(around), b.last), func(s *state) bool {
 		gap, err := s.coverage.Gap(path, false)
 		return gap != "" || err != nil
 	})

@@ -194,7 +194,7 @@ func update(ctx context.Context, r *remote.Remote, refs, updates map[string]obje
 func rewriteBundle(ctx context.Context, r *remote.Remote, listed, updates map[string]object.ID) error {
 	folder, err := os.Open(filepath.Dir(r.URL))
 	if err != nil {
-		return err
+		return fail.New("cannot write %s: %w", r.Name, err).Hint("name a file in a folder that exists")
 	}
 	defer folder.Close()
 	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
