@@ -10,6 +10,7 @@ import (
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
+	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/upkeep/gc"
 )
@@ -56,11 +57,12 @@ func (c *forgetCommand) Run(env *cli.Env) error {
 		return err
 	}
 	if c.Yes {
-		before := store.Size(st)
+		size := func() int64 { return store.Size(st) + store.SizeUnder(st.Path(store.PulledName)) }
+		before := size()
 		if err := gc.Forget(context.Background(), st, result.Sessions); err != nil {
 			return err
 		}
-		result.Applied, result.Freed = true, max(0, before-store.Size(st))
+		result.Applied, result.Freed = true, max(0, before-size())
 	} else if disk.Exists(st.Path(store.DamagedName)) {
 		warnOfSetAside(env, st)
 	}
@@ -74,6 +76,9 @@ func (c *forgetCommand) Run(env *cli.Env) error {
 func (c *forgetCommand) plan(env *cli.Env, st *store.Store) (forgotten, error) {
 	name := env.Session
 	ids, err := gc.SessionIDs(st)
+	for _, session := range timeline.Pulled(st) {
+		ids = append(ids, session.ID)
+	}
 	if err != nil || c.All {
 		return forgotten{Sessions: append([]string{}, ids...)}, err
 	}

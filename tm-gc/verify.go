@@ -12,6 +12,7 @@ import (
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
+	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/undo/apply"
 	"timemachine/internal/upkeep/verify"
@@ -67,6 +68,9 @@ func (c *verifyCommand) Run(env *cli.Env) error {
 		return nil
 	}
 	failure := fail.New("%d of %s cannot be relied on", len(result.Faults), words.Count(result.Steps, "step"))
+	if timeline.At(st, result.Faults[len(result.Faults)-1].Session).Pulled() {
+		failure = failure.Hint("to mend a pulled session, pull it again")
+	}
 	if c.Repair {
 		return failure.Hint("what they lack is not among the project's files; the other steps are whole")
 	}

@@ -70,6 +70,9 @@ func (c *logCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if h.Vacant != nil {
+		return h.Vacant
+	}
 	filter, err := c.filter(env, h.Store)
 	if err != nil {
 		return err

@@ -47,6 +47,9 @@ func (c *reportCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if h.Vacant != nil {
+		return h.Vacant
+	}
 	debug.SetMemoryLimit(reportMemory)
 	r, err := report.Build(context.Background(), h, c.Prompts)
 	if err != nil {

@@ -39,6 +39,8 @@ type sessionRecord struct {
 	Branch    string    `json:"branch"`
 	// Host names the agent, if it is not Claude Code.
 	Host string `json:"host,omitempty"`
+	// Pulled says that the session is someone else's.
+	Pulled bool `json:"pulled,omitempty"`
 	// Prompt is the session's first.
 	Prompt string `json:"prompt,omitempty"`
 	// Origin is where the session was forked from, and Forks what was forked from it.
@@ -57,7 +59,7 @@ func (*sessionsCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	if len(sessions) == 0 {
+	if sessions = append(sessions, timeline.Pulled(st)...); len(sessions) == 0 {
 		_, err := history.FindSession(st, "")
 		return err
 	}
@@ -81,7 +83,7 @@ func (*sessionsCommand) Run(env *cli.Env) error {
 		records = append(records, sessionRecord{
 			Session: session.ID, State: activity(s), Live: s.Live(), Started: s.Started, LastStep: s.LastStep,
 			Steps: s.Steps, Turns: s.Turn, Snapshots: s.Snapshots, Branch: s.Branch, Host: s.Host, Prompt: first.Prompt, caption: first,
-			Origin: from, Forks: forks,
+			Origin: from, Forks: forks, Pulled: session.Pulled(),
 		})
 	}
 	if env.Tree {
@@ -128,6 +130,9 @@ func printSessionTable(env *cli.Env, records []sessionRecord) {
 		}
 		if first := records[i-1].caption.Line("  turn 1 · ", logview.Style{Paint: env.Paint, Columns: env.Columns}); first != "" {
 			env.Printf("%s\n", first)
+		}
+		if records[i-1].Pulled {
+			env.Printf("  someone else's session\n")
 		}
 		if from := records[i-1].Origin; from != nil {
 			env.Printf("%s\n", words.Escape(from.line("forked from")))

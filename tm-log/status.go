@@ -47,6 +47,9 @@ func (c *statusCommand) Run(env *cli.Env) error {
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := env.History(st)
 			if err == nil {
+				err = h.Vacant
+			}
+			if err == nil {
 				return h.Session, nil
 			}
 			if isBlank(env, err) {

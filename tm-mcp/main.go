@@ -48,7 +48,7 @@ func openStore(s settings.Settings, root string, records bool) (*store.Store, er
 func chooseSession(env *cli.Env, st *store.Store, host string) (*history.History, error) {
 	name := cmp.Or(env.Session, os.Getenv("TM_SESSION"), host)
 	h, err := history.Open(st, name)
-	if !errors.Is(err, store.ErrNone) {
+	if !errors.Is(err, store.ErrNone) && (err != nil || !h.Session.Pulled()) {
 		return h, err
 	}
 	id := cmp.Or(name, firstSession)

@@ -24,6 +24,9 @@ func (c *rerunCommand) isolated(env *cli.Env, h *history.History, job *rerun.Job
 			return err
 		}
 	}
+	if err := env.ShowFirst(job.Session, job.Line, c.Yes); err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	found, err := h.Resolve(ctx, job.Step.Ref()+"^")
@@ -46,7 +49,7 @@ func (c *rerunCommand) isolated(env *cli.Env, h *history.History, job *rerun.Job
 	if !c.Yes {
 		return c.preview(env, h, job, setup)
 	}
-	report, err := job.Isolated(ctx, setup, found.Snapshot, h.Session)
+	report, err := job.Isolated(ctx, setup, found.Snapshot, h.Own())
 	return show(env, job, report, err)
 }
 

@@ -62,6 +62,9 @@ func (c *rerunCommand) Run(env *cli.Env) error {
 	_, claudes := agents.Of(job.Step).(claude.Adapter)
 	viaHost := env.Slash && claudes && agents.Caller().Host == ""
 	switch step := job.Step; {
+	case job.Session.Pulled() && (!c.Isolated || step.Action != timeline.Shell):
+		return fail.Refused("step %d (%s %s) is someone else's; nothing was run", step.N, step.Tool, term.Fit(step.Target, 60)).
+			Hint("a shell command of a pulled session runs only away from the project: %s", again(env, h, job, "--isolated"))
 	case step.Action != timeline.Shell && !claudes:
 		return fail.New("step %d is a call of %s, and only the shell commands of %s can be run again", step.N, step.Tool, agents.Title(step.Host)).
 			Hint("see what it did with: %s", fail.TM("show", step.Ref()))
@@ -87,7 +90,7 @@ func (c *rerunCommand) Run(env *cli.Env) error {
 	if viaHost {
 		return askHost(env, job)
 	}
-	report, err := job.Live(context.Background(), h.Session)
+	report, err := job.Live(context.Background(), h.Own())
 	return show(env, job, report, err)
 }
 

@@ -70,7 +70,7 @@ func (r *report) requireSession() error {
 // command is the line that applies what was asked for, less the paths in the way.
 func (r *report) command(session string, excluded []string) string {
 	words := slices.Concat(r.words, []string{"--yes"}, r.flags)
-	if len(r.live) > 0 || r.env.Session != "" {
+	if len(r.live) > 0 || r.env.Session != "" && timeline.At(r.store, session).Size() > 0 {
 		words = append(words, "--session", session)
 	}
 	words = append(words, r.excludeFlags(excluded)...)

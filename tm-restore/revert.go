@@ -39,18 +39,18 @@ func (c *revertCommand) Run(env *cli.Env) error { return c.run(env, restore.Verb
 
 // run serves revert and pick, which name their steps alike.
 func (c *revertCommand) run(env *cli.Env, verb string) error {
-	h, o, out, err := open(env, c.Yes, c.Exclude)
+	h, o, out, err := openAny(env, c.Yes, c.Exclude)
 	if err != nil {
 		return err
 	}
-	if history.IsRange(c.Step) {
+	if out.words = []string{verb}; history.IsRange(c.Step) {
 		return c.several(verb, h, o, out)
 	}
 	point, err := out.find(h, c.Step, &o)
 	if err != nil {
 		return mistakenPath(env, verb, c.Step, err)
 	}
-	out.words = []string{verb, point.Name}
+	out.words = []string{verb, qualified(point.Session, point.Name)}
 	if err := out.checkRevertible(point); err != nil {
 		return err
 	}
@@ -65,12 +65,22 @@ func (c *revertCommand) several(verb string, h *history.History, o restore.Optio
 	if err != nil {
 		return mistakenPath(out.env, verb, c.Step, err)
 	}
-	out.settle(h, span.First, &o)
-	out.words = []string{verb, span.Name()}
+	if err := out.settle(h, span.First, &o); err != nil {
+		return err
+	}
+	out.words = []string{verb, qualified(span.First.Session, span.Name())}
 	r := revert.Request{Store: o.Store, Session: span.First.Session, Selection: o.Selection, Pick: out.picks()}
 	return out.revert(o, r.Session, func(ctx context.Context, now *snapshot.Snapshot) (*revert.Outcome, error) {
 		return r.Range(ctx, span, now)
 	})
+}
+
+// qualified names a pulled session in the step itself, since --session in an offered command is the one that records.
+func qualified(session *timeline.Session, name string) string {
+	if session == nil || !session.Pulled() || strings.Contains(name, ":") {
+		return name
+	}
+	return session.ID + ":" + name
 }
 
 // spelled words N, tN and a range of either.
@@ -116,6 +126,9 @@ func (c *undoCommand) Run(env *cli.Env) error {
 	h, o, out, err := open(env, c.Yes, c.Exclude)
 	if err != nil {
 		return err
+	}
+	if h.Vacant != nil {
+		return h.Vacant
 	}
 	if err := h.FollowWork(); err != nil {
 		return err

@@ -21,6 +21,9 @@ import (
 
 // inPlace has tm-restore make the branch, since no other program writes into the project.
 func (c *forkCommand) inPlace(env *cli.Env, h *history.History, state *history.State) error {
+	if err := state.Session.RequireOwn(); err != nil {
+		return err
+	}
 	out, err := c.branch(env, h, state)
 	if err != nil || !c.Yes {
 		env.Printf("%s", out)

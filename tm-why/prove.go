@@ -167,7 +167,7 @@ func (c *whyCommand) conduct(env *cli.Env, e *experiment, job prove.Job) error {
 		lab.Cache.Forget()
 	}
 	found, err := prove.Prove(ctx, e.Case, lab)
-	if err := e.setup.RecordChanges(context.WithoutCancel(ctx), e.history.Session); err != nil {
+	if err := e.setup.RecordChanges(context.WithoutCancel(ctx), e.history.Own()); err != nil {
 		env.Warnf("could not check that the project is unchanged: %s", err)
 	}
 	if err != nil && ctx.Err() != nil {

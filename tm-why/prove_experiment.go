@@ -65,6 +65,9 @@ func (c *whyCommand) ofRun(env *cli.Env) (*experiment, error) {
 	if line == "" {
 		return nil, fail.New("step %d has no command to run", a.Failing.N).Hint("give one with --run")
 	}
+	if err := env.ShowFirst(timeline.At(h.Store, a.Failing.Session), line, c.Yes); err != nil {
+		return nil, err
+	}
 	e := &experiment{history: h, answer: a, session: a.Failing.Session, cwd: a.Failing.Cwd}
 	e.badName = e.name(a.Failing.N)
 	e.options.Shell, e.options.Head = agent.Shell(a.Failing), a.Failing.Head

@@ -78,6 +78,9 @@ func lastLook(st *store.Store, run *timeline.Step) (*timeline.Step, error) {
 	if err != nil {
 		return nil, err
 	}
+	if own := timeline.At(st, run.Session); own.Pulled() {
+		sessions = []*timeline.Session{own}
+	}
 	latest := run
 	sessions = slices.DeleteFunc(sessions, func(s *timeline.Session) bool { return s.ID != run.Session && s.Touched().Before(run.Time) })
 	err = timeline.Backward(sessions, func(step *timeline.Step) bool {

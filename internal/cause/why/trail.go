@@ -13,7 +13,7 @@ const maxSessions = 20
 // Trail returns the steps that lead to a step, oldest first and with it last. Before
 // a session's first step come those of the session that last worked before it began.
 func Trail(h *history.History, last *timeline.Step) ([]timeline.Step, error) {
-	sessions, err := timeline.InReach(h.Store)
+	sessions, err := timeline.Beside(h.Store, last.Session)
 	if err != nil {
 		return nil, err
 	}

@@ -77,12 +77,12 @@ func Measure(st *Store) int64 {
 	return size
 }
 
-// Size is the bytes of a store. The working copies of isolated runs, and what a
-// repair set aside, do not count: no history should expire to make room for them.
+// Size is the bytes of a store. The working copies of isolated runs, pulled sessions and what a
+// repair set aside do not count: no history should expire to make room for them.
 func Size(st *Store) (size int64) {
 	entries, _ := os.ReadDir(st.Dir)
 	for _, e := range entries {
-		if e.Name() != "tmp" && e.Name() != DamagedName {
+		if e.Name() != "tmp" && e.Name() != DamagedName && e.Name() != PulledName {
 			size += SizeUnder(st.Path(e.Name()))
 		}
 	}

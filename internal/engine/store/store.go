@@ -34,6 +34,8 @@ const (
 	DamagedName = "damaged"
 	// KeptName is the folder of the copies of ignored files.
 	KeptName = "kept"
+	// PulledName is the folder of other people's sessions, each with its own objects.
+	PulledName = "pulled"
 	// OwedName exists from the removal of a session until its content is gone, so
 	// that the next clean-up finishes one that was killed.
 	OwedName = "gc.owed"
@@ -68,6 +70,7 @@ type Store struct {
 // Loan is a session of another project.
 type Loan struct {
 	Root, Dir string
+	Pulled    bool
 	// Shows reports whether the step of this number and time came before the fork.
 	Shows func(n int, at time.Time) bool
 }

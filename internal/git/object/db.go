@@ -30,11 +30,18 @@ type DB struct {
 func Open(gitDir string) *DB { return &DB{dir: gitDir, bases: newBaseCache()} }
 
 // Borrow has reads fall back on another database. Has and all writing still go by this one alone.
-// It must not be called during a read.
 func (db *DB) Borrow(lender *DB) {
-	if lender.dir != db.dir {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if lender.dir != db.dir && !slices.ContainsFunc(db.lenders, func(l *DB) bool { return l.dir == lender.dir }) {
 		db.lenders = append(db.lenders, lender)
 	}
+}
+
+func (db *DB) borrowed() []*DB {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.lenders
 }
 
 // Dir returns the repository's folder.
@@ -52,12 +59,19 @@ func (db *DB) path(name string) string { return db.dir + "/" + name }
 
 // Close lets go of the packs. Streams that are open stay readable.
 func (db *DB) Close() error {
+	for _, lender := range db.borrowed() {
+		lender.release()
+	}
+	db.release()
+	return nil
+}
+
+func (db *DB) release() {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	releaseAll(db.packs)
 	db.packs, db.listed = nil, false
 	db.bases.Clear()
-	return nil
 }
 
 // Refresh makes the next lookup notice packs that have come or gone.

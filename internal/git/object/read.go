@@ -45,7 +45,7 @@ func (db *DB) tryCopies(id ID, use func(c storedCopy, last bool) error) error {
 			failure = err
 		}
 	}
-	for _, lender := range db.lenders {
+	for _, lender := range db.borrowed() {
 		if failure == nil && lender.Has(id) {
 			return lender.firstCopy(id, use)
 		}

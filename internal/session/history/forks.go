@@ -75,7 +75,7 @@ func (h *History) borrowOriginal(fork *store.Store) (*store.Store, error) {
 	if point == nil || point.Time.After(link.Time) { // a session's name can be used again
 		return nil, fail.New("step %d of the original, %s, is gone", link.Step, st.Root)
 	}
-	sessions, err := timeline.Begun(st)
+	sessions, err := timeline.Beside(st, from.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,11 @@ func (h *History) borrowOriginal(fork *store.Store) (*store.Store, error) {
 		if s.ID == from.ID {
 			shows = func(n int, _ time.Time) bool { return n == 0 || n < link.Step || n == link.Step && !link.Before }
 		}
-		h.Store.Borrowed[h.freeName(s.ID)] = store.Loan{Root: st.Root, Dir: s.Dir, Shows: shows}
+		h.Store.Borrowed[h.freeName(s.ID)] = store.Loan{Root: st.Root, Dir: s.Dir, Pulled: s.Pulled(), Shows: shows}
+	}
+	if from.Pulled() {
+		h.Store.DB.Borrow(timeline.PulledObjects(from.Dir))
+		return nil, nil
 	}
 	h.Store.DB.Borrow(st.DB)
 	return st, nil
@@ -115,7 +119,7 @@ func (h *History) relatives() (ends []origin.End) {
 		ends = append(ends, link.From)
 	}
 	sessions, _ := timeline.Begun(h.Store)
-	for _, s := range sessions {
+	for _, s := range append(sessions, timeline.Pulled(h.Store)...) {
 		links, _ := origin.Forks(s)
 		for _, link := range links {
 			ends = append(ends, link.To)

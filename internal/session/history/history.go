@@ -18,6 +18,8 @@ type History struct {
 	Session *timeline.Session
 	// Guessed says that nobody named the session: it is just the latest with steps.
 	Guessed bool
+	// Vacant, if set, says why Session has no steps: the project has none but pulled ones, which only ID:N reaches.
+	Vacant error
 	// Tell, if set, hears which step a time or a branch turned out to be.
 	Tell func(format string, a ...any)
 
@@ -34,7 +36,22 @@ func Open(st *store.Store, name string) (*History, error) {
 	return &History{Store: st, Session: session, Guessed: name == ""}, nil
 }
 
-// FindSession is Open's choice by itself. The error wraps store.ErrNone if no session fits.
+// ShellSession is where a person's commands are recorded in a project that has no session.
+const ShellSession = "shell"
+
+// Own returns the session in which to record what is done: the chosen one, unless that was pulled.
+func (h *History) Own() *timeline.Session {
+	if !h.Session.Pulled() {
+		return h.Session
+	}
+	if latest, err := FindSession(h.Store, ""); err == nil {
+		return latest
+	}
+	return timeline.At(h.Store, ShellSession)
+}
+
+// FindSession is Open's choice by itself. A pulled session fits only a name that none of the project's own does.
+// The error wraps store.ErrNone if no session fits.
 func FindSession(st *store.Store, name string) (*timeline.Session, error) {
 	if timeline.CheckID(name) == nil {
 		if session := timeline.At(st, name); session.Size() > 0 {
@@ -51,7 +68,14 @@ func FindSession(st *store.Store, name string) (*timeline.Session, error) {
 		return nil, err
 	}
 	sessions = slices.DeleteFunc(sessions, func(s *timeline.Session) bool { return !strings.HasPrefix(s.ID, name) || s.Size() == 0 })
+	pulled := timeline.PulledLike(st, name)
+	if len(sessions) == 0 && name != "" {
+		sessions = pulled
+	}
 	switch {
+	case len(sessions) == 0 && len(pulled) > 0:
+		return nil, fail.New("%w for %s, and a pulled session is used only by name", store.ErrNone, st.Root).
+			Hint("add --session %s, or name a step as %[1]s:3", timeline.ShortID(pulled[0].ID))
 	case len(sessions) == 0 && name == "":
 		return nil, fail.New("%w for %s", store.ErrNone, st.Root).Hint("let your agent work there, or take a checkpoint with: %s", fail.TM("snap"))
 	case len(sessions) == 0:

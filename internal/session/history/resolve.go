@@ -54,6 +54,8 @@ func (h *History) Find(name string) (Point, error) {
 			return p, err
 		}
 		rest = after
+	} else if h.Vacant != nil {
+		return p, h.Vacant
 	}
 	rest, p.Before = strings.CutSuffix(strings.ToLower(rest), "^")
 	number, isTurn := strings.CutPrefix(rest, "t")

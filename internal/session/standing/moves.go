@@ -90,7 +90,10 @@ func read(st *store.Store, steps []timeline.Step, until *timeline.Step) (*replay
 			since = step.Time
 		}
 	}
-	sessions, err := timeline.InReach(st)
+	if len(steps) == 0 {
+		return r, nil
+	}
+	sessions, err := timeline.Beside(st, steps[0].Session)
 	if err != nil {
 		return nil, err
 	}

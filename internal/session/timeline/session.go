@@ -29,8 +29,9 @@ type Session struct {
 	ID  string
 	Dir string
 
-	root  string                         // the project, if known
-	shows func(n int, at time.Time) bool // nil unless the session is borrowed
+	root   string                         // the project, if known
+	shows  func(n int, at time.Time) bool // nil unless the session is borrowed
+	pulled bool
 	// Hurried says that an agent is waiting, so that Lock soon gives up on a holder that is stuck.
 	Hurried bool
 }
@@ -38,7 +39,10 @@ type Session struct {
 // At names a session, which need not exist. Its id must pass CheckID.
 func At(st *store.Store, id string) *Session {
 	if loan, ok := st.Borrowed[id]; ok {
-		return &Session{ID: id, Dir: loan.Dir, root: loan.Root, shows: loan.Shows}
+		return &Session{ID: id, Dir: loan.Dir, root: loan.Root, shows: loan.Shows, pulled: loan.Pulled}
+	}
+	if s := pulledAt(st, id); s != nil {
+		return s
 	}
 	return &Session{ID: id, Dir: st.Path("sessions", id), root: st.Root}
 }
@@ -79,14 +83,14 @@ func (s *Session) Size() int64 {
 	return info.Size()
 }
 
-// State returns the session's summary. A session whose project was removed has ended, though no event said so.
+// State returns the session's summary. A session that was pulled, or whose project was removed, has ended, though no event said so.
 func (s *Session) State() (*State, error) {
 	saved, err := disk.ReadSmall(s.path(stateName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	state, err := s.recoverState(saved)
-	if err == nil && !state.Ended && s.root != "" && !disk.Exists(s.root) {
+	if err == nil && !state.Ended && (s.pulled || s.root != "" && !disk.Exists(s.root)) {
 		state.Ended, state.Open = true, nil
 	}
 	return state, err

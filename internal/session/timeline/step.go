@@ -213,6 +213,9 @@ func plausible(n int) bool { return n >= 0 && n < math.MaxInt32 }
 // A name that a person chose stays whole.
 func ShortID(id string) string {
 	const keep = 8
+	if original, ok := strings.CutPrefix(id, pulledPrefix); ok {
+		return pulledPrefix + ShortID(original)
+	}
 	if len(id) > 2*keep && strings.Trim(id, "0123456789abcdef-") == "" {
 		return id[:keep]
 	}

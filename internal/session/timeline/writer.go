@@ -25,6 +25,9 @@ type Writer struct {
 // Lock opens the session for writing, and starts it if it does not exist.
 // Hold it briefly: every call of the session's agents waits for it.
 func (s *Session) Lock(ctx context.Context) (*Writer, error) {
+	if err := s.RequireOwn(); err != nil {
+		return nil, err
+	}
 	file, err := s.lock(ctx)
 	if errors.Is(err, fs.ErrNotExist) {
 		// The store's own folder is not made again: it may just have followed its project.

@@ -16,9 +16,6 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// shellSession is where tm snap and tm run record in a project that has no session.
-const shellSession = "shell"
-
 // Project returns the settings and the root of the project that the command is
 // about. Faults in the settings go to stderr.
 func (e *Env) Project() (settings.Settings, string) {
@@ -71,14 +68,20 @@ func (e *Env) Open() (*history.History, error) {
 func (e *Env) History(st *store.Store) (*history.History, error) {
 	named := e.namedSession()
 	h, err := history.Open(st, cmp.Or(named, agents.Caller().Session))
-	if errors.Is(err, store.ErrNone) && named == "" && agents.Caller().Session != "" {
+	if named == "" && agents.Caller().Session != "" && (errors.Is(err, store.ErrNone) || err == nil && h.Session.Pulled()) {
 		// The host's session is new, as after /clear.
 		if h, err = history.Open(st, ""); err == nil {
 			e.Warnf("this session has no steps yet; using the previous one, %s", h.Session.ID)
 		}
 	}
+	if errors.Is(err, store.ErrNone) && named == "" && len(timeline.Pulled(st)) > 0 {
+		h, err = &history.History{Store: st, Session: timeline.At(st, history.ShellSession), Guessed: true, Vacant: err}, nil
+	}
 	if err != nil {
 		return nil, err
+	}
+	if h.Session.Pulled() {
+		e.Warnf("session %s is someone else's", timeline.ShortID(h.Session.ID))
 	}
 	if h.Tell = e.Warnf; e.Session == "" {
 		e.implied = h.Session.ID
@@ -94,7 +97,7 @@ func (e *Env) Start() (*store.Store, *timeline.Session, error) {
 		return nil, nil, fail.New("the project %s is not a folder", root).Hint("check the path after -C")
 	}
 	name := e.SessionName()
-	id := cmp.Or(name, shellSession)
+	id := cmp.Or(name, history.ShellSession)
 	if err := timeline.CheckID(id); err != nil {
 		return nil, nil, err
 	}
@@ -105,7 +108,10 @@ func (e *Env) Start() (*store.Store, *timeline.Session, error) {
 	st.Progress = e.newProgress()
 	e.WarnUnfinished(st)
 	session, err := history.FindSession(st, name)
-	if errors.Is(err, store.ErrNone) {
+	if err == nil && session.Pulled() && e.namedSession() != "" {
+		return nil, nil, session.RequireOwn()
+	}
+	if errors.Is(err, store.ErrNone) || err == nil && session.Pulled() {
 		return st, timeline.At(st, id), nil
 	}
 	return st, session, err

@@ -42,6 +42,9 @@ func Rollback(ctx context.Context, h *history.History, id string, clean bool) (*
 	if point.Step == nil {
 		return nil, fail.Usage("the files are already as they are now").Hint("name a checkpoint, or %s", Latest)
 	}
+	if err := point.Session.RequireOwn(); err != nil {
+		return nil, err
+	}
 	o := restore.Options{Store: h.Store, Session: h.Session, Apply: true}
 	if h.Guessed {
 		if err := requireClear(h, id); err != nil {

@@ -2,6 +2,7 @@ package revert
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -120,6 +121,11 @@ func (d *draft) states(ctx context.Context, step *timeline.Step) (*history.State
 	before, err := d.history.Files(ctx, point)
 	if err != nil {
 		return nil, nil, nil, err
+	}
+	if d.Session.Pulled() { // it may be forgotten, and the project's own steps must not depend on it
+		if err := errors.Join(copySnapshot(d.Store.DB, d.Store.DB, before.ID), copySnapshot(d.Store.DB, d.Store.DB, after.ID)); err != nil {
+			return err
+		}
 	}
 	// What was ignored then goes by the rules before git changed them.
 	past := before.Coverage()

@@ -204,37 +204,8 @@ func (f *Fork) earlierPicks(project *store.Store) (picks []*timeline.Step, err e
 
 // fetch copies one of the fork's snapshots into the project's store, so that nothing there depends on the fork.
 func (f *Fork) fetch(project *store.Store, id object.ID) (*snapshot.Snapshot, error) {
-	batch := project.DB.NewBatch()
-	defer batch.Abort()
-	var fetch func(id object.ID) error
-	fetch = func(id object.ID) error {
-		if id.IsZero() || id == object.EmptyTree || project.DB.Has(id) {
-			return nil
-		}
-		kind, data, err := f.store.DB.Read(id)
-		var entries []object.Entry
-		if err == nil && kind == object.Commit {
-			var c object.CommitData
-			c, err = object.DecodeCommit(data)
-			entries = []object.Entry{{ID: c.Tree}, {ID: c.Parent}}
-		} else if err == nil && kind == object.Tree {
-			entries, err = object.DecodeTree(data)
-		}
-		// What an object names is stored first, so a kill leaves no tree that lacks its files.
-		for i := 0; i < len(entries) && err == nil; i++ {
-			err = fetch(entries[i].ID)
-		}
-		if err == nil {
-			_, err = batch.Put(kind, data)
-		}
-		return err
-	}
-	_, err := batch.Put(object.Tree, nil)
-	if err = cmp.Or(err, fetch(id)); err != nil {
+	if err := copySnapshot(f.store.DB, project.DB, id); err != nil {
 		return nil, fail.New("cannot read the files of the fork %q: %w", f.Name(), err).Hint("check its history there with: %s", fail.TM("verify"))
-	}
-	if err := batch.Commit(); err != nil {
-		return nil, err
 	}
 	return snapshot.Load(project.DB, id)
 }

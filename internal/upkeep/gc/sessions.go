@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -88,25 +89,28 @@ func deleteOld(ctx context.Context, st *store.Store, age time.Duration) (deleted
 // deleteSession takes the timeline away in one rename, so that no step outlives
 // its snapshot. The caller holds the lock, and drops the refs before letting go.
 func deleteSession(ctx context.Context, st *store.Store, id string, still func(*timeline.State) bool) (bool, error) {
-	wait, cancel := context.WithTimeout(ctx, st.Settings.Timeout)
-	defer cancel()
-	w, err := timeline.At(st, id).Lock(wait)
-	if err != nil {
-		return false, fmt.Errorf("delete session %s: %w", id, err)
-	}
-	defer w.Close()
-	if !still(w.State) {
-		return false, nil
+	session := timeline.At(st, id)
+	if !session.Pulled() { // which has no writer
+		wait, cancel := context.WithTimeout(ctx, st.Settings.Timeout)
+		defer cancel()
+		w, err := session.Lock(wait)
+		if err != nil {
+			return false, fmt.Errorf("delete session %s: %w", id, err)
+		}
+		defer w.Close()
+		if !still(w.State) {
+			return false, nil
+		}
 	}
 	// An empty file can be made on a full disk.
 	if err := errors.Join(os.WriteFile(st.Path(store.OwedName), nil, disk.FilePerm), os.MkdirAll(st.Path("tmp"), disk.FolderPerm)); err != nil {
 		return false, err
 	}
 	trash := st.Path("tmp", trashPrefix+id)
-	if err := os.Rename(w.Dir, trash); err != nil {
+	if err := os.Rename(session.Dir, trash); err != nil {
 		return false, err
 	}
-	return true, errors.Join(disk.Sync(st.Path("sessions")), os.RemoveAll(trash))
+	return true, errors.Join(disk.Sync(filepath.Dir(session.Dir)), os.RemoveAll(trash))
 }
 
 // sessionOf returns the session that a ref of ours belongs to.

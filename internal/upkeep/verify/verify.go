@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -63,6 +64,14 @@ func check(st *store.Store) (*Report, error) {
 		}
 	}
 	r.Objects, r.objects = len(objects.seen), objects
+	// A handle of their own keeps the pulled objects from standing in for lost ones in a repair.
+	for _, s := range timeline.Pulled(store.At(st.Settings, st.Root)) {
+		own := newChecker(timeline.PulledObjects(s.Dir))
+		if err := errors.Join(r.addSession(s, own), own.db.Close()); err != nil {
+			return nil, fmt.Errorf("check session %s: %w", s.ID, err)
+		}
+		r.Sessions, r.Objects = r.Sessions+1, r.Objects+len(own.seen)
+	}
 	return r, nil
 }
 
@@ -93,7 +102,7 @@ func (r *Report) addSession(s *timeline.Session, objects *checker) error {
 			fault := Fault{Session: s.ID, N: step.N, State: state.field}
 			if found := objects.once(state.id, objects.snapshot); found != nil {
 				fault.Path, fault.Reason = timeline.NewPath(found.path), found.reason()
-			} else if ref := s.Ref(state.id); refs[ref] != state.id {
+			} else if ref := s.Ref(state.id); refs[ref] != state.id && !s.Pulled() {
 				fault.Reason, r.unkept[ref] = Unkept, state.id
 			} else {
 				continue
