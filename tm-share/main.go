@@ -8,5 +8,6 @@ func main() {
 		cli.Globals
 		Commits commitsCommand `cmd:""`
 		Push    pushCommand    `cmd:""`
+		Pull    pullCommand    `cmd:""`
 	}{})
 }

@@ -101,6 +101,17 @@ func Forks(session *timeline.Session) (links []Link, err error) {
 	return links, err
 }
 
+// CopyForks gives a session's new folder the list of forks in its old one.
+func CopyForks(oldDir, newDir string) error {
+	data, err := os.ReadFile(filepath.Join(oldDir, forksName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return disk.PublishDurably(filepath.Join(newDir, forksName), data)
+}
+
 // Open opens the session, also if its project has moved and its history has followed.
 // The caller closes the store. The error wraps store.ErrNone if the history is gone.
 // A store outlives its folder, so the store's Root need not exist.

@@ -1,12 +1,14 @@
 package timeline
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 )
@@ -76,4 +78,21 @@ func (s *Session) RequireOwn() error {
 	return fail.Refused("session %s is someone else's, and can only be read; nothing was changed", name).
 		Hint("take a step's changes with: %s", fail.TM("pick", name+":N")).
 		Hint("or get its files in another folder with: %s", fail.TM("fork", name+":N"))
+}
+
+// WriteWhole durably writes the timeline of a session that is not yet in use.
+func (s *Session) WriteWhole(steps []Step, turns []Turn) error {
+	return errors.Join(writeLines(s.path(turnsName), turns), writeLines(s.path(stepsName), steps))
+}
+
+func writeLines[T any](name string, records []T) error {
+	var lines []byte
+	for _, record := range records {
+		line, err := words.JSON(record)
+		if err != nil {
+			return err
+		}
+		lines = append(append(lines, line...), '\n')
+	}
+	return disk.PublishDurably(name, lines)
 }

@@ -124,7 +124,7 @@ func (d *draft) states(ctx context.Context, step *timeline.Step) (*history.State
 	}
 	if d.Session.Pulled() { // it may be forgotten, and the project's own steps must not depend on it
 		if err := errors.Join(copySnapshot(d.Store.DB, d.Store.DB, before.ID), copySnapshot(d.Store.DB, d.Store.DB, after.ID)); err != nil {
-			return err
+			return nil, nil, nil, err
 		}
 	}
 	// What was ignored then goes by the rules before git changed them.
