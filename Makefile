@@ -12,8 +12,9 @@ export PREFIX BIN BUILT DIST
 
 # The host tests empty this, to share the compiled packages of the other tests.
 TRIMPATH ?= -trimpath
+LINK = -s -w -X timemachine/internal/base/version.stamp=$(VERSION)
 # With -buildvcs, go fails in a clone that git will not read, such as another user's.
-GO_BUILD = CGO_ENABLED=0 go build $(TRIMPATH) -buildvcs=false -ldflags '-s -w -X timemachine/internal/base/version.stamp=$(VERSION)'
+GO_BUILD = CGO_ENABLED=0 go build $(TRIMPATH) -buildvcs=false -ldflags '$(LINK)'
 # Without cgo, tests share their compiled packages with the programs. The linter runs vet.
 GO_TEST = env CGO_ENABLED=0 go test -vet=off -timeout 30m
 # The slowest start first, so that no core is idle at the end.
@@ -28,14 +29,14 @@ build:
 install: build
 	"$$BIN/tm" install --prefix "$$PREFIX"
 
-# For fewer archives: make dist PLATFORMS=linux-amd64
+# Archives, checksums, debs and a Homebrew formula. For fewer: make dist PLATFORMS=linux-amd64 SKIP=nfpm,homebrew
 dist:
 	@set -e; \
 	for platform in $(PLATFORMS); do \
 		echo "building $$platform"; \
 		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(GO_BUILD) -o "$$BUILT/$$platform/" ./...; \
-	done; \
-	GOOS= GOARCH= go run internal/setup/dist/pack.go -version '$(VERSION)' -time '$(SOURCE_DATE_EPOCH)' -from "$$BUILT" -to "$$DIST" $(PLATFORMS)
+	done
+	VERSION='$(VERSION)' SOURCE_DATE_EPOCH='$(SOURCE_DATE_EPOCH)' TRIMPATH='$(TRIMPATH)' LINK='$(LINK)' .ci/dist $(PLATFORMS)
 
 demo: build
 	"$$BIN/tm" demo
@@ -57,6 +58,7 @@ browser-test:
 # Drives the pinned Claude Code against a mock model. Needs Linux, npm and tmux, and for its sandbox bubblewrap and socat.
 # For another release: make host-test CLAUDE_VERSION=latest ARGS='-run Routes'
 host-test: hosttest/node_modules/.package-lock.json
+	.ci/install-pinned goreleaser
 	$(if $(CLAUDE_VERSION),npm install --prefix .cache/claude --ignore-scripts --no-audit --no-fund --loglevel=error '@anthropic-ai/claude-code@$(CLAUDE_VERSION)')
 	$(if $(CLAUDE_VERSION),HOSTTEST_CLAUDE="$$PWD/.cache/claude") $(GO_TEST) -tags host -count=1 ./hosttest/ $(ARGS)
 
@@ -85,6 +87,6 @@ bench-blame: build
 # The linter's cache names files by path, so one shared with a deleted checkout reports false faults.
 lint:
 	.ci/lint-scripts
-	.ci/install-linter
+	.ci/install-pinned golangci-lint
 	GOLANGCI_LINT_CACHE="$$PWD/.cache/lint" .cache/bin/golangci-lint run ./...
 	GOOS=darwin go vet -tags host,bench ./...

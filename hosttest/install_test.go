@@ -71,7 +71,15 @@ func TestMakeInstallAndUpgrade(t *testing.T) {
 	h.Model.On("make a file", Bash("echo 1 > one"))
 	h.Work("make a file")
 	h.WantSteps("baseline", "Bash ok A:one")
-	wantText(t, h.Prompt("/tm", "--continue").Stdout, "echo 1 > one")
+	wantUndo(t, h, "one")
+}
+
+// wantUndo types /tm undo, which must take away the file that the last turn made.
+func wantUndo(t *testing.T, h *Host, file string) {
+	t.Helper()
+	h.Must("test", "-e", file)
+	wantText(t, h.Prompt("/tm undo --yes", "--continue").Stdout, "Done: revert turn", "D "+file)
+	h.Must("test", "!", "-e", file)
 }
 
 func TestArchiveInstallAndUninstall(t *testing.T) {
@@ -80,8 +88,9 @@ func TestArchiveInstallAndUninstall(t *testing.T) {
 	downloads, platform := filepath.Join(h.Home, "down loads"), "linux-"+runtime.GOARCH
 	built := filepath.Join(downloads, "built")
 	version := prebuilt(h, filepath.Join(built, platform))
-	h.Must("make", "-C", repoDir, "dist", "PLATFORMS="+platform, "VERSION="+version, "BUILT="+built, "DIST="+downloads)
-	h.Must("sh", "-ec", `cd "$0"; rm -r built; sha256sum -c SHA256SUMS; tar -xzf time-machine-*-"$1".tar.gz; cd time-machine-*-"$1"; ./tm install`, downloads, platform)
+	// Compressing would take most of the test's time.
+	h.Must("make", "-C", repoDir, "dist", "PLATFORMS="+platform, "VERSION="+version, "BUILT="+built, "DIST="+downloads, "SKIP=nfpm,homebrew", "FORMAT=tar")
+	h.Must("sh", "-ec", `cd "$0"; rm -r built; sha256sum -c SHA256SUMS; tar -xf time-machine-*-"$1".tar; cd time-machine-*-"$1"; ./tm install`, downloads, platform)
 	h.check(os.RemoveAll(downloads))
 
 	// A plugin option reaches the hooks and /tm alike.
@@ -89,7 +98,7 @@ func TestArchiveInstallAndUninstall(t *testing.T) {
 	h.Must("claude", "plugin", "install", "time-machine@time-machine", "--config", "storeDir="+store)
 	h.Model.On("make a file", Bash("echo 1 > one"), Bash("~/.local/bin/tm uninstall"))
 	h.Work("make a file")
-	wantText(t, h.Prompt("/tm", "--continue").Stdout, "echo 1 > one")
+	wantUndo(t, h, "one")
 	if !h.Model.Heard("only a person") {
 		t.Error("the agent was not refused")
 	}

@@ -34,9 +34,9 @@ var recipeChecks = map[string]recipeCheck{
 		tools: "fzf tmux", screens: []string{`5/5`, "money", `\+ 50\) / 100`, "Enter"},
 		want: `(?m)^# dollars CENTS$`,
 	},
-	"The files that changed most often":             {tools: "jq", want: `\A *2 money\.sh\n( *1 \S+\n){3}\z`},
+	"The files that changed most often":             {tools: "jq", want: `\A *2 money\.sh\n( *1 \S+\n){4}\z`},
 	"Test runs over time":                           {tools: "jq", want: `\A3\tpass\t\n7\tfail\ttest_tax\n9\tpass\t\n\z`},
-	"The slowest commands":                          {tools: "jq", want: `\A(\d+ ms\tstep [379]\tsh run_tests\.sh\n){3}\z`},
+	"The slowest commands":                          {tools: "jq", want: `\A(\d+ ms\tstep ([379]\tsh|10\trm) run_tests\.sh\n){4}\z`},
 	"Preview the revert of a proven cause":          {tools: "jq", want: `(?s)M money\.sh.*revert .*4 .*--yes`},
 	"Stop a script unless the project is protected": {tools: "jq", want: `\Asafe to go on\n\z`},
 	"A turn's changes, side by side":                {tools: "delta", want: `(?m)^│ +3 │ +percent "\$1" 8 +│ +3 │ +percent`},
@@ -59,10 +59,10 @@ func TestRecipes(t *testing.T) {
 		t.Fatalf("tm demo: %v\n%s", err, out)
 	}
 	// With the fault back in the files, a recipe has something to revert.
-	undo := exec.Command(kept.Launcher, "restore", "--undo", "--yes")
+	undo := exec.Command(kept.Launcher, "restore", "7", "--yes")
 	undo.Dir, undo.Env = kept.Project, s.Env()
 	if out, err := undo.CombinedOutput(); err != nil {
-		t.Fatalf("tm restore --undo: %v\n%s", err, out)
+		t.Fatalf("tm restore 7: %v\n%s", err, out)
 	}
 	env := append(s.Env(), "PATH="+filepath.Dir(kept.Launcher)+":"+os.Getenv("PATH"), "LANG=C.UTF-8", "LC_ALL=C.UTF-8", "SHELL=/bin/sh")
 

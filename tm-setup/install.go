@@ -27,8 +27,9 @@ type installCommand struct {
 func (*installCommand) Help() string {
 	return `From an unpacked archive, it copies the programs to ~/.local/bin; elsewhere they
 stay where they are. For programs in PREFIX/bin, the plugin, the man pages and
-the completions go to PREFIX/share. Run it again to upgrade. Without --agent, it
-sets up Claude Code and offers the other agents that it finds.
+the completions go to PREFIX/share, or for a package to ~/.local/share. Run it
+again to upgrade. Without --agent, it sets up Claude Code and offers the other
+agents that it finds.
 
 Examples:
 	tm install                      register the plugin, or repair it
@@ -129,6 +130,7 @@ func destination(prefix *string) (from string, where install.Installation, err e
 		where, err = install.Under(install.DefaultPrefix)
 	default:
 		where = install.Beside(from)
+		from = where.Bin // which may be another name for the folder
 	}
 	return from, where, err
 }

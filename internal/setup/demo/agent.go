@@ -53,16 +53,17 @@ func (b bash) do(ctx context.Context, s *Stage) (string, object, error) {
 	return "PostToolUse", object{"tool_response": object{"stdout": string(out)}}, err
 }
 
-// record plays the story, and tells tm-record what Claude Code's hooks would.
+// record plays the turns, and tells tm-record what Claude Code's hooks would.
 // It leaves out SessionStart, which would start a clean-up that outlives the demo.
-func (s *Stage) record(ctx context.Context) error {
-	for i, t := range story {
-		prompt := object{"prompt_id": fmt.Sprint("prompt-", i)}
+func (s *Stage) record(ctx context.Context, turns ...turn) error {
+	for _, t := range turns {
+		s.turns++
+		prompt := object{"prompt_id": fmt.Sprint("prompt-", s.turns)}
 		if err := s.send(ctx, "UserPromptSubmit", prompt, object{"prompt": t.prompt}); err != nil {
 			return err
 		}
 		for j, c := range t.calls {
-			if err := s.recordCall(ctx, c, fmt.Sprintf("call-%d-%d", i, j), prompt); err != nil {
+			if err := s.recordCall(ctx, c, fmt.Sprintf("call-%d-%d", s.turns, j), prompt); err != nil {
 				return err
 			}
 		}

@@ -1,5 +1,5 @@
 // Package demo records a scripted agent that breaks a test in a scratch project,
-// and has the real programs find the cause and take it out.
+// and has the real programs find the cause, take it out, undo a turn and fork.
 package demo
 
 import (
@@ -32,7 +32,7 @@ type Screen struct {
 // Play records the story and shows the scenes. It returns the step that the
 // proof named, and fails unless the tests pass without that step.
 func (s *Stage) Play(ctx context.Context, screen Screen) (step int, err error) {
-	if err := s.record(ctx); err != nil {
+	if err := s.record(ctx, story...); err != nil {
 		return 0, err
 	}
 	colour := "never"
@@ -53,7 +53,7 @@ func (s *Stage) Play(ctx context.Context, screen Screen) (step int, err error) {
 		return screen.Show(Scene{narration, shell.Join(words), out})
 	}
 
-	if err := show("A scripted agent has edited a small shop, and now a test fails.", "tm", "log"); err != nil {
+	if err := show("A scripted agent has answered two prompts in a small shop, and now a test fails.", "tm", "log"); err != nil {
 		return 0, err
 	}
 	if err := show("Which edit was it? The suspects are a quick guess from the changes.", "tm", "why"); err != nil {
@@ -68,7 +68,19 @@ func (s *Stage) Play(ctx context.Context, screen Screen) (step int, err error) {
 	if err := show("Take out that one step, and keep every edit made since.", "tm", "revert", strconv.Itoa(step), "--yes"); err != nil {
 		return 0, err
 	}
-	return step, show("The tests pass again.", append([]string{"tm", "run", "--"}, strings.Fields(testLine)...)...)
+	if err := show("The tests pass again.", append([]string{"tm", "run", "--"}, strings.Fields(testLine)...)...); err != nil {
+		return 0, err
+	}
+	if err := s.record(ctx, mishap); err != nil {
+		return 0, err
+	}
+	if err := show("After one more prompt, the agent deletes the tests with rm.", "tm", "log", "--turns"); err != nil {
+		return 0, err
+	}
+	if err := show("Undo takes out that whole turn.", "tm", "undo", "--yes"); err != nil {
+		return 0, err
+	}
+	return step, show("Try another way from turn 1, in a second folder. A real agent's conversation comes too.", "tm", "fork", "t1", "../retry")
 }
 
 // provenStep asks for the proof again, as JSON. Most of its runs are remembered.

@@ -27,6 +27,7 @@ type Stage struct {
 	Dir     string
 	Project string
 	bin     string
+	turns   int // how many have been recorded
 }
 
 // NewStage lays the project out, to be recorded by the programs in bin.

@@ -76,3 +76,6 @@ var story = []turn{
 		bash(testLine),
 	}},
 }
+
+// mishap comes after the repair. A command does the harm, so no edit tool has a copy.
+var mishap = turn{"Delete the files that we do not need", []call{bash("rm run_tests.sh")}}

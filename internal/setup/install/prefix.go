@@ -25,7 +25,7 @@ const elsewhere = `choose another folder with "tm install --prefix DIR" or "make
 // Installation is the programs and the files that go with them.
 type Installation struct {
 	Dir string // holds the plugin and the receipt
-	Bin string // the folder of the programs, with links resolved
+	Bin string // the folder of the programs, with links resolved, except the one to Homebrew's current version
 
 	binName string // what Bin is called in the prefix
 }
@@ -35,9 +35,8 @@ func (in Installation) Prefix() string { return filepath.Dir(filepath.Dir(in.Dir
 
 func (in Installation) usualBin() bool { return in.binName == "bin" }
 
-// Beside returns the installation of the programs in bin, a resolved
-// path: PREFIX/share/time-machine for PREFIX/bin.
-func Beside(bin string) Installation {
+// around returns the installation in the prefix of bin, a resolved path.
+func around(bin string) Installation {
 	in := Installation{Dir: filepath.Join(filepath.Dir(bin), shareFolder), Bin: bin, binName: filepath.Base(bin)}
 	// ~/.local/bin is often a link into a repository of dotfiles. That is no place
 	// for share, and neither man nor a shell would look there.
@@ -54,7 +53,7 @@ func Under(prefix string) (Installation, error) {
 	if err != nil {
 		return Installation{}, err
 	}
-	return Beside(store.Resolve(filepath.Join(prefix, "bin"))), nil
+	return around(store.Resolve(filepath.Join(prefix, "bin"))), nil
 }
 
 // expand fills in the home folder, which neither make nor "--prefix=~/x" does.

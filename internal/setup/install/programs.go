@@ -1,6 +1,7 @@
 package install
 
 import (
+	_ "embed"
 	"errors"
 	"os"
 	"os/exec"
@@ -11,22 +12,18 @@ import (
 	"timemachine/internal/ui/verbs"
 )
 
-// A release archive holds this note beside the programs.
-const (
-	NoteName = "INSTALL.txt"
-	Note     = `To install Time Machine, run this here:
+// NoteName is the file in which a release archive holds Note, beside the programs.
+const NoteName = "INSTALL.txt"
 
-    ./tm install
-
-It copies the programs to ~/.local/bin (with --prefix DIR, to DIR/bin) and
-registers the plugin with Claude Code. This folder can then be deleted.
-`
-)
+// Note says how to install from an archive.
+//
+//go:embed INSTALL.txt
+var Note string
 
 // Unpacked reports whether dir is an unpacked release archive, which is no
 // place for the programs to stay unless they have been installed there.
 func Unpacked(dir string) bool {
-	return string(readSmall(filepath.Join(dir, NoteName))) == Note && !Beside(dir).Installed()
+	return string(readSmall(filepath.Join(dir, NoteName))) == Note && !around(dir).Installed()
 }
 
 // Programs returns the name of every program. The two that uninstall come last,

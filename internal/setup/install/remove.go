@@ -61,7 +61,7 @@ func (in Installation) StopWatchers(ctx context.Context, stores []*store.Store) 
 		}
 		// Only Linux has watchers. The link still names the folder once the program is deleted.
 		program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", state.PID))
-		if filepath.Dir(program) != in.Bin {
+		if filepath.Dir(program) != store.Resolve(in.Bin) {
 			continue
 		}
 		if _, failure := watch.Stop(ctx, st); failure != nil {
