@@ -78,4 +78,4 @@ var story = []turn{
 }
 
 // mishap comes after the repair. A command does the harm, so no edit tool has a copy.
-var mishap = turn{"Delete the files that we do not need", []call{bash("rm run_tests.sh")}}
+var mishap = turn{"Delete what we do not need", []call{bash("rm run_tests.sh")}}
