@@ -64,7 +64,7 @@ func (c *pushCommand) Run(env *cli.Env) error {
 	switch {
 	case err != nil:
 		return err
-	case strings.HasPrefix(h.Session.ID, "pulled-"):
+	case h.Session.Pulled():
 		return fail.Refused("session %s is someone else's", h.Session.ID).Hint("choose one of your own: %s", fail.TM("sessions"))
 	case len(steps) == 0:
 		return fail.New("session %s has no steps", h.Session.ID).Hint("choose another: %s", fail.TM("sessions"))
