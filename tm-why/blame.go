@@ -15,6 +15,7 @@ import (
 	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/words"
 	"timemachine/internal/cause/blame"
+	"timemachine/internal/engine/store"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
@@ -32,7 +33,8 @@ type blameCommand struct {
 
 func (*blameCommand) Help() string {
 	return `It reaches every session, follows renames, and sees through restores, git stash and
-git checkout to the step that first wrote a line.
+git checkout to the step that first wrote a line. A line that came in a commit of
+tm commits is followed into that commit's session, once you have pulled it.
 
 In a pipe, every line has five tab-separated fields: ID:N, tool, turn, line number and text.
 
@@ -42,37 +44,36 @@ Examples:
 }
 
 func (c *blameCommand) Run(env *cli.Env) error {
-	h, err := env.Open()
+	ctx := context.Background()
+	h, err := c.open(ctx, env)
 	if err != nil {
 		return err
 	}
-	name, span, err := blame.Split(c.Path, func(name string) bool {
-		paths, err := env.Paths(h.Store, []string{name})
-		if err == nil {
-			_, err = os.Lstat(filepath.Join(h.Store.Root, paths[0]))
-		}
-		return err == nil
-	})
+	path, span, err := c.place(env, h.Store)
 	if err != nil {
 		return err
 	}
-	paths, err := env.Paths(h.Store, []string{name})
-	if err != nil {
-		return err
-	}
-	now, err := h.Resolve(context.Background(), history.Now)
+	now, err := h.Resolve(ctx, history.Now)
 	if err != nil {
 		return err
 	}
 	h.ReachBack()
-	lines, err := blame.Lines(h, now.Snapshot, paths[0], span, c.IgnoreSpace)
-	switch {
-	case err != nil:
+	lines, err := blame.Lines(h, now.Snapshot, path, span, c.IgnoreSpace)
+	if err != nil {
 		return err
+	}
+	lacking, err := blame.Follow(ctx, h, now.Snapshot, path, lines, c.IgnoreSpace)
+	if err != nil {
+		env.Warnf("lines that came by git may have another author than the one shown: %v", err)
+	}
+	for _, advice := range pullAdvice(ctx, env, h.Store, lacking) {
+		env.Warnf("%s", advice)
+	}
+	switch {
 	case len(lines) == 0:
-		env.Warnf("%q is empty", paths[0])
+		env.Warnf("%q is empty", path)
 	case env.JSON:
-		return printBlameRecords(env, h, lines, paths[0])
+		return printBlameRecords(env, h, lines, path)
 	case env.Tree:
 		env.Page()
 		printBlameTable(env, lines, h)
@@ -91,6 +92,25 @@ func (c *blameCommand) Run(env *cli.Env) error {
 	return nil
 }
 
+// place reads the argument.
+func (c *blameCommand) place(env *cli.Env, st *store.Store) (string, blame.Span, error) {
+	name, span, err := blame.Split(c.Path, func(name string) bool {
+		paths, err := env.Paths(st, []string{name})
+		if err == nil {
+			_, err = os.Lstat(filepath.Join(st.Root, paths[0]))
+		}
+		return err == nil
+	})
+	if err != nil {
+		return "", span, err
+	}
+	paths, err := env.Paths(st, []string{name})
+	if err != nil {
+		return "", span, err
+	}
+	return paths[0], span, nil
+}
+
 // blameRecord is one line of tm blame --json.
 type blameRecord struct {
 	Line        int           `json:"line"`
@@ -106,6 +126,7 @@ type blameRecord struct {
 	Agent       string        `json:"agent,omitempty"`
 	Approximate bool          `json:"approximate,omitempty"`
 	From        string        `json:"from,omitempty"`
+	Commit      string        `json:"commit,omitempty"`
 }
 
 // blamedSteps returns the agent's calls that wrote the lines, oldest first.
@@ -122,7 +143,7 @@ func blamedSteps(lines []blame.Line) (steps []*timeline.Step) {
 func printBlameRecords(env *cli.Env, h *history.History, lines []blame.Line, path string) error {
 	caption := logview.StepCaptions(h.Store, blamedSteps(lines))
 	for _, line := range lines {
-		r := blameRecord{Line: line.Number, Text: lineText(line), Kind: line.Kind}
+		r := blameRecord{Line: line.Number, Text: lineText(line), Kind: line.Kind, Commit: line.Commit}
 		if !utf8.ValidString(r.Text) {
 			r.Exact = []byte(r.Text)
 		}

@@ -3,12 +3,14 @@
 // It walks back from the present through the steps of all sessions, handing each line
 // to the earlier version that also has it. A restore hands its lines to the state that
 // they came from, which is also how the walk keeps to the present branch. Lines that
-// git put aside and brought back go to the version that lost them.
+// git put aside and brought back go to the version that lost them. Lines that came from
+// elsewhere go by their commit's trailers to the session that wrote them.
 package blame
 
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -36,6 +38,10 @@ type Origin struct {
 	Step *timeline.Step
 	// Path is what the file was called then.
 	Path string
+	// Commit is the one whose trailers led to the step, if any did.
+	Commit string
+
+	followed bool // by Follow, to its end
 }
 
 // Line is one line of the file.
@@ -58,20 +64,23 @@ func Lines(h *history.History, now *snapshot.Snapshot, path string, span Span, i
 	if span.First > len(texts) {
 		return nil, fail.New("%q has no line %d; it has %d", path, span.First, len(texts)).Hint("leave out the number to see every line")
 	}
-	sessions, err := timeline.InReach(h.Store)
+	w, err := newWalk(h, make([]Line, last-first+1), ignoreSpace)
 	if err != nil {
 		return nil, err
 	}
+	defer w.close()
 	if ignoreSpace {
 		file.data = withoutSpace(file.data)
 	}
-	w := walk{h: h, sessions: sessions, versions: versions{db: h.Store.DB, spaceless: ignoreSpace}, lines: make([]Line, last-first+1), lists: map[string]*changes{}}
 	start := &trail{version: file, claims: make([]claim, len(w.lines))}
 	for i := range w.lines {
 		w.lines[i] = Line{Number: first + i, Text: texts[first+i-1]}
 		start.claims[i] = claim{at: int32(first + i - 1), line: int32(i)}
 	}
-	if err := w.run(start); err != nil {
+	if err = w.begin(start); err == nil || errors.Is(err, object.ErrMissing) {
+		err = w.run(start)
+	}
+	if err != nil {
 		return nil, fail.New("cannot follow %q back: %w", path, err).Hint("the store is damaged; list the steps that changed the file with: %s", fail.TM("log", "--", "PATH").In(h.Session.ID))
 	}
 	return w.lines, nil

@@ -6,10 +6,11 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// changes is the steps of all sessions that bear on one path, latest first. They are read as they are asked for.
+// changes is the steps of some sessions that bear on one path, latest first. They are read as they are asked for.
 type changes struct {
-	steps []*timeline.Step
-	next  func() (*timeline.Step, bool)
+	sessions []*timeline.Session
+	steps    []*timeline.Step
+	next     func() (*timeline.Step, bool)
 }
 
 // place is the moment after the step at index.
@@ -18,17 +19,24 @@ type place struct {
 	index int
 }
 
-// changesTo returns the list for a path, which all trails share.
-func (w *walk) changesTo(path string) *changes {
-	if w.lists[path] == nil {
+// listKey names a list: foreign is a pulled session, or "" for all of the folder's own.
+type listKey struct{ foreign, path string }
+
+// changesTo returns the list for a path in the history that a session is part of. All trails share it.
+func (w *walk) changesTo(session, path string) *changes {
+	key, sessions := listKey{path: path}, w.sessions
+	if s := w.foreign[session]; s != nil {
+		key.foreign, sessions = session, []*timeline.Session{s}
+	}
+	if w.lists[key] == nil {
 		next, stop := iter.Pull(func(yield func(*timeline.Step) bool) {
-			if err := timeline.Touching(w.sessions, path, yield); err != nil {
+			if err := timeline.Touching(sessions, path, yield); err != nil {
 				w.unread = err
 			}
 		})
-		w.lists[path], w.stops = &changes{next: next}, append(w.stops, stop)
+		w.lists[key], w.stops = &changes{sessions: sessions, next: next}, append(w.stops, stop)
 	}
-	return w.lists[path]
+	return w.lists[key]
 }
 
 // at is nil before the first step of all.

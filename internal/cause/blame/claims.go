@@ -2,6 +2,7 @@ package blame
 
 import (
 	"bytes"
+	"cmp"
 
 	"timemachine/internal/base/linediff"
 )
@@ -10,6 +11,8 @@ var newline = []byte{'\n'}
 
 // claim says that the answer's line at index line is, in some version, the line at index at.
 type claim struct{ at, line int32 }
+
+func byPlace(a, b claim) int { return cmp.Compare(a.at, b.at) }
 
 // divide sorts claims on after into those that before also has, renumbered for
 // it, and the rest. Claims are in order of at; kept reuses their memory.

@@ -89,6 +89,9 @@ func (w *walk) source(restore *timeline.Step, ref string) (s source, ok bool, er
 	if named := numberErr == nil && timeline.CheckID(id) == nil; !named {
 		return s, false, nil
 	}
+	if w.foreign[restore.Session] != nil && w.foreign[id] == nil { // its author's session, not the one of that name here
+		id = timeline.PulledName(id)
+	}
 	steps, err := w.h.Steps(timeline.At(w.h.Store, id))
 	i, ok := slices.BinarySearchFunc(steps, n, func(step timeline.Step, n int) int { return step.N - n })
 	if !ok || !follows(restore, &steps[i]) {

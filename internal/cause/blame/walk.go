@@ -1,7 +1,6 @@
 package blame
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -32,27 +31,38 @@ type trail struct {
 }
 
 type walk struct {
-	h        *history.History
+	h *history.History
+	// sessions were recorded in this folder. Each foreign one was pulled, and is a history by itself.
 	sessions []*timeline.Session
+	foreign  map[string]*timeline.Session
 	versions versions
 	lines    []Line
 	trails   []*trail
 
-	lists  map[string]*changes
+	lists  map[listKey]*changes
 	stops  []func()
 	unread error
 }
 
+func newWalk(h *history.History, lines []Line, ignoreSpace bool) (*walk, error) {
+	w := &walk{h: h, lines: lines, versions: versions{db: h.Store.DB, spaceless: ignoreSpace}}
+	w.foreign, w.lists = map[string]*timeline.Session{}, map[listKey]*changes{}
+	for _, s := range timeline.Pulled(h.Store) {
+		w.foreign[s.ID] = s
+	}
+	var err error
+	w.sessions, err = timeline.InReach(h.Store)
+	return w, err
+}
+
+func (w *walk) close() {
+	for _, stop := range w.stops {
+		stop()
+	}
+}
+
 // run always moves the latest trail, so that trails parted by a revert meet and go on as one.
 func (w *walk) run(start *trail) error {
-	defer func() {
-		for _, stop := range w.stops {
-			stop()
-		}
-	}()
-	if err := w.begin(start); err != nil && !errors.Is(err, object.ErrMissing) {
-		return err
-	}
 	for w.add(start); len(w.trails) > 0; {
 		t := slices.MaxFunc(w.trails, func(a, b *trail) int { return a.step().Time.Compare(b.step().Time) })
 		w.trails = slices.DeleteFunc(w.trails, func(other *trail) bool { return other == t })
@@ -69,19 +79,19 @@ func (w *walk) run(start *trail) error {
 
 // begin takes a trail from the disk to the last state that was recorded, where the file may have had another name.
 func (w *walk) begin(t *trail) error {
-	t.changes = w.changesTo(t.path)
+	t.changes = w.changesTo("", t.path)
 	last, err := timeline.StateAt(w.sessions, time.Now())
 	if last == nil {
 		return err
 	}
 	err = w.arrive(t, last)
-	t.changes = w.changesTo(t.path)
+	t.changes = w.changesTo("", t.path)
 	return err
 }
 
 // move takes a trail back past its step, and on to just after or before mark, under the name that the file now has.
 func (w *walk) move(t *trail, mark *timeline.Step, before bool) {
-	if list := w.changesTo(t.path); list != t.changes {
+	if list := w.changesTo(mark.Session, t.path); list != t.changes {
 		t.place, t.renames = place{changes: list}, t.renames+1
 	} else {
 		t.index++
@@ -100,7 +110,7 @@ func (w *walk) add(t *trail) {
 	for _, other := range w.trails {
 		if other.place == t.place && other.blob == t.blob && other.blind == t.blind {
 			other.claims, other.renames = append(other.claims, t.claims...), max(other.renames, t.renames)
-			slices.SortFunc(other.claims, func(a, b claim) int { return cmp.Compare(a.at, b.at) })
+			slices.SortFunc(other.claims, byPlace)
 			return
 		}
 	}
@@ -222,7 +232,7 @@ func (w *walk) found(t *trail, step *timeline.Step) (*version, error) {
 		if err != nil || !old.blob.IsZero() {
 			return old, err
 		}
-		if earlier, err = timeline.StateAt(w.sessions, step.Time.Add(-time.Nanosecond)); err != nil {
+		if earlier, err = timeline.StateAt(t.sessions, step.Time.Add(-time.Nanosecond)); err != nil {
 			return nil, err
 		}
 		if earlier != nil && earlier.Session != step.Session {
