@@ -43,6 +43,9 @@ func (c *commitsCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if err := errors.Join(h.Vacant, h.Session.RequireOwn()); err != nil {
+		return err
+	}
 	request := commits.Request{History: h, Groups: c.Groups, Messages: c.Message, Mbox: c.Mbox}
 	if request.Exclude, err = env.Paths(h.Store, c.Exclude); err != nil {
 		return err

@@ -84,6 +84,12 @@ func IsRange(name string) bool { return strings.Contains(name, "..") && !strings
 
 // FindRange reads A..B. B is in A's session unless it names its own.
 func (h *History) FindRange(name string) (r Range, err error) {
+	// With no session of its own, the project has only that of the first end for the second to be in.
+	if id, _, named := strings.Cut(name, ":"); named && h.Vacant != nil {
+		if other, err := Open(h.Store, id); err == nil {
+			other.Tell, h = h.Tell, other
+		}
+	}
 	a, b, _ := strings.Cut(name, "..")
 	bad := func(why string) error {
 		return fail.Usage("%q is not a range: %s", name, why).Hint("name the first and the last step or turn, as in 3..7 or t2..t4")
