@@ -21,7 +21,9 @@ var forkers = []struct {
 	{agent: Codex, headless: func(printed []string) []string { return slices.Concat(Codex.Headless, printed) }},
 	{agent: Gemini, headless: func(printed []string) []string { return slices.Concat(printed, Gemini.Headless) }, guarded: true},
 	{agent: OpenCode, headless: func(printed []string) []string { return slices.Concat(OpenCode.Headless, printed) }, guarded: true},
-	{agent: Copilot, headless: func(printed []string) []string { return slices.Concat(printed, []string{"--allow-all-paths"}, Copilot.Headless) }, guarded: true},
+	{agent: Copilot, headless: func(printed []string) []string {
+		return slices.Concat(printed, []string{"--allow-all-paths"}, Copilot.Headless)
+	}, guarded: true},
 }
 
 type forked struct {

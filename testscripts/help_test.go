@@ -188,11 +188,11 @@ func TestEveryExampleParses(t *testing.T) {
 func TestAClosedPipeEndsQuietly(t *testing.T) {
 	t.Parallel()
 	s := recordedProject(t)
-	// Those that change the installation, need git, a second project or a lost file, or run for long show only their help.
+	// Those that change the installation, need git, a second project or a lost file, run for long or have no JSON show only their help.
 	lines := map[string]string{
 		"show": "1", "diff": "0", "compare": "main main", "ls": "1", "cat": "1 a.txt", "blame": "a.txt", "rerun": "1 --session s1",
-		"revert": "1", "pick": "1", "restore": "0", "export": "1 ../out", "fork": "1 ../out-fork --session s1", "at": "1 --session s1 -- true", "run": "-- true", "forget": "--all", "watch": "--stop",
-		"commits": "--help", "push": "--help", "pull": "--help",
+		"revert": "1", "pick": "1", "restore": "0", "export": "1 ../out", "fork": "1 ../out-fork --session s1", "run": "-- true", "forget": "--all", "watch": "--stop",
+		"at": "--help", "commits": "--help", "push": "--help", "pull": "--help",
 		"adopt": "--help", "recover": "--help", "completion": "zsh", "install": "--help", "uninstall": "--help", "demo": "--help", "doctor": "--help",
 	}
 	for _, verb := range verbs.All() {

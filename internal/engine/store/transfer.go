@@ -23,12 +23,12 @@ func (st *Store) take(ctx context.Context, from share) error {
 	defer old.DB.Close()
 	return old.exclusively(ctx, func() error {
 		if from.earlier == whole {
-		for _, dir := range disk.List(old.Path(PulledName)) {
-			_ = os.Mkdir(st.Path(PulledName), disk.FolderPerm)
-			_ = os.Rename(dir, st.Path(PulledName, filepath.Base(dir))) // one that was pulled here too stays as it is
+			for _, dir := range disk.List(old.Path(PulledName)) {
+				_ = os.Mkdir(st.Path(PulledName), disk.FolderPerm)
+				_ = os.Rename(dir, st.Path(PulledName, filepath.Base(dir))) // one that was pulled here too stays as it is
+			}
 		}
-	}
-	if from.earlier == whole && !disk.Exists(st.Dir) {
+		if from.earlier == whole && !disk.Exists(st.Dir) {
 			return st.rename(from.marker)
 		}
 		if !disk.Exists(st.Dir) {

@@ -152,7 +152,8 @@ func (m *maker) needs(e *edit) []*edit {
 		e = &edit{step: e.step, path: e.from.path, old: e.from.old, new: e.new}
 	}
 	enough := func(edits []*edit) bool {
-		f, ok := m.tip[e.path], true
+		var ok bool
+		f := m.tip[e.path]
 		for _, d := range edits {
 			if f, ok = m.merge(d.old, f, d.new); !ok {
 				return false

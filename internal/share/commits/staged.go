@@ -24,12 +24,13 @@ func (m *maker) staged(ctx context.Context) (is, next tree, err error) {
 	}
 	next = tree{}
 	for _, path := range paths {
-		f, ok := m.restage(path, is[path])
+		staged := is[path]
+		f, ok := m.restage(path, staged)
 		if !ok {
 			return nil, nil, fail.Refused("what is staged in %q conflicts with the commits; none were made", path).
 				Hint("commit what is staged first, or unstage that file with git reset")
 		}
-		is[path], next[path] = is[path], f // an absent file is listed too
+		is[path], next[path] = staged, f // an absent file is listed too
 	}
 	return is, next, m.err
 }

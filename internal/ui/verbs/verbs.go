@@ -76,7 +76,7 @@ func Groups() []Group {
 			{"restore", "N", "tm-restore", "Put the files back as step N left them"},
 			{"recover", "PATH...", "tm-restore", "Find a deleted file in any session, and bring it back"},
 			{"branch", "[N [NAME]]", "tm-restore", "Go back on a new branch; list or switch branches"},
-			{"fork", "N [DIR]", "tm-snap", "Go on from step N in a second folder, conversation included"},
+			{"fork", "N [DIR]", "tm-snap", "Fork the files and the conversation at step N"},
 			{"export", "N DIR", "tm-snap", "Write the files at a step into a new folder"},
 			{"chronos", "[ACTION]", "tm-mcp", "List, compare and roll back to checkpoints"},
 		}},
