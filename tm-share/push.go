@@ -13,6 +13,7 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
+	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/share/parcel"
 	"timemachine/internal/share/push"
@@ -77,18 +78,32 @@ func (c *pushCommand) Run(env *cli.Env) error {
 	if c.Withdraw {
 		return c.withdraw(ctx, env, r, push.RefOf(h.Session.ID, steps), h.Session.ID)
 	}
-	return c.send(ctx, env, h.Store, r, h.Session, steps)
+	return c.send(ctx, env, h, r, steps)
 }
 
-func (c *pushCommand) send(ctx context.Context, env *cli.Env, st *store.Store, r *remote.Remote, session *timeline.Session, steps []timeline.Step) error {
+func (c *pushCommand) send(ctx context.Context, env *cli.Env, h *history.History, r *remote.Remote, steps []timeline.Step) error {
+	st, session := h.Store, h.Session
+	now, err := h.Resolve(ctx, history.Now)
+	if err != nil {
+		return err
+	}
 	turns, err := session.Turns(0)
 	if err != nil {
 		return err
 	}
 	if c.Prompts {
 		agents.FillPrompts(session, turns)
+		unknown := 0
+		for _, turn := range turns {
+			if turn.Prompt.Text == "" && turn.Prompt.Len > 0 {
+				unknown++
+			}
+		}
+		if unknown > 0 {
+			env.Warnf("%s cannot be sent: the text is no longer known here", words.Count(unknown, "prompt"))
+		}
 	}
-	o := push.Options{Prompts: c.Prompts, Output: c.Output}
+	o := push.Options{Prompts: c.Prompts, Output: c.Output, Now: now.Snapshot}
 	if o.Exclude, err = pushChoice(env, st, c.Exclude); err != nil {
 		return err
 	}

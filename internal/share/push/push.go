@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/fail"
+	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
@@ -23,6 +24,8 @@ type Choice struct{ Paths, Texts []string }
 type Options struct {
 	Prompts, Output bool
 	Exclude, Allow  Choice
+	// Now is the project as it stands. What it ignores is excluded from every step.
+	Now *snapshot.Snapshot
 }
 
 // Version is a version of a file that the remote lacks.
@@ -76,9 +79,13 @@ func Prepare(ctx context.Context, st *store.Store, r *remote.Remote, steps []tim
 	if err != nil {
 		return nil, err
 	}
+	ignored, err := ignoredSince(st.DB, steps, o.Now)
+	if err != nil {
+		return nil, err
+	}
 	header := parcel.Header{
 		Version: parcel.Version, Session: session, Author: r.Author, OutputThrough: earlier.OutputThrough,
-		Excluded: union(earlier.Excluded, o.Exclude.Paths), Withheld: union(earlier.Withheld, o.Exclude.Texts),
+		Excluded: union(earlier.Excluded, append(ignored, o.Exclude.Paths...)), Withheld: union(earlier.Withheld, o.Exclude.Texts),
 	}
 	if o.Output {
 		header.OutputThrough = steps[len(steps)-1].N

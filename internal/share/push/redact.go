@@ -32,11 +32,11 @@ func (b *builder) redact(step timeline.Step, around []*state) (sent timeline.Ste
 		}
 	}
 	if private {
-		step.Command, step.Paths, step.Target = "", nil, "(not shared)"
+		step.Command, step.Paths = "", nil
 	}
 	// What a subagent is told is a prompt, and may quote anything.
 	if private || step.Action == timeline.Spawn {
-		step.Input, step.Lossy = nil, true
+		step.Input, step.Lossy, step.Target = nil, true, "(not shared)"
 	}
 	if step.Lossy {
 		step.InputHash = "" // a short secret could be guessed from it
