@@ -12,6 +12,7 @@ import (
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
+	"timemachine/internal/session/trailer"
 )
 
 // Follow looks further for the lines, as Lines gave them, that no call wrote in this folder. Git says which commit
@@ -37,7 +38,7 @@ func Follow(ctx context.Context, h *history.History, now *snapshot.Snapshot, pat
 		}
 	}
 	if lacking, err = w.followCommits(ctx, whole); err == nil && h.Session.Pulled() {
-		_, err = w.followMentions(whole, []*mention{{session: h.Session.ID}})
+		_, err = w.followMentions(whole, []*trailer.Mention{{Session: h.Session.ID}})
 	}
 	return lacking, cmp.Or(err, w.unread)
 }
@@ -55,8 +56,8 @@ func Mentioned(ctx context.Context, st *store.Store, path string) (sessions []st
 	}
 	commits, err := head.repo.Blame(ctx, head.commit, head.path, 0, len(head.data), false) // git stops at the last line
 	for _, c := range commits {
-		for _, m := range mentions(c.Message) {
-			sessions = append(sessions, m.session)
+		for _, m := range trailer.Read(c.Message) {
+			sessions = append(sessions, m.Session)
 		}
 	}
 	slices.Sort(sessions)
@@ -125,7 +126,7 @@ func (w *walk) followCommits(ctx context.Context, file *copyOf) (lacking []strin
 				theirs.claims = append(theirs.claims, claim{at: int32(there), line: line})
 			}
 		}
-		named := mentions(commit.Message)
+		named := trailer.Read(commit.Message)
 		if len(named) == 0 || len(theirs.claims) == 0 {
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
+	"timemachine/internal/session/trailer"
 )
 
 // copyOf is some lines in a version of the file that no session recorded: a commit's, or the one on disk.
@@ -31,16 +32,16 @@ func (w *walk) comparable(data []byte) []byte {
 }
 
 // followMentions credits the lines that the named sessions wrote. If any line is left, it returns the sessions that it could not read in full.
-func (w *walk) followMentions(file *copyOf, named []*mention) (lacking []string, err error) {
+func (w *walk) followMentions(file *copyOf, named []*trailer.Mention) (lacking []string, err error) {
 	answered := func(c claim) bool { return !w.lines[c.line].arrived() }
 	for _, m := range named {
 		whole := false
-		for _, session := range w.knownAs(m.session) {
+		for _, session := range w.knownAs(m.Session) {
 			steps, err := w.h.Steps(session)
 			if err != nil {
 				return nil, err
 			}
-			whole = whole || len(steps) > 0 && !m.exceeds(steps[len(steps)-1].N)
+			whole = whole || len(steps) > 0 && !m.Exceeds(steps[len(steps)-1].N)
 			if file.claims = slices.DeleteFunc(file.claims, answered); len(file.claims) > 0 {
 				if err := w.enter(*file, m, steps); err != nil {
 					return nil, err
@@ -48,7 +49,7 @@ func (w *walk) followMentions(file *copyOf, named []*mention) (lacking []string,
 			}
 		}
 		if !whole {
-			lacking = append(lacking, m.session)
+			lacking = append(lacking, m.Session)
 		}
 	}
 	if file.claims = slices.DeleteFunc(file.claims, answered); len(file.claims) == 0 {
@@ -70,11 +71,11 @@ func (w *walk) knownAs(id string) []*timeline.Session {
 
 // enter finds each line in a state of the session, and walks back from there. The listed steps come first, latest
 // first. The session's end comes last, for a squash that dropped the trailers of its later commits.
-func (w *walk) enter(file copyOf, m *mention, steps []timeline.Step) error {
+func (w *walk) enter(file copyOf, m *trailer.Mention, steps []timeline.Step) error {
 	var listed, changing []*timeline.Step
 	for i := range slices.Backward(steps) {
 		if step := &steps[i]; step.FilesTotal > 0 && !step.Snapshot.IsZero() {
-			if changing = append(changing, step); m.lists(step.N) {
+			if changing = append(changing, step); m.Lists(step.N) {
 				listed = append(listed, step)
 			}
 		}
@@ -106,7 +107,7 @@ func (w *walk) enter(file copyOf, m *mention, steps []timeline.Step) error {
 }
 
 // credit walks a trail, and keeps the answers that name a call. One that only fetched the line by git is no author.
-func (w *walk) credit(t *trail, m *mention, commit string) error {
+func (w *walk) credit(t *trail, m *trailer.Mention, commit string) error {
 	known := make(map[int32]*Origin, len(t.claims))
 	for _, c := range t.claims {
 		known[c.line] = w.lines[c.line].Origin
@@ -114,7 +115,7 @@ func (w *walk) credit(t *trail, m *mention, commit string) error {
 	err := w.run(t)
 	for i, was := range known {
 		line := &w.lines[i]
-		if err != nil || line.Origin == was || line.Kind != timeline.Tool || line.arrived() && !m.lists(line.Step.N) {
+		if err != nil || line.Origin == was || line.Kind != timeline.Tool || line.arrived() && !m.Lists(line.Step.N) {
 			line.Origin = was
 		} else {
 			line.Commit, line.followed = commit, true

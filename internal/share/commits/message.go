@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"timemachine/internal/base/words"
+	"timemachine/internal/session/trailer"
 )
 
 // The trailers that end each message.
@@ -83,29 +84,9 @@ func Ranges(numbers []int) string {
 	return strings.Join(parts, ",")
 }
 
-// spans lists runs of steps, each by its first and its last.
-type spans [][2]int
+// mentioned is what commits' trailers say of one session.
+type mentioned []*trailer.Mention
 
-func (s spans) has(n int) bool {
-	return slices.ContainsFunc(s, func(span [2]int) bool { return span[0] <= n && n <= span[1] })
-}
-
-// namedSteps reads the steps of one session from a message, which after a squash has several sets of trailers.
-func namedSteps(message, session string) (named spans) {
-	ours := false
-	for line := range strings.Lines(message) {
-		line = strings.TrimSpace(line)
-		if id, ok := strings.CutPrefix(line, sessionTrailer); ok {
-			ours = id == session
-		} else if list, ok := strings.CutPrefix(line, stepsTrailer); ok && ours {
-			for part := range strings.SplitSeq(list, ",") {
-				a, b, _ := strings.Cut(part, "-")
-				first, errFirst := strconv.Atoi(a)
-				if last, errLast := strconv.Atoi(cmp.Or(b, a)); errFirst == nil && errLast == nil {
-					named = append(named, [2]int{first, last})
-				}
-			}
-		}
-	}
-	return named
+func (all mentioned) has(n int) bool {
+	return slices.ContainsFunc(all, func(m *trailer.Mention) bool { return m.Lists(n) })
 }

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
+	"timemachine/internal/session/trailer"
 )
 
 // entry is a file in one of the user's trees or in the index. Its id may be a SHA-256.
@@ -141,7 +143,7 @@ func (w *workshop) load(ctx context.Context, entries map[string]entry, paths []s
 }
 
 // committed returns, by path, the steps of a session that the trailers of the commits since a given one name.
-func (w *workshop) committed(ctx context.Context, session, since string) (map[string]spans, error) {
+func (w *workshop) committed(ctx context.Context, session, since string) (map[string]mentioned, error) {
 	if w.head == "" || w.head == since {
 		return nil, nil
 	}
@@ -151,11 +153,11 @@ func (w *workshop) committed(ctx context.Context, session, since string) (map[st
 		args = append(args, fmt.Sprint("^", since))
 	}
 	listed, err := w.run(ctx, nil, append(args, "--")...)
-	named := map[string]spans{}
-	var steps spans
+	named := map[string]mentioned{}
+	var steps mentioned
 	for _, item := range fields(listed) {
 		if strings.HasPrefix(item, "/") {
-			steps = namedSteps(item, session)
+			steps = slices.DeleteFunc(trailer.Read(item[1:]), func(m *trailer.Mention) bool { return m.Session != session })
 		} else if path, inside := strings.CutPrefix(strings.TrimPrefix(item, "\n"), w.prefix); inside {
 			named[path] = append(named[path], steps...)
 		}

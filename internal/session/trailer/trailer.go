@@ -1,4 +1,5 @@
-package blame
+// Package trailer reads the lines by which a commit names the steps that it was made from.
+package trailer
 
 import (
 	"regexp"
@@ -12,27 +13,30 @@ import (
 // A squash repeats trailers anywhere in its message: git indents them, and a forge may put them in a list or a quote.
 var trailerLine = regexp.MustCompile(`(?im)^[\s\x{FEFF}>*+-]*Time-Machine-(Session|Steps)[ \t]*:(.*)$`)
 
-// mention is what a commit's trailers say of one session. Anyone can write them, so they only say where to look.
-type mention struct {
-	session string
-	steps   []Span
+// Span is a run of steps.
+type Span struct{ First, Last int }
+
+// Mention is what a commit's trailers say of one session. Anyone can write them, so they only say where to look.
+type Mention struct {
+	Session string
+	Steps   []Span
 }
 
-// mentions reads a commit's message. Steps belong to the last session above them.
-func mentions(message string) []*mention {
-	var all []*mention
-	var current *mention
-	byID := map[string]*mention{}
+// Read reads a commit's message. Steps belong to the last session above them.
+func Read(message string) []*Mention {
+	var all []*Mention
+	var current *Mention
+	byID := map[string]*Mention{}
 	for _, m := range trailerLine.FindAllStringSubmatch(message, -1) {
 		value := strings.TrimSpace(m[2])
 		if strings.EqualFold(m[1], "Session") {
 			if byID[value] == nil && timeline.CheckID(value) == nil {
-				byID[value] = &mention{session: value}
+				byID[value] = &Mention{Session: value}
 				all = append(all, byID[value])
 			}
 			current = byID[value]
 		} else if current != nil {
-			current.steps = append(current.steps, stepRuns(value)...)
+			current.Steps = append(current.Steps, stepRuns(value)...)
 		}
 	}
 	return all
@@ -54,11 +58,12 @@ func stepRuns(list string) (runs []Span) {
 	return runs
 }
 
-func (m *mention) lists(n int) bool {
-	return slices.ContainsFunc(m.steps, func(run Span) bool { return run.First <= n && n <= run.Last })
+// Lists reports whether step n is listed.
+func (m *Mention) Lists(n int) bool {
+	return slices.ContainsFunc(m.Steps, func(run Span) bool { return run.First <= n && n <= run.Last })
 }
 
-// exceeds reports whether a step after n is listed.
-func (m *mention) exceeds(n int) bool {
-	return slices.ContainsFunc(m.steps, func(run Span) bool { return run.Last > n })
+// Exceeds reports whether a step after n is listed.
+func (m *Mention) Exceeds(n int) bool {
+	return slices.ContainsFunc(m.Steps, func(run Span) bool { return run.Last > n })
 }

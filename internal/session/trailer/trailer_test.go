@@ -1,4 +1,4 @@
-package blame
+package trailer
 
 import (
 	"fmt"
@@ -17,8 +17,8 @@ func TestMentions(t *testing.T) {
 		"Explain S: a": "",
 	} {
 		var got []string
-		for _, m := range mentions(strings.NewReplacer("S:", "Time-Machine-Session:", "N:", "Time-Machine-Steps:").Replace(message)) {
-			got = append(got, fmt.Sprintf("%s%v", m.session, m.steps))
+		for _, m := range Read(strings.NewReplacer("S:", "Time-Machine-Session:", "N:", "Time-Machine-Steps:").Replace(message)) {
+			got = append(got, fmt.Sprintf("%s%v", m.Session, m.Steps))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%q names %q, want %q", message, got, want)
