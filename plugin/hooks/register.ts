@@ -82,6 +82,7 @@ export const register: Register = (on, options) => {
   let frame: Frame = { status: '', pane: [] }
   let room = CLOSED
   let refresh = () => {}
+  let started: Record<string, string> = {} // just after /resume, hookEnv can still name the session before
   let status: 'idle' | 'current' | 'lagging' = 'idle' // idle until the turn's first call
   let failed: { tool_use_id?: string; tool_response?: string }[] = []
   const taken = new Set<string>() // names of ours that the host gave to someone else
@@ -101,7 +102,7 @@ export const register: Register = (on, options) => {
       if ((await $.session.surfaces()).length === 0) return
       const { stdout } = await $.process.run(
         [`${$.plugin.root}/libexec/launch`, 'tm-log', 'frame', `--width=${room.columns}`, `--rows=${room.rows}`],
-        { env: { ...(await $.process.hookEnv()), ...optionVariables(options), TM_SLASH: '1' } },
+        { env: { ...(await $.process.hookEnv()), ...optionVariables(options), ...started, TM_SLASH: '1' } },
       )
       frame = JSON.parse(stdout)
     }
@@ -123,7 +124,10 @@ export const register: Register = (on, options) => {
   })
 
   // Unlike session.start, this also follows /clear and /resume.
-  on('classic.SessionStart', ($, e, next) => next(e).finally(() => refresh()))
+  on('classic.SessionStart', ($, e, next) => {
+    started = { CLAUDE_CODE_SESSION_ID: e.session_id }
+    return next(e).finally(() => refresh())
+  })
 
   // No classic hook says that the commands inside a typed skill have run.
   on('turn.start', async ($, e, next) => {
