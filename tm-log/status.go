@@ -1,11 +1,17 @@
 package main
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"math"
+	"os/exec"
+	"slices"
+	"time"
 
 	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/fail"
+	"timemachine/internal/base/program"
 	"timemachine/internal/base/words"
 	"timemachine/internal/engine/capture"
 	"timemachine/internal/engine/repos"
@@ -16,6 +22,8 @@ import (
 	"timemachine/internal/ui/logview"
 	"timemachine/internal/upkeep/health"
 )
+
+const setupPatience = 5 * time.Second
 
 type statusCommand struct {
 	Line bool `help:"Answer in one short line, for a status bar or a prompt."`
@@ -43,7 +51,7 @@ func (c *statusCommand) Run(env *cli.Env) error {
 	}
 	s := settings.Load()
 	report, err := health.Check(health.Project{
-		Settings: s, Root: env.Root(s), Spell: env.Spell, Caller: agents.Caller(),
+		Settings: s, Root: env.Root(s), Spell: env.Spell, Caller: agents.Caller(), Silences: silences(env.Root(s)),
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := env.History(st)
 			if err == nil {
@@ -68,7 +76,24 @@ func (c *statusCommand) Run(env *cli.Env) error {
 	return nil
 }
 
-// statusLine answers from the session's summary alone, since a status bar asks all the time.
+// silences asks tm-setup, which alone knows the agents' configs. tm doctor reports it if that program fails.
+func silences(root string) (found []health.Silence) {
+	if setup, err := program.Sibling("tm-setup"); err == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), setupPatience)
+		defer cancel()
+		said, _ := exec.CommandContext(ctx, setup, "silent", "--", root).Output()
+		_ = json.Unmarshal(said, &found)
+	}
+	return found
+}
+
+// silenced reports whether the config of the session's agent has stopped our hooks since its last event.
+// Claude Code draws this line after every call, and only while our plugin runs, so it is spared the question.
+func silenced(root string, state *timeline.State) bool {
+	return state.Host != "" && slices.ContainsFunc(silences(root), func(s health.Silence) bool { return s.Agent == state.Host && state.Active.Before(s.Since) })
+}
+
+// statusLine answers from the session's summary, since a status bar asks all the time.
 func statusLine(env *cli.Env) (string, error) {
 	s := settings.Load()
 	st, h, err := current(env, s)
@@ -89,6 +114,8 @@ func statusLine(env *cli.Env) (string, error) {
 		return lead + "restore unfinished", nil
 	case state.SnapshotError != "" || capture.Refused(st) != nil:
 		return lead + "snapshots failing", nil
+	case silenced(st.Root, state):
+		return lead + "hooks off", nil
 	case len(repos.Load(st.ReposFile()).LostAfter(state.Started)) > 0:
 		return lead + "repository lost", nil
 	case state.Looks == 0:

@@ -15,6 +15,7 @@ func main() {
 		Doctor     doctorCommand     `cmd:""`
 		Completion completionCommand `cmd:""`
 		Demo       demoCommand       `cmd:""`
+		Silent     silentCommand     `cmd:"" hidden:""`
 	}
 	cli.Main("tm-setup", &grammar)
 }

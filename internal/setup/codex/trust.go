@@ -41,8 +41,9 @@ func notices(p hookup.Place) (found []hookup.Notice) {
 	if hookup.Read(p.Path(configFile), &config) != nil || hookup.Read(p.Path(hooksFile), &written) != nil {
 		return nil // the check of our entries names a file that cannot be read
 	}
+	files := []string{p.Path(configFile), p.Path(hooksFile)}
 	if off(config.Features.Hooks) {
-		found = append(found, hookup.Notice{Code: "hooks_off", Stops: true,
+		found = append(found, hookup.Notice{Code: "hooks_off", Stops: true, Files: files,
 			Message: "Codex's hooks are switched off, so nothing is recorded",
 			Hint:    "remove hooks = false from [features] in " + p.Path(configFile)})
 	}
@@ -68,12 +69,12 @@ func notices(p hookup.Place) (found []hookup.Notice) {
 		}
 	}
 	if len(untrusted) > 0 {
-		found = append(found, hookup.Notice{Code: "hooks_untrusted", Stops: true,
+		found = append(found, hookup.Notice{Code: "hooks_untrusted", Stops: true, Files: files,
 			Message: "Codex will not run " + ours(untrusted) + " until you have reviewed them, and codex exec skips them without a word",
 			Hint:    `start codex, and at "Hooks need review" trust those that run tm-hook`})
 	}
 	if len(disabled) > 0 {
-		found = append(found, hookup.Notice{Code: "hooks_disabled", Stops: true,
+		found = append(found, hookup.Notice{Code: "hooks_disabled", Stops: true, Files: files,
 			Message: "Codex has " + ours(disabled) + " switched off", Hint: "type /hooks in Codex, and switch them on"})
 	}
 	return found

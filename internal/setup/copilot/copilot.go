@@ -4,6 +4,7 @@ package copilot
 import (
 	"bytes"
 	"encoding/json"
+	"path/filepath"
 
 	"timemachine/internal/agent/adapter"
 	"timemachine/internal/agent/copilot"
@@ -51,14 +52,20 @@ func plan(p hookup.Place) hookup.Plan {
 }
 
 func notices(p hookup.Place) []hookup.Notice {
-	for _, name := range []string{"settings.json", "config.json"} {
+	files := []string{p.Path("settings.json"), p.Path("config.json")}
+	if p.Project != "" { // in a folder that the user trusts, these switch off the user's hooks too
+		for _, name := range []string{".github/copilot/settings.json", ".github/copilot/settings.local.json", ".claude/settings.json"} {
+			files = append(files, filepath.Join(p.Project, name))
+		}
+	}
+	for _, file := range files {
 		var config struct {
 			Off bool `json:"disableAllHooks"`
 		}
-		if hookup.Read(p.Path(name), &config) == nil && config.Off {
+		if hookup.Read(file, &config) == nil && config.Off {
 			return []hookup.Notice{{
-				Code: "hooks_off", Stops: true,
-				Message: "Copilot CLI has all hooks switched off", Hint: "take disableAllHooks out of " + p.Path(name),
+				Code: "hooks_off", Stops: true, Files: []string{file},
+				Message: "Copilot CLI has all hooks switched off", Hint: "take disableAllHooks out of " + file,
 			}}
 		}
 	}

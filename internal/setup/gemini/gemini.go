@@ -3,7 +3,6 @@ package gemini
 
 import (
 	"path/filepath"
-	"slices"
 
 	"timemachine/internal/agent/adapter"
 	"timemachine/internal/setup/hookup"
@@ -37,26 +36,6 @@ func plan(p hookup.Place) hookup.Plan {
 	hooks := hookup.Hooks(settings, map[string]any{"hooks": []any{hook}}, "SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
 	server := hookup.Entry{File: settings, Keys: []string{"mcpServers", hookup.Server}, Value: map[string]any{"command": p.Program("tm-mcp")}}
 	return hookup.Plan{Files: []hookup.File{{Name: "commands/tm.toml", Content: command}}, Entries: append(hooks, server)}
-}
-
-func notices(p hookup.Place) []hookup.Notice {
-	var config struct {
-		Hooks struct {
-			Enabled  *bool    `json:"enabled"`
-			Disabled []string `json:"disabled"`
-		} `json:"hooksConfig"`
-	}
-	_ = hookup.Read(p.Path(settings), &config) // a file that cannot be read has a message of its own
-	off := hookup.Notice{Code: "hooks_off", Stops: true}
-	switch hooks := config.Hooks; {
-	case hooks.Enabled != nil && !*hooks.Enabled:
-		off.Message, off.Hint = "Gemini CLI has all hooks switched off", "set hooksConfig.enabled to true in "+p.Path(settings)
-	case slices.Contains(hooks.Disabled, hookName):
-		off.Message, off.Hint = "Gemini CLI has Time Machine's hook switched off", "take it out of hooksConfig.disabled in "+p.Path(settings)
-	default:
-		return nil
-	}
-	return []hookup.Notice{off}
 }
 
 func sample(project, file string) (before, after []string) {

@@ -23,7 +23,7 @@ type Agent struct {
 	Folder func(home string) string
 	// Plan says what to write. It changes nothing itself.
 	Plan func(Place) Plan
-	// Notices, which may be nil, looks for what keeps a written set-up from working. Install and doctor both print them.
+	// Notices, which may be nil, looks for what keeps a written set-up from working. Install, doctor and status print them.
 	Notices func(Place) []Notice
 	// Sample gives the payloads of a session in which one call writes file, an absolute path in project.
 	// Doctor sends those before to the hook line, writes the file, sends those after, and looks for the step.
@@ -41,6 +41,8 @@ type Place struct {
 	Agent  *Agent
 	Folder string // absolute
 	Bin    string
+	// Project, if set, is one whose own settings and trust the notices should heed.
+	Project string
 }
 
 // Path is that of a file in the agent's folder.
@@ -95,6 +97,8 @@ type Notice struct {
 	Hint    string `json:"hint,omitempty"`
 	// Stops says that nothing is recorded until then.
 	Stops bool `json:"stops_recording"`
+	// Files are those that say so.
+	Files []string `json:"-"`
 }
 
 // Hooks gives the entries that add item to the list of each event, under "hooks" in file.

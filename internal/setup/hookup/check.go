@@ -19,6 +19,7 @@ import (
 // Examine checks a connected agent: that its config is as install leaves it, and that its hook line records a call.
 func (p Place) Examine(ctx context.Context, s doctor.Setup) doctor.Check {
 	c := doctor.Check{Name: p.Agent.Name, Summary: p.Agent.Title + " in " + p.Folder}
+	p.Project = s.Root
 	fix := "run: " + p.installLine()
 	if bin := p.ConnectedTo(); bin == "" {
 		c.Add(doctor.Problem, "agent_stale", p.Path(ledgerName)+" is damaged", fix)

@@ -24,7 +24,7 @@ func (a *Agent) At(home, bin string) (Place, error) {
 		return Place{}, fail.New("cannot tell where %s keeps its config", a.Title).Hint("set HOME")
 	}
 	folder, err := filepath.Abs(folder)
-	return Place{a, folder, bin}, err
+	return Place{Agent: a, Folder: folder, Bin: bin}, err
 }
 
 // Found reports whether the user seems to have the agent.

@@ -44,7 +44,7 @@ func notices(p hookup.Place) (found []hookup.Notice) {
 	var config struct{ Chronos struct{ Enabled *bool } }
 	if file := p.Path("config.jsonc"); hookup.Read(file, &config) == nil && config.Chronos.Enabled != nil && !*config.Chronos.Enabled {
 		found = append(found, hookup.Notice{
-			Code: "cell_off", Stops: true, Message: "the cell is turned off",
+			Code: "cell_off", Stops: true, Files: []string{file}, Message: "Time Machine's cell is turned off in Nodecode",
 			Hint: `remove "enabled": false from the chronos section of ` + file,
 		})
 	}

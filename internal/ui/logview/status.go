@@ -22,6 +22,12 @@ func Status(r *health.Report, style Style) []string {
 		p.prose(nil, text(red, "✗ Not protected"))
 	case len(r.LostRepos) > 0:
 		p.prose(nil, text(yellow, "! A repository was lost"), text(nil, "; snapshots cover only the files"))
+	case len(r.Unrecorded) > 0:
+		var titles []string
+		for _, name := range r.Unrecorded {
+			titles = append(titles, agents.Title(name))
+		}
+		p.prose(nil, text(yellow, "! Not protected in "+strings.Join(titles, " or ")), text(nil, "; see below"))
 	case len(r.Skipped)+len(r.Uncovered)+len(r.Unprotected) > 0,
 		slices.ContainsFunc(r.Ignored, func(c health.IgnoredChange) bool { return !c.Kept }), r.IgnoredTotal > len(r.Ignored):
 		p.prose(nil, text(green, "✓ Protected"), text(nil, ", except for the paths below"))

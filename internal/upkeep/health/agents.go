@@ -2,6 +2,7 @@ package health
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -9,8 +10,9 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// checkAgents lists the agents that have been recorded here. That one is, says nothing of another.
-func (c *checkup) checkAgents() {
+// checkAgents lists the agents that have been recorded here, and returns when each last was. That one is, says nothing of another.
+func (c *checkup) checkAgents() map[string]time.Time {
+	latest := map[string]time.Time{}
 	sessions, _ := timeline.Begun(c.store) // checkSessions reports
 	heard := c.caller.Host == ""
 	for _, session := range sessions {
@@ -19,15 +21,16 @@ func (c *checkup) checkAgents() {
 			continue
 		}
 		heard = heard || state.Host == c.caller.Host && state.Live()
-		if name := cmp.Or(state.Host, "claude"); (state.Host != "" || state.Transcript != "" || state.Turn > 0) && !slices.Contains(c.Agents, name) {
-			c.Agents = append(c.Agents, name)
+		if name := cmp.Or(state.Host, "claude"); (state.Host != "" || state.Transcript != "" || state.Turn > 0) && !state.Active.Before(latest[name]) {
+			latest[name] = state.Active
 		}
 	}
-	slices.Sort(c.Agents)
+	c.Agents = slices.Sorted(maps.Keys(latest))
 	if !heard {
 		c.stop("agent_not_recorded", c.caller.Name+" is not being recorded in this project",
 			"set it up with: "+c.command("install", "--agent", c.caller.Host), "if that is done, check it with: "+c.command("doctor"))
 	}
+	return latest
 }
 
 // checkLostCalls looks at each agent's latest lost call, given troubles newest first.

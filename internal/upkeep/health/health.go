@@ -41,6 +41,8 @@ type Report struct {
 	Sessions int    `json:"sessions"`
 	// Agents are those that have been recorded here, as --agent names them.
 	Agents []string `json:"agents,omitempty"`
+	// Unrecorded are those that are set up, but whose config keeps our hooks from running. Protected says nothing of them.
+	Unrecorded []string `json:"unrecorded,omitempty"`
 	// Watcher says whether snapshots use the watcher or scan, and why.
 	Watcher *watch.State `json:"watcher,omitempty"`
 
@@ -98,6 +100,8 @@ type Project struct {
 	Spell fail.Speller
 	// Caller is the agent whose shell asks, if any.
 	Caller event.Caller
+	// Silences are what the agents' configs show.
+	Silences []Silence
 }
 
 // checkup is a report in the making.
@@ -118,6 +122,7 @@ func Check(p Project) (*Report, error) {
 	st, openErr := store.Open(p.Settings, p.Root)
 	c := &checkup{Report: Report{Root: p.Root, Store: st.Dir}, store: st, spell: p.Spell, caller: p.Caller}
 	c.checkSettings()
+	var latest map[string]time.Time
 	switch {
 	case errors.Is(openErr, store.ErrNone):
 		c.checkWritable(NearestExisting(st.Dir))
@@ -130,12 +135,13 @@ func Check(p Project) (*Report, error) {
 		c.stop("bad_store", openErr.Error(), fail.Hints(openErr, c.spell)...)
 	default:
 		c.checkStore()
-		c.checkAgents()
+		latest = c.checkAgents()
 		c.checkLostRepos()
 		if err := c.checkSessions(p.Session); err != nil {
 			return nil, err
 		}
 	}
+	c.checkSilences(p.Silences, latest)
 	c.checkMove(openErr)
 	c.checkOtherSystems()
 	c.checkUnprotected()
