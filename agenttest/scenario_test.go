@@ -123,5 +123,6 @@ func TestTwoAgentsInOneProject(t *testing.T) {
 	if want := []string{"ONE codex", "THREE copilot"}; !slices.Equal(got, want) {
 		t.Errorf("tm blame gives %q, want %q", got, want)
 	}
+	wantText(t, h.Must("tm", "blame", "list.txt"), "\tcodex:apply_patch\tt1\t1\tONE", "\tcopilot:Edit\tt1\t3\tTHREE")
 	wantText(t, strings.ToLower(h.Must("tm", "blame", "list.txt", "--format", "tree")), "codex", "copilot")
 }

@@ -37,6 +37,7 @@ git checkout to the step that first wrote a line. A line that came in a commit o
 tm commits is followed into that commit's session, once you have pulled it.
 
 In a pipe, every line has five tab-separated fields: ID:N, tool, turn, line number and text.
+The tool of an agent other than Claude Code follows its name, as in codex:apply_patch.
 
 Examples:
 	tm blame src/app.py                         every line
@@ -86,7 +87,14 @@ func (c *blameCommand) Run(env *cli.Env) error {
 			if line.Step != nil {
 				ref, turn = line.Step.Ref(), cmp.Or(lineTurn(line), "-")
 			}
-			env.Printf("%s\t%s\t%s\t%d\t%s\n", words.Escape(ref), lineAuthor(line), turn, line.Number, words.EscapeText(lineText(line)))
+			author := lineAuthor(line)
+			// The first release printed the bare tool for Claude Code and for the neutral event, and scripts read that.
+			if line.Kind == timeline.Tool && line.Step.Host != agents.Claude {
+				if _, named := agents.Find(line.Step.Host); named {
+					author = line.Step.Host + ":" + author
+				}
+			}
+			env.Printf("%s\t%s\t%s\t%d\t%s\n", words.Escape(ref), author, turn, line.Number, words.EscapeText(lineText(line)))
 		}
 	}
 	return nil
