@@ -11,6 +11,7 @@ import (
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/history"
+	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
 	"timemachine/internal/ui/logview"
@@ -100,7 +101,7 @@ func (r *report) checkRevertible(p history.Point) error {
 	switch {
 	case p.Step == nil, p.Before, p.Step.Kind == timeline.Baseline:
 		return fail.Usage("%q is a state of the files, not a change to %s", p.Name, r.either("take out", "bring back")).Hint("name a step such as 3 or a turn such as t2; list them with: %s", r.suggest("log"))
-	case p.Step.Kind == timeline.Restored && (p.Step.Restore == nil || p.Step.Restore.Fork == nil):
+	case p.Step.Kind == timeline.Restored && !revert.IsPick(p.Step):
 		return fail.Usage("step %s is itself a way of going back", p.Name).
 			Hint("take back the last one with: %s", r.suggest("restore", "--undo")).
 			Hint("or return to the files as it found them with: %s", r.suggest("restore", p.Name+"^"))
@@ -114,7 +115,7 @@ type undoCommand struct {
 }
 
 func (*undoCommand) Help() string {
-	return `Your own edits are kept. Each undo goes one turn further back.
+	return `Your own edits are kept. Each undo goes one turn, or one pick, further back.
 
 Examples:
 	tm undo                  show what would change
@@ -130,7 +131,7 @@ func (c *undoCommand) Run(env *cli.Env) error {
 	if h.Vacant != nil {
 		return h.Vacant
 	}
-	if err := h.FollowWork(); err != nil {
+	if err := h.FollowWork(func(step *timeline.Step) bool { return revert.PickStands(o.Store, step) }); err != nil {
 		return err
 	}
 	o.Session, out.session, out.settled = h.Session, h.Session.ID, h.Session.ID != out.session
@@ -156,6 +157,9 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 			what = "from " + outcome.Name
 		} else if source.ID != o.Session.ID {
 			what += " of session " + history.Brief(o.Store, source.ID)
+		}
+		if step := standing.Find(o.Store, source.ID+":"+outcome.Name); r.fork == nil && !r.picks() && step != nil && revert.IsPick(step) {
+			what = "the pick at " + what
 		}
 		did := &timeline.Restore{Verb: r.words[0]}
 		for _, step := range outcome.Steps {

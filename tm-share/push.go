@@ -58,7 +58,7 @@ func (c *pushCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	if err := h.FollowWork(); err != nil {
+	if err := h.FollowWork(nil); err != nil {
 		return err
 	}
 	steps, err := h.Steps(h.Session)

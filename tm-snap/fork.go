@@ -16,11 +16,12 @@ import (
 )
 
 type forkCommand struct {
-	Step      string  `arg:"" name:"n" complete:"step,before,turn" help:"The step: 3, 3^ (before it), t2 (a turn) or ID:3."`
+	Step      string  `arg:"" optional:"" name:"n" complete:"step,before,turn" help:"The step: 3, 3^ (before it), t2 (a turn) or ID:3."`
 	Folder    *string `arg:"" optional:"" name:"dir" help:"A new or empty folder; PROJECT-fork-N beside the project by default."`
 	NoIgnored bool    `help:"Leave out ignored files, such as .env and node_modules."`
 	Here      bool    `help:"Make no folder: go back in this one, on a new branch."`
 	Yes       bool    `short:"y" help:"With --here, change the files; without it, only show what would change."`
+	Resume    string  `placeholder:"ID" help:"Make no fork: start the agent in the one that has this session."`
 }
 
 func (*forkCommand) Help() string {
@@ -34,6 +35,10 @@ Examples:
 
 func (c *forkCommand) check(env *cli.Env) error {
 	switch {
+	case c.Resume != "" && (c.Step != "" || c.Here || c.NoIgnored || c.Yes || env.JSON):
+		return fail.Usage("--resume starts the agent in a fork that exists, so it takes no step and no other option").Hint("leave out one or the other")
+	case c.Resume == "" && c.Step == "":
+		return fail.Usage("name the step to fork").Hint("list them with: %s", fail.TM("log").In(env.Session))
 	case c.Here && (c.Folder != nil || c.NoIgnored):
 		return fail.Usage("--here makes no folder, so it takes no DIR and no --no-ignored").Hint("leave out one or the other")
 	case c.Folder != nil && *c.Folder == "":
@@ -49,6 +54,9 @@ func (c *forkCommand) check(env *cli.Env) error {
 func (c *forkCommand) Run(env *cli.Env) error {
 	if err := c.check(env); err != nil {
 		return err
+	}
+	if c.Resume != "" {
+		return resume(env, c.Resume)
 	}
 	h, err := env.Open()
 	if err != nil {
@@ -70,9 +78,9 @@ func (c *forkCommand) Run(env *cli.Env) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	var talk adapter.Forked
-	o := fork.Options{NoIgnored: c.NoIgnored, Progress: env.Progress("copying ignored"), Converse: func(root string) string {
+	o := fork.Options{NoIgnored: c.NoIgnored, Progress: env.Progress("copying ignored"), Converse: func(root string) (string, []string) {
 		talk = agents.Fork(state.Point, h.Store.Root, root)
-		return talk.Session
+		return talk.Session, talk.Resume
 	}}
 	if c.Folder != nil {
 		o.Dir = *c.Folder

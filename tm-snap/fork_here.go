@@ -40,7 +40,7 @@ func (c *forkCommand) inPlace(env *cli.Env, h *history.History, state *history.S
 	}
 	if !env.JSON {
 		env.Printf("%s", out)
-		goOn(env, "", talk)
+		goOn(env, nil, talk)
 		return nil
 	}
 	// The branch's own fields come first, and the fork's replace them.

@@ -12,6 +12,7 @@ import (
 	"timemachine/internal/session/history"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/cli"
+	"timemachine/internal/ui/term"
 )
 
 // maxRepointedShown bounds the repointed files in the text, of which a virtual environment has dozens.
@@ -78,7 +79,7 @@ func (c *forkCommand) show(env *cli.Env, state *history.State, f *fork.Folder, t
 		row("paths", "now lead to the fork in "+list)
 	}
 	listSkips(env, "check:", f.Notes)
-	goOn(env, f.Root, talk)
+	goOn(env, f, talk)
 	return nil
 }
 
@@ -89,14 +90,14 @@ func stepName(state *history.State) string {
 	return "step " + state.Name
 }
 
-// goOn ends with the line to type. dir is "" for a fork in place.
-func goOn(env *cli.Env, dir string, talk adapter.Forked) {
+// goOn ends with the line to type. f is nil for a fork in place.
+func goOn(env *cli.Env, f *fork.Folder, talk adapter.Forked) {
 	for _, note := range talk.Notes {
 		env.Printf("%s\n", env.Wrap(0, note))
 	}
 	var commands []string
-	if dir != "" {
-		commands = append(commands, shell.Join([]string{"cd", dir}))
+	if f != nil {
+		commands = append(commands, shell.Join([]string{"cd", f.Root}))
 	}
 	if len(talk.Resume) > 0 {
 		commands = append(commands, shell.Join(talk.Resume))
@@ -106,10 +107,17 @@ func goOn(env *cli.Env, dir string, talk adapter.Forked) {
 		lead = "To start work"
 	}
 	switch {
-	case env.Slash && dir == "" && talk.Typed != "":
+	case env.Slash && f == nil && talk.Typed != "":
 		lead, line = lead+", type:", talk.Typed
 	case env.Slash:
 		lead += ", run this in another terminal:"
+		// An agent's screen breaks a long line for good, so that a copy of it does not run.
+		if f != nil && len(talk.Resume) > 0 && term.Width("  "+line) > env.Columns {
+			if short := shortResume(f); short != "" {
+				env.Printf("%s\n", env.Paint.Dim("In full, the command is: "+words.Escape(line)))
+				line = short
+			}
+		}
 	default:
 		lead += ", run:"
 	}

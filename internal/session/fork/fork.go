@@ -22,6 +22,7 @@ import (
 	"timemachine/internal/git/gitcopy"
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/history"
+	"timemachine/internal/session/origin"
 	"timemachine/internal/session/timeline"
 )
 
@@ -36,8 +37,8 @@ type Options struct {
 	// Progress, if set, is told how many ignored files are copied, one call at a time.
 	Progress func(done, total int)
 	// Converse forks the conversation for the project at root, once all its files are ready to take that name.
-	// It returns the id under which the agent will report, or "" if the conversation starts fresh.
-	Converse func(root string) (session string)
+	// It returns the id under which the agent will report, or "" if the conversation starts fresh, and the command that starts it.
+	Converse func(root string) (session string, resume []string)
 }
 
 // Folder is a fork that was made.
@@ -66,13 +67,14 @@ type maker struct {
 	// part is the project's path from its repository's top level. stage stands for Top, and staged for Root.
 	part, stage, staged string
 	nested              []*gitrepo.Repo
+	made                origin.Made
 	// modes are those of the folders that stay writable until all is in them.
 	modes map[string]fs.FileMode
 }
 
 // Make forks the project at a state. The folder gets its name last, by one rename.
 func Make(ctx context.Context, from *store.Store, state *history.State, o Options) (*Folder, error) {
-	m := &maker{Options: o, from: from, state: state, modes: map[string]fs.FileMode{}}
+	m := &maker{Options: o, from: from, state: state, made: origin.Made{NoIgnored: o.NoIgnored}, modes: map[string]fs.FileMode{}}
 	if err := m.place(); err != nil {
 		return nil, err
 	}
@@ -195,7 +197,14 @@ func (m *maker) build(ctx context.Context) error {
 	if m.Git != nil {
 		head = m.Git.Head
 	}
-	if m.Session, err = begin(ctx, m.from, to, m.state, m.Root, head, m.Converse(m.Root)); err != nil {
+	id, resume := m.Converse(m.Root)
+	if m.Session, err = begin(ctx, m.from, to, m.state, m.Root, head, id); err != nil {
+		return err
+	}
+	for _, word := range resume {
+		m.made.Resume = append(m.made.Resume, snapshot.Name(word))
+	}
+	if err := m.made.Save(timeline.At(to, m.Session)); err != nil {
 		return err
 	}
 	// Unlike os.Rename, this takes the place of an empty folder, and of no other.

@@ -53,6 +53,7 @@ func (m *maker) addUncovered(ctx context.Context) error {
 	if err == nil {
 		err = s.copyAll(ctx)
 	}
+	m.made.Copied = slices.DeleteFunc(m.made.Copied, func(path snapshot.Name) bool { return !disk.Exists(filepath.Join(m.staged, string(path))) })
 	for path, reason := range m.state.Manifest().Skipped {
 		if reason == snapshot.Worktree {
 			continue
@@ -132,6 +133,7 @@ func (s *survey) entry(ctx context.Context, path string, entry fs.DirEntry, inNe
 			s.note(path, "left out: it belongs to today's "+snapshot.Base(main))
 			return false, nil
 		}
+		s.made.Copied = append(s.made.Copied, snapshot.Name(path))
 	}
 	if !entry.IsDir() {
 		return entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink, nil

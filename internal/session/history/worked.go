@@ -4,7 +4,8 @@ import "timemachine/internal/session/timeline"
 
 // FollowWork chooses, in place of a guess, the session in which an agent last worked. The
 // latest step of all may be only a restore or a checkpoint, in a session that ended long ago.
-func (h *History) FollowWork() error {
+// Other steps count as work if also says so.
+func (h *History) FollowWork(also func(*timeline.Step) bool) error {
 	if !h.Guessed {
 		return nil
 	}
@@ -14,7 +15,7 @@ func (h *History) FollowWork() error {
 	}
 	return timeline.Backward(sessions, func(step *timeline.Step) bool {
 		// Where there are no turns, a command that a person ran is the work.
-		worked := step.ByAgent() || step.Kind == timeline.Tool && step.Turn == 0
+		worked := step.ByAgent() || step.Kind == timeline.Tool && step.Turn == 0 || also != nil && also(step)
 		if worked {
 			h.Session = timeline.At(h.Store, step.Session)
 		}

@@ -26,17 +26,19 @@ type entry struct {
 	Session string          `json:"session,omitempty"`
 	Paths   []snapshot.Name `json:"paths"`
 	Total   int             `json:"total"`
+	// Pick says that changes were brought in, and none taken back.
+	Pick bool `json:"pick,omitempty"`
 }
 
 func file(st *store.Store) string { return st.Path("notices.jsonl") }
 
 // Post announces the files that a restore is about to change. It comes before
 // the first change, so that a restore which is cut off is heard of too.
-func Post(st *store.Store, session string, paths []snapshot.Name) error {
+func Post(st *store.Store, session string, paths []snapshot.Name, pick bool) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	line, err := json.Marshal(entry{time.Now().UTC(), session, paths[:min(len(paths), maxKept)], len(paths)})
+	line, err := json.Marshal(entry{time.Now().UTC(), session, paths[:min(len(paths), maxKept)], len(paths), pick})
 	if err == nil {
 		_, err = disk.AppendLine(file(st), line)
 	}
@@ -108,7 +110,7 @@ func Forget(st *store.Store, remaining []string) error {
 			// A line keeps its length, since a state from before marks holds an offset.
 			var bare []byte
 			if !e.Time.IsZero() {
-				bare, _ = json.Marshal(entry{Time: e.Time, Total: e.Total}) // it was just decoded
+				bare, _ = json.Marshal(entry{Time: e.Time, Total: e.Total, Pick: e.Pick}) // it was just decoded
 			}
 			line = fmt.Appendf(nil, "%-*s\n", len(line)-1, bare)
 		}

@@ -32,7 +32,7 @@ func TestAnOffsetFromAnOldStateStillTellsWhatIsNew(t *testing.T) {
 			check(err)
 			var told string
 			r := Recorder{Store: st, Session: timeline.At(st, "s"), Tell: func(note string) { told += note }}
-			check(notice.Post(st, "other", []snapshot.Name{"heard.txt"}))
+			check(notice.Post(st, "other", []snapshot.Name{"heard.txt"}, false))
 			list, err := os.Stat(st.Path("notices.jsonl"))
 			check(err)
 			check(ledger.Write(st, r.Session, func(b *ledger.Book) error {
@@ -40,7 +40,7 @@ func TestAnOffsetFromAnOldStateStillTellsWhatIsNew(t *testing.T) {
 				return r.beginTurn(b, timeline.Turn{N: 1, Time: time.Now()}, &work{})
 			}))
 			check(meanwhile(st))
-			check(notice.Post(st, "s", []snapshot.Name{"new.txt"}))
+			check(notice.Post(st, "s", []snapshot.Name{"new.txt"}, false))
 			check(r.Handle(t.Context(), &event.Event{Kind: event.Prompt, Cwd: st.Root}))
 			if !strings.Contains(told, "new.txt") || strings.Contains(told, "heard.txt") || strings.Contains(told, "forgotten") {
 				t.Errorf("the note is %q", told)

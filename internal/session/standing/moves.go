@@ -1,6 +1,7 @@
 package standing
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -191,8 +192,12 @@ func (r *replay) aim(m *move, earlier []*move) {
 		if m.isTakeBack() && next != nil && other.Restore.Journal == "" && refOf(other.Step) == (ref{next.Session, next.N - 1}) {
 			m.to, m.toBefore = other.Step, true
 		}
-		if m.isTakeBack() && m.to != nil && refOf(m.to) == refOf(other.Step) {
+		// To revert a pick is to take it back, and to pick it is to pick its steps again.
+		out, named := m.takesOut[refOf(other.Step)]
+		if out || m.isTakeBack() && m.to != nil && refOf(m.to) == refOf(other.Step) {
 			m.takesBack = slices.Insert(m.takesBack, 0, j)
+		} else if named {
+			maps.Copy(m.takesOut, other.takesOut)
 		}
 	}
 	for j, other := range earlier {
@@ -202,11 +207,18 @@ func (r *replay) aim(m *move, earlier []*move) {
 	}
 }
 
-// find returns the step ID:N, or nil if it was forgotten or cannot be read.
+// Find returns the step ID:N, or nil if it was forgotten or cannot be read.
+func Find(st *store.Store, text string) (step *timeline.Step) {
+	if at, ok := parseRef(text); ok {
+		step, _ = timeline.At(st, at.session).Step(at.n)
+	}
+	return step
+}
+
 func (r *replay) find(text string) *timeline.Step {
 	at, ok := parseRef(text)
 	if ok && r.steps[at] == nil {
-		r.steps[at], _ = timeline.At(r.store, at.session).Step(at.n)
+		r.steps[at] = Find(r.store, text)
 	}
 	return r.steps[at]
 }

@@ -173,7 +173,7 @@ func (j *job) announce() {
 	for i, f := range j.Files {
 		paths[i] = f.Path
 	}
-	if err := notice.Post(j.Store, j.Session.ID, paths); err != nil {
+	if err := notice.Post(j.Store, j.Session.ID, paths, j.Step.Restore.Verb == VerbPick); err != nil {
 		j.Store.Report("the agent could not be told of a restore: " + err.Error())
 	}
 }

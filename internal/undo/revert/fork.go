@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -31,11 +29,20 @@ type Fork struct {
 	// Parted is the project's state that the fork began with, as ID:N or ID:N^.
 	Parted string
 
-	store *store.Store
-	start *timeline.Step
-	link  *origin.Link
-	head  string
+	// line has the project's own fork first, then any fork of that, down to this one.
+	line []*generation
+	head string
 }
+
+// generation is one fork in a line of them.
+type generation struct {
+	store *store.Store
+	link  *origin.Link
+	start *timeline.Step
+}
+
+func (f *Fork) first() *generation { return f.line[0] }
+func (f *Fork) own() *generation   { return f.line[len(f.line)-1] }
 
 // OpenFork looks at the fork of project that is in dir. With keep, the fork's own
 // timeline keeps its present files, for the next pick to start from. The caller closes it.
@@ -56,40 +63,68 @@ func OpenFork(ctx context.Context, project *store.Store, dir string, keep bool) 
 	} else if err != nil {
 		return nil, err
 	}
-	f := &Fork{store: st}
-	switch f.link, err = origin.OfProject(st); {
+	f := &Fork{line: []*generation{{store: st}}}
+	switch err = f.trace(project, noFork); {
 	case err != nil:
-	case f.link == nil:
-		err = noFork("it was not made as one")
-	case string(f.link.From.Root) != project.Root && !slices.Contains(project.Was, f.link.From.Root):
-		err = noFork(fmt.Sprintf("it was forked from %q", f.link.From.Root))
 	case st.Unfinished():
 		err = fail.Refused("a restore is unfinished in %q; no files were touched", dir).Hint("finish it or take it back there, then pick again")
 	default:
 		err = f.look(ctx, keep)
 	}
 	if err != nil {
-		return nil, errors.Join(err, st.Close())
+		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
 }
 
-// Close lets go of the fork's store.
-func (f *Fork) Close() error { return f.store.Close() }
-
-func (f *Fork) look(ctx context.Context, keep bool) (err error) {
-	if f.start, err = timeline.At(f.store, f.link.To.Session).Step(0); err != nil {
-		return fail.New("cannot read where the fork began: %w", err)
+// trace follows the line of forks back to project. The folders in between need not exist any more.
+func (f *Fork) trace(project *store.Store, noFork func(why string) error) (err error) {
+	for {
+		g := f.first()
+		switch g.link, err = origin.OfProject(g.store); {
+		case err != nil:
+			return err
+		case g.link == nil && g == f.own():
+			return noFork("it was not made as one")
+		// A folder's name can be used again, by a later fork.
+		case g.link == nil, g != f.own() && !g.link.Time.Before(f.line[1].link.Time):
+			return noFork(fmt.Sprintf("it was forked from %q", f.own().link.From.Root))
+		}
+		if g.start, err = timeline.At(g.store, g.link.To.Session).Step(0); err != nil {
+			return fail.New("cannot read where the fork began: %w", err)
+		}
+		if from := g.link.From.Root; string(from) == project.Root || slices.Contains(project.Was, from) {
+			return nil
+		}
+		parent, _, err := g.link.From.Open(project.Settings)
+		if errors.Is(err, store.ErrNone) {
+			return noFork(fmt.Sprintf("it comes from %q, whose history is gone", g.link.From.Root))
+		} else if err != nil {
+			return err
+		}
+		f.line = slices.Insert(f.line, 0, &generation{store: parent})
 	}
-	if f.Parted = fmt.Sprint(f.link.From.Session, ":", f.link.Step); f.link.Before {
+}
+
+// Close lets go of the forks' stores.
+func (f *Fork) Close() (err error) {
+	for _, g := range f.line {
+		err = errors.Join(err, g.store.Close())
+	}
+	return err
+}
+
+func (f *Fork) look(ctx context.Context, keep bool) error {
+	link, own := f.first().link, f.own()
+	if f.Parted = fmt.Sprint(link.From.Session, ":", link.Step); link.Before {
 		f.Parted += "^"
 	}
 	take := capture.Now
 	if keep {
 		take = checkpoint
 	}
-	taken, err := take(ctx, f.store)
-	f.PickedFork, f.head = timeline.PickedFork{Path: timeline.NewPath(f.store.Root), Session: f.link.To.Session, Snapshot: taken.Snapshot}, taken.Head
+	taken, err := take(ctx, own.store)
+	f.PickedFork, f.head = timeline.PickedFork{Path: timeline.NewPath(own.store.Root), Session: own.link.To.Session, Snapshot: taken.Snapshot}, taken.Head
 	return err
 }
 
@@ -116,7 +151,7 @@ func checkpoint(ctx context.Context, st *store.Store) (taken capture.Result, err
 
 // FromFork merges into now what the fork did, less what earlier picks took and is still there.
 func (r Request) FromFork(f *Fork, now *snapshot.Snapshot) (*Outcome, error) {
-	tip, err := f.fetch(r.Store, f.Snapshot)
+	tip, err := f.own().fetch(r.Store, f.Snapshot)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +160,7 @@ func (r Request) FromFork(f *Fork, now *snapshot.Snapshot) (*Outcome, error) {
 		return nil, err
 	}
 	run := func(d *draft) (*Outcome, error) {
-		return &Outcome{Name: f.Name()}, d.merge(&timeline.Step{N: f.link.Step}, &history.State{Snapshot: base}, base.Coverage(), tip)
+		return &Outcome{Name: f.Name()}, d.merge(&timeline.Step{N: f.first().link.Step}, &history.State{Snapshot: base}, base.Coverage(), tip)
 	}
 	r.Pick = true
 	d := newDraft(&view{Request: r}, now)
@@ -136,11 +171,11 @@ func (r Request) FromFork(f *Fork, now *snapshot.Snapshot) (*Outcome, error) {
 	if len(d.conflicts) > 0 {
 		return o, d.refusal(run)
 	}
-	o.Present = f.Snapshot != f.start.Snapshot && d.foundAll()
-	if err := f.noteUncovered(d, tip.Coverage(), ""); err != nil {
+	o.Present = f.Snapshot != f.first().start.Snapshot && d.foundAll()
+	if err := errors.Join(f.noteDeleted(d), f.noteUncovered(d, tip.Coverage(), "")); err != nil {
 		return nil, err
 	}
-	if o.Derived, err = d.finish(); f.head != f.start.Head && f.head != "" {
+	if o.Derived, err = d.finish(); f.head != f.first().start.Head && f.head != "" {
 		reason := "and the fork's other commits are left out; to get them, run git fetch with the fork's folder"
 		o.Kept = append(o.Kept, plan.Note{Path: fmt.Sprintf("commit %.8s", f.head), Reason: reason})
 	}
@@ -149,7 +184,7 @@ func (r Request) FromFork(f *Fork, now *snapshot.Snapshot) (*Outcome, error) {
 
 // base returns the fork's first files, with each path moved on to the version that the project last took and still has.
 func (f *Fork) base(project *store.Store) (*snapshot.Snapshot, error) {
-	base, err := f.fetch(project, f.start.Snapshot)
+	base, err := f.first().fetch(project, f.first().start.Snapshot)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +197,7 @@ func (f *Fork) base(project *store.Store) (*snapshot.Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		then, err := f.fetch(project, pick.Restore.Fork.Snapshot)
+		then, err := f.shared(project, pick)
 		if object.IsLoss(err) {
 			continue // those changes are then merged a second time
 		} else if err != nil {
@@ -188,57 +223,44 @@ func (f *Fork) base(project *store.Store) (*snapshot.Snapshot, error) {
 	return base, nil
 }
 
-// earlierPicks lists the project's picks from this fork, oldest first.
+// shared returns the files that an earlier pick took, as far as this fork descends from them.
+func (f *Fork) shared(project *store.Store, pick *timeline.Step) (*snapshot.Snapshot, error) {
+	i := f.indexOf(pick)
+	if i < len(f.line)-1 {
+		child := f.line[i+1]
+		parted, _ := timeline.At(f.line[i].store, child.link.From.Session).Step(child.link.Step)
+		if parted == nil || parted.Time.Before(pick.Time) {
+			return child.fetch(project, child.start.Snapshot)
+		}
+	}
+	return f.line[i].fetch(project, pick.Restore.Fork.Snapshot)
+}
+
+// indexOf returns which fork of the line a step picked from, or -1.
+func (f *Fork) indexOf(step *timeline.Step) int {
+	return slices.IndexFunc(f.line, func(g *generation) bool {
+		return IsPick(step) && step.Restore.Fork != nil && step.Restore.Fork.Session == g.link.To.Session
+	})
+}
+
+// earlierPicks lists the project's picks from the line of forks: the first fork's first, and of each the oldest first.
 func (f *Fork) earlierPicks(project *store.Store) (picks []*timeline.Step, err error) {
 	sessions, err := timeline.Begun(project)
 	for _, session := range sessions {
-		err = cmp.Or(err, session.RestoresBackward(func(_ int, at time.Time) bool { return at.Before(f.link.Time) }, func(step *timeline.Step) {
-			if from := step.Restore.Fork; from != nil && from.Session == f.Session && step.Restore.Journal != "" {
+		err = cmp.Or(err, session.RestoresBackward(func(_ int, at time.Time) bool { return at.Before(f.first().link.Time) }, func(step *timeline.Step) {
+			if f.indexOf(step) >= 0 {
 				picks = append(picks, step)
 			}
 		}))
 	}
-	slices.SortFunc(picks, func(a, b *timeline.Step) int { return a.Time.Compare(b.Time) })
+	slices.SortFunc(picks, func(a, b *timeline.Step) int { return cmp.Or(f.indexOf(a)-f.indexOf(b), a.Time.Compare(b.Time)) })
 	return picks, err
 }
 
 // fetch copies one of the fork's snapshots into the project's store, so that nothing there depends on the fork.
-func (f *Fork) fetch(project *store.Store, id object.ID) (*snapshot.Snapshot, error) {
-	if err := copySnapshot(f.store.DB, project.DB, id); err != nil {
-		return nil, fail.New("cannot read the files of the fork %q: %w", f.Name(), err).Hint("check its history there with: %s", fail.TM("verify"))
+func (g *generation) fetch(project *store.Store, id object.ID) (*snapshot.Snapshot, error) {
+	if err := copySnapshot(g.store.DB, project.DB, id); err != nil {
+		return nil, fail.New("cannot read the files of the fork %q: %w", g.store.Root, err).Hint("check its history there with: %s", fail.TM("verify"))
 	}
 	return snapshot.Load(project.DB, id)
-}
-
-// noteUncovered names what the fork made or changed below dir where no snapshot reaches.
-func (f *Fork) noteUncovered(d *draft, coverage *snapshot.Coverage, dir string) error {
-	entries, _ := os.ReadDir(filepath.Join(f.store.Root, dir)) // a folder that cannot be read was named as a gap
-	for _, e := range entries {
-		if e.Name() == ".git" {
-			continue
-		}
-		path := snapshot.Join(dir, e.Name())
-		gap, err := coverage.Gap(path, e.IsDir())
-		switch {
-		case err == nil && gap == "" && e.IsDir():
-			err = f.noteUncovered(d, coverage, path)
-		case gap != "" && (!disk.Exists(filepath.Join(d.Store.Root, path)) || f.wrote(path)):
-			d.keep(path, "is new or changed in the fork, but in no snapshot ("+gap+"); copy it by hand if you need it")
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// wrote reports whether a file at or below path was written since the fork was made.
-func (f *Fork) wrote(path string) (written bool) {
-	_ = filepath.Walk(filepath.Join(f.store.Root, path), func(_ string, info fs.FileInfo, err error) error {
-		if written = err == nil && info.Mode().IsRegular() && info.ModTime().After(f.start.Time); written {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return written
 }

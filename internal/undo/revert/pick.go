@@ -3,9 +3,14 @@ package revert
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"timemachine/internal/engine/snapshot"
+	"timemachine/internal/engine/store"
+	"timemachine/internal/session/history"
+	"timemachine/internal/session/standing"
 	"timemachine/internal/session/timeline"
+	"timemachine/internal/undo/restore"
 )
 
 // pickReasons rewords the conflicts that would mislead, since a pick does not know what came later.
@@ -14,6 +19,35 @@ var pickReasons = map[string]string{
 	"was created again since":                "would be created, but is here with other content",
 	"was edited again since":                 "has other edits here",
 	"would be deleted, but was edited since": "would be deleted, but has other edits here",
+}
+
+// IsPick reports whether a step is a finished pick. Unlike other ways of going back, it brings work in, and so can be taken out.
+func IsPick(step *timeline.Step) bool {
+	return step.Restore != nil && step.Restore.Verb == restore.VerbPick && step.Restore.Journal != ""
+}
+
+// PickStands reports whether a step is a pick whose changes are still there.
+func PickStands(st *store.Store, step *timeline.Step) bool { return IsPick(step) && !isOut(st, step) }
+
+// isOut reports whether a step was taken out. A pick also goes with the steps whose changes it made.
+func isOut(st *store.Store, step *timeline.Step) bool {
+	if out, err := standing.Removed(st, []timeline.Step{*step}); err == nil && out.Files[step.N] != nil {
+		return true
+	}
+	if !IsPick(step) {
+		return false
+	}
+	touched, out := snapshot.Paths(history.PathsOf(st.DB, step)), false
+	for _, ref := range step.Restore.Picks {
+		picked := standing.Find(st, ref)
+		if picked != nil && !slices.ContainsFunc(history.PathsOf(st.DB, picked), touched.Match) {
+			continue // it was in the files already
+		}
+		if out = picked != nil && isOut(st, picked); !out {
+			break
+		}
+	}
+	return out
 }
 
 // pickAll makes the steps' changes, oldest first.

@@ -94,7 +94,7 @@ func (r Request) Point(ctx context.Context, p history.Point, now *snapshot.Snaps
 }
 
 // Latest takes out the latest turn whose changes are still there, or the latest such step where
-// there are no turns. One that did something which cannot be taken out is reported, never passed over.
+// there are no turns, or a pick that came after. One that did something which cannot be taken out is reported, never passed over.
 func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, error) {
 	v, err := r.read()
 	if err != nil {
@@ -106,7 +106,7 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 	for i, steps := range slices.Backward(units) {
 		if !slices.ContainsFunc(steps, v.stands) {
 			// A turn that only talked or read is not worth a word, and one that is out already is known to be.
-			if turn := steps[0].Turn; turn > 0 && slices.ContainsFunc(steps, ranSomething) && !slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out.Files[s.N] != nil }) {
+			if turn := turnOf(steps); turn > 0 && slices.ContainsFunc(steps, ranSomething) && !slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out.Files[s.N] != nil }) {
 				idle = append(idle, turn)
 			}
 			laterMoves = append(v.allMoves(steps), laterMoves...)
@@ -114,7 +114,7 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 		}
 		o, err := v.takeOut(ctx, nameOf(steps), steps, now)
 		if err == nil && len(o.Replay.Files)+len(o.Replay.Folders)+len(o.Replay.Sources) == 0 && !o.Leaves() {
-			idle, laterMoves = append(idle, steps[0].Turn), append(o.Moves, laterMoves...)
+			idle, laterMoves = append(idle, turnOf(steps)), append(o.Moves, laterMoves...)
 			continue
 		}
 		if o != nil {
@@ -130,12 +130,15 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 	return &Outcome{Moves: laterMoves}, fail.New("%w in session %s", ErrNothing, r.Session.ID)
 }
 
-// units groups the steps as undo takes them: by turn, or one by one where there are no turns.
+// units groups the steps as undo takes them: by turn, or one by one where there are no turns. A pick is a unit of its own.
 func (v *view) units() (units [][]*timeline.Step) {
 	hasTurns := slices.ContainsFunc(v.steps, func(s timeline.Step) bool { return s.Turn > 0 })
 	index := map[int]int{}
 	for i := range v.steps {
 		step := &v.steps[i]
+		if IsPick(step) {
+			units = append(units, []*timeline.Step{step})
+		}
 		if step.Kind != timeline.Tool || hasTurns && !step.ByAgent() {
 			continue
 		}
@@ -159,15 +162,26 @@ func (v *view) units() (units [][]*timeline.Step) {
 	return units
 }
 
+// turnOf is 0 for a unit that is no turn.
+func turnOf(unit []*timeline.Step) int {
+	if IsPick(unit[0]) {
+		return 0
+	}
+	return unit[0].Turn
+}
+
 func nameOf(unit []*timeline.Step) string {
-	if unit[0].Turn > 0 {
-		return fmt.Sprint("t", unit[0].Turn)
+	if turn := turnOf(unit); turn > 0 {
+		return fmt.Sprint("t", turn)
 	}
 	return fmt.Sprint(unit[0].N)
 }
 
 // stands reports whether a step did something that has not been taken out.
 func (v *view) stands(step *timeline.Step) bool {
+	if IsPick(step) {
+		return PickStands(v.Store, step)
+	}
 	return v.out.Ignored[step.N] == nil && step.IgnoredKept > 0 ||
 		v.out.Files[step.N] == nil && (step.Before != step.Snapshot || step.SnapshotError != "" || len(restore.Lost(step)) > 0)
 }
