@@ -43,6 +43,10 @@ func (a Adapter) Fork(cut adapter.Cut) (f adapter.Forked, err error) {
 		return f, adapter.ErrCallMissing
 	}
 	end, last := endOf(cut, rows, found)
+	// The call that started a subagent has no step, and no result, while that runs.
+	if n := len(replies) - 1; last == nil && n >= 0 && replies[n].delegates() && replies[n].calls[0].Result == nil {
+		end = min(end, replies[n].first)
+	}
 	switch {
 	case slices.ContainsFunc(rows[:end], func(e entry) bool { return e.damaged }):
 		return f, adapter.ErrNotUnderstood

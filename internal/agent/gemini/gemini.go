@@ -89,13 +89,18 @@ func (p *payload) readCall(e *event.Event) error {
 	if c.Action == timeline.Shell {
 		e.Cwd = adapter.Folder(p.Cwd, adapter.Field(p.Input, "dir_path"))
 	}
-	e.Kind = event.CallStart
+	maker, started := p.subagents()
+	if e.Kind, e.Subagent = event.CallStart, subagentID(maker); maker != "" {
+		p.Transcript = maker // it also has the subagent's blocked calls
+	}
 	if p.Name == "AfterTool" {
 		var known bool
 		if c.Outcome, known = p.Response.outcome(c.Action); !known {
 			return adapter.Changed(p.Name, "tool_response.llmContent", true)
 		}
-		e.Kind = event.CallEnd
+		if e.Kind = event.CallEnd; c.Action == timeline.Spawn {
+			c.Outcome.Spawned = subagentID(started)
+		}
 	}
 	e.Calls = []event.Call{c}
 	return nil

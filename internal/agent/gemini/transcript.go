@@ -2,8 +2,6 @@ package gemini
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -80,17 +78,4 @@ func denial(transcript string, open *timeline.Step) (o event.Outcome, denied boo
 		return false
 	})
 	return o, denied
-}
-
-// subagentTranscripts are beside the session's own, in a folder named after the session.
-func subagentTranscripts(transcript string) (files []string) {
-	adapter.Lines(transcript, `"sessionId"`, func(line []byte) bool {
-		folder := filepath.Join(filepath.Dir(transcript), filepath.Base(adapter.Field(line, "sessionId")))
-		entries, _ := os.ReadDir(folder) // most sessions have none
-		for _, entry := range entries {
-			files = append(files, filepath.Join(folder, entry.Name()))
-		}
-		return false
-	})
-	return files
 }

@@ -18,10 +18,13 @@ func pair(state *timeline.State, e *event.Event) {
 	c := &e.Calls[0]
 	asked := callID(*c)
 	if e.Kind == event.CallEnd {
-		for _, open := range slices.Backward(state.Open) {
-			if step := open.Step; strings.HasPrefix(step.CallID, asked) && step.Status == "" && step.Agent == head(e.Subagent, maxName) {
-				c.ID = step.CallID
-				return
+		// An adapter may be able to tell the subagent at only one end of a call.
+		for _, anyAgent := range []bool{false, true} {
+			for _, open := range slices.Backward(state.Open) {
+				if step := open.Step; strings.HasPrefix(step.CallID, asked) && step.Status == "" && (step.Agent == head(e.Subagent, maxName) || anyAgent && e.Parent == "") {
+					c.ID = step.CallID
+					return
+				}
 			}
 		}
 	}
