@@ -17,8 +17,7 @@ type Agent struct {
 	// Headless are the arguments that answer a prompt, which follows them, with every tool allowed.
 	Headless []string
 
-	npm, version string
-	program      string // below node_modules
+	program string // below node_modules
 	// resume turns Headless into the arguments that continue the latest session.
 	resume func(headless []string) []string
 	// connect points the agent at the model.
@@ -40,7 +39,7 @@ var All = []*Agent{Codex, Gemini, OpenCode, Copilot}
 
 // Codex is OpenAI's Codex CLI.
 var Codex = &Agent{
-	Name: "codex", npm: "@openai/codex", version: "0.177.3", program: ".bin/codex",
+	Name: "codex", program: ".bin/codex",
 	Config: map[string]string{
 		".codex/hooks.json": `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true my hook"}]}]}}` + "\n",
 	},
@@ -71,7 +70,7 @@ func marked(sign, text string) string {
 
 // Gemini is Google's Gemini CLI.
 var Gemini = &Agent{
-	Name: "gemini", npm: "@google/gemini-cli", version: "0.72.0", program: ".bin/gemini",
+	Name: "gemini", program: ".bin/gemini",
 	Config: map[string]string{".gemini/settings.json": `{
   // Mine.
   "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -92,7 +91,7 @@ var Gemini = &Agent{
 
 // OpenCode is the OpenCode terminal agent.
 var OpenCode = &Agent{
-	Name: "opencode", npm: "opencode-" + platform, version: "1.19.5", program: "opencode-" + platform + "/bin/opencode",
+	Name: "opencode", program: "opencode-" + platform + "/bin/opencode",
 	Config: map[string]string{".config/opencode/opencode.json": `{
   "$schema": "https://opencode.ai/config.json",
   // Mine.
@@ -115,7 +114,7 @@ var OpenCode = &Agent{
 
 // Copilot is GitHub's Copilot CLI.
 var Copilot = &Agent{
-	Name: "copilot", npm: "@github/copilot", version: "1.0.102", program: "@github/copilot-" + platform + "/copilot",
+	Name: "copilot", program: "@github/copilot-" + platform + "/copilot",
 	Config:   map[string]string{".copilot/mcp-config.json": `{"mcpServers": {}}` + "\n"},
 	Headless: []string{"--allow-all-tools", "-p"},
 	resume:   func(args []string) []string { return append([]string{"--continue"}, args...) },

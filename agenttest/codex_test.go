@@ -30,6 +30,17 @@ func TestCodexCallsThatItsHooksTellBadly(t *testing.T) {
 	wantText(t, u.Must("tm", "log", "--turns"), "shuffle the files")
 }
 
+// Codex keeps only the two ends of a long output.
+func TestCodexVerdictsOfLongOutputs(t *testing.T) {
+	t.Parallel()
+	noise := "for (let i = 0; i < 9000; i++) console.log('a line of noise', i);\n"
+	u := Codex.On(t, Machine(t, map[string]string{"tax.mjs": broken, "tax.test.mjs": test + noise, "sound.mjs": "import {test} from 'node:test';\ntest('x', () => {});\n" + noise}))
+	u.Install()
+	u.Work("test", u.Shell("node --test"), u.Shell("node --test sound.mjs"), u.Shell("node --test | cat"),
+		u.Shell("node --test sound.mjs; node --test; node --test sound.mjs"), u.Shell("node --test; seq 30000"))
+	wantCalls(t, u, "shell error fail exit 1", "shell ok pass", "shell ok fail", "shell ok none", "shell ok none")
+}
+
 func TestCodexFromTheReviewOfHooksToATypedCommand(t *testing.T) {
 	t.Parallel()
 	u := Codex.On(t, Machine(t, nil))

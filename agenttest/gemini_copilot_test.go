@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
 	"time"
 
 	"timemachine/hosttest"
@@ -46,8 +45,10 @@ func TestCallsWithoutIDs(t *testing.T) {
 			}
 			u.Work("try the rare things")
 			wantCalls(t, u, want...)
-			if steps := u.Steps(); c.agent == Copilot && steps[9].Agent == "" {
-				t.Errorf("the subagent's step is %+v", steps[9])
+			if steps := u.Steps(); steps[9].Agent == "" || steps[8].Agent != "" {
+				t.Errorf("the subagent's step is not told apart: %+v", steps[8:10])
+			} else {
+				wantText(t, u.Must("tm", "log", "--json"), `"spawned":"`+steps[9].Agent+`"`)
 			}
 			wantText(t, u.Must("tm", "log", "--turns"), "try the rare things")
 			for _, step := range []string{"1", "5"} {
@@ -121,13 +122,25 @@ func TestSlashAndEscInATerminal(t *testing.T) {
 				screen.Press("Enter")
 			}
 			awaitFile(t, u, screen, "a.txt")
-			screen.Press("Escape")
-			time.Sleep(250 * time.Millisecond)
-			screen.Press("Escape") // Copilot CLI asks for a second
-			time.Sleep(time.Second)
+			await(t, screen, "the turn's end", func() bool {
+				text := screen.Text()
+				// Copilot CLI wants a second Esc soon after the first. In Gemini CLI, one too many opens a menu.
+				if strings.Contains(text, "cancelled") {
+					return !strings.Contains(text, "esc to cancel") && !strings.Contains(text, "Working")
+				}
+				if screen.Press("Escape"); agent == Gemini {
+					screen.Await("Request cancelled")
+				}
+				return false
+			})
+			if agent == Gemini { // it ends the call, and only then takes a command
+				await(t, screen, "the step", func() bool { return strings.Contains(u.Exec("tm", "log").Stdout, "interrupted") })
+				await(t, screen, "the hook's end", func() bool { return !strings.Contains(screen.Text(), "Executing Hook") })
+			}
 			asked := len(u.Model.Requests())
 			screen.Submit("/tm undo --yes")
 			screen.Await("Done: revert turn 1")
+			await(t, screen, "the prompt", func() bool { return !strings.Contains(screen.Text(), "esc to cancel") })
 			u.WantFiles(map[string]string{})
 			if steps := u.Steps(); steps[1].Status != "interrupted" || len(u.Model.Requests()) != asked {
 				t.Errorf("after %d requests and then %d, the steps are %v", asked, len(u.Model.Requests()), steps)
@@ -144,10 +157,14 @@ func TestSlashAndEscInATerminal(t *testing.T) {
 
 func awaitFile(t *testing.T, u *User, screen *hosttest.Screen, name string) {
 	t.Helper()
-	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
-		if _, err := os.Stat(u.Abs(name)); err == nil {
-			return
+	await(t, screen, name, func() bool { _, err := os.Stat(u.Abs(name)); return err == nil })
+}
+
+func await(t *testing.T, screen *hosttest.Screen, what string, holds func() bool) {
+	t.Helper()
+	for end := time.Now().Add(time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatalf("%s never came:\n%s", what, screen.Text())
 		}
 	}
-	t.Fatalf("%s was never written:\n%s", name, screen.Text())
 }
