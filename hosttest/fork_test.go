@@ -97,7 +97,7 @@ func TestForkInPlaceAtThePrompt(t *testing.T) {
 	screen.Submit("do the work")
 	screen.Await(Done)
 	screen.Submit("/tm fork 1 ../beside")
-	screen.Await("fork --resume")
+	wantText(t, screen.Await("fork --resume"), "&& claude")
 	_, err := os.Stat(h.Abs("../beside/one"))
 	h.check(err)
 

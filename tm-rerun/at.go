@@ -76,10 +76,16 @@ func (c *atCommand) Run(env *cli.Env) error {
 		}
 		env.Warnf("%s", setup.Guard())
 	}
+	cwd, _ := h.Store.Rel(store.Resolve(".")) // the root, when -C leads elsewhere
+	if err := checkFolder(state, cwd); err != nil {
+		return err
+	}
 	if env.Terminal || env.Slash {
 		c.announce(env, setup, state)
+		if setup.Mode == isolate.Overlay && state.Head != h.Store.Head() {
+			env.Warnf("git's HEAD is today's here; for the one of that time, add --copy")
+		}
 	}
-	cwd, _ := h.Store.Rel(store.Resolve(".")) // the root, when -C leads elsewhere
 	ran, err := setup.Run(ctx, state.Snapshot, cwd, line)
 	switch {
 	case err != nil:
@@ -92,6 +98,18 @@ func (c *atCommand) Run(env *cli.Env) error {
 		env.Warnf("the project changed during the run, so the command may have seen files that are not those of %s", state.Name)
 	}
 	return fail.Status(ran.Exit)
+}
+
+// checkFolder refuses a folder that came later. An ignored one is there as it is today.
+func checkFolder(state *history.State, cwd string) error {
+	folder, err := state.Folder(cwd)
+	if err != nil || folder.Exists || cwd == "" {
+		return err
+	}
+	if gap, err := state.Coverage().Gap(cwd, true); err != nil || gap != "" {
+		return err
+	}
+	return fail.New("the folder that you are in, %q, did not exist at %s", cwd, state.Name).Hint("run the command from the project's top folder")
 }
 
 func (c *atCommand) announce(env *cli.Env, setup *isolate.Setup, state *history.State) {

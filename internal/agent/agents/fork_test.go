@@ -192,6 +192,7 @@ func TestADamagedTranscriptIsNeverCopied(t *testing.T) {
 		"torn at the step":   {tear("agent="), "does not hold that call"},
 		"torn prompt":        {tear("p2"), "damaged"},
 		"torn sibling":       {tear("a="), "damaged"},
+		"a line cut out":     {regexp.MustCompile(`.*"uuid":"a".*\n`).ReplaceAllString(whole, ""), "damaged"},
 		"torn afterwards":    {tear("d"), ""},
 		"torn by a crash":    {`{"parentUuid":null,"ty` + "\n" + whole, ""},
 		"saved by an editor": {"\ufeff" + strings.ReplaceAll(whole, "\n", "\r\n"), ""},

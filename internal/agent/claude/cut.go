@@ -30,7 +30,7 @@ func (c *conversation) upTo(cut adapter.Cut) ([]*row, error) {
 		cut.Time = call.Time
 		end = c.talkEnds(end, cut, later)
 	}
-	if c.damagedAt >= 0 && c.damagedAt < end && c.lacksRows(end, cut.Kept) {
+	if c.lacksRows(end, cut.Kept) {
 		return nil, adapter.ErrNotUnderstood
 	}
 	rows := withoutCalls(c.rows[:end], func(id string) bool { return later[id] || !c.holds(id) || c.results[id] >= end })
@@ -88,16 +88,17 @@ func (c *conversation) promptOf(turn *timeline.Turn, start int) int {
 	return found
 }
 
-// lacksRows reports whether a damaged line held part of the conversation. One that a crash tore, before the host went on, did not.
+// lacksRows reports whether part of the conversation is lost. Each sign alone may be harmless: a line
+// that a crash tore before the host went on, a row whose parent was never saved, a call that was not.
 func (c *conversation) lacksRows(end int, kept []*timeline.Step) bool {
+	damaged, orphan := c.damagedAt >= 0 && c.damagedAt < end, false
 	ids := map[string]bool{}
 	for _, r := range c.rows[:end] {
-		if r.Parent != nil && !ids[*r.Parent] {
-			return true
-		}
+		orphan = orphan || r.Parent != nil && !ids[*r.Parent]
 		ids[r.ID] = true
 	}
-	return slices.ContainsFunc(kept, func(step *timeline.Step) bool { return byModel(step) && !c.holds(step.CallID) })
+	missing := slices.ContainsFunc(kept, func(step *timeline.Step) bool { return byModel(step) && !c.holds(step.CallID) })
+	return damaged && (orphan || missing) || orphan && missing
 }
 
 // withoutCalls takes out calls with their results, and what a message says after the last call that it keeps.

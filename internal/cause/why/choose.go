@@ -18,7 +18,17 @@ func (a *Answer) choose(h *history.History, q Question) (err error) {
 		if a.steps, err = h.Steps(h.Session); err != nil {
 			return err
 		}
-		if a.Failing = a.latest(q); a.Failing == nil {
+		a.Failing = a.latest(q)
+		// A fork that has run no tests yet fails as its original did.
+		for session := h.Session; a.Failing == nil && q.Among == nil && !slices.ContainsFunc(a.steps, func(s timeline.Step) bool { return s.Test != nil }); {
+			if session, a.steps = h.Inherited(session); session == nil {
+				break
+			}
+			if a.Failing = a.latest(q); a.Failing != nil && h.Tell != nil {
+				h.Tell("this fork has run no tests yet, so these are steps of session %s, from before the fork", timeline.ShortID(session.ID))
+			}
+		}
+		if a.Failing == nil {
 			return nothingFailed(h.Session.ID, q)
 		}
 		return a.diagnose(q)

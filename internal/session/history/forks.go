@@ -3,6 +3,7 @@ package history
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -94,6 +95,33 @@ func (h *History) borrowOriginal(fork *store.Store) (*store.Store, error) {
 	return st, nil
 }
 
+// Inherited returns the session that another was forked from, and the steps that led to the fork point.
+// Both are nil for a session that is no fork, and for an original out of reach, which ReachBack tells of.
+func (h *History) Inherited(fork *timeline.Session) (*timeline.Session, []timeline.Step) {
+	link, _ := origin.Of(fork)
+	if link == nil {
+		return nil, nil
+	}
+	st, from, err := link.From.Open(h.Store.Settings)
+	if err != nil {
+		return nil, nil
+	}
+	defer st.Close()
+	id := from.ID
+	for name, loan := range h.Store.Borrowed {
+		if loan.Dir == from.Dir {
+			id = name
+		}
+	}
+	session := timeline.At(h.Store, id)
+	steps, err := h.Steps(session)
+	if err != nil || session.Dir != from.Dir || len(steps) == 0 || steps[0].Time.After(link.Time) {
+		return nil, nil
+	}
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s timeline.Step) bool { return s.N > link.Step || link.Before && s.N == link.Step && s.N > 0 })
+	return session, Lineage(steps, steps[len(steps)-1].N)
+}
+
 func (h *History) hide(s *timeline.Session) {
 	id := s.ID
 	for name, loan := range h.Store.Borrowed {
@@ -160,7 +188,7 @@ func (h *History) relative(id string) (*History, error) {
 // inFolder opens the latest session of the project in a folder; nil if name is no project's folder.
 // A fork or the original is also known by its folder's last name.
 func (h *History) inFolder(name string) (*History, error) {
-	root := store.Resolve(name)
+	root := origin.RootIn(h.Store, name)
 	if root == h.Store.Root {
 		return h, nil
 	}

@@ -92,6 +92,18 @@ func OfProject(st *store.Store) (latest *Link, err error) {
 	return latest, err
 }
 
+// RootIn returns the root of the fork or original that dir stands for. For a project below its
+// repository's top level, the folder that was named for the fork is that top level.
+func RootIn(project *store.Store, dir string) string {
+	dir = store.Resolve(dir)
+	if repo, ok := project.Repo(); ok && snapshot.Within(project.Root, repo.Top) {
+		if root := dir + project.Root[len(repo.Top):]; disk.Exists(store.At(project.Settings, root).Dir) {
+			return root
+		}
+	}
+	return dir
+}
+
 // Forks lists the forks that were made from a session, oldest first. Any may be gone by now.
 func Forks(session *timeline.Session) (links []Link, err error) {
 	_, err = disk.ReadLines(filepath.Join(session.Dir, forksName), 0, disk.Records(func(l Link) bool {

@@ -39,6 +39,7 @@ type generation struct {
 	store *store.Store
 	link  *origin.Link
 	start *timeline.Step
+	made  origin.Made
 }
 
 func (f *Fork) first() *generation { return f.line[0] }
@@ -47,7 +48,7 @@ func (f *Fork) own() *generation   { return f.line[len(f.line)-1] }
 // OpenFork looks at the fork of project that is in dir. With keep, the fork's own
 // timeline keeps its present files, for the next pick to start from. The caller closes it.
 func OpenFork(ctx context.Context, project *store.Store, dir string, keep bool) (*Fork, error) {
-	root := store.Resolve(dir)
+	root := origin.RootIn(project, dir)
 	noFork := func(why string) error {
 		return fail.New("%q is no fork of this project: %s", dir, why).Hint("in the original's folder, list its forks with: %s", fail.TM("sessions"))
 	}
@@ -56,6 +57,9 @@ func OpenFork(ctx context.Context, project *store.Store, dir string, keep bool) 
 	}
 	if root == project.Root {
 		return nil, noFork("it is the project itself")
+	}
+	if len(disk.List(root)) == 0 { // as one made anew under a fork's name is, which would delete every file
+		return nil, noFork("it is empty")
 	}
 	st, err := store.Open(project.Settings, root)
 	if errors.Is(err, store.ErrNone) || err != nil && st.Unfollowed == nil && !disk.Exists(st.Dir) {
@@ -92,6 +96,9 @@ func (f *Fork) trace(project *store.Store, noFork func(why string) error) (err e
 		}
 		if g.start, err = timeline.At(g.store, g.link.To.Session).Step(0); err != nil {
 			return fail.New("cannot read where the fork began: %w", err)
+		}
+		if g.made, err = origin.MadeWith(timeline.At(g.store, g.link.To.Session).Dir); err != nil {
+			return err
 		}
 		if from := g.link.From.Root; string(from) == project.Root || slices.Contains(project.Was, from) {
 			return nil
@@ -172,7 +179,8 @@ func (r Request) FromFork(f *Fork, now *snapshot.Snapshot) (*Outcome, error) {
 		return o, d.refusal(run)
 	}
 	o.Present = f.Snapshot != f.first().start.Snapshot && d.foundAll()
-	if err := errors.Join(f.noteDeleted(d), f.noteUncovered(d, tip.Coverage(), "")); err != nil {
+	f.noteDeleted(d)
+	if err := f.noteUncovered(d, tip.Coverage(), ""); err != nil {
 		return nil, err
 	}
 	if o.Derived, err = d.finish(); f.head != f.first().start.Head && f.head != "" {

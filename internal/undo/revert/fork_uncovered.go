@@ -9,24 +9,32 @@ import (
 	"timemachine/internal/base/disk"
 	"timemachine/internal/engine/ignoredfiles"
 	"timemachine/internal/engine/snapshot"
-	"timemachine/internal/session/origin"
-	"timemachine/internal/session/timeline"
+	"timemachine/internal/git/gitrepo"
 )
 
 // noteDeleted names what the fork was given from outside the snapshot and no longer has, if the project still does.
-func (f *Fork) noteDeleted(d *draft) error {
+func (f *Fork) noteDeleted(d *draft) {
 	for _, g := range slices.Backward(f.line) {
-		made, err := origin.MadeWith(timeline.At(g.store, g.link.To.Session).Dir)
-		if err != nil || made.NoIgnored { // what it was never given, it did not delete
-			return err
+		if g.made.NoIgnored { // what it was never given, it did not delete
+			return
 		}
-		for _, name := range made.Copied {
+		for _, name := range g.made.Copied {
 			if path := string(name); !disk.Exists(filepath.Join(f.own().store.Root, path)) && disk.Exists(filepath.Join(d.Store.Root, path)) {
 				d.keep(path, "was deleted in the fork, but is in no snapshot; delete it by hand if it should go")
 			}
 		}
 	}
-	return nil
+}
+
+// noteCommits names a repository inside the fork whose HEAD is neither where it began nor where the project has it.
+func (f *Fork) noteCommits(d *draft, dir string) {
+	theirs, ok := gitrepo.At(filepath.Join(f.own().store.Root, dir))
+	if !ok || theirs.Head() == f.first().made.Heads[snapshot.Name(dir)] {
+		return
+	}
+	if ours, ok := gitrepo.At(filepath.Join(d.Store.Root, dir)); !ok || ours.Head() != theirs.Head() {
+		d.keep(snapshot.Join(dir, ".git"), "has commits in the fork, which are left out; to get them, run git fetch with that folder of the fork")
+	}
 }
 
 // noteUncovered names what the fork made or changed below dir where no snapshot reaches.
@@ -34,6 +42,9 @@ func (f *Fork) noteUncovered(d *draft, coverage *snapshot.Coverage, dir string) 
 	entries, _ := os.ReadDir(filepath.Join(f.own().store.Root, dir)) // a folder that cannot be read was named as a gap
 	for _, e := range entries {
 		if e.Name() == ".git" {
+			if dir != "" {
+				f.noteCommits(d, dir)
+			}
 			continue
 		}
 		path := snapshot.Join(dir, e.Name())

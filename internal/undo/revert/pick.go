@@ -15,10 +15,12 @@ import (
 
 // pickReasons rewords the conflicts that would mislead, since a pick does not know what came later.
 var pickReasons = map[string]string{
-	"was deleted since":                      "would be changed, but is not here",
-	"was created again since":                "would be created, but is here with other content",
-	"was edited again since":                 "has other edits here",
-	"would be deleted, but was edited since": "would be deleted, but has other edits here",
+	"was deleted since":       "would be changed, but is not here",
+	"was created again since": "would be created, but is here with other content",
+	"is binary or too large to merge, and changed again since": "is binary or too large to merge, and has other content here",
+	"is or was a symlink, and changed again since":             "is or was a symlink, and is something else here",
+	"was edited again since":                                   "has other edits here",
+	"would be deleted, but was edited since":                   "would be deleted, but has other edits here",
 }
 
 // IsPick reports whether a step is a finished pick. Unlike other ways of going back, it brings work in, and so can be taken out.
