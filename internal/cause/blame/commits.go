@@ -71,14 +71,17 @@ type headFile struct {
 	data         []byte
 }
 
-// committed returns nil if git does not have the project's file at path.
+// committed returns nil if git does not have the project's file at path, or no commit has a trailer to follow.
 func committed(ctx context.Context, st *store.Store, path string) (*headFile, error) {
 	full := filepath.Join(st.Root, path)
 	repo, ok := gitrepo.Find(filepath.Dir(full), st.Settings.Home)
-	if !ok || repo.Head() == "" {
+	if !ok {
 		return nil, nil
 	}
 	head := &headFile{repo: repo, commit: repo.Head()}
+	if head.commit == "" || !trailed(ctx, st, repo, head.commit) {
+		return nil, nil
+	}
 	var err error
 	if head.path, err = filepath.Rel(repo.Top, full); err != nil {
 		return nil, err

@@ -86,6 +86,17 @@ func (r *Repo) readMessages(ctx context.Context, all []*Blamed) error {
 	return err
 }
 
+// AnyMessageHas reports whether a commit up to head has the text in its message, in any letter case.
+// It passes over the commits up to known, if that is one.
+func (r *Repo) AnyMessageHas(ctx context.Context, text, head, known string) (bool, error) {
+	args := []string{"rev-list", "-1", "--ignore-missing", "--fixed-strings", "--regexp-ignore-case", "--grep=" + text, head}
+	if isObjectID(known) {
+		args = append(args, "^"+known)
+	}
+	out, err := r.git(ctx, append(args, "--")...)
+	return len(out) > 0, err
+}
+
 // Remotes lists the names of the repository's remotes.
 func (r *Repo) Remotes(ctx context.Context) ([]string, error) {
 	out, err := r.git(ctx, "remote")
