@@ -71,6 +71,14 @@ func (c *commitsCommand) Run(env *cli.Env) error {
 		}
 		result.Take = shell.Join([]string{"git", "am", "--keep", "--keep-cr", result.File})
 	}
+	if env.Slash && !env.JSON && !c.Mbox && result.Take != "" {
+		// An agent's screen breaks a long line into several, each of which would run by itself when pasted.
+		script := filepath.Join(result.Dir, "take")
+		if err := os.WriteFile(script, []byte(result.Take+"\n"), 0o600); err != nil {
+			return err
+		}
+		result.Take = shell.Join([]string{"sh", script})
+	}
 	if env.JSON {
 		err = env.PrintJSON(result)
 	} else {
@@ -97,8 +105,13 @@ func (c *commitsCommand) refusal(depends *commits.DependsError, session, root st
 	if len(depends.On) > 0 {
 		return refusal.Hint("group them: %s", again(depends.Regrouped))
 	}
-	return refusal.Hint("commit those changes first, as with: git add -p").
-		Hint("or leave that file out: %s", again(c.Groups, "--exclude", filepath.Join(root, depends.Path)))
+	file := filepath.Join(root, depends.Path)
+	if depends.Untracked {
+		refusal = refusal.Hint("git does not have that file yet; commit it yourself first")
+	} else {
+		refusal = refusal.Hint("commit those changes first, as with: git add -p")
+	}
+	return refusal.Hint("or leave that file out: %s", again(c.Groups, "--exclude", file))
 }
 
 // printPatches keeps stdout for the patches. On a terminal they are only to be read.
@@ -165,7 +178,7 @@ func (c *commitsCommand) print(env *cli.Env, r *commits.Result) {
 	if len(r.Commits) == 0 {
 		return
 	}
-	env.Printf("\nThe repository has not changed. For other subjects, run this again with -m TEXT for each commit.\n")
+	env.Printf("\nThe repository has not changed. For other subjects, add -m TEXT for each commit.\n")
 	if c.Mbox {
 		env.Printf("To apply the patches in a checkout that lacks the changes:\n%s\n", r.Take)
 	} else {

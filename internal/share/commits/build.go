@@ -16,6 +16,8 @@ type DependsError struct {
 	On []string
 	// Regrouped is the groups with those turns joined to this one.
 	Regrouped []string
+	// Untracked says that HEAD has no such file.
+	Untracked bool
 }
 
 func (e *DependsError) Error() string {
@@ -50,7 +52,11 @@ func (m *maker) build(groups []group) ([]*Commit, error) {
 				if !e.pending() {
 					continue
 				}
-				f, ok := m.apply(e, m.tip[e.path])
+				// A change next to a missing turn's builds on it. One next to the user's lines does not.
+				f, ok := m.apply(mergeLines, e, m.tip[e.path])
+				if !ok && len(m.needs(e)) == 0 {
+					f, ok = m.apply(mergeBeside, e, m.tip[e.path])
+				}
 				// An edit that only takes back an earlier one finds nothing to do, but must still come after it.
 				early := f == m.tip[e.path] && slices.ContainsFunc(m.missing(e), func(d *edit) bool { return place[d.step.N] > i })
 				if !ok || early {
@@ -77,15 +83,15 @@ func (m *maker) build(groups []group) ([]*Commit, error) {
 }
 
 // apply returns the file with the edit made in it.
-func (m *maker) apply(e *edit, is snapshot.File) (snapshot.File, bool) {
+func (m *maker) apply(how textMerge, e *edit, is snapshot.File) (snapshot.File, bool) {
 	switch {
 	case e.new.IsZero():
 		return e.new, true
 	case e.from != nil && e.from.out == "" && is.IsZero():
-		f, ok := m.merge(e.from.old, m.tip[e.from.path], e.new)
+		f, ok := m.mergeBy(how, e.from.old, m.tip[e.from.path], e.new)
 		return f, ok && !f.IsZero()
 	}
-	return m.merge(e.old, is, e.new)
+	return m.mergeBy(how, e.old, is, e.new)
 }
 
 // displacing returns an edit that made a file where the tip still has a folder, or the reverse.
@@ -151,15 +157,22 @@ func (m *maker) needs(e *edit) []*edit {
 	if e.from != nil {
 		e = &edit{step: e.step, path: e.from.path, old: e.from.old, new: e.new}
 	}
+	if needed := m.fewest(mergeLines, e); len(needed) > 0 {
+		return needed
+	}
+	return m.fewest(mergeBeside, e)
+}
+
+func (m *maker) fewest(how textMerge, e *edit) []*edit {
 	enough := func(edits []*edit) bool {
 		var ok bool
 		f := m.tip[e.path]
 		for _, d := range edits {
-			if f, ok = m.merge(d.old, f, d.new); !ok {
+			if f, ok = m.mergeBy(mergeBeside, d.old, f, d.new); !ok {
 				return false
 			}
 		}
-		f, ok = m.merge(e.old, f, e.new)
+		f, ok = m.mergeBy(how, e.old, f, e.new)
 		return ok && !f.IsZero()
 	}
 	needed := m.missing(e)
@@ -180,7 +193,7 @@ func (m *maker) depends(groups []group, at int, e *edit, early bool) error {
 		needed = m.needs(e)
 	}
 	slices.SortFunc(needed, func(a, b *edit) int { return a.step.N - b.step.N })
-	refusal := &DependsError{Group: groups[at].name, Path: e.path}
+	refusal := &DependsError{Group: groups[at].name, Path: e.path, Untracked: m.head[e.path].IsZero()}
 	// A needed turn that is in a later group brings that group along.
 	var joined []string
 	for _, d := range needed {

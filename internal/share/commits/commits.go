@@ -64,9 +64,10 @@ type tree map[string]snapshot.File
 type maker struct {
 	Request
 	merger
-	git   *workshop
-	steps []timeline.Step
-	now   *snapshot.Snapshot
+	git      *workshop
+	steps    []timeline.Step
+	now      *snapshot.Snapshot
+	coverage *snapshot.Coverage
 	// edits has the agent's changes to each path, oldest first.
 	edits map[string][]*edit
 	// others has the last step in which someone else changed each path.
@@ -99,7 +100,7 @@ func Make(ctx context.Context, r Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.now = now.Snapshot
+	m.now, m.coverage = now.Snapshot, now.Snapshot.Coverage()
 	m.db.KeepInMemory() // what is merged and converted here is no part of the history
 	for _, stage := range []func(context.Context) error{m.gather, m.convert, m.sift} {
 		if err := stage(ctx); err != nil {

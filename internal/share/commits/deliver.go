@@ -141,7 +141,12 @@ func (m *maker) writeBundle(ctx context.Context, r *Result, index []*Commit) err
 	git := func(args ...string) string {
 		return shell.Join(append([]string{"git", "-C", m.git.repo.Top}, args...))
 	}
-	line := []string{git("bundle", "unbundle", r.File) + " >/dev/null"}
+	// Another branch may stand at the same commit.
+	where, check := "a detached HEAD", git("rev-parse", "--symbolic-full-name", "HEAD")+" | grep -qx HEAD"
+	if ref, _ := m.git.ask(ctx, "symbolic-ref", "--quiet", "HEAD"); ref != "" { // it fails for a detached one
+		where, check = strings.TrimPrefix(ref, "refs/heads/"), git("symbolic-ref", "-q", "HEAD")+" | "+shell.Join([]string{"grep", "-qxF", ref})
+	}
+	line := []string{check + " || ! " + shell.Join([]string{"echo", "These commits are for " + where}) + " >&2", git("bundle", "unbundle", r.File) + " >/dev/null"}
 	for _, name := range m.newLFSObjects(r) {
 		kept := filepath.Join(r.Dir, name)
 		if err := os.MkdirAll(filepath.Dir(kept), 0o777); err != nil {

@@ -72,16 +72,26 @@ func (m *maker) usable(step *timeline.Step) bool {
 		m.left.add(Unknown, step, history.PathsOf(m.db, step)...)
 	default:
 		for _, skip := range step.Skipped {
-			m.left.add(Unknown, step, skip.Name())
+			m.leaveUnknown(step, skip.Name())
 		}
 		return step.Before != step.Snapshot
 	}
 	return false
 }
 
+// leaveUnknown lists a path that a step's snapshots lack. That is also so when the step changed whether git ignores it.
+func (m *maker) leaveUnknown(step *timeline.Step, path string) {
+	reason := Unknown
+	gap, _ := m.coverage.Gap(path, false) // it is listed either way
+	if gap == snapshot.Ignored && !m.now.Has(path) || slices.ContainsFunc(step.Ignored, func(c timeline.IgnoredChange) bool { return c.Name() == path }) {
+		reason = Ignored
+	}
+	m.left.add(reason, step, path)
+}
+
 func (m *maker) addWork(step *timeline.Step, work revert.Work) (err error) {
 	for path := range work.Unknown {
-		m.left.add(Unknown, step, path)
+		m.leaveUnknown(step, path)
 	}
 	var undone map[string]bool
 	if step.Standing == timeline.Partly {
@@ -112,7 +122,7 @@ func (m *maker) convert(ctx context.Context) (err error) {
 	if m.dirty, err = m.git.listHead(ctx); err != nil {
 		return err
 	}
-	coverage, nested := m.now.Coverage(), m.nestedRepositories()
+	nested := m.nestedRepositories()
 	err = m.now.Walk(nil, func(path string, _ snapshot.File) error {
 		if _, tracked := m.git.entries[path]; !tracked && !nested(path) {
 			m.dirty = append(m.dirty, path)
@@ -131,7 +141,7 @@ func (m *maker) convert(ctx context.Context) (err error) {
 		is, err := m.now.Lookup(path)
 		gap := ""
 		if err == nil && is.IsZero() {
-			gap, err = coverage.Gap(path, false)
+			gap, err = m.coverage.Gap(path, false)
 		}
 		if err != nil {
 			return err

@@ -42,7 +42,7 @@ type leftOuts map[leftKey]*LeftOut
 // add takes a nil step for a change that no step holds.
 func (l leftOuts) add(reason Reason, step *timeline.Step, paths ...string) {
 	key := leftKey{reason: reason}
-	if step != nil {
+	if step != nil && reason != Ignored { // no choice of turns would bring an ignored file in
 		key.turn = step.OwnTurn()
 	}
 	entry := l[key]
@@ -77,7 +77,7 @@ func (m *maker) noteOthers(ctx context.Context) error {
 		for _, e := range edits {
 			if e.pending() {
 				m.left.add(NotChosen, e.step, path)
-				rest, _ = m.merge(e.old, rest, e.new)
+				rest, _ = m.mergeBy(mergeBeside, e.old, rest, e.new)
 			}
 		}
 		if rest != m.disk[path] {

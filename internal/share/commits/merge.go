@@ -16,6 +16,12 @@ type merger struct {
 
 // merge makes in ours the change that leads from base to theirs. On a conflict it returns ours and false.
 func (m *merger) merge(base, ours, theirs snapshot.File) (snapshot.File, bool) {
+	return m.mergeBy(mergeLines, base, ours, theirs)
+}
+
+type textMerge func(base, ours, theirs []byte) ([]byte, bool)
+
+func (m *merger) mergeBy(how textMerge, base, ours, theirs snapshot.File) (snapshot.File, bool) {
 	if f, ok := choose(base, ours, theirs); ok {
 		return f, true
 	}
@@ -34,8 +40,8 @@ func (m *merger) merge(base, ours, theirs snapshot.File) (snapshot.File, bool) {
 			return ours, false
 		}
 	}
-	merged, conflicts := linediff.Merge(texts[0], texts[1], texts[2])
-	if len(conflicts) > 0 {
+	merged, ok := how(texts[0], texts[1], texts[2])
+	if !ok {
 		return ours, false
 	}
 	id, err := put(m.db, merged)
@@ -47,6 +53,16 @@ func (m *merger) merge(base, ours, theirs snapshot.File) (snapshot.File, bool) {
 func (m *merger) holds(f, from, to snapshot.File) bool {
 	merged, ok := m.merge(from, f, to)
 	return ok && merged == f
+}
+
+// survives is holds for a file in which the lines around the change have changed too.
+func (m *merger) survives(f, from, to snapshot.File) bool {
+	without, ok := m.mergeBy(mergeBeside, to, f, from)
+	if !ok || without == f {
+		return false
+	}
+	again, ok := m.mergeBy(mergeBeside, from, without, to)
+	return ok && again == f
 }
 
 func (m *merger) read(id object.ID) []byte {

@@ -91,7 +91,7 @@ func (m *maker) siftCommitted(edits []*edit, between []change, head snapshot.Fil
 			_, apart := m.merge(c.old, without, c.new)
 			return !apart
 		}
-		if clean && merged == head || !clean && slices.ContainsFunc(later, rewrote) {
+		if clean && merged == head || !clean && (m.survives(head, e.old, e.new) || slices.ContainsFunc(later, rewrote)) {
 			m.leave(e, Committed)
 		}
 		if clean || e.out == Committed {

@@ -47,7 +47,7 @@ func (m *maker) restage(path string, staged snapshot.File) (snapshot.File, bool)
 			f, ok := staged, true
 			for _, e := range edits[i:] {
 				if e.made && ok {
-					f, ok = m.apply(e, f)
+					f, ok = m.apply(mergeBeside, e, f)
 				}
 			}
 			if ok {
@@ -55,5 +55,5 @@ func (m *maker) restage(path string, staged snapshot.File) (snapshot.File, bool)
 			}
 		}
 	}
-	return m.merge(m.head[path], staged, m.tip[path])
+	return m.mergeBy(mergeBeside, m.head[path], staged, m.tip[path])
 }
