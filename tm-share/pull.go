@@ -44,7 +44,7 @@ func (c *pullCommand) Run(env *cli.Env) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	r, err := remote.Open(ctx, st, c.Remote, remote.Fetching)
+	r, err := openRemote(ctx, env, st, c.Remote, remote.Fetching)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"timemachine/internal/agent/agents"
 	"timemachine/internal/base/fail"
@@ -26,7 +27,7 @@ type pushCommand struct {
 	Yes      bool     `short:"y" help:"Send it; without this, only show what would leave."`
 	Prompts  bool     `help:"Send the prompts too."`
 	Output   bool     `help:"Send what commands and searches printed too. It can quote any file."`
-	Exclude  []string `sep:"none" placeholder:"PATH" help:"Leave out this file or folder, or the text of step:N or turn:N. Later pushes remember it."`
+	Exclude  []string `sep:"none" placeholder:"PATH" help:"Leave out this file or folder with its other names and copies, or the text of step:N or turn:N. Later pushes remember it."`
 	Allow    []string `sep:"none" placeholder:"PATH" help:"Send this file or folder, step:N or turn:N though it seems to hold a secret."`
 	Withdraw bool     `help:"Take the session off the remote."`
 }
@@ -49,7 +50,7 @@ func (c *pushCommand) Run(env *cli.Env) error {
 	if err := env.RequirePerson(); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	if session, key, _ := strings.Cut(env.Session, "/"); c.Withdraw && key != "" {
 		return c.withdrawForgotten(ctx, env, session, key)
@@ -61,16 +62,17 @@ func (c *pushCommand) Run(env *cli.Env) error {
 	if err := h.FollowWork(nil); err != nil {
 		return err
 	}
+	if err := h.Session.RequireOwn(); err != nil {
+		return err
+	}
 	steps, err := h.Steps(h.Session)
 	switch {
 	case err != nil:
 		return err
-	case h.Session.Pulled():
-		return fail.Refused("session %s is someone else's", h.Session.ID).Hint("choose one of your own: %s", fail.TM("sessions"))
 	case len(steps) == 0:
 		return fail.New("session %s has no steps", h.Session.ID).Hint("choose another: %s", fail.TM("sessions"))
 	}
-	r, err := remote.Open(ctx, h.Store, c.Remote, remote.Pushing)
+	r, err := openRemote(ctx, env, h.Store, c.Remote, remote.Pushing)
 	if err != nil {
 		return err
 	}
@@ -113,9 +115,6 @@ func (c *pushCommand) send(ctx context.Context, env *cli.Env, h *history.History
 	plan, err := push.Prepare(ctx, st, r, steps, turns, o)
 	if err != nil {
 		return err
-	}
-	for _, path := range plan.Unmatched {
-		env.Warnf("no snapshot of this session holds %s", path)
 	}
 	if len(plan.Findings) > 0 {
 		err = secretsRefusal(plan.Findings)
@@ -182,7 +181,7 @@ func (c *pushCommand) withdrawForgotten(ctx context.Context, env *cli.Env, sessi
 	if err != nil {
 		return err
 	}
-	r, err := remote.Open(ctx, st, c.Remote, remote.Pushing)
+	r, err := openRemote(ctx, env, st, c.Remote, remote.Pushing)
 	if err != nil {
 		return err
 	}
@@ -195,7 +194,7 @@ func (c *pushCommand) withdraw(ctx context.Context, env *cli.Env, r *remote.Remo
 	if err != nil {
 		return err
 	}
-	if refs[ref].IsZero() {
+	if len(push.Held(refs, ref)) == 0 {
 		return fail.New("%s does not have your session %s", r.Name, session).Hint("see what it has: git ls-remote REMOTE '%s*'", parcel.RefPrefix)
 	}
 	if c.Yes {

@@ -42,6 +42,9 @@ func printPushPlan(env *cli.Env, p *push.Plan, to string, sent bool) {
 	row("prompts", cmp.Or(listed("turn", p.Prompts, ""), "none"))
 	row("private", listed("step", p.Private, ": no input or result, which may quote a file that stays here"))
 	row("excluded", strings.Join(p.Excluded, ", "))
+	for _, e := range p.Followed {
+		row("", fmt.Sprintf("%s too, as another name or a copy of %s", e.Name, e.Of))
+	}
 	if p.Replaces {
 		row("replaces", "the earlier push; whoever pulled that still has it")
 	}
@@ -52,6 +55,12 @@ func printPushPlan(env *cli.Env, p *push.Plan, to string, sent bool) {
 	row("files", fmt.Sprintf("%s of %s, %s before compression", words.Count(len(p.Files), "version"), words.Count(len(steps), "file"), words.Size(size)))
 	for _, path := range slices.Sorted(maps.Keys(steps)) {
 		env.Printf("    %s  (%s)\n", words.Escape(path), listed("step", slices.Compact(steps[path]), ""))
+	}
+	if len(p.Quotes) > 0 {
+		env.Printf("\nLines of an excluded file leave in these, unless you exclude them too:\n")
+	}
+	for _, e := range p.Quotes {
+		env.Printf("  %s has lines of %s\n", words.Escape(e.Name), words.Escape(e.Of))
 	}
 }
 

@@ -8,12 +8,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"timemachine/internal/base/fail"
-	"timemachine/internal/base/words"
 	"timemachine/internal/engine/store"
-	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/share/parcel"
 	"timemachine/internal/share/remote"
@@ -22,7 +19,6 @@ import (
 // The limits of one pull, and of one session in it. docs/sharing.md states them.
 const (
 	maxSessions = 100
-	maxDownload = 2 << 30
 	maxContent  = 4 << 30
 	maxObjects  = 5_000_000
 	maxFile     = 256 << 20
@@ -107,33 +103,4 @@ func choose(refs []string, prefix, from string) ([]string, error) {
 		return nil, fail.Refused("%s has %d sessions, and one pull takes at most %d", from, len(like), maxSessions).Hint("name one with --session ID")
 	}
 	return like, nil
-}
-
-// fetch ends git once the scratch repository has outgrown the limit.
-func fetch(ctx context.Context, r *remote.Remote, ref string) (object.ID, error) {
-	watched, stop := context.WithCancel(ctx)
-	defer stop()
-	go func() {
-		for store.SizeUnder(r.Dir) <= maxDownload {
-			select {
-			case <-watched.Done():
-				return
-			case <-time.After(100 * time.Millisecond):
-			}
-		}
-		stop()
-	}()
-	err := r.Fetch(watched, ref)
-	switch {
-	case ctx.Err() != nil:
-		return object.ID{}, fail.New("the pull was interrupted")
-	case watched.Err() != nil:
-		return object.ID{}, fail.Refused("%s sent more than %s", r.Name, words.Size(maxDownload)).Hint("fetch the project's own commits with git first, or name one session with --session ID")
-	case err != nil && strings.Contains(err.Error(), "fsck error"):
-		return object.ID{}, refuse("%v", err)
-	case err != nil:
-		return object.ID{}, err
-	}
-	fetched, err := r.DB.Refs(ref) // it may have moved since it was listed
-	return fetched[ref], err
 }

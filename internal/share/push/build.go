@@ -37,14 +37,14 @@ type builder struct {
 	order   []*state
 	last    *state
 	folders map[object.ID]object.ID // by the id that a state leaves under
-	pruned  map[string]bool
+	left    pathSet                 // header.Excluded
 	texts   []text
 }
 
 func newBuilder(st *store.Store, r *remote.Remote, header parcel.Header) *builder {
 	db := object.Open(r.Dir)
 	return &builder{st: st, header: header, db: db, batch: db.NewBatch(), began: time.Now(),
-		states: map[object.ID]*state{}, folders: map[object.ID]object.ID{}, pruned: map[string]bool{}}
+		states: map[object.ID]*state{}, folders: map[object.ID]object.ID{}, left: setOf(header.Excluded)}
 }
 
 func (b *builder) close() {
@@ -158,9 +158,7 @@ func (b *builder) build(p *Plan, steps []timeline.Step, turns map[int]timeline.T
 		b.file(parcel.TurnsFile, turnLines), folder(parcel.States, b.tree(states...))), err
 }
 
-func (b *builder) excluded(path string) bool {
-	return slices.ContainsFunc(b.header.Excluded, func(dir string) bool { return snapshot.Within(path, dir) })
-}
+func (b *builder) excluded(path string) bool { return b.left.covers(path) }
 
 // addState leaves out the excluded paths, and the ignore rules that the tree does not hold, which are private files.
 func (b *builder) addState(id object.ID, step *timeline.Step) error {
@@ -225,7 +223,6 @@ func (b *builder) prune(tree object.ID, dir string) (object.ID, error) {
 	for _, e := range entries {
 		path := snapshot.Join(dir, e.Name)
 		if b.excluded(path) {
-			b.pruned[path] = true
 			continue
 		}
 		if e.Mode == object.Dir {

@@ -9,14 +9,13 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
-// ignoredSince lists the files and folders that the steps recorded and that are ignored now.
-// A private file is often written first, and its rule afterwards.
-func ignoredSince(db *object.DB, steps []timeline.Step, now *snapshot.Snapshot) ([]string, error) {
+// changesOf lists what differs between each of the session's states and the one before, from nothing up to now.
+func changesOf(db *object.DB, steps []timeline.Step, now *snapshot.Snapshot) (all [][]snapshot.Change, err error) {
 	before, err := snapshot.Load(db, object.ID{})
 	if err != nil {
 		return nil, err
 	}
-	coverage, found := now.Coverage(), map[string]bool{}
+	var states []*snapshot.Snapshot
 	seen := map[object.ID]bool{{}: true}
 	for _, step := range steps {
 		for _, id := range []object.ID{step.Before, step.Snapshot} {
@@ -24,33 +23,41 @@ func ignoredSince(db *object.DB, steps []timeline.Step, now *snapshot.Snapshot) 
 				continue
 			}
 			seen[id] = true
-			next, err := snapshot.Load(db, id)
-			if object.IsLoss(err) {
-				continue // building the parcel leaves it out, or says so
-			} else if err != nil {
+			if next, err := snapshot.Load(db, id); err == nil {
+				states = append(states, next)
+			} else if !object.IsLoss(err) { // building the parcel leaves a lost one out, or says so
 				return nil, err
 			}
-			changes, _, err := snapshot.Compare(before, next)
+		}
+	}
+	for _, next := range append(states, now) {
+		changes, _, err := snapshot.Compare(before, next)
+		if err != nil {
+			return nil, err
+		}
+		all, before = append(all, changes), next
+	}
+	return all, nil
+}
+
+// ignoredSince lists the files and folders that the steps recorded and that are ignored now.
+// A private file is often written first, and its rule afterwards.
+func ignoredSince(changes [][]snapshot.Change, now *snapshot.Snapshot) ([]string, error) {
+	coverage, found := now.Coverage(), map[string]bool{}
+	for _, c := range slices.Concat(changes...) {
+		// One folder stands for all its files.
+		top := ""
+		for path := c.Path; path != "" && !now.Has(path); path = snapshot.Parent(path) {
+			gap, err := coverage.Gap(path, path != c.Path)
 			if err != nil {
 				return nil, err
 			}
-			for _, c := range changes {
-				// One folder stands for all its files.
-				top := ""
-				for path := c.Path; path != "" && !now.Has(path); path = snapshot.Parent(path) {
-					gap, err := coverage.Gap(path, path != c.Path)
-					if err != nil {
-						return nil, err
-					}
-					if gap == snapshot.Ignored {
-						top = path
-					}
-				}
-				if top != "" {
-					found[top] = true
-				}
+			if gap == snapshot.Ignored {
+				top = path
 			}
-			before = next
+		}
+		if top != "" {
+			found[top] = true
 		}
 	}
 	return slices.Collect(maps.Keys(found)), nil

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
@@ -47,14 +49,16 @@ type Plan struct {
 	Outputs []int     `json:"outputs"`
 	Files   []Version `json:"files"`
 	// Private lists those steps that go without their input and result.
-	Private  []int     `json:"private"`
-	Excluded []string  `json:"excluded"`
+	Private  []int    `json:"private"`
+	Excluded []string `json:"excluded"`
+	// Followed lists the paths that are newly excluded as another name or a copy of an excluded file.
+	Followed []Echo `json:"followed"`
+	// Quotes lists what leaves though it has lines of an excluded file.
+	Quotes   []Echo    `json:"quotes"`
 	Findings []Finding `json:"findings"`
 	UpToDate bool      `json:"up_to_date"`
 	// Replaces says that the earlier push is dropped, since it holds what is now excluded.
 	Replaces bool `json:"replaces"`
-	// Unmatched lists the paths, newly excluded, that no snapshot has.
-	Unmatched []string `json:"unmatched,omitempty"`
 
 	refs    map[string]object.ID // the remote's
 	updates map[string]object.ID
@@ -70,7 +74,8 @@ func RefOf(session string, steps []timeline.Step) string {
 func Prepare(ctx context.Context, st *store.Store, r *remote.Remote, steps []timeline.Step, turns map[int]timeline.Turn, o Options) (*Plan, error) {
 	session := steps[0].Session
 	p := &Plan{Session: session, Ref: RefOf(session, steps), Author: r.Author,
-		Steps: []int{}, Prompts: []int{}, Outputs: []int{}, Files: []Version{}, Private: []int{}, Findings: []Finding{}}
+		Steps: []int{}, Prompts: []int{}, Outputs: []int{}, Files: []Version{}, Private: []int{},
+		Followed: []Echo{}, Quotes: []Echo{}, Findings: []Finding{}}
 	var err error
 	if p.refs, err = List(ctx, r); err != nil {
 		return nil, err
@@ -79,23 +84,23 @@ func Prepare(ctx context.Context, st *store.Store, r *remote.Remote, steps []tim
 	if err != nil {
 		return nil, err
 	}
-	ignored, err := ignoredSince(st.DB, steps, o.Now)
+	bases, err := published(ctx, r, p.refs, steps, st.Head())
+	if err != nil {
+		return nil, err
+	}
+	excluded, lines, err := p.exclude(ctx, st, r, steps, earlier.Excluded, bases, o)
 	if err != nil {
 		return nil, err
 	}
 	header := parcel.Header{
 		Version: parcel.Version, Session: session, Author: r.Author, OutputThrough: earlier.OutputThrough,
-		Excluded: union(earlier.Excluded, append(ignored, o.Exclude.Paths...)), Withheld: union(earlier.Withheld, o.Exclude.Texts),
+		Excluded: excluded, Withheld: union(earlier.Withheld, o.Exclude.Texts),
 	}
 	if o.Output {
 		header.OutputThrough = steps[len(steps)-1].N
 	}
 	p.Excluded = append(append([]string{}, header.Excluded...), header.Withheld...)
 	p.Replaces = !earlier.commit.IsZero() && len(p.Excluded) > len(earlier.Excluded)+len(earlier.Withheld)
-	bases, err := published(ctx, r, p.refs, steps, st.Head())
-	if err != nil {
-		return nil, err
-	}
 
 	b := newBuilder(st, r, header)
 	defer b.close()
@@ -120,16 +125,59 @@ func Prepare(ctx context.Context, st *store.Store, r *remote.Remote, steps []tim
 	if err := cmp.Or(b.batch.Commit(), r.Borrow(st.DB.Dir()+"/objects")); err != nil {
 		return nil, err
 	}
-	lacking, err := lacks(ctx, r, p.updates[p.Ref], parents)
+	lacking, err := objects(ctx, r, []object.ID{p.updates[p.Ref]}, parents)
 	if err != nil {
 		return nil, err
 	}
 	if p.Files, err = b.versions(lacking); err != nil {
 		return nil, err
 	}
-	p.Unmatched = slices.DeleteFunc(slices.Clone(o.Exclude.Paths), func(path string) bool { return b.pruned[path] })
+	if p.Quotes, err = lines.quotes(st.DB, p.Files, b.texts); err != nil {
+		return nil, err
+	}
 	p.Findings, err = scan(ctx, st.DB, p.Files, b.texts, o.Allow)
 	return p, err
+}
+
+// exclude returns every path that stays here, and the lines to look out for. earlier is what the last push left out.
+func (p *Plan) exclude(ctx context.Context, st *store.Store, r *remote.Remote, steps []timeline.Step, earlier []string, bases []object.ID, o Options) ([]string, excludedLines, error) {
+	chosen := union(earlier, o.Exclude.Paths)
+	changes, err := changesOf(st.DB, steps, o.Now)
+	if err != nil {
+		return nil, nil, err
+	}
+	ignored, err := ignoredSince(changes, o.Now)
+	if err != nil || len(chosen)+len(ignored) == 0 {
+		return nil, nil, err
+	}
+	chosen = slices.DeleteFunc(chosen, func(path string) bool {
+		return slices.Contains(ignored, path) && !slices.Contains(o.Exclude.Paths, path)
+	})
+	l, err := newLineage(st.DB, changes)
+	if err != nil {
+		return nil, nil, err
+	}
+	public, err := objects(ctx, r, bases, nil, "--no-walk")
+	if err != nil {
+		return nil, nil, err
+	}
+	// A slip, or a pattern, must not send the file that was meant.
+	for _, path := range o.Exclude.Paths {
+		if len(l.filesIn([]string{path})) == 0 && !disk.Exists(filepath.Join(st.Root, path)) && !slices.Contains(earlier, path) {
+			return nil, nil, fail.New("nothing was sent: neither the session nor the project has %q", path).
+				Hint("--exclude takes the path of a file or folder, and no pattern")
+		}
+	}
+	if err := l.addUnrecorded(st.Root, chosen, o.Now); err != nil {
+		return nil, nil, err
+	}
+	p.Followed = l.follow(chosen, ignored, public)
+	for _, e := range p.Followed {
+		chosen = append(chosen, e.Name)
+	}
+	// An ignored folder is most often a build's output, which shares lines with its source.
+	lines, err := l.linesOf(slices.Concat(chosen, slices.DeleteFunc(slices.Clone(ignored), func(path string) bool { return l.versions[path] == nil })), public)
+	return union(chosen, ignored), lines, err
 }
 
 // Send makes the remote hold the plan's parcel. It refuses one with findings.
@@ -143,11 +191,16 @@ func (p *Plan) Send(ctx context.Context, r *remote.Remote) error {
 	return update(ctx, r, p.refs, p.updates)
 }
 
-// Withdraw deletes a session's refs. refs is what List gave.
+// Held lists those of a session's refs that the remote has. refs is what List gave.
+func Held(refs map[string]object.ID, ref string) []string {
+	return slices.DeleteFunc([]string{ref, latestRef(ref)}, func(name string) bool { return refs[name].IsZero() })
+}
+
+// Withdraw deletes a session's refs.
 func Withdraw(ctx context.Context, r *remote.Remote, refs map[string]object.ID, ref string) error {
-	gone := map[string]object.ID{ref: {}}
-	if !refs[latestRef(ref)].IsZero() {
-		gone[latestRef(ref)] = object.ID{}
+	gone := map[string]object.ID{}
+	for _, name := range Held(refs, ref) {
+		gone[name] = object.ID{}
 	}
 	return update(ctx, r, refs, gone)
 }

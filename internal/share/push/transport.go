@@ -150,15 +150,18 @@ func boundary(ctx context.Context, r *remote.Remote, refs map[string]object.ID, 
 	return bases, len(out) == 0, nil
 }
 
-// lacks asks git which objects it would send.
-func lacks(ctx context.Context, r *remote.Remote, tip object.ID, parents []object.ID) (map[object.ID]bool, error) {
-	question := tip.String() + "\n"
-	for _, id := range parents {
+// objects asks git which objects it would send for tips to someone who has the commits known.
+func objects(ctx context.Context, r *remote.Remote, tips, known []object.ID, options ...string) (map[object.ID]bool, error) {
+	question := ""
+	for _, id := range tips {
+		question += id.String() + "\n"
+	}
+	for _, id := range known {
 		if !id.IsZero() {
 			question += "^" + id.String() + "\n"
 		}
 	}
-	out, err := r.Git(ctx, strings.NewReader(question), "rev-list", "--objects", "--no-object-names", "--stdin")
+	out, err := r.Git(ctx, strings.NewReader(question), append([]string{"rev-list", "--objects", "--no-object-names", "--stdin"}, options...)...)
 	if err != nil {
 		return nil, fmt.Errorf("listing what %s lacks: %w", r.Name, err)
 	}
@@ -178,14 +181,20 @@ func update(ctx context.Context, r *remote.Remote, refs, updates map[string]obje
 	if r.Bundle {
 		return rewriteBundle(ctx, r, refs, updates)
 	}
-	args, specs := []string{"push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"}, []string{"--", r.URL}
+	args, specs := []string{"push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"}, []string{"--", remote.Alias}
 	for ref, id := range updates {
 		old, _ := refs[ref].MarshalText() // it cannot fail, and is empty for none
 		next, _ := id.MarshalText()
 		args, specs = append(args, "--force-with-lease="+ref+":"+string(old)), append(specs, string(next)+":"+ref)
 	}
-	if _, err := r.Git(ctx, nil, append(args, specs...)...); err != nil {
-		return fail.New("cannot push to %s: %w", r.Name, err).Hint("try again, or push to a .bundle file")
+	hint := "try again, or push to a .bundle file"
+	_, err := r.Git(ctx, nil, slices.Concat(args, []string{"--atomic"}, specs)...)
+	if err != nil && strings.Contains(err.Error(), "--atomic") { // the server cannot move both refs or none
+		hint = "a part may have gone through; " + hint
+		_, err = r.Git(ctx, nil, append(args, specs...)...)
+	}
+	if err != nil {
+		return fail.New("cannot push to %s: %w", r.Name, err).Hint("%s", hint)
 	}
 	return nil
 }

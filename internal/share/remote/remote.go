@@ -13,8 +13,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
-	"timemachine/internal/base/disk"
 	"timemachine/internal/base/fail"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
@@ -29,11 +30,14 @@ const (
 	Pushing  Direction = true
 )
 
+// Alias stands for the remote in git's arguments. Git rewrites an address only once, so it reaches the very one that was shown.
+const Alias = "tm-remote:"
+
 // Remote is a place that holds sessions, with the scratch repository that talks to it.
 type Remote struct {
 	// Name is the address as it may be shown: without a password or token.
 	Name string
-	// URL is the address for git. That of a bundle or a local repository is an absolute path.
+	// URL is the whole address. That of a bundle or a local repository is an absolute path.
 	URL    string
 	Bundle bool
 	// Author is the user's "NAME <EMAIL>", as far as git's settings say.
@@ -43,9 +47,10 @@ type Remote struct {
 	// DB reads Dir, and then Lender.
 	DB *object.DB
 
-	scratch *store.Scratch
-	project *object.DB
-	env     []string
+	scratch     *store.Scratch
+	project     *object.DB
+	env         []string
+	offTerminal bool
 }
 
 var userInfo = regexp.MustCompile(`(https?://)[^/\s]*@|(://[^/:@\s]*):[^/\s]*(@)`)
@@ -94,6 +99,9 @@ func (r *Remote) prepare(st *store.Store) error {
 	return r.Borrow(r.Lender)
 }
 
+// KeepOffTerminal makes git and ssh fail where they would ask a question on the terminal.
+func (r *Remote) KeepOffTerminal() { r.offTerminal = true }
+
 // Borrow lets git, in the scratch repository, read another folder of objects.
 func (r *Remote) Borrow(objects string) error {
 	file := filepath.Join(r.Dir, "objects", "info", "alternates")
@@ -115,9 +123,15 @@ func (r *Remote) Close() error {
 
 // List returns all the remote's refs. A bundle that does not exist is an error.
 func (r *Remote) List(ctx context.Context) (map[string]object.ID, error) {
-	out, err := r.Git(ctx, nil, "ls-remote", "--refs", "--", r.URL)
-	if err != nil {
-		return nil, fail.New("cannot read %s: %w", r.Name, err).Hint("give one of the project's remotes, a git URL or a .bundle file")
+	out, err := r.Git(ctx, nil, "ls-remote", "--refs", "--", Alias)
+	if err != nil && r.Bundle {
+		return nil, fail.New("%s cannot be read as a git bundle: %w", r.Name, err).Hint("name another file")
+	} else if err != nil {
+		failure := fail.New("cannot read %s: %w", r.Name, err)
+		if r.offTerminal && !filepath.IsAbs(r.URL) {
+			failure = failure.Hint("git cannot ask for a password here; if it needs one, run this as tm in a terminal")
+		}
+		return nil, failure.Hint("give one of the project's remotes, a git URL or a .bundle file")
 	}
 	refs := map[string]object.ID{}
 	for line := range strings.Lines(string(out)) {
@@ -140,7 +154,7 @@ func (r *Remote) Fetch(ctx context.Context, refs ...string) error {
 	}
 	// A pack is kept whole, since to unpack it would touch the project's copies of its objects.
 	_, err := r.Git(ctx, strings.NewReader(specs.String()), "-c", "fetch.unpackLimit=1", "-c", "fetch.fsckObjects=true",
-		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--update-shallow", "--stdin", "--", r.URL)
+		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--update-shallow", "--stdin", "--", Alias)
 	r.DB.Refresh()
 	if err != nil {
 		return fail.New("cannot fetch from %s: %w", r.Name, err)
@@ -148,7 +162,7 @@ func (r *Remote) Fetch(ctx context.Context, refs ...string) error {
 	return nil
 }
 
-// Git runs git in the scratch repository. It stays in our process group, so that it can ask for a password.
+// Git runs git in the scratch repository. As a rule it stays in our process group, so that it can ask for a password.
 func (r *Remote) Git(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
 	return r.run(ctx, r.Dir, stdin, slices.Concat([]string{
 		"--git-dir", r.Dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false",
@@ -160,7 +174,12 @@ func (r *Remote) run(ctx context.Context, dir string, stdin io.Reader, args ...s
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = dir, r.env, stdin, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: r.offTerminal}
+	cmd.WaitDelay = time.Second // for a child that outlives git and keeps its output open
 	out, err := cmd.Output()
+	if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
+	}
 	if said := strings.Join(strings.Fields(stderr.String()), " "); err != nil && said != "" {
 		err = errors.New(hidePassword(said))
 	}
@@ -180,4 +199,7 @@ func environment() []string {
 }
 
 // Missing reports whether the remote is a bundle that is yet to be written.
-func (r *Remote) Missing() bool { return r.Bundle && !disk.Exists(r.URL) }
+func (r *Remote) Missing() bool {
+	info, err := os.Stat(r.URL)
+	return r.Bundle && (errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0)
+}

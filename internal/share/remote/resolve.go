@@ -1,7 +1,9 @@
 package remote
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,7 +30,8 @@ func (r *Remote) resolve(ctx context.Context, st *store.Store, typed string, way
 		return fail.New("cannot read git's settings: %w", err)
 	}
 	all, top := general, st.Root
-	if repo, ok := st.Repo(); ok {
+	repo, inRepo := st.Repo()
+	if inRepo {
 		top = repo.Top
 		if all, err = r.run(ctx, top, nil, "config", "--list", "-z"); err != nil {
 			return fail.New("cannot read git's settings: %w", err)
@@ -37,6 +40,11 @@ func (r *Remote) resolve(ctx context.Context, st *store.Store, typed string, way
 	values := map[string][]string{}
 	everywhere := strings.Split(string(general), "\x00")
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // git has accepted it
+	// The environment keeps a token out of the list of processes. Of two counts, the last holds.
+	set := func(key, value string) {
+		r.env = append(r.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value), fmt.Sprint("GIT_CONFIG_COUNT=", count+1))
+		count++
+	}
 	for entry := range strings.SplitSeq(string(all), "\x00") {
 		key, value, valued := strings.Cut(entry, "\n")
 		values[key] = append(values[key], value)
@@ -52,11 +60,8 @@ func (r *Remote) resolve(ctx context.Context, st *store.Store, typed string, way
 		if !valued {
 			value = "true"
 		}
-		// The environment keeps a token out of the list of processes.
-		r.env = append(r.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
-		count++
+		set(key, value)
 	}
-	r.env = append(r.env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))
 	if names := values["user.name"]; len(names) > 0 {
 		r.Author = names[len(names)-1]
 	}
@@ -64,19 +69,38 @@ func (r *Remote) resolve(ctx context.Context, st *store.Store, typed string, way
 		r.Author = strings.TrimSpace(r.Author + " <" + emails[len(emails)-1] + ">")
 	}
 
-	from := "." // a typed path starts where the user is, and a remote's at the top level
-	args := []string{"ls-remote", "--get-url", "--", typed}
-	if len(values["remote."+typed+".url"]) > 0 {
-		from = top
-		if way == Pushing {
-			args = []string{"remote", "get-url", "--push", "--", typed}
-		}
+	name, from := typed, top // a remote's path starts at the top level, and a typed one where the user is
+	if len(values["remote."+typed+".url"]) == 0 {
+		name, from = "tm-typed", "."
+		set("remote."+name+".url", typed)
 	}
-	url, err := r.run(ctx, top, nil, args...)
+	url, err := r.addressOf(ctx, name, way, top, inRepo)
 	if err != nil {
 		return fail.New("cannot find the address of %s: %w", hidePassword(typed), err)
 	}
-	return r.locate(strings.TrimSuffix(string(url), "\n"), from, way)
+	if err := r.locate(url, from, way); err != nil {
+		return err
+	}
+	set("url."+r.URL+".insteadOf", Alias)
+	return nil
+}
+
+// addressOf gives a remote's first address, after git's insteadOf and pushInsteadOf.
+func (r *Remote) addressOf(ctx context.Context, name string, way Direction, top string, inRepo bool) (string, error) {
+	args, suffix := []string{"remote", "--verbose"}, " (fetch)"
+	if !inRepo {
+		args = append([]string{"--git-dir", r.Dir}, args...)
+	}
+	if way == Pushing {
+		suffix = " (push)"
+	}
+	listed, err := r.run(ctx, top, nil, args...)
+	for line := range strings.Lines(string(listed)) {
+		if rest, ok := strings.CutPrefix(line, name+"\t"); ok && strings.Contains(rest, suffix) {
+			return rest[:strings.LastIndex(rest, suffix)], nil
+		}
+	}
+	return "", cmp.Or(err, errors.New("git lists none"))
 }
 
 func (r *Remote) locate(url, from string, way Direction) error {
