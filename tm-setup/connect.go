@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/shell"
 	"timemachine/internal/base/words"
+	"timemachine/internal/setup/claude"
 	"timemachine/internal/setup/hookup"
 	"timemachine/internal/setup/install"
 	"timemachine/internal/ui/cli"
@@ -58,6 +60,13 @@ func connected(where install.Installation) (places []hookup.Place) {
 func (names agentNames) choose(env *cli.Env, where install.Installation, upgrade bool) (places []hookup.Place, found []string, err error) {
 	if len(names) == 0 || upgrade {
 		places = connected(where)
+	}
+	if _, absent := exec.LookPath(claudeName); absent != nil && slices.Contains(names, claudeName) {
+		p, err := claude.Marketplace{Installation: where}.Declaration()
+		if err != nil {
+			return nil, nil, err
+		}
+		places = append(places, p)
 	}
 	for _, agent := range otherAgents {
 		p, err := agent.At(os.Getenv("HOME"), where.Bin)
@@ -112,7 +121,11 @@ func connect(where install.Installation, places []hookup.Place) ([]agentChange, 
 // disconnect leaves an agent that starts another installation's programs, unless it is named.
 func (names agentNames) disconnect(env *cli.Env, where install.Installation) ([]agentChange, error) {
 	var places []hookup.Place
-	for _, p := range slices.Backward(connected(where)) {
+	all := connected(where)
+	if p, err := (claude.Marketplace{Installation: where}).Declaration(); err == nil && p.Connected() {
+		all = append(all, p)
+	}
+	for _, p := range slices.Backward(all) {
 		bin := p.ConnectedTo()
 		if len(names) == 0 && bin != "" && bin != where.Bin && install.Beside(bin).Installed() {
 			env.Warnf("%s starts the programs in %s, so its set-up stays", p.Agent.Title, bin)

@@ -102,14 +102,10 @@ func (c *installCommand) Run(env *cli.Env) error {
 		env.Warnf("the man pages and completions are not installed: %v", manualErr)
 	}
 	warnOfNotices(env, agents)
-	switch {
-	case noClaude && len(agents) == 0:
+	if noClaude && len(agents) == 0 {
 		env.Warnf("%v, so the plugin is not registered and no agent is recorded yet", claude.ErrNotOnPath)
 		env.Warnf("hint: install Claude Code, then run: %s", again)
-		env.Warnf("hint: for another agent, add --agent NAME")
-	case noClaude && len(c.Agent) > 0:
-		env.Warnf("%v, so the plugin is not registered", claude.ErrNotOnPath)
-		env.Warnf("hint: install Claude Code, then run: %s", again)
+		env.Warnf("hint: for another agent, or a Claude Code that is not on PATH, add --agent NAME")
 	}
 	if !ours {
 		warnOffPath(env, where, found)

@@ -113,7 +113,7 @@ func (c *uninstallCommand) Run(env *cli.Env) error {
 	case len(done.Agents) == 0 && !noClaude:
 		env.Printf("Nothing is set up for %s.\n", strings.Join(c.Agent, ", "))
 	}
-	if noClaude && (len(done.Agents) == 0 || len(c.Agent) > 0 || disk.IsFolder(filepath.Join(filepath.Dir(s.Dir), "plugins"))) {
+	if noClaude && (len(done.Agents) == 0 || disk.IsFolder(filepath.Join(filepath.Dir(s.Dir), "plugins"))) {
 		env.Warnf("%v, so Claude Code was not told", claude.ErrNotOnPath)
 		env.Warnf("hint: if it has the plugin, run: %s", claude.UnregisterCommand)
 	}
