@@ -142,7 +142,7 @@ func (Adapter) Reply(e *event.Event, note string) []byte {
 // Caller reads the variables that Copilot CLI gives to what it starts.
 func (a Adapter) Caller() event.Caller {
 	c := event.Caller{Session: os.Getenv("COPILOT_AGENT_SESSION_ID"), Root: os.Getenv("COPILOT_PROJECT_DIR")}
-	if os.Getenv("COPILOT_CLI") != "" {
+	if os.Getenv("COPILOT_CLI") != "" || c.Session != "" {
 		c.Name = a.Profile().Title
 	}
 	return c

@@ -119,9 +119,10 @@ func (Adapter) Answer(_ *event.Event, text string) []byte {
 	return adapter.Encode(map[string]any{"continue": false, "user_message": text})
 }
 
-// Sent knows Cursor's payloads by the version that each has.
+// Sent knows Cursor's payloads by their version or, where that is left out, by their conversation and workspace.
 func (Adapter) Sent(data []byte) bool {
-	return bytes.Contains(data, []byte(`"cursor_version"`)) && adapter.Field(data, "cursor_version") != ""
+	return bytes.Contains(data, []byte(`"cursor_version"`)) && adapter.Field(data, "cursor_version") != "" ||
+		bytes.Contains(data, []byte(`"workspace_roots"`)) && adapter.Field(data, "conversation_id") != ""
 }
 
 // Caller reads the mark of the agent's shell, which the user's own terminals in Cursor lack.
