@@ -74,7 +74,7 @@ type maker struct {
 
 // Make forks the project at a state. The folder gets its name last, by one rename.
 func Make(ctx context.Context, from *store.Store, state *history.State, o Options) (*Folder, error) {
-	m := &maker{Options: o, from: from, state: state, made: origin.Made{NoIgnored: o.NoIgnored, Heads: map[snapshot.Name]string{}}, modes: map[string]fs.FileMode{}}
+	m := &maker{Options: o, from: from, state: state, made: origin.Made{NoIgnored: o.NoIgnored}, modes: map[string]fs.FileMode{}}
 	if err := m.place(); err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (m *maker) addRepositories(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if m.made.Heads[snapshot.Name(dir)] = at.Head; at.Head != pinned {
+		if at.Head != pinned {
 			m.note(snapshot.Join(dir, ".git"), "a nested repository, at today's HEAD")
 		}
 		outer = append(outer, made{source, at.Head})

@@ -24,8 +24,6 @@ type Made struct {
 	// Copied lists what was copied from outside the snapshot. A folder stands for all that is in it.
 	Copied    []snapshot.Name `json:"copied,omitempty"`
 	NoIgnored bool            `json:"no_ignored,omitempty"`
-	// Heads has the commit at which each submodule or nested repository began.
-	Heads map[snapshot.Name]string `json:"heads,omitempty"`
 }
 
 // Save notes it in a session whose folder exists.

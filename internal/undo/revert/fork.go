@@ -180,6 +180,10 @@ func (r Request) FromFork(f *Fork, now *snapshot.Snapshot) (*Outcome, error) {
 	}
 	o.Present = f.Snapshot != f.first().start.Snapshot && d.foundAll()
 	f.noteDeleted(d)
+	if theirs, ok := f.own().store.Repo(); ok {
+		ours, _ := r.Store.Repo()
+		f.noteCommits(d, "", theirs, ours)
+	}
 	if err := f.noteUncovered(d, tip.Coverage(), ""); err != nil {
 		return nil, err
 	}

@@ -26,14 +26,12 @@ func (f *Fork) noteDeleted(d *draft) {
 	}
 }
 
-// noteCommits names a repository inside the fork whose HEAD is neither where it began nor where the project has it.
-func (f *Fork) noteCommits(d *draft, dir string) {
-	theirs, ok := gitrepo.At(filepath.Join(f.own().store.Root, dir))
-	if !ok || theirs.Head() == f.first().made.Heads[snapshot.Name(dir)] {
-		return
-	}
-	if ours, ok := gitrepo.At(filepath.Join(d.Store.Root, dir)); !ok || ours.Head() != theirs.Head() {
-		d.keep(snapshot.Join(dir, ".git"), "has commits in the fork, which are left out; to get them, run git fetch with that folder of the fork")
+// noteCommits names the work in a repository of the fork that the project's lacks, and that would go with the fork's folder.
+func (f *Fork) noteCommits(d *draft, dir string, theirs, ours *gitrepo.Repo) {
+	// The fork's own HEAD has a note already.
+	tips := slices.DeleteFunc(theirs.Tips(), func(tip gitrepo.Tip) bool { return dir == "" && tip.ID == f.head })
+	if tip, lacks := ours.LacksAny(tips); lacks {
+		d.keep(snapshot.Join(dir, ".git"), "has commits in the fork, as on "+tip.Name+", which are left out; to get them, run git fetch with that folder of the fork")
 	}
 }
 
@@ -42,8 +40,9 @@ func (f *Fork) noteUncovered(d *draft, coverage *snapshot.Coverage, dir string) 
 	entries, _ := os.ReadDir(filepath.Join(f.own().store.Root, dir)) // a folder that cannot be read was named as a gap
 	for _, e := range entries {
 		if e.Name() == ".git" {
-			if dir != "" {
-				f.noteCommits(d, dir)
+			if theirs, ok := gitrepo.At(filepath.Join(f.own().store.Root, dir)); ok && dir != "" {
+				ours, _ := gitrepo.At(filepath.Join(d.Store.Root, dir))
+				f.noteCommits(d, dir, theirs, ours)
 			}
 			continue
 		}

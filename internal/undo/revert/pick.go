@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
@@ -29,11 +30,14 @@ func IsPick(step *timeline.Step) bool {
 }
 
 // PickStands reports whether a step is a pick whose changes are still there.
-func PickStands(st *store.Store, step *timeline.Step) bool { return IsPick(step) && !isOut(st, step) }
+func PickStands(st *store.Store, step *timeline.Step) bool {
+	return IsPick(step) && !isOut(st, step, time.Time{})
+}
 
-// isOut reports whether a step was taken out. A pick also goes with the steps whose changes it made.
-func isOut(st *store.Store, step *timeline.Step) bool {
-	if out, err := standing.Removed(st, []timeline.Step{*step}); err == nil && out.Files[step.N] != nil {
+// isOut reports whether a step was taken out after a time. A pick also goes with the steps whose changes it made,
+// though not if they went before it: a teammate's step that they had undone stays so in their session.
+func isOut(st *store.Store, step *timeline.Step, since time.Time) bool {
+	if out, err := standing.Removed(st, []timeline.Step{*step}); err == nil && out.Files[step.N] != nil && out.Files[step.N].Time.After(since) {
 		return true
 	}
 	if !IsPick(step) {
@@ -45,7 +49,7 @@ func isOut(st *store.Store, step *timeline.Step) bool {
 		if picked != nil && !slices.ContainsFunc(history.PathsOf(st.DB, picked), touched.Match) {
 			continue // it was in the files already
 		}
-		if out = picked != nil && isOut(st, picked); !out {
+		if out = picked != nil && isOut(st, picked, step.Time); !out {
 			break
 		}
 	}
