@@ -33,7 +33,7 @@ func must(t *testing.T, err error) {
 
 func place(t *testing.T, files map[string]string) (p Place, home string) {
 	home = t.TempDir()
-	p = Place{sample, filepath.Join(home, ".config", "sample"), `/opt/it's "a" $dir/bin`}
+	p = Place{Agent: sample, Folder: filepath.Join(home, ".config", "sample"), Bin: `/opt/it's "a" $dir/bin`}
 	for name, text := range files {
 		must(t, os.MkdirAll(filepath.Dir(p.Path(name)), 0o755))
 		must(t, os.WriteFile(p.Path(name), []byte(text), 0o640))

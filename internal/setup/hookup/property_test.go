@@ -43,7 +43,7 @@ func (w writer) toml() string {
 }
 
 func TestTakingOutGivesBackEveryByte(t *testing.T) {
-	entries := sample.Plan(Place{sample, "/folder", `/it's "a"/bin`}).Entries
+	entries := sample.Plan(Place{Agent: sample, Folder: "/folder", Bin: `/it's "a"/bin`}).Entries
 	for seed := range short.Cases[uint64](900) {
 		w := writer{rand.New(rand.NewPCG(seed, 0))}
 		for name, text := range map[string]string{"hooks.json": w.json(), "config.toml": w.toml()} {
