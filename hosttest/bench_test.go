@@ -37,29 +37,45 @@ func (r *racer) added(to *racer, tool string) float64 {
 	return more[len(more)/2].Seconds() * 1000
 }
 
-// BenchmarkCall prints what each set-up adds to the time from a model's answer, with one
-// call, to the next request. The hosts run side by side and take turns, call by call.
+// setup is one way of hooking calls.
+type setup struct {
+	name string
+	make func(*Host)
+}
+
+// hooked runs the hook before a call, after it and after its batch.
+func hooked(hook object) object {
+	group := []object{{"hooks": []object{hook}}}
+	return object{"hooks": object{"PreToolUse": group, "PostToolUse": group, "PostToolBatch": group}}
+}
+
+// BenchmarkCall prints what Time Machine adds to a call.
 func BenchmarkCall(b *testing.B) {
-	const warmUp, calls = 10, 110 // each host must end within patience
-	tools := []string{"Write", "Read"}
 	install := func(h *Host) { h.Must("tm", "install", "--prefix=~/.local") }
+	for _, r := range race(b, setup{"Time Machine", install}, setup{"Time Machine by command hooks", func(h *Host) {
+		install(h)
+		h.Must("claude", "plugin", "disable", "time-machine-resident@time-machine")
+	}}) {
+		if len(r.Steps()) != calls+1 {
+			b.Fatalf("%s recorded %d steps of %d", r.name, len(r.Steps()), calls+1)
+		}
+	}
+}
+
+const warmUp, calls = 10, 110 // each host must end within patience
+
+// race prints what each set-up adds to the time from a model's answer, with one
+// call, to the next request. The hosts run side by side and take turns, call by call.
+func race(b *testing.B, setups ...setup) []*racer {
+	tools := []string{"Write", "Read"}
 	var racers []*racer
 	ended := make(chan Result)
-	for _, setup := range []struct {
-		name string
-		make func(*Host)
-	}{
+	for _, setup := range append([]setup{
 		{"no hooks", func(*Host) {}},
 		{"Three empty command hooks", func(h *Host) {
-			empty := []object{{"hooks": []object{{"type": "command", "command": "/bin/true", "args": []string{}}}}}
-			h.Configure(object{"hooks": object{"PreToolUse": empty, "PostToolUse": empty, "PostToolBatch": empty}})
+			h.Configure(hooked(object{"type": "command", "command": "/bin/true", "args": []string{}}))
 		}},
-		{"Time Machine", install},
-		{"Time Machine by command hooks", func(h *Host) {
-			install(h)
-			h.Must("claude", "plugin", "disable", "time-machine-resident@time-machine")
-		}},
-	} {
+	}, setups...) {
 		r := &racer{New(b, nil), setup.name, make(chan struct{}, calls+1), make(chan struct{}), map[string][]time.Duration{}}
 		r.Path, r.Plugin = slices.Insert(r.Path, 0, filepath.Join(r.Home, ".local", "bin")), ""
 		setup.make(r.Host)
@@ -107,11 +123,9 @@ func BenchmarkCall(b *testing.B) {
 	bare, empty := racers[0], racers[1]
 	fmt.Println("\n| Set-up | Added to a Write | Beside three empty hooks | Added to a Read | Beside one empty hook |\n|---|---|---|---|---|")
 	for _, r := range racers[1:] {
-		if r != empty && len(r.Steps()) != calls+1 {
-			b.Fatalf("%s recorded %d steps of %d", r.name, len(r.Steps()), calls+1)
-		}
 		write, read := r.added(bare, "Write"), r.added(bare, "Read")
 		fmt.Printf("| %s | %.1f ms | %.2f× | %.1f ms | %.2f× |\n", r.name, write, write/empty.added(bare, "Write"), read, 3*read/empty.added(bare, "Read"))
 	}
 	b.ReportMetric(0, "ns/op")
+	return racers[2:]
 }
