@@ -128,6 +128,22 @@ func TestRepositoryAsMarketplace(t *testing.T) {
 	h.Must("claude", "plugin", "install", "time-machine@time-machine")
 	wantText(t, h.Prompt("/tm").Stdout, "not recording", "./tm install")
 
+	// The resident plugin comes with it, and in time to spare each call the launcher.
+	h.Path, h.Plugin = []string{binDir}, filepath.Join(repository, "plugin")
+	starts := h.spyOnLauncher(":")
+	h.Plugin = ""
+	var before int
+	h.Model.On("work", Bash("true"), Bash("touch quick"))
+	h.Model.Meanwhile(2, func() { h.awaitRelay(); before = starts() })
+	h.Model.Meanwhile(3, func() {
+		if n := starts() - before; n != 0 {
+			t.Errorf("a call started the launcher %d times", n)
+		}
+	})
+	h.Work("work")
+	h.WantSteps("baseline", "Bash ok", "Bash ok A:quick")
+	h.Path = nil
+
 	// Its place is taken, so no call is recorded twice; and a second installation leaves the first's alone.
 	tm := filepath.Join(binDir, "tm")
 	h.Must(tm, "install", "--prefix", `~/a "b"`)
