@@ -112,6 +112,7 @@ func TestBothRoutesRecordTheSame(t *testing.T) {
 			if n := strings.Count(h.Model.Requests()[6], "Your earlier reads of them are stale"); n != 1 {
 				t.Errorf("%d notes came with the Read after the restore", n)
 			}
+			wantNoText(t, h.Must("tm", "status"), "without running")
 			heard := h.Must("cat", h.Home+"/heard")
 			for event, want := range map[string]int{"PreToolUse": 10, "PostToolUse": 8, "PostToolUseFailure": 2, "PostToolBatch": 8} {
 				if got := strings.Count(heard, `"hook_event_name":"`+event+`"`); got != want {
@@ -235,4 +236,28 @@ func TestSwitchingOffInASessionStopsTheRecording(t *testing.T) {
 		})
 	}
 	h.WantSteps("baseline", "Bash ok A:first", "external A:disabled", "Bash ok A:enabled", "external A:unhooked", "Bash ok A:rehooked")
+}
+
+// The host gives the hooks back only when it next loads the plugins.
+func TestCallsAfterACrashOfTheModAreANamedGap(t *testing.T) {
+	t.Parallel()
+	h := New(t, nil)
+	mod := h.Plugin + "/resident/hooks/register.ts"
+	h.Write(mod, strings.Replace(h.Must("cat", mod), "Register = on => {\n",
+		"Register = on => {\non('tool.call', { tool: 'Bash' }, (_, e, next) => { while (e.command.includes('crash')); return next(e) })\n", 1))
+	status := func() string { return h.Exec("tm", "status").Stdout }
+	const gap = `made 2 calls without running Time Machine's hooks, such as "Bash" after step 1`
+	h.Model.On("work", Bash("touch a"), Bash("touch crash"), Bash("touch b; exit 1"))
+	h.Model.Meanwhile(2, func() { wantText(t, status(), "✓ Protected") })
+	h.Model.Meanwhile(4, func() {
+		eventually(patience/4, func() bool { return strings.Contains(status(), gap) }) // the host writes its transcript a moment later
+		wantText(t, status(), "Not protected", gap)
+	})
+	h.Work("work")
+	h.WantSteps("baseline", "Bash ok A:a", "external A:b A:crash")
+	wantText(t, status(), "Not protected", gap)
+
+	h.Model.On("go on", Bash("touch c"))
+	h.Work("go on", "--continue")
+	wantText(t, status(), "✓ Protected", gap)
 }

@@ -51,7 +51,7 @@ func (c *statusCommand) Run(env *cli.Env) error {
 	}
 	s := settings.Load()
 	report, err := health.Check(health.Project{
-		Settings: s, Root: env.Root(s), Spell: env.Spell, Caller: agents.Caller(), Silences: silences(env.Root(s)),
+		Settings: s, Root: env.Root(s), Spell: env.Spell, Caller: agents.Caller(), Missed: agents.Missed, Silences: silences(env.Root(s)),
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := env.History(st)
 			if err == nil {

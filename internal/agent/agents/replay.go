@@ -93,3 +93,6 @@ func (replayer) Forms(output string, _ int) []string {
 func (replayer) Timed(string) bool { return false }
 
 func (replayer) Shell(step *timeline.Step) string { return step.Shell }
+
+// Missed words the gap if the session's transcript has calls of which no event told. Only Claude Code's is searched.
+func Missed(state *timeline.State) string { return claude.Adapter{}.Missed(state) }

@@ -69,7 +69,7 @@ func (a Adapter) Decode(data []byte) (*event.Event, error) {
 	}
 	e := &event.Event{
 		Name: p.Name, Session: p.Session, Root: a.Caller().Root, Cwd: p.Cwd,
-		Transcript: p.Transcript, Subagent: p.Agent, TurnID: p.PromptID,
+		Transcript: p.Transcript, Subagent: p.Agent, TurnID: p.PromptID, Missed: a.Missed,
 	}
 	switch p.Name {
 	case "SessionStart":

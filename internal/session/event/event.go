@@ -89,6 +89,8 @@ type Event struct {
 	Detached []string
 	// Unheard, if set, says how an open call ended, where the agent sends no event for that. The step's time is its start.
 	Unheard func(open *timeline.Step) (o Outcome, ended bool)
+	// Missed, if set, words the gap if the agent has made calls since the session's last event, and told of none.
+	Missed func(*timeline.State) string
 }
 
 // Call is a tool call. Nothing in it is masked.

@@ -16,6 +16,7 @@ func (r *Recorder) note(b *ledger.Book, e *event.Event, cwd string, todo *work) 
 		return r.closeReads(b, todo)
 	}
 	state, previous := b.State, b.State.Active
+	r.noteMissed(state, e)
 	noteHost(state, e)
 	pair(state, e)
 	noteSpawner(state, e)

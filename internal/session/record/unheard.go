@@ -2,6 +2,7 @@ package record
 
 import (
 	"slices"
+	"time"
 
 	"timemachine/internal/session/event"
 	"timemachine/internal/session/timeline"
@@ -22,4 +23,19 @@ func (r *Recorder) endUnheard(state *timeline.State, e *event.Event, todo *work)
 			r.end(state, event.Call{ID: step.CallID, Doing: step.Doing, Outcome: o}, "", step.Agent, todo)
 		}
 	}
+}
+
+// noteMissed keeps the gap for tm status, which can itself look only as far back as the last event.
+// No call waits for that search, and before a session's start its calls may have been made in another folder.
+func (r *Recorder) noteMissed(state *timeline.State, e *event.Event) {
+	if e.Missed == nil || r.outer != nil || r.Store.Settings.Workspace != "" {
+		state.Hooked = time.Time{}
+		return
+	}
+	if !slices.Contains([]event.Kind{event.CallStart, event.CallEnd, event.BatchEnd, event.SessionStart}, e.Kind) {
+		if gap := e.Missed(state); gap != "" {
+			r.Store.ReportLostCall(e.Host, gap, "doctor")
+		}
+	}
+	state.Hooked = time.Now().UTC()
 }

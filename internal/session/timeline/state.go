@@ -75,6 +75,8 @@ type State struct {
 	// Transcript is the host's own record of the session.
 	Transcript string `json:"transcript,omitempty"`
 	PromptID   string `json:"prompt_id,omitempty"`
+	// Hooked is the time of the agent's last event. It is zero if some of its calls belong to other projects.
+	Hooked time.Time `json:"hooked,omitzero"`
 	// Prompt is a typed prompt that becomes a turn once the model answers it.
 	Prompt *Turn  `json:"prompt,omitempty"`
 	Open   []Call `json:"open,omitempty"`

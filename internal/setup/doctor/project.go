@@ -31,7 +31,7 @@ func (s Setup) checkProject() (config, stored, watcher Check) {
 		config.Summary = file
 	}
 	report, _ := health.Check(health.Project{ // its only error would be from Session
-		Settings: s.Settings, Root: s.Root, Spell: s.Spell, Caller: agents.Caller(),
+		Settings: s.Settings, Root: s.Root, Spell: s.Spell, Caller: agents.Caller(), Missed: agents.Missed,
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := history.Open(st, "")
 			if err == nil {

@@ -100,6 +100,8 @@ type Project struct {
 	Spell fail.Speller
 	// Caller is the agent whose shell asks, if any.
 	Caller event.Caller
+	// Missed words the gap if a session's agent has made calls of which no event told.
+	Missed func(*timeline.State) string
 	// Silences are what the agents' configs show.
 	Silences []Silence
 }
@@ -110,6 +112,7 @@ type checkup struct {
 	store  *store.Store
 	spell  fail.Speller
 	caller event.Caller
+	missed func(*timeline.State) string
 	// confined says that the store is out of this process's reach, but not the recorder's.
 	confined bool
 }
@@ -120,7 +123,7 @@ func (c *checkup) command(words ...string) string { return c.spell(fail.TM(words
 // only error is that of choosing a session.
 func Check(p Project) (*Report, error) {
 	st, openErr := store.Open(p.Settings, p.Root)
-	c := &checkup{Report: Report{Root: p.Root, Store: st.Dir}, store: st, spell: p.Spell, caller: p.Caller}
+	c := &checkup{Report: Report{Root: p.Root, Store: st.Dir}, store: st, spell: p.Spell, caller: p.Caller, missed: p.Missed}
 	c.checkSettings()
 	var latest map[string]time.Time
 	switch {

@@ -40,6 +40,7 @@ func TestSessionStates(t *testing.T) {
 				defer lock.Close()
 			}
 			report, err := Check(Project{
+				Missed:   func(*timeline.State) string { return "" },
 				Settings: s, Root: root,
 				Session: func(*store.Store) (*timeline.Session, error) { return nil, nil },
 				Spell:   fail.Command.String,

@@ -46,6 +46,10 @@ func (c *checkup) checkSessions(choose func(*store.Store) (*timeline.Session, er
 			c.stop("session_locked", "no call is being recorded: "+timeline.ErrStuck.Error(),
 				"find that process with: "+shell.Join([]string{"lsof", file}), "let it go on, or end it")
 		}
+		if gap := c.missed(state); gap != "" {
+			c.stop("calls_missed", gap, "take a snapshot now with: "+c.command("snap"),
+				"stop the turn, and type /reload-plugins in Claude Code", "if it goes on, check the set-up with: "+c.command("doctor"))
+		}
 		c.checkWrites(session)
 		c.checkUnfollowed(state)
 		if len(c.Reasons) == 0 {
