@@ -77,11 +77,11 @@ func (c *statusCommand) Run(env *cli.Env) error {
 }
 
 // silences asks tm-setup, which alone knows the agents' configs. tm doctor reports it if that program fails.
-func silences(root string) (found []health.Silence) {
+func silences(root string, only ...string) (found []health.Silence) {
 	if setup, err := program.Sibling("tm-setup"); err == nil {
 		ctx, cancel := context.WithTimeout(context.Background(), setupPatience)
 		defer cancel()
-		said, _ := exec.CommandContext(ctx, setup, "silent", "--", root).Output()
+		said, _ := exec.CommandContext(ctx, setup, append([]string{"silent", "--", root}, only...)...).Output()
 		_ = json.Unmarshal(said, &found)
 	}
 	return found
@@ -90,7 +90,7 @@ func silences(root string) (found []health.Silence) {
 // silenced reports whether the config of the session's agent has stopped our hooks since its last event.
 // Claude Code draws this line after every call, and only while our plugin runs, so it is spared the question.
 func silenced(root string, state *timeline.State) bool {
-	return state.Host != "" && slices.ContainsFunc(silences(root), func(s health.Silence) bool { return s.Agent == state.Host && state.Active.Before(s.Since) })
+	return state.Host != "" && slices.ContainsFunc(silences(root, state.Host), func(s health.Silence) bool { return state.Active.Before(s.Since) })
 }
 
 // statusLine answers from the session's summary, since a status bar asks all the time.

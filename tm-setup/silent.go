@@ -7,11 +7,13 @@ import (
 	"timemachine/internal/setup/doctor"
 	"timemachine/internal/setup/install"
 	"timemachine/internal/ui/cli"
+	"timemachine/internal/upkeep/health"
 )
 
 // silentCommand tells tm status which agents are set up, and yet will run no hook of ours in the project.
 type silentCommand struct {
-	Root string `arg:""`
+	Root   string     `arg:""`
+	Agents agentNames `arg:"" optional:""`
 }
 
 func (c *silentCommand) Run(env *cli.Env) error {
@@ -19,10 +21,14 @@ func (c *silentCommand) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	found := claude.Silences(doctor.Setup{Settings: settings.Load(), Root: c.Root, Bin: bin})
+	var found []health.Silence
+	if c.Agents.cover(claudeName) {
+		found = claude.Silences(doctor.Setup{Settings: settings.Load(), Root: c.Root, Bin: bin})
+	}
 	for _, p := range connected(install.Beside(bin)) {
-		p.Project = c.Root
-		found = append(found, p.Silences()...)
+		if p.Project = c.Root; c.Agents.cover(p.Agent.Name) {
+			found = append(found, p.Silences()...)
+		}
 	}
 	return env.PrintJSON(found)
 }
