@@ -16,6 +16,15 @@ func mergeLines(base, ours, theirs []byte) ([]byte, bool) {
 
 // mergeBeside also takes changes to neighbouring lines, unless their order is open or one may repeat the other.
 func mergeBeside(base, ours, theirs []byte) ([]byte, bool) {
+	return interleave(base, ours, theirs, true)
+}
+
+// mergeApart is mergeBeside for sides that have no change in common.
+func mergeApart(base, ours, theirs []byte) ([]byte, bool) {
+	return interleave(base, ours, theirs, false)
+}
+
+func interleave(base, ours, theirs []byte, mayShare bool) ([]byte, bool) {
 	type hunk struct {
 		start, end int
 		lines      [][]byte
@@ -29,7 +38,7 @@ func mergeBeside(base, ours, theirs []byte) ([]byte, bool) {
 	}
 	slices.SortFunc(hunks, func(a, b hunk) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	hunks = slices.CompactFunc(hunks, func(a, b hunk) bool {
-		return a.start == b.start && a.end == b.end && slices.EqualFunc(a.lines, b.lines, bytes.Equal)
+		return mayShare && a.start == b.start && a.end == b.end && slices.EqualFunc(a.lines, b.lines, bytes.Equal)
 	})
 	var merged [][]byte
 	var last hunk

@@ -100,7 +100,7 @@ func Make(ctx context.Context, r Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.now, m.coverage = now.Snapshot, now.Snapshot.Coverage()
+	m.now, m.coverage = now.Snapshot, now.Coverage()
 	m.db.KeepInMemory() // what is merged and converted here is no part of the history
 	for _, stage := range []func(context.Context) error{m.gather, m.convert, m.sift} {
 		if err := stage(ctx); err != nil {

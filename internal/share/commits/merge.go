@@ -55,14 +55,15 @@ func (m *merger) holds(f, from, to snapshot.File) bool {
 	return ok && merged == f
 }
 
-// survives is holds for a file in which the lines around the change have changed too.
+// without returns f with a change taken back, if f has all of that change. The lines around it may have changed too.
+func (m *merger) without(f, from, to snapshot.File) (snapshot.File, bool) {
+	rest, ok := m.mergeBy(mergeApart, to, f, from)
+	return rest, ok && rest != f
+}
+
 func (m *merger) survives(f, from, to snapshot.File) bool {
-	without, ok := m.mergeBy(mergeBeside, to, f, from)
-	if !ok || without == f {
-		return false
-	}
-	again, ok := m.mergeBy(mergeBeside, from, without, to)
-	return ok && again == f
+	_, ok := m.without(f, from, to)
+	return ok
 }
 
 func (m *merger) read(id object.ID) []byte {

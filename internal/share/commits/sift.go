@@ -52,6 +52,10 @@ func (m *maker) siftUndone(edits []*edit, between []change) {
 			if c.old != c.new && e.pending() {
 				if after := lacks(c.new); after != gone && after != lacks(c.old) {
 					gone = after
+				} else if gone {
+					gone = !m.survives(c.new, e.old, e.new) || m.survives(c.old, e.old, e.new)
+				} else {
+					gone = m.takesOut(c, e)
 				}
 			}
 		}
@@ -62,6 +66,12 @@ func (m *maker) siftUndone(edits []*edit, between []change) {
 			origin = nil
 		}
 	}
+}
+
+// takesOut reports whether c takes e back where later work stands right next to it, which no plain merge shows.
+func (m *maker) takesOut(c change, e *edit) bool {
+	without, ok := m.without(c.old, e.old, e.new)
+	return ok && m.holds(c.new, c.old, without)
 }
 
 func (m *maker) siftCommitted(edits []*edit, between []change, head snapshot.File) {
