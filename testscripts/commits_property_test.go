@@ -17,6 +17,9 @@ func TestCommitsHoldExactlyTheAgentsStandingEdits(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 21))
 			d := &day{replay: &replay{T: t, Scratch: testkit.New(t)}, random: random, free: random.Perm(dayLines)}
 			d.shell(d.Project, `for i in $(seq 0 $0); do printf 'v%s = old\n#%s\n' $i $i >>f$((i % $1)); done`, fmt.Sprint(dayLines-1), fmt.Sprint(dayFiles))
+			if seed%2 == 0 { // no line keeps the edits apart
+				d.shell(d.Project, `for f in f*; do grep -v '#' $f >../dense; cat ../dense >$f; done`)
+			}
 			d.shell(d.Project, `git init -q && git add . && git commit -qm first`)
 			person := func(line string) {
 				t.Log("person:", line)

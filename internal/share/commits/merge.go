@@ -61,7 +61,11 @@ func (m *merger) without(f, from, to snapshot.File) (snapshot.File, bool) {
 	return rest, ok && rest != f
 }
 
-func (m *merger) survives(f, from, to snapshot.File) bool {
+// has is holds, also where the lines around the change have changed.
+func (m *merger) has(f, from, to snapshot.File) bool {
+	if m.holds(f, from, to) {
+		return true
+	}
 	_, ok := m.without(f, from, to)
 	return ok
 }

@@ -45,18 +45,18 @@ func (m *maker) siftUndone(edits []*edit, between []change) {
 	var origin *edit
 	for i, e := range edits {
 		lacks := func(f snapshot.File) bool {
-			return m.holds(f, e.new, e.old) || origin != nil && origin.old != e.new && m.holds(f, e.new, origin.old)
+			return m.has(f, e.new, e.old) || origin != nil && origin.old != e.new && m.has(f, e.new, origin.old)
 		}
 		gone := false
-		for _, c := range between[i:] {
-			if c.old != c.new && e.pending() {
-				if after := lacks(c.new); after != gone && after != lacks(c.old) {
-					gone = after
-				} else if gone {
-					gone = !m.survives(c.new, e.old, e.new) || m.survives(c.old, e.old, e.new)
-				} else {
-					gone = m.takesOut(c, e)
-				}
+		for j, c := range between[i:] {
+			brings := func(d *edit) bool { return m.has(c.new, d.old, d.new) && !m.has(c.old, d.old, d.new) }
+			switch {
+			case c.old == c.new || !e.pending():
+			case gone:
+				// Someone else's lines in its place are no sign that it is back. A later edit, which may have rewritten it, is.
+				gone = lacks(c.new) || !slices.ContainsFunc(edits[i:i+j+1], brings)
+			default:
+				gone = lacks(c.new) && !lacks(c.old) || m.takesOut(c, e)
 			}
 		}
 		if gone {
@@ -101,7 +101,7 @@ func (m *maker) siftCommitted(edits []*edit, between []change, head snapshot.Fil
 			_, apart := m.merge(c.old, without, c.new)
 			return !apart
 		}
-		if clean && merged == head || !clean && (m.survives(head, e.old, e.new) || slices.ContainsFunc(later, rewrote)) {
+		if clean && merged == head || !clean && (m.has(head, e.old, e.new) || slices.ContainsFunc(later, rewrote)) {
 			m.leave(e, Committed)
 		}
 		if clean || e.out == Committed {
