@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"timemachine/internal/cause/outline"
 	"timemachine/internal/git/object"
 )
 
@@ -36,11 +37,15 @@ func (s *search) judgeHunks(some set, name string) Verdict {
 
 // hopeless reports whether a state is not worth a run. It may only shorten a search, and is no evidence.
 func (s *search) hopeless(some set) bool {
-	trust := 0
+	trust, lacking := 0, reach(s.needs, some).minus(some)
+	// Go refuses to build what other languages run until they come to the gap.
+	if slices.ContainsFunc(lacking, func(id int) bool { return outline.LanguageOf(s.hunks[id].path) == outline.Go }) {
+		trust = trustAfter
+	}
 	for _, right := range s.forecast.right {
 		trust += map[bool]int{true: 1, false: -2 * trustAfter}[right]
 	}
-	if trust < trustAfter || !s.lacksNeeds(some) {
+	if trust < trustAfter || len(lacking) == 0 {
 		return false
 	}
 	s.forecast.spared++

@@ -27,10 +27,7 @@ func OfRun(h *history.History, a *why.Answer, also []string) (*Case, error) {
 	if c.startFrom(a.Since); a.Given {
 		c.Good = a.Good
 	}
-	c.Lines = map[string]int{}
-	for _, s := range a.Suspects {
-		c.Suspects, c.Lines[s.Path] = append(c.Suspects, s.Path), s.Line
-	}
+	c.Suspects = a.Suspects
 	wanted := carry.Wanted{Whole: also}
 	if a.Symptom == why.TestsFailed {
 		wanted.Tests, wanted.Files = a.Tests, a.Failing.Test.Files

@@ -119,7 +119,12 @@ func (s *search) partners(out, aside set) (partners, needed set, err error) {
 attempts:
 	for range maxFaults {
 		more := s.rest(aside).minus(base)
-		for _, near := range []set{reach(s.needs, out), s.related(out)} {
+		// The likeliest are what it needs to build, a change to the check, and the code around it.
+		withCheck := out
+		if id, share := s.likeliest(s.all().where(func(id int) bool { return slices.Contains(s.Carry, s.hunks[id].path) })); share > 0 {
+			withCheck = union(out, set{id})
+		}
+		for _, near := range []set{reach(s.needs, out), reach(s.needs, withCheck), s.related(out)} {
 			if near = near.minus(base).minus(aside); fails.holds(near) {
 				more = near
 				break
@@ -132,7 +137,11 @@ attempts:
 		}
 		partners, needed = nil, nil
 		for _, part := range steps {
-			switch s.without(union(aside, part)) {
+			verdict := Skip
+			if !s.hopeless(s.rest(union(aside, part))) || s.with(out) != Skip {
+				verdict = s.without(union(aside, part))
+			}
+			switch verdict {
 			case Pass:
 				partners = union(partners, part)
 			case Skip:

@@ -12,14 +12,33 @@ import (
 // A flaky test can agree with a search by chance, the more easily the more states the search
 // had to choose from. So a short search is repeated up to leastRuns, and a longer one by longRepeats.
 const (
-	leastRuns    = 8
-	leastRepeats = 2
-	longRepeats  = 6
+	leastRuns = 8
+	// leastVerdicts is how many of those runs must bear the proof out. A skipped state says nothing.
+	leastVerdicts = 7
+	leastRepeats  = 2
+	longRepeats   = 6
 	// doubtedRepeats is for a check that failed where it should have passed, as a flaky one would.
 	doubtedRepeats = 10
 	// shortSearch is the most passes and failures that a short search sees.
 	shortSearch = 5
 )
+
+// repeats is how many more runs must agree with the search, given some idle runs since that did not bear on it.
+func (s *search) repeats(idle int) int {
+	judged := 0
+	for id := range s.asked {
+		if s.seen[trial{id, s.alone}].of(s.test) != Skip {
+			judged++
+		}
+	}
+	switch {
+	case s.doubted:
+		return doubtedRepeats
+	case judged > shortSearch:
+		return longRepeats
+	}
+	return max(leastRuns-len(s.asked)-idle, leastVerdicts-judged, leastRepeats)
+}
 
 // confirm repeats the runs that show a cause, and makes it a proof for those of the tests that they all agree on.
 func (s *search) confirm(c cause, others []string) (*Proof, error) {
@@ -41,24 +60,12 @@ func (s *search) confirm(c cause, others []string) (*Proof, error) {
 	proof.Steps = slices.Compact(proof.Steps)
 
 	passing, failing := s.files(c.passing), s.files(c.failing)
-	repeats, judged := max(leastRuns-len(s.asked), leastRepeats), 0
-	for id := range s.asked {
-		if s.seen[trial{id, s.alone}].of(s.test) != Skip {
-			judged++
-		}
-	}
-	if judged > shortSearch {
-		repeats = longRepeats
-	}
-	if s.doubted {
-		repeats = doubtedRepeats
-	}
 	agree := func(o Outcome, want Verdict) {
 		others = slices.DeleteFunc(slices.Clone(others), func(test string) bool { return o.of(test) != want })
 	}
 	agree(s.outcome(s.Bad), Fail)
 	agree(s.outcome(s.chain[0].files), Pass)
-	before := s.runs
+	before, wholePassed := s.runs, 0
 	if s.alone && s.err == nil {
 		o, err := s.try(s.ctx, trial{passing.ID, false}, passing, "the passing state, with the whole command,", s.test)
 		if err != nil {
@@ -66,22 +73,21 @@ func (s *search) confirm(c cause, others []string) (*Proof, error) {
 		} else if o.of(s.test) == Fail {
 			return nil, errWithSuite
 		}
-		agree(o, o.of(s.test))
+		if agree(o, o.of(s.test)); o.of(s.test) == Pass {
+			wholePassed = s.runs - before
+		}
 	}
 	var err error
 	beforeRevert := s.runs
 	if proof.Without, err = s.revert(c, proof); err != nil {
 		return nil, err
 	}
-	if proof.Without != Passes {
-		before += s.runs - beforeRevert // that run confirmed nothing
+	if proof.Without == Passes {
+		wholePassed += s.runs - beforeRevert
 	}
 	// In this order, neither a check that alternates, singly or in pairs, nor one that went bad for good gets through.
 	order := []*snapshot.Snapshot{failing, passing, passing, failing, passing, failing, failing, passing}
-	if s.alone && s.seen[trial{passing.ID, false}].of(s.test) != Pass {
-		order = order[1:] // the whole command did not repeat the pass
-	}
-	for i := range max(repeats-(s.runs-before), 1) {
+	for i := range max(s.repeats(s.runs-before-wholePassed)-wholePassed, 1) {
 		state := order[i%len(order)]
 		what, want := "the failing state", Fail
 		if state == passing {

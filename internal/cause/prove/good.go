@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"timemachine/internal/cause/outline"
+	"timemachine/internal/cause/suspect"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/session/timeline"
 )
@@ -112,9 +113,10 @@ func (q *inquiry) findGood(carry carrier) (chain, error) {
 // those just before a suspect changed, latest first, and then others, evenly spread.
 func (q *inquiry) lastWorked(states chain) chain {
 	var places []int
-	suspects := q.Suspects[:min(len(q.Suspects), maxGuesses)]
+	const likeliest = 2
+	suspects := q.Suspects[:min(len(q.Suspects), likeliest)]
 	for i := len(states) - 2; i > 0 && len(places) < maxScan/2; i-- {
-		if slices.ContainsFunc(states[i+1].paths, func(path string) bool { return slices.Contains(suspects, path) }) {
+		if slices.ContainsFunc(suspects, func(s suspect.Suspect) bool { return slices.Contains(states[i+1].paths, s.Path) }) {
 			places = append(places, i)
 		}
 	}
@@ -161,5 +163,5 @@ func lockFiles(from, to *snapshot.Snapshot) (paths []string, err error) {
 func (c *Case) Estimate() (snapshots, runs int, err error) {
 	states, err := c.firstChain(nil)
 	const endsAndRemoval = 3
-	return len(states), probesFor(len(states)) + endsAndRemoval + min(len(c.Suspects), maxGuesses), err
+	return len(states), probesFor(len(states)) + endsAndRemoval + min(len(c.Suspects), len(states)-1, maxGuesses), err
 }

@@ -2,10 +2,12 @@ package prove
 
 import (
 	"bytes"
+	"math"
 	"regexp"
 	"slices"
 
 	"timemachine/internal/cause/outline"
+	"timemachine/internal/cause/suspect"
 )
 
 // hints are guesses about hunks, from their text. They choose what is run, and only runs decide the answer.
@@ -18,8 +20,6 @@ type hints struct {
 	weight []float64
 	// prior is how likely it is whatever the ranking says. The priors add up to a half.
 	prior []float64
-	// guesses is the likeliest hunk of each suspect.
-	guesses []int
 }
 
 var (
@@ -68,7 +68,7 @@ func (h hunk) changesCode() bool {
 
 // hints weighs the hunks. carried says that the first state passes with the failing
 // test as it is now, which all but clears the files of tests, however they rank.
-func (w *weave) hints(suspects []string, lines map[string]int, carried bool) hints {
+func (w *weave) hints(suspects []suspect.Suspect, carried bool) hints {
 	h := hints{group: w.groups(), weight: make([]float64, len(w.hunks)), prior: make([]float64, len(w.hunks))}
 	h.needs = w.findNeeds()
 	h.neededBy = reversed(h.needs)
@@ -82,38 +82,41 @@ func (w *weave) hints(suspects []string, lines map[string]int, carried bool) hin
 	for id := range h.prior {
 		h.prior[id] /= 2 * sum
 	}
-	for rank, path := range suspects {
-		t := w.last[path]
-		if t == nil || carried && isCheck(path) {
-			continue
+	top := 0.0
+	for _, s := range suspects {
+		if t := w.last[s.Path]; t != nil && (!carried || !isCheck(s.Path)) {
+			t.score(s.Leads, h.weight)
+			top = max(top, s.Score)
 		}
-		weight := 1 / float64((rank+1)*(rank+1))
-		for _, id := range t.hunks {
-			h.weight[id] = weight / float64(1+len(t.hunks))
+	}
+	for id, score := range h.weight {
+		if score > 0 {
+			h.weight[id] = math.Pow(score/top, sharpness)
 		}
-		best := t.nearest(lines[path])
-		siblings := set(t.hunks).where(func(id int) bool { return w.hunks[id].link == w.hunks[best].link })
-		for _, id := range siblings { // the ranking is surer of a step than of its line
-			h.weight[id] = max(h.weight[id], weight/2)
-		}
-		h.weight[best], h.guesses = weight, append(h.guesses, best)
 	}
 	return h
 }
 
-// nearest returns the hunk that is closest to a line of the last version; of several, the latest.
-func (t *text) nearest(want int) int {
-	best, least, at := t.hunks[len(t.hunks)-1], len(t.lines)+want+1, 1
+// sharpness turns scores into odds. Most points go to any code that the test reaches, so a small lead says much.
+const sharpness = 4
+
+// score gives each hunk the score of the best lead that it has a line in.
+func (t *text) score(leads []suspect.Lead, scores []float64) {
+	if len(t.lines) == 0 && len(leads) > 0 { // it is gone, or is no text
+		scores[t.hunks[len(t.hunks)-1]] = leads[0].Score
+	}
+	at := 1
 	for _, l := range t.lines {
-		id, distance := max(l.adder, l.remover), max(at-want, want-at)
-		if want > 0 && id != none && (distance < least || distance == least && id > best) {
-			best, least = id, distance
+		for len(leads) > 0 && leads[0].Last < at {
+			leads = leads[1:]
+		}
+		if id := max(l.adder, l.remover); id != none && len(leads) > 0 && leads[0].First <= at {
+			scores[id] = max(scores[id], leads[0].Score)
 		}
 		if l.remover == none {
 			at++
 		}
 	}
-	return best
 }
 
 // groups joins hunks that change the same lines or the same function, or share a

@@ -147,7 +147,6 @@ func (q *inquiry) codeAlone(carry carrier) (*search, []cause) {
 	if errSince != nil || errAll != nil || len(all) <= maxScan/2 || q.judge(since[0].files, since[0].name) != Fail || q.judge(all[0].files, all[0].name) != Fail {
 		return nil, nil
 	}
-	q.doubted = true
 	s, causes, err := q.explore(nil)
 	if err != nil || slices.ContainsFunc(causes, func(c cause) bool {
 		return slices.ContainsFunc(s.paths(union(c.chief, c.others)), func(path string) bool { return isCheck(path) || slices.Contains(q.Carry, path) })
@@ -167,7 +166,7 @@ func (q *inquiry) explore(carry carrier) (*search, []cause, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &search{q, w, w.hints(q.Suspects, q.Lines, carry != nil), forecast{right: map[object.ID]bool{}}, 0}
+	s := &search{q, w, w.hints(q.Suspects, carry != nil), forecast{right: map[object.ID]bool{}}, 0}
 	causes, err := s.causes(s.removal(), nil)
 	return s, causes, cmp.Or(q.err, err)
 }

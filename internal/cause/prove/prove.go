@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"timemachine/internal/cause/suspect"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/timeline"
@@ -33,10 +34,8 @@ type Case struct {
 	Bad  *snapshot.Snapshot
 	// Tests names the failing tests, of which each is judged by itself. With none, the check is judged as a whole.
 	Tests []string
-	// Suspects are paths, the likeliest first, and Lines has the likeliest line of each, as Bad
-	// numbers them. They choose what is tried first, never the answer.
-	Suspects []string
-	Lines    map[string]int
+	// Suspects are the changed files, the likeliest first. They choose what is tried first, never the answer.
+	Suspects []suspect.Suspect
 	// Carry is the files that hold the check itself.
 	Carry []string
 	// CarryTo gives a state the check as Bad has it, and leaves Bad as it is. If it is nil, the files of Carry are copied whole.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"timemachine/internal/cause/suspect"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
@@ -69,6 +70,21 @@ func (w *world) text(s *snapshot.Snapshot) (all string) {
 		return err
 	}))
 	return all
+}
+
+// ranked suspects whole files, the first most.
+func ranked(paths ...string) (suspects []suspect.Suspect) {
+	for i, path := range paths {
+		suspects = append(suspects, suspected(suspect.Lead{Path: path, First: 1, Last: math.MaxInt, Score: float64(10 - i)}))
+	}
+	return suspects
+}
+
+func suspected(leads ...suspect.Lead) (s suspect.Suspect) {
+	for _, l := range leads {
+		s.Path, s.Score, s.Leads = l.Path, max(s.Score, l.Score), leads
+	}
+	return s
 }
 
 func byWords(text string) Verdict {
@@ -143,7 +159,7 @@ func TestAGoodRankingSavesRuns(t *testing.T) {
 	for i := 1; i < 32; i++ {
 		w.edit(fmt.Sprint("f", i), map[bool]string{true: "BUG"}[i == 11])
 	}
-	if blind, led := w.want(11, Case{}, byWords), w.want(11, Case{Suspects: []string{"f11"}}, byWords); led.SearchRuns >= blind.SearchRuns {
+	if blind, led := w.want(11, Case{}, byWords), w.want(11, Case{Suspects: ranked("f11")}, byWords); led.SearchRuns >= blind.SearchRuns {
 		t.Errorf("%d runs with the ranking, %d without", led.SearchRuns, blind.SearchRuns)
 	}
 }
@@ -185,7 +201,7 @@ func TestRandomHistoriesNameTheStepThatWroteTheLastingFault(t *testing.T) {
 			}
 			states = append(states, w.now)
 		}
-		proof, unproven := w.prove(Case{Suspects: []string{"half", "f3"}}, nil, byWords)
+		proof, unproven := w.prove(Case{Suspects: ranked("half", "f3")}, nil, byWords)
 		// A restore can trade one fault for another with no pass in between.
 		culprits := append(wrote[faultIn(w.text(w.now))], failingSince)
 		switch {
@@ -215,7 +231,7 @@ func TestARepairedFaultIsNotTheCause(t *testing.T) {
 				w.edit("a", "fine")
 			}
 		}
-		w.want(w.edit("b", "BUG"), Case{Suspects: []string{"a"}}, byWords)
+		w.want(w.edit("b", "BUG"), Case{Suspects: ranked("a")}, byWords)
 	}
 }
 

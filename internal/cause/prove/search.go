@@ -20,8 +20,10 @@ type search struct {
 }
 
 const (
-	// maxGuesses is how many suspects' hunks are taken out before any bisection.
-	maxGuesses = 2
+	// maxGuesses is how many likely hunks are taken out before any bisection.
+	maxGuesses = 3
+	// worthGuessing is the share of all likelihood that a guess after the first must have. Below it, bisection learns more.
+	worthGuessing = 0.25
 	// maxFaults bounds the failures, lasting or not, that are set aside on the way to a pass.
 	maxFaults = 4
 	// maxBlind is how many runs without a verdict end one shrinking.
@@ -87,11 +89,22 @@ func (s *search) likelihood(some set) (most float64) {
 	return most
 }
 
+// likeliest returns one of some hunks, the latest of equals, and its share of their likelihood.
+func (s *search) likeliest(some set) (best int, share float64) {
+	most, sum := 0.0, 0.0
+	for _, id := range some {
+		if sum += s.weight[id]; s.weight[id] >= most {
+			best, most = id, s.weight[id]
+		}
+	}
+	return best, most / cmp.Or(sum, 1)
+}
+
 // chance is how likely the cause is to be among some hunks.
 func (s *search) chance(some set) float64 {
-	sum := s.likelihood(some)
+	sum := 0.0
 	for _, id := range some {
-		sum += s.prior[id]
+		sum += s.weight[id] + s.prior[id]
 	}
 	return sum
 }
@@ -107,9 +120,10 @@ func (s *search) discount(some set, by float64) {
 // removal returns hunks without which the bad state passes, though perhaps more than it takes.
 func (s *search) removal() set {
 	var cleared set
-	for _, id := range s.guesses[:min(len(s.guesses), maxGuesses)] {
-		if cleared.has(id) {
-			continue
+	for n := range maxGuesses {
+		id, share := s.likeliest(s.all().minus(cleared))
+		if share == 0 || n > 0 && share < worthGuessing {
+			break
 		}
 		out, verdict := s.takeOut(nil, set{id})
 		if verdict == Pass {

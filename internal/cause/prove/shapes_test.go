@@ -2,11 +2,13 @@ package prove
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"timemachine/internal/cause/suspect"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/testkit/short"
 )
@@ -76,9 +78,10 @@ func TestAProofNamesTheKnownCauseAndNothingElse(t *testing.T) {
 				guilty = append(guilty, n)
 			}
 		}
-		c := Case{Lines: map[string]int{}}
+		c := Case{}
 		for _, i := range random.Perm(3) {
-			c.Suspects, c.Lines[file(i)[0]] = append(c.Suspects, file(i)[0]), 1+random.IntN(12)
+			line := 1 + random.IntN(12)
+			c.Suspects = append(c.Suspects, suspected(suspect.Lead{Path: file(i)[0], First: line, Last: line + 1, Score: 1 + random.Float64()}))
 		}
 		found := w.find(c, Lab{Check: w.judging(func(text string) Outcome { return Outcome{Verdict: program(text)} })})
 		if len(found.Proofs) == 0 {
@@ -100,10 +103,48 @@ func TestARightGuessTakesEightRunsThoughNoMiddleStateBuilds(t *testing.T) {
 		w.edit(fmt.Sprint("f", i), map[bool]string{true: "BUG\n"}[i == 11])
 	}
 	w.edit("b.js", "define late\n")
-	if proof := w.want(11, Case{Suspects: []string{"f11"}}, program); proof.Runs != 8 || proof.Without != Passes {
+	if proof := w.want(11, Case{Suspects: ranked("f11")}, program); proof.Runs != 8 || proof.Without != Passes {
 		t.Errorf("got %+v", proof)
 	}
 	w.want(11, Case{}, program)
+}
+
+func TestTheNextGuessMayBeInTheSameFile(t *testing.T) {
+	lines := strings.SplitAfter("1\n2\n3\n4\n5\n6\n7\n8\n9\n", "\n")
+	w := newWorld(t, "a", strings.Join(lines, ""))
+	var leads []suspect.Lead
+	for i, score := range []float64{10, 90, 10, 100, 10} {
+		lines[2*i] = map[bool]string{true: "BUG\n", false: "x\n"}[score == 90]
+		w.edit("a", strings.Join(lines, ""))
+		leads = append(leads, suspect.Lead{Path: "a", First: 2*i + 1, Last: 2*i + 1, Score: score})
+	}
+	if proof := w.want(2, Case{Suspects: []suspect.Suspect{suspected(leads...)}}, byWords); proof.SearchRuns != 4 || proof.Runs != 8 {
+		t.Errorf("got %+v", proof)
+	}
+}
+
+// Every sequence of results is tried, so this is the exact chance that a test which tosses a coin is blamed on an edit.
+func TestACoinIsRarelyBlamedOnAnEdit(t *testing.T) {
+	w := newWorld(t)
+	for i := range 3 {
+		w.edit(fmt.Sprint("f", i), "x")
+	}
+	chance := 0.0
+	for open := [][]Verdict{nil}; len(open) > 0; open = open[1:] {
+		tosses := open[0]
+		proof, _ := w.prove(Case{Suspects: ranked("f0", "f1", "f2")}, nil, func(string) Verdict {
+			if w.runs > len(tosses) {
+				open, tosses = append(open, append(slices.Clone(tosses), Pass)), append(slices.Clone(tosses), Fail)
+			}
+			return tosses[w.runs-1]
+		})
+		if proof != nil {
+			chance += math.Pow(0.5, float64(len(tosses)))
+		}
+	}
+	if t.Logf("the chance is %.2f%%", 100*chance); chance == 0 || chance > 0.01 {
+		t.Fail()
+	}
 }
 
 func TestTheCallerOfAFaultIsNotItsCause(t *testing.T) {
@@ -111,7 +152,7 @@ func TestTheCallerOfAFaultIsNotItsCause(t *testing.T) {
 	w.edit("helper.js", "define helper\n1\n2\n")
 	w.edit("caller.js", "use helper\n")
 	w.edit("helper.js", "define helper\n1\nLEFT\n")
-	w.want(3, Case{Suspects: []string{"caller.js"}}, func(text string) Verdict { return program(strings.ReplaceAll(text, "use", "RIGHT use")) })
+	w.want(3, Case{Suspects: ranked("caller.js")}, func(text string) Verdict { return program(strings.ReplaceAll(text, "use", "RIGHT use")) })
 }
 
 func TestARowOfATestIsTriedOnOlderCode(t *testing.T) {
@@ -119,7 +160,7 @@ func TestARowOfATestIsTriedOnOlderCode(t *testing.T) {
 		w := newWorld(t, "testdata/rows", "1\n")
 		w.edit("tax", "LEFT\n")
 		w.edit("testdata/rows", "1\nRIGHT\n")
-		if proof := w.want(1, Case{Since: since, Suspects: []string{"testdata/rows"}}, program); proof.InCheck || len(proof.With) > 0 {
+		if proof := w.want(1, Case{Since: since, Suspects: ranked("testdata/rows")}, program); proof.InCheck || len(proof.With) > 0 {
 			t.Errorf("got %+v", proof)
 		}
 	}

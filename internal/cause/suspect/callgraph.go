@@ -145,11 +145,29 @@ func (g *graph) linksOf(d *outline.Definition) []link {
 			links = append(links, link{member, perMember})
 		}
 	}
+	if f.Language == outline.Go {
+		// Nothing calls init, but whoever reads a variable that it sets depends on it.
+		for _, setUp := range head(g.byName["init"], maxNamesakes) {
+			if path.Dir(setUp.File.Path) == path.Dir(f.Path) && assigns(setUp, d.Name) {
+				links = append(links, link{setUp, 0.95})
+			}
+		}
+	}
 	if inTest && d.Parent != nil && d.Parent.Parent != nil {
 		links = append(links, link{d.Parent, 0.7}) // the group's set-up
 	}
 	g.links[d] = links
 	return links
+}
+
+// assigns reports whether a line of d begins by setting a variable, or a part of it.
+func assigns(d *outline.Definition, name string) bool {
+	for i, t := range d.Tokens[:max(0, len(d.Tokens)-1)] {
+		if t.Indent >= 0 && t.Is(name) && slices.ContainsFunc([]string{"=", "[", "."}, d.Tokens[i+1].Is) {
+			return true
+		}
+	}
+	return false
 }
 
 // meanings links a name, used in d after owner ("x." or nothing), to what it may stand for.

@@ -3,6 +3,7 @@ package suspect
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -104,7 +105,8 @@ func (j *judge) weigh(c Change, r *revision) Suspect {
 		for i := range r.edits {
 			all := append(j.editClues(r, &r.edits[i]), ofFile...)
 			part, why := j.discount(r, &r.edits[i])
-			if score := all.total() * part; score > best {
+			score, first := all.total()*part, r.edits[i].NewStart+1
+			if s.Leads = append(s.Leads, Lead{c.Path, first, max(first, r.edits[i].NewEnd), score}); score > best {
 				best, found, share, excuse = score, all, part, why
 				s.Reached = r.edits[i].nature == substantive && !outline.IsTest(c.Path) && slices.ContainsFunc(head(r.edits[i].touched, 200), func(d *outline.Definition) bool {
 					strength, _ := j.reach(d)
@@ -126,6 +128,15 @@ func (j *judge) weigh(c Change, r *revision) Suspect {
 		share /= 2
 	}
 	s.Score = found.total() * share
+	if s.Leads == nil {
+		s.Leads = []Lead{{c.Path, 1, math.MaxInt, s.Score}}
+	}
+	// What counts against the file counts against each of its lines.
+	if best := slices.MaxFunc(s.Leads, func(a, b Lead) int { return cmp.Compare(a.Score, b.Score) }).Score; best > 0 {
+		for i := range s.Leads {
+			s.Leads[i].Score *= s.Score / best
+		}
+	}
 	slices.SortStableFunc(found, func(a, b clue) int { return cmp.Compare(b.points, a.points) })
 	for _, one := range found {
 		if one.words != "" {

@@ -39,6 +39,16 @@ type Suspect struct {
 	Reached bool
 	// Edit is the lines of the hunk.
 	Edit linediff.Edit
+	// Leads has each run of changed lines, in the file's order, or else the whole file.
+	Leads []Lead
+}
+
+// Lead is a place where the cause may be.
+type Lead struct {
+	Path string
+	// First and Last are lines of the failing version. Where lines were only removed, both are the line after.
+	First, Last int
+	Score       float64
 }
 
 // Rank returns every change, the likeliest cause first. files is the project as the failing run saw it.

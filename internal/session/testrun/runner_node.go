@@ -40,11 +40,15 @@ func readNode(r *report, lines []string) {
 func readNodeTAP(r *report, lines []string) {
 	// What a file prints as it dies comes ahead of its test, as comments.
 	var printed []string
+	// node-tap also gives each assertion a result. Only a test is announced, and the test's result follows its assertions'.
+	var assertions []string
+	announced := map[string]bool{}
+	nodeTap := slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "not ok ") && strings.Contains(line, " # time=") })
 	for i := 0; i < len(lines); i++ {
 		text := strings.TrimSpace(lines[i])
 		switch {
 		case strings.HasPrefix(text, "# Subtest: "):
-			r.seen = true
+			r.seen, announced[strings.TrimPrefix(text, "# Subtest: ")] = true, true
 		case strings.HasPrefix(text, "# "):
 			printed = append(printed, text[len("# "):])
 		case strings.HasPrefix(text, "ok "):
@@ -57,7 +61,11 @@ func readNodeTAP(r *report, lines []string) {
 			}
 			if dashed && !containsAny(name, " # TODO", " # SKIP") {
 				name, _, _ = strings.Cut(name, " # time=") // node-tap's
-				readNodeFailure(r, name, lines[start:i+1], printed)
+				assertions = append(assertions, lines[start:i+1]...)
+				if inner := text != lines[start-1]; announced[name] || !inner || !nodeTap {
+					readNodeFailure(r, name, assertions, printed)
+					assertions = nil
+				}
 			}
 			printed = nil
 		}
