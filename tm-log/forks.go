@@ -55,5 +55,5 @@ func (r forkRecord) line(lead string) string {
 		step += "^"
 	}
 	gone := map[string]string{"folder": " (the folder was moved or deleted)", "history": " (its history is gone)"}[r.Gone]
-	return fmt.Sprintf("  %s step %s · session %s in %s%s", lead, step, timeline.ShortID(r.Session), r.Dir, gone)
+	return fmt.Sprintf("%s step %s · session %s in %s%s", lead, step, timeline.ShortID(r.Session), r.Dir, gone)
 }

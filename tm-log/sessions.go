@@ -19,7 +19,7 @@ import (
 type sessionsCommand struct{}
 
 func (*sessionsCommand) Help() string {
-	return `The latest comes first, each with its forks or its origin. In a pipe, every session is one line of seven tab-separated fields: id, time of the last step, state (live, idle or ended), steps, turns, snapshots and branch.
+	return `The latest comes first, each with its forks or its origin. In a pipe, every session is one line of seven tab-separated fields: id, time of the last step, state (live, idle or ended), steps, turns, snapshots and branch. Forks are then named on standard error.
 
 Examples:
 	tm sessions
@@ -93,6 +93,9 @@ func (*sessionsCommand) Run(env *cli.Env) error {
 	for _, r := range records {
 		if !env.JSON {
 			printFields(env, r.Session, timestamp(r.LastStep), r.State, strconv.Itoa(r.Steps), strconv.Itoa(r.Turns), strconv.Itoa(r.Snapshots), r.Branch)
+			for _, line := range r.forkLines() {
+				env.Warnf("session %s: %s", timeline.ShortID(r.Session), line)
+			}
 		} else if err := env.PrintJSON(r); err != nil {
 			return err
 		}
@@ -134,13 +137,21 @@ func printSessionTable(env *cli.Env, records []sessionRecord) {
 		if records[i-1].Pulled {
 			env.Printf("  someone else's session\n")
 		}
-		if from := records[i-1].Origin; from != nil {
-			env.Printf("%s\n", words.Escape(from.line("forked from")))
-		}
-		for _, fork := range records[i-1].Forks {
-			env.Printf("%s\n", words.Escape(fork.line("fork at")))
+		for _, line := range records[i-1].forkLines() {
+			env.Printf("  %s\n", words.Escape(line))
 		}
 	}
+}
+
+// forkLines names the session's origin and its forks.
+func (r sessionRecord) forkLines() (lines []string) {
+	if r.Origin != nil {
+		lines = append(lines, r.Origin.line("forked from"))
+	}
+	for _, fork := range r.Forks {
+		lines = append(lines, fork.line("fork at"))
+	}
+	return lines
 }
 
 // activity says in a word whether a session is live, ended or idle.
