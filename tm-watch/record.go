@@ -23,9 +23,12 @@ func recorder(dir string) watch.Recorder {
 		h := hook.Read(strings.NewReader(e.Payload), agent, e.GiveUp)
 		defer h.Close()
 		// A typed command needs the sender's own process, in which to run.
-		if st := h.Store(); h.Event.Kind == event.Command || st.Dir != dir || watch.Barred(st) != "" {
+		st := h.Store()
+		if h.Event.Kind == event.Command || st.Dir != dir || watch.Barred(st) != "" {
 			return nil, false
 		}
+		st.DB = e.DB
+		defer st.Kept.Close()
 		return h.Record(ctx, record.Delivery{ID: e.ID, Resident: self, Unanswered: e.Unanswered, Abandoned: e.Abandoned}), true
 	}
 }

@@ -28,7 +28,7 @@ type Hook struct {
 	agents.Payload
 	settings   settings.Settings
 	unreadable error
-	root       string
+	store      *store.Store
 	limit      *time.Timer
 	opened     chan *store.Store
 	// learnt is news of where the session learntOf belongs.
@@ -64,15 +64,15 @@ func Read(payload io.Reader, agent string, giveUp func()) *Hook {
 	if h.Borrowed && h.Event.Kind != event.CallEnd || h.unreadable != nil && h.Event.Kind == event.Command {
 		h.Event.Kind = event.Ignored
 	}
-	h.root = record.Root(h.settings, h.Event)
+	h.store = store.At(h.settings, record.Root(h.settings, h.Event))
 	return h
 }
 
 // Close says that the event is dealt with.
 func (h *Hook) Close() { h.limit.Stop() }
 
-// Store says where the event belongs, without opening anything.
-func (h *Hook) Store() *store.Store { return store.At(h.settings, h.root) }
+// Store says where the event belongs. Record opens it, and a process that outlives the event must close it.
+func (h *Hook) Store() *store.Store { return h.store }
 
 // Record returns the hook's output. What goes wrong is noted in the store, since the agent must go on.
 func (h *Hook) Record(ctx context.Context, delivery record.Delivery) (stdout []byte) {
@@ -80,14 +80,14 @@ func (h *Hook) Record(ctx context.Context, delivery record.Delivery) (stdout []b
 		return nil
 	}
 	starting := h.Event.Kind == event.SessionStart
-	st, err := store.Create(h.settings, h.root)
+	st := h.store
+	err := st.Make()
 	if err != nil && starting {
 		// With no store to note it in, the user hears of it now.
 		return h.Adapter.Warn("Time Machine is not recording: " + err.Error())
 	} else if err != nil {
 		return nil
 	}
-	defer st.Close()
 	h.opened <- st
 	if h.unreadable != nil {
 		h.reportUnreadable(st)

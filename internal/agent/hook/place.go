@@ -83,16 +83,16 @@ func asSubagent(e *event.Event, own, parent string) {
 // remember keeps what locate has learnt, for as long as the session runs.
 func (h *Hook) remember(st *store.Store) error {
 	e := h.Event
+	if !h.Named || h.learntOf == "" && e.Kind != event.SessionEnd {
+		return nil
+	}
 	dir := filepath.Dir(h.placeFile(e.Session))
-	if _, inProject := st.Rel(store.Resolve(dir)); inProject || !h.Named {
+	if _, inProject := st.Rel(store.Resolve(dir)); inProject {
 		return nil
 	}
 	if e.Kind == event.SessionEnd {
 		disk.RemoveOld(dir, "", placeLife)
 		return disk.Remove(h.placeFile(e.Session))
-	}
-	if h.learntOf == "" {
-		return nil
 	}
 	data, err := json.Marshal(h.learnt)
 	if err == nil {

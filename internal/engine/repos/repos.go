@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"timemachine/internal/base/disk"
+	"timemachine/internal/base/memo"
 	"timemachine/internal/git/gitrepo"
 )
 
@@ -31,14 +32,20 @@ type Known struct {
 	saved []byte
 }
 
+// decoded goes by the bytes of the file, which every snapshot reads and few change.
+var decoded = memo.New[string, Known](2, 1<<20)
+
 // Load reads file. If that is missing or damaged, no repository is known.
 func Load(file string) *Known {
 	data, _ := disk.ReadSmall(file)
-	k := &Known{file: file, saved: data}
-	if json.Unmarshal(data, k) != nil {
-		return &Known{file: file, saved: []byte("{}")}
+	k, ok := decoded.Get(string(data))
+	if !ok {
+		if k.saved = data; json.Unmarshal(data, &k) != nil {
+			k = Known{saved: []byte("{}")}
+		}
+		decoded.Add(string(data), k, 3*len(data))
 	}
-	return k
+	return &Known{Present: slices.Clone(k.Present), Lost: slices.Clone(k.Lost), file: file, saved: k.saved}
 }
 
 // Check looks for each repository in the project at root. One that is gone or

@@ -125,18 +125,23 @@ func Open(s settings.Settings, root string) (*Store, error) {
 // Create opens root's store, making it first if need be.
 func Create(s settings.Settings, root string) (*Store, error) {
 	st := At(s, root)
+	return st, st.Make()
+}
+
+// Make is Create for a store that At has placed.
+func (st *Store) Make() error {
 	if err := st.open(); !errors.Is(err, ErrNone) {
-		return st, err
+		return err
 	}
 	var folder disk.Identity
 	if st.Unfollowed == nil { // otherwise record anyway, and let a later Open fetch the rest
-		folder = disk.Identify(root)
+		folder = disk.Identify(st.Root)
 	}
 	if err := st.create(folder); err != nil {
-		return st, fail.New("cannot create the store %s: %w", st.Dir, err).Hint("make it writable, or set storeDir to another folder")
+		return fail.New("cannot create the store %s: %w", st.Dir, err).Hint("make it writable, or set storeDir to another folder")
 	}
 	_, err := st.check()
-	return st, err
+	return err
 }
 
 func (st *Store) open() error {

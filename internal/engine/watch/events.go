@@ -8,6 +8,7 @@ import (
 
 	"timemachine/internal/base/version"
 	"timemachine/internal/base/wire"
+	"timemachine/internal/git/object"
 )
 
 // Recorder records an event, or writes nothing and says that it has not taken it. While it runs, the process
@@ -17,6 +18,8 @@ type Recorder func(ctx context.Context, e Event) (stdout []byte, taken bool)
 // Event is a hook's event, whose sender is waiting.
 type Event struct {
 	wire.Event
+	// DB is the store's objects, which stay open from one event to the next.
+	DB *object.DB
 	// Abandoned reports whether the sender has gone.
 	Abandoned func() bool
 	// Unanswered reports whether this watcher has yet to answer the event with that id.
@@ -45,9 +48,11 @@ func (s *server) record(ctx context.Context, c *wire.Conn, question []string) {
 	defer s.unanswered.Delete(e.ID)
 	// An event is finished even if its sender goes, or the watcher is asked to end.
 	ctx = context.WithValue(context.WithoutCancel(ctx), serverKey{}, s)
+	s.db.Reopen()
 	p := startKeepAlive(c, func() {})
 	stdout, taken := s.Record(ctx, Event{
 		Event:      e,
+		DB:         s.db,
 		Abandoned:  func() bool { return !p.beat() },
 		Unanswered: func(id string) bool { _, ok := s.unanswered.Load(id); return ok },
 		GiveUp: func() {

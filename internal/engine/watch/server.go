@@ -53,6 +53,7 @@ type server struct {
 	events         atomic.Int64
 	unanswered     sync.Map // the ids of the events that are being recorded
 	setting        setting
+	db             *object.DB
 
 	mu      sync.Mutex // guards the rest
 	tracker tracker
@@ -72,9 +73,9 @@ func Serve(ctx context.Context, c Config) error {
 	}
 	s := &server{Config: c, root: root, cacheDir: filepath.Join(c.StoreDir, "cache"), rested: time.Now()}
 	s.used.Store(new(s.rested))
-	db := object.Open(filepath.Join(c.StoreDir, "shadow.git"))
-	defer db.Close()
-	s.tracker = tracker{db: db, cacheFile: s.file(c.CacheName), maxWatches: c.MaxWatches}
+	s.db = object.Open(filepath.Join(c.StoreDir, "shadow.git"))
+	defer s.db.Close()
+	s.tracker = tracker{db: s.db, cacheFile: s.file(c.CacheName), maxWatches: c.MaxWatches}
 	s.publishState()
 	if err := s.open(ctx); errors.Is(err, disk.ErrBusy) {
 		return nil
@@ -150,7 +151,7 @@ func (s *server) tidy() (goOn bool) {
 	if !used.Equal(s.rested) && quiet > restTime {
 		s.rested = used
 		s.tracker.save()
-		_ = s.tracker.db.Close() // an open pack keeps its room on the disk after a clean-up
+		_ = s.db.Close() // an open pack keeps its room on the disk after a clean-up
 		debug.FreeOSMemory()
 	}
 	return true

@@ -81,6 +81,14 @@ func (db *DB) Refresh() {
 	db.listed = false
 }
 
+// Reopen readies the database for a user that must find what a new process would. Only its packs' indexes stay mapped.
+func (db *DB) Reopen() {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.listed = false
+	db.bases.Clear()
+}
+
 // Has reports whether a copy of the object is present, without reading it.
 func (db *DB) Has(id ID) bool {
 	if _, ok := db.remembered(id); ok {

@@ -50,8 +50,8 @@ func (d Delivery) sign(b *ledger.Book, todo *work) error {
 		Begun: todo.begun, Arriving: todo.arriving, Ended: slices.Clone(todo.ended), Worktrees: todo.worktrees, Removed: todo.removed,
 		Unbounded: todo.unbounded, SnapshotDue: todo.snapshotDue, Thorough: todo.thorough, HasNotice: todo.hasNotice,
 	})
-	if len(todo.ended) == 0 {
-		return nil
+	if !slices.ContainsFunc(todo.ended, func(id string) bool { call := findCall(state, id); return call != nil && !call.Writes }) {
+		return nil // any step waits for a snapshot, and the state is saved before that
 	}
 	return b.Save() // no step may be there without its receipt
 }

@@ -36,7 +36,7 @@ func (r *Recorder) Handle(ctx context.Context, e *event.Event) error {
 		return nil
 	}
 	defer r.warm(e)
-	r.Session.Hurried = r.InHook
+	r.Session.Hurried, r.Session.Resident = r.InHook, r.Delivery.Resident != ""
 	cwd := r.Store.Relocate(store.Resolve(e.Cwd))
 	var todo work
 	err := r.writeInOrder(ctx, e, func(b *ledger.Book) error { return r.note(b, e, cwd, &todo) })

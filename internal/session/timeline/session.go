@@ -34,6 +34,8 @@ type Session struct {
 	pulled bool
 	// Hurried says that an agent is waiting, so that Lock soon gives up on a holder that is stuck.
 	Hurried bool
+	// Resident says that this process will open the session again.
+	Resident bool
 }
 
 // At names a session, which need not exist. Its id must pass CheckID.

@@ -206,13 +206,7 @@ func (s *State) absorb(step *Step) {
 // file is overwritten in place, which is cheaper than a rename, so a checksum
 // tells a whole one from a torn one.
 func (s *Session) recoverState(saved []byte) (*State, error) {
-	state := &State{Branch: MainBranch}
-	line, _, _ := bytes.Cut(saved, []byte("\n"))
-	if sum, body, _ := bytes.Cut(line, []byte(" ")); string(sum) == fmt.Sprintf("%016x", checksum(body)) {
-		if json.Unmarshal(body, state) != nil || state.Size < 0 || !plausible(state.Last) {
-			state = &State{Branch: MainBranch}
-		}
-	}
+	state := takeDecoded(saved)
 	for i := range state.Open {
 		call := &state.Open[i]
 		if call.Step.derive(); call.File != "" {
@@ -235,6 +229,17 @@ func (s *Session) recoverState(saved []byte) (*State, error) {
 		return true
 	})
 	return state, err
+}
+
+func decodeState(saved []byte) *State {
+	state := &State{Branch: MainBranch}
+	line, _, _ := bytes.Cut(saved, []byte("\n"))
+	if sum, body, _ := bytes.Cut(line, []byte(" ")); string(sum) == fmt.Sprintf("%016x", checksum(body)) {
+		if json.Unmarshal(body, state) != nil || state.Size < 0 || !plausible(state.Last) {
+			return &State{Branch: MainBranch}
+		}
+	}
+	return state
 }
 
 func (s *State) encode() ([]byte, error) {

@@ -17,9 +17,10 @@ import (
 // Writer is a session under its lock, which is what makes step numbers unique.
 type Writer struct {
 	*Session
-	State *State
-	file  *os.File
-	saved int // the file's length
+	State   *State
+	file    *os.File
+	saved   int    // the file's length
+	written []byte // by the last Save
 }
 
 // Lock opens the session for writing, and starts it if it does not exist.
@@ -87,7 +88,13 @@ func (s *Session) Sync() error {
 }
 
 // Close saves the state and lets the next writer in.
-func (w *Writer) Close() error { return errors.Join(w.Save(), disk.Unlock(w.file)) }
+func (w *Writer) Close() error {
+	err := errors.Join(w.Save(), disk.Unlock(w.file))
+	if w.Resident {
+		go decodeAhead(w.written)
+	}
+	return err
+}
 
 // Save writes the state, so that it survives a kill.
 func (w *Writer) Save() error {
@@ -98,6 +105,6 @@ func (w *Writer) Save() error {
 	if err == nil && len(data) < w.saved {
 		err = w.file.Truncate(int64(len(data)))
 	}
-	w.saved = max(w.saved, len(data))
+	w.saved, w.written = max(w.saved, len(data)), data
 	return err
 }
