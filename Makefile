@@ -75,9 +75,9 @@ bench: build
 	go run -tags bench -ldflags '-X timemachine/internal/base/version.stamp=$(VERSION)' ./bench -bin "$$BIN" $(ARGS)
 	$(if $(ARGS)$(filter-out Linux,$(shell uname)),,$(MAKE) bench-host)
 
-# Prints what the plugin adds to a call in the real Claude Code, beside empty hooks. Needs Linux and npm.
+# Prints what the plugin, and each route, adds to a call in the real Claude Code, beside empty hooks. Needs Linux and npm.
 bench-host:
-	$(MAKE) host-test ARGS='-run NONE -bench Call -benchtime 1x'
+	$(MAKE) host-test ARGS='-run NONE -bench . -benchtime 1x'
 
 # Prints the tables of causes in docs/dev/performance.md. Needs npm. For a part: make bench-blame ARGS='-only tuning -v'
 bench-blame: build

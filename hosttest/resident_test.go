@@ -261,3 +261,15 @@ func TestCallsAfterACrashOfTheModAreANamedGap(t *testing.T) {
 	h.Work("go on", "--continue")
 	wantText(t, status(), "✓ Protected", gap)
 }
+
+// Only their batch tells of these, and the mod is spared most batches of Reads.
+func TestReadsThatNeverRanAreSteps(t *testing.T) {
+	t.Parallel()
+	h := New(t, map[string]string{"a": "a\n", "secret": "s\n", "vetoed": "v\n"})
+	h.Flags = []string{"--disallowedTools", "Read(./secret)"}
+	h.Configure(Hook("PreToolUse", `! grep -q vetoed || { printf '1\tno' >&2; exit 2; }`))
+	read := func(name string) Call { return Call{"Read", Input{"file_path": h.Abs(name)}} }
+	h.Model.On("read", Bash("true"), Reply{read("a")}, Reply{read("secret")}, Reply{read("a"), {"Read", Input{}}}, Reply{read("vetoed")})
+	h.Work("read")
+	h.WantSteps("baseline", "Bash ok", "Read ok", "Read denied", "Read ok", "Read error", "Read denied")
+}

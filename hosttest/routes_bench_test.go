@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -70,17 +71,14 @@ func emptyRoutes(b *testing.B) []setup {
 		}
 		return body.String()
 	}
-	serve := func(h *Host) {
-		h.Lend("node")
-		h.Write(h.Home+"/idle.js", idleServer)
-		h.Flags = append(h.Flags, "--mcp-config", encode(object{"mcpServers": object{
-			"idle": object{"command": "node", "args": []string{h.Home + "/idle.js", fmt.Sprint(3 * calls)}},
-		}}))
-		b.Cleanup(func() { h.Must("test", "-e", h.Home+"/served") })
-	}
 	return []setup{
 		{"Three `mcp_tool` hooks", func(h *Host) {
-			serve(h)
+			h.Lend("node")
+			h.Write(h.Home+"/idle.js", idleServer)
+			h.Flags = append(h.Flags, "--mcp-config", encode(object{"mcpServers": object{
+				"idle": object{"command": "node", "args": []string{h.Home + "/idle.js", fmt.Sprint(3 * calls)}},
+			}}))
+			b.Cleanup(func() { h.Must("test", "-e", h.Home+"/served") })
 			h.Configure(hooked(object{"type": "mcp_tool", "server": "idle", "tool": "hook", "input": object{"id": "${tool_use_id}", "in": "${tool_input}"}}))
 		}},
 		{"Three `http` hooks", func(h *Host) {
@@ -90,10 +88,6 @@ func emptyRoutes(b *testing.B) []setup {
 		}},
 		{"A mod that passes the three events on", func(h *Host) { h.withMod("idle", onEach("")) }},
 		{"A mod that posts each to a socket", func(h *Host) { h.withMod("idle", onEach(post(h, 3*calls))) }},
-		{"A mod that gives each to an MCP server", func(h *Host) {
-			serve(h)
-			h.withMod("idle", onEach("await $.mcp.call('idle', 'hook', { event: JSON.stringify(e) })"))
-		}},
 		{"A mod that passes `tool.call` on", func(h *Host) { h.withMod("idle", "on('tool.call', ($, e, next) => next(e))") }},
 		{"A mod that posts before and after `tool.call`", func(h *Host) {
 			h.withMod("idle", fmt.Sprintf("on('tool.call', async ($, e, next) => { %[1]s; const answer = await next(e); %[1]s; return answer })", post(h, 2*calls)))
@@ -102,4 +96,9 @@ func emptyRoutes(b *testing.B) []setup {
 }
 
 // BenchmarkRoute prints what each route costs before any recording is done.
-func BenchmarkRoute(b *testing.B) { race(b, emptyRoutes(b)...) }
+// Three race at a time, so that each host ends within patience.
+func BenchmarkRoute(b *testing.B) {
+	for routes := range slices.Chunk(emptyRoutes(b), 3) {
+		race(b, routes...)
+	}
+}

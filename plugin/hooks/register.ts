@@ -26,8 +26,11 @@ const CLOSED = { columns: 0, rows: 0, docked: 0 }
 /** The least time between two frames, so that a burst of calls starts few programs. */
 const FRAME_MS = 250
 
-/** With the pane closed, how long the status line may lag behind a turn's calls, so that few of them start a program. */
+/** With the pane closed, how long the status line may lag behind the calls. */
 const STATUS_MS = 15_000
+
+/** Enough of a turn's end to hold the results of its last batch, where a No is found. */
+const LAST_MESSAGES = 32
 
 /** How often an open pane looks for steps that were made elsewhere. */
 const PANE_POLL_MS = 1000
@@ -83,8 +86,8 @@ export const register: Register = (on, options) => {
   let room = CLOSED
   let refresh = () => {}
   let started: Record<string, string> = {} // just after /resume, hookEnv can still name the session before
-  let status: 'idle' | 'current' | 'lagging' = 'idle' // idle until the turn's first call
-  let failed: { tool_use_id?: string; tool_response?: string }[] = []
+  let isInTurn = false
+  let isLagging = false // behind a subagent's call
   const taken = new Set<string>() // names of ours that the host gave to someone else
   const slashName = () => `/${taken.has('tm') ? LONG_NAME : 'tm'}`
 
@@ -117,7 +120,7 @@ export const register: Register = (on, options) => {
           $.ui.invalidate('ui.render')
         }
         await $.clock.sleep(FRAME_MS)
-        await (room.rows > 0 ? Promise.race([due, $.clock.sleep(PANE_POLL_MS)]) : due)
+        await (room.rows > 0 || isInTurn ? Promise.race([due, $.clock.sleep(room.rows > 0 ? PANE_POLL_MS : STATUS_MS)]) : due)
       }
     })().catch(() => {}) // the module was unloaded
     return next(e)
@@ -131,6 +134,10 @@ export const register: Register = (on, options) => {
 
   // No classic hook says that the commands inside a typed skill have run.
   on('turn.start', async ($, e, next) => {
+    if (!e.agentId) {
+      isInTurn = true
+      refresh()
+    }
     if (/^\s*(\/|<command-)/.test(e.text)) {
       const env = { ...(await $.process.hookEnv()), ...optionVariables(options) }
       const event = { hook_event_name: 'PromptExpanded', session_id: await $.session.id() }
@@ -141,20 +148,13 @@ export const register: Register = (on, options) => {
     return next(e)
   })
 
-  on('tool.call', async ($, e, next) => {
-    const answer = await next(e)
-    if (answer.isError && !e.agentId) failed.push({ tool_use_id: e.tool_use_id, tool_response: answer.text })
-    const catchUp = () => {
-      status = 'current'
-      refresh()
+  // A subagent can work on between turns. The main loop's calls are spared a hook, which would delay each.
+  on('tool.call', { agentId: /./ }, ($, e, next) => {
+    if (!isInTurn && !isLagging) {
+      isLagging = true
+      $.clock.after(STATUS_MS, () => ((isLagging = false), refresh()))
     }
-    if (room.rows > 0 || status === 'idle') {
-      catchUp()
-    } else if (status === 'current') {
-      status = 'lagging'
-      $.clock.after(STATUS_MS, () => status === 'lagging' && catchUp())
-    }
-    return answer
+    return next(e)
   })
 
   // After Esc or a No, no classic hook says that the open calls are over.
@@ -162,13 +162,17 @@ export const register: Register = (on, options) => {
   on('turn.complete', async ($, e, next) => {
     if (!e.agentId) {
       const env = { ...(await $.process.hookEnv()), ...optionVariables(options) }
+      isInTurn = false
+      const messages = await $.session.messages({ last: LAST_MESSAGES }).catch(() => [])
+      const failed = (Array.isArray(messages) ? messages : [])
+        .flatMap(message => message.toolResults ?? [])
+        .filter(result => result.isError)
+        .map(result => ({ tool_use_id: result.tool_use_id, tool_response: result.text }))
       const event = { hook_event_name: 'TurnEnd', session_id: await $.session.id(), is_interrupt: e.isAborted, tool_calls: failed, hooks_done: true }
-      failed = []
       await $.process
         .run([`${$.plugin.root}/libexec/launch`, 'tm-record'], { env, stdin: JSON.stringify(event) })
         .catch(() => {}) // the next event closes them
     }
-    status = 'idle'
     refresh()
     return next(e)
   })

@@ -125,21 +125,17 @@ function withNotes<Result extends { additionalContext?: string[] }>(result: Resu
   return notes.length === 0 ? result : { ...result, additionalContext: [...(result.additionalContext ?? []), ...notes] }
 }
 
-/** Reads of batches that are still open, by call. Nothing waits for one until the next event. */
-const reads = new Map<string, Promise<unknown>>()
+/** The calls of this turn whose end has been told, until their batch ends. */
+const told = new Set<string>()
 
-/** Notes that came in answer to those reads. */
-const notes: string[] = []
+/** The ends of batches that the model's next request did not wait for. The next event does. */
+let batches: Promise<unknown> = Promise.resolve()
 
 /** Tells of a call's end, beside the user's own hooks. */
-async function endCall($: EngineInterface, e: Event & { tool_name: string; tool_use_id: string }, signal: AbortSignal): Promise<string[]> {
-  // A call that a mod made belongs to no batch.
-  if (!READS.test(e.tool_name) || e.tool_use_id.startsWith('toolu_plugin_')) {
-    await Promise.all(reads.values())
-    return record($, e, signal)
-  }
-  reads.set(e.tool_use_id, record($, e).then(told => notes.push(...told)))
-  return []
+async function endCall($: EngineInterface, e: Event & { tool_use_id: string }, signal: AbortSignal): Promise<string[]> {
+  told.add(e.tool_use_id)
+  await batches
+  return record($, e, signal)
 }
 
 export const register: Register = on => {
@@ -178,10 +174,9 @@ export const register: Register = on => {
   // Each prompt gets a new relay, with the programs, options and variables of that moment.
   on('classic.UserPromptSubmit', async ($, e, next) => {
     renew()
-    await Promise.all([followSwitches($).catch(() => {}), ...reads.values()])
-    reads.clear()
-    const result = await next(e)
-    return e.prompt.trimStart().startsWith('/') ? result : withNotes(result, notes.splice(0))
+    await Promise.all([followSwitches($).catch(() => {}), batches])
+    told.clear()
+    return next(e)
   })
 
   on('tool.call', { agentId: /./ }, (_, e, next) => {
@@ -193,7 +188,7 @@ export const register: Register = on => {
     if (!taken) return next(e)
     // An argument with a name that the host reserves is under $shadowed.
     const { tool, tool_use_id, $shadowed, ...input } = e as typeof e & { $shadowed?: object }
-    const [session_id, cwd, info] = await Promise.all([$.session.id(), $.session.cwd(), $.session.info(), ...reads.values()])
+    const [session_id, cwd, info] = await Promise.all([$.session.id(), $.session.cwd(), $.session.info(), batches])
     const event = {
       hook_event_name: 'PreToolUse', session_id, cwd, transcript_path: info.transcriptPath, prompt_id: info.promptId,
       agent_id: agents.get(tool_use_id), tool_name: tool, tool_use_id, tool_input: { ...input, ...$shadowed },
@@ -206,15 +201,18 @@ export const register: Register = on => {
 
   on('classic.PostToolUseFailure', async ($, e, next) => (taken ? withNotes(...(await Promise.all([next(e), endCall($, e, next.signal)]))) : next(e)))
 
-  on('classic.PostToolBatch', async ($, e, next) => {
+  // The host spares a batch this hook if it holds only Reads that gave numbered lines, each of which has had its own event.
+  on('classic.PostToolBatch', { tool_calls: [{ tool_name: /^(?!Read$)/ }, { tool_response: /^(?! *\d+\t)/ }] }, async ($, e, next) => {
     if (!taken) return next(e)
-    const ended = async () => {
-      await Promise.all(reads.values())
-      // A batch of reads that have all been told has nothing to add.
-      const untold = e.tool_calls.filter(call => !reads.delete(call.tool_use_id))
-      if (untold.length > 0) await record($, e, next.signal)
-      return e.agent_id ? [] : notes.splice(0)
-    }
-    return withNotes(...(await Promise.all([next(e), ended()])))
+    const untold = e.tool_calls.filter(call => !told.delete(call.tool_use_id))
+    if (untold.length === 0 && e.tool_calls.every(call => READS.test(call.tool_name))) return next(e)
+    // With no call to add, it only says that the user's hooks are over.
+    const sent = (batches = batches.then(() => record($, e)))
+    const [result] = await Promise.all([next(e), untold.length > 0 && sent])
+    return result
   })
+
+  on('classic.Stop', (_, e, next) => batches.then(() => next(e)))
+
+  on('classic.SubagentStop', (_, e, next) => batches.then(() => next(e)))
 }
