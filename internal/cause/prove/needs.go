@@ -60,7 +60,7 @@ func (w *weave) symbols() map[scoped]*symbol {
 			return all[at]
 		}
 		if t.maker != none {
-			declare(scoped{name: "/" + outline.Stem(file)}, line{nil, t.maker, none})
+			declare(scoped{name: "/" + outline.Stem(file)}, line{adder: t.maker, remover: none})
 		}
 		block, heading, opened := 0, []byte(nil), false
 		var function *symbol // whose heading goes on
@@ -100,7 +100,7 @@ func (w *weave) symbols() map[scoped]*symbol {
 				for text := range bytes.SplitSeq(parameters, []byte(",")) {
 					if name := string(identifier.Find(text)); name != "" {
 						own[name] = true
-						declare(scoped{file, block, name}, line{bytes.TrimSpace(text), l.adder, l.remover}).parameter = true
+						declare(scoped{file, block, name}, line{text: bytes.TrimSpace(text), adder: l.adder, remover: l.remover}).parameter = true
 					}
 				}
 			} else if name := identifier.Find(code); name != nil && !top && language == outline.Go && goList.Match(heading) {

@@ -23,10 +23,12 @@ type weave struct {
 type hunk struct {
 	link           int
 	path           string // empty if the step changed only folders
-	text           *text
+	from, text     *text  // they differ if it changes the whole file
 	removed, added [][]byte
 	// on lists the earlier hunks whose lines this one changes.
 	on []int
+	// movedTo has the files that its lines were later moved to.
+	movedTo []string
 }
 
 // text is a file from one change of the whole to the next.
@@ -36,14 +38,22 @@ type text struct {
 	// hunks has all that changed it. If maker is not none, that is the first.
 	hunks []int
 	maker int
+	// woven says that lines of earlier hunks were moved here.
+	woven bool
 }
 
 type line struct {
 	text           []byte
 	adder, remover int
+	// A moved line also needs the hunk that pasted it, and is gone from its old place with the one that cut it.
+	pasted, cut set
 }
 
 const none = -1
+
+func (l line) isIn(some set) bool {
+	return (l.adder == none || some.has(l.adder)) && !some.has(l.remover) && len(l.pasted.minus(some)) == 0 && !slices.ContainsFunc(l.cut, some.has)
+}
 
 func newWeave(db *object.DB, states chain) (*weave, error) {
 	w := &weave{db: db, chain: states, first: map[string]*text{}, last: map[string]*text{}}
@@ -60,6 +70,7 @@ func newWeave(db *object.DB, states chain) (*weave, error) {
 			}
 		}
 	}
+	w.followMoves()
 	return w, nil
 }
 
@@ -79,11 +90,11 @@ func (w *weave) add(link int, c snapshot.Change) error {
 		w.first[c.Path], w.last[c.Path] = t, t
 	}
 	if byLine {
-		w.edit(hunk{link: link, path: c.Path, text: t}, sides[0], sides[1])
+		w.edit(hunk{link: link, path: c.Path, from: t, text: t}, sides[0], sides[1])
 		return nil
 	}
 	w.last[c.Path] = newText(c.New, sides[1], len(w.hunks))
-	w.hunks = append(w.hunks, hunk{link, c.Path, w.last[c.Path], sides[0], sides[1], t.hunks})
+	w.hunks = append(w.hunks, hunk{link: link, path: c.Path, from: t, text: w.last[c.Path], removed: sides[0], added: sides[1], on: t.hunks})
 	return nil
 }
 
@@ -93,7 +104,7 @@ func newText(f snapshot.File, lines [][]byte, maker int) *text {
 		t.hunks = []int{maker}
 	}
 	for _, l := range lines {
-		t.lines = append(t.lines, line{l, maker, none})
+		t.lines = append(t.lines, line{text: l, adder: maker, remover: none})
 	}
 	return t
 }
@@ -129,7 +140,7 @@ func (w *weave) edit(h hunk, before, after [][]byte) {
 		h.on = slices.DeleteFunc(slices.Compact(h.on), func(on int) bool { return on == none })
 		lines, done = append(lines, t.lines[done:end]...), end
 		for _, l := range h.added {
-			lines = append(lines, line{l, id, none})
+			lines = append(lines, line{text: l, adder: id, remover: none})
 		}
 		w.hunks, t.hunks = append(w.hunks, h), append(t.hunks, id)
 	}
@@ -146,8 +157,11 @@ func (w *weave) state(some set) (*snapshot.Snapshot, error) {
 		link, texts[w.hunks[id].path] = w.hunks[id].link, w.hunks[id].text
 	}
 	files := map[string]snapshot.File{}
+	var paths []string
 	for _, id := range w.upTo(link).minus(some) {
-		path := w.hunks[id].path
+		paths = append(append(paths, w.hunks[id].path), w.hunks[id].movedTo...)
+	}
+	for _, path := range paths {
 		if _, done := files[path]; done || path == "" {
 			continue
 		}
@@ -155,13 +169,13 @@ func (w *weave) state(some set) (*snapshot.Snapshot, error) {
 		if t == nil {
 			files[path] = w.first[path].file
 			continue
-		} else if !slices.ContainsFunc(t.hunks, func(id int) bool { return id != t.maker && some.has(id) }) {
+		} else if !t.woven && !slices.ContainsFunc(t.hunks, func(id int) bool { return id != t.maker && some.has(id) }) {
 			files[path] = t.file
 			continue
 		}
 		var data []byte
 		for _, l := range t.lines {
-			if (l.adder == none || some.has(l.adder)) && !some.has(l.remover) {
+			if l.isIn(some) {
 				data = append(data, l.text...)
 			}
 		}
