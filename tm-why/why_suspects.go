@@ -42,13 +42,13 @@ func (t teller) printSuspect(rank int, s suspect.Suspect, withHunk bool) {
 		}
 	}
 	place, notes := words.Escape(s.Path), []string{t.list(steps)}
-	switch {
-	case s.New.IsZero():
+	if s.New.IsZero() {
 		notes = append(notes, "deleted")
-	case s.From != "":
-		notes = append(notes, "was "+words.Escape(s.From))
-	case s.Line > 0:
+	} else if s.Line > 0 {
 		place += ":" + strconv.Itoa(s.Line)
+	}
+	if s.From != "" {
+		notes = append(notes, "was "+words.Escape(s.From))
 	}
 	if slices.ContainsFunc(steps, func(step *timeline.Step) bool { return step.Kind == timeline.External }) {
 		notes = append(notes, "changed outside the agent's calls")

@@ -43,7 +43,8 @@ func (s *search) repeats(idle int) int {
 // confirm repeats the runs that show a cause, and makes it a proof for those of the tests that they all agree on.
 func (s *search) confirm(c cause, others []string) (*Proof, error) {
 	proof := &Proof{Minimal: c.minimal, Together: c.together, Snapshots: len(s.chain), SearchRuns: s.searchRuns}
-	for i, part := range append([]set{c.chief}, c.others.split(s.byStep)...) {
+	chief := union(c.chief, c.others.where(func(id int) bool { return s.byStep(id) == s.byStep(c.chief[0]) }))
+	for i, part := range append([]set{chief}, c.others.minus(chief).split(s.byStep)...) {
 		edit, err := s.editOf(part)
 		if err != nil {
 			return nil, err

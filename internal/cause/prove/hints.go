@@ -110,7 +110,7 @@ func (t *text) score(leads []suspect.Lead, scores []float64) {
 		for len(leads) > 0 && leads[0].Last < at {
 			leads = leads[1:]
 		}
-		if id := max(l.adder, l.remover); id != none && len(leads) > 0 && leads[0].First <= at {
+		if id := l.changer(); id != none && len(leads) > 0 && leads[0].First <= at {
 			scores[id] = max(scores[id], leads[0].Score)
 		}
 		if l.remover == none {
@@ -164,7 +164,7 @@ func (w *weave) groups() []int {
 			if text := declared(l.text); text != "" {
 				function, redeclared[text] = &last.lines[i], redeclared[text] || l.remover != none
 			}
-			if id := max(l.adder, l.remover); id != none && function != nil {
+			if id := l.changer(); id != none && function != nil {
 				join(id, function)
 			}
 		}

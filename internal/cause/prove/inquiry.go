@@ -97,7 +97,13 @@ func (q *inquiry) attempt(others []string) ([]*Proof, error) {
 			s, causes, err = q.explore(nil)
 		}
 		if older, ok := errors.AsType[*neverPassed](err); ok && tried == Fail && older.verdict == Skip {
-			return nil, &Unproven{Output: never.Output, Reason: newAndNeverPassed} // such as a new row with a name of its own
+			return nil, q.whereAdded(&Unproven{Output: never.Output, Reason: newAndNeverPassed}) // such as a new row with a name of its own
+		} else if ok && tried == Fail && q.NewTest {
+			return nil, q.whereAdded(older.Unproven)
+		} else if ok && tried == Skip {
+			if found, with, paths := q.exploreRenamed(); found != nil {
+				s, causes, carried, err = found, with, paths, nil
+			}
 		}
 	}
 	if err != nil {

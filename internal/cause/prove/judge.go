@@ -55,6 +55,9 @@ func JudgeTests(recorded, run *timeline.Test) Outcome {
 		return Outcome{Verdict: Skip, Why: "no test result"}
 	case run.Verdict == timeline.Pass:
 		return Outcome{Verdict: Pass}
+	case len(stableLines(recorded.Message)) == 0 && (len(recorded.Failing) == 0 || recorded.Broken && run.Broken):
+		// A filter dropped the error, so the bad state's own is what others are held against.
+		return Outcome{Verdict: Fail, Tests: map[string]Verdict{}, Errors: map[string][]string{"": {cmp.Or(firstError(run.Message), "no message")}}}
 	case run.Broken && !recorded.Broken:
 		return Outcome{Verdict: Skip, Why: "it does not build or load"}
 	}
@@ -100,17 +103,22 @@ func errorKinds(message string) (kinds []string) {
 	return kinds
 }
 
-// sameError reports whether a run repeats the recorded error: its first line
-// that says "error" or "panic", else its first that is no heading.
+// sameError reports whether a run repeats the recorded error.
 func sameError(recorded, run string) bool {
-	lines := stableLines(recorded)
+	first := firstError(recorded)
+	return slices.Contains(stableLines(run), first) || first == firstError(run)
+}
+
+// firstError is a message's first line that says "error" or "panic", else its first that is no heading.
+func firstError(message string) string {
+	lines := stableLines(message)
 	if len(lines) == 0 {
-		return len(stableLines(run)) == 0
+		return ""
 	}
 	i := slices.IndexFunc(lines, func(line string) bool {
 		return strings.Contains(strings.ToLower(line), "error") || strings.HasPrefix(line, "panic")
 	})
-	return slices.Contains(stableLines(run), lines[max(i, 0)])
+	return lines[max(i, 0)]
 }
 
 // stableLines returns a message's lines without the words that hold positions, times and addresses.

@@ -75,9 +75,9 @@ func (w *weave) follow(cut, paste int) {
 	hidden := map[int][]line{}
 	for _, i := range slices.Sorted(maps.Keys(places)) {
 		was, at := &from.lines[i], places[i]
-		l := line{text: was.text, adder: paste, remover: was.remover}
+		l := line{text: was.text, adder: paste, remover: was.remover, pasted: set{paste}}
 		if followed[was.adder] {
-			l.adder, l.pasted = was.adder, set{paste}
+			l.adder = was.adder
 		}
 		id, next := was.adder, &to.lines[at]
 		switch {

@@ -96,3 +96,20 @@ func TestMovedLinesWeaveBackToTheirStates(t *testing.T) {
 		}
 	}
 }
+
+func TestALineKeepsItsPlaceWhenTheOneAboveChangesLater(t *testing.T) {
+	for _, above := range []string{"HEAD\n", "head\nmore\n"} {
+		w := newWorld(t, "a", "head\nbody\nend\n")
+		w.edit("a", "head\nBUG\nend\n")
+		w.edit("a", above+"BUG\nend\n")
+		proof := w.want(1, Case{}, func(text string) Verdict {
+			if !strings.Contains(text, "body\nend") && !strings.Contains(text, "BUG\nend") {
+				return Skip
+			}
+			return byWords(text)
+		})
+		if len(proof.With) > 0 {
+			t.Errorf("got %+v", proof)
+		}
+	}
+}

@@ -65,7 +65,10 @@ func (w *weave) symbols() map[scoped]*symbol {
 		block, heading, opened := 0, []byte(nil), false
 		var function *symbol // whose heading goes on
 		for _, l := range t.lines {
-			if remark.Match(l.text) || len(l.text) > longestLine {
+			if len(l.pasted) > 0 { // here, its names came with the move
+				l.adder = l.pasted[0]
+			}
+			if remark.Match(l.text) || len(l.text) > longestLine || l.remover != none && l.remover < l.adder {
 				continue
 			}
 			top := !bytes.ContainsAny(l.text[:1], " \t})]")

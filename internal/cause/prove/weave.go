@@ -51,6 +51,14 @@ type line struct {
 
 const none = -1
 
+// changer is the hunk that removed the line, or else the one that added it.
+func (l line) changer() int {
+	if l.remover != none {
+		return l.remover
+	}
+	return l.adder
+}
+
 func (l line) isIn(some set) bool {
 	return (l.adder == none || some.has(l.adder)) && !some.has(l.remover) && len(l.pasted.minus(some)) == 0 && !slices.ContainsFunc(l.cut, some.has)
 }
@@ -126,6 +134,10 @@ func (w *weave) edit(h hunk, before, after [][]byte) {
 		h.removed, h.added, h.on = cloneLines(before[e.OldStart:e.OldEnd]), cloneLines(after[e.NewStart:e.NewEnd]), []int{t.maker}
 		if e.OldStart > 0 {
 			start = shown[e.OldStart-1] + 1
+		}
+		// The old versions of the next line stay with it, behind what is added here.
+		for end > start && t.lines[end-1].remover != none && len(w.hunks[t.lines[end-1].remover].added) > 0 {
+			end--
 		}
 		for i := start; i < end; i++ {
 			if l := &t.lines[i]; l.remover == none {

@@ -29,7 +29,7 @@ func (a *Answer) choose(h *history.History, q Question) (err error) {
 			}
 		}
 		if a.Failing == nil {
-			return nothingFailed(h.Session.ID, q)
+			return nothingFailed(h.Session, q)
 		}
 		return a.diagnose(q)
 	}
@@ -83,16 +83,21 @@ func (a *Answer) latest(q Question) *timeline.Step {
 	return last(func(s *timeline.Step) bool { return changed[s.N] })
 }
 
-func nothingFailed(session string, q Question) error {
+func nothingFailed(in *timeline.Session, q Question) error {
+	session := in.ID
+	how, next := "record one with", fail.TM("run", "--", "COMMAND").In(session)
+	if in.Pulled() { // nothing is recorded there
+		how, next = "see its steps with", fail.TM("log").In(session)
+	}
 	switch {
 	case q.Test != "":
 		return fail.New("no test called %q failed in session %s", q.Test, session).Hint("list the failures with: %s", fail.TM("log", "--failed").In(session))
 	case q.Among != nil:
 		return fail.New("no failing test run is among the steps given, nor another failure").Hint("include one, or name it: %s", fail.TM("why", "N").In(session))
 	case q.Expect != "":
-		return fail.New("no program was run in session %s", session).Hint("record one with: %s", fail.TM("run", "--", "COMMAND").In(session))
+		return fail.New("no program was run in session %s", session).Hint("%s: %s", how, next)
 	}
-	return fail.New("no failing test run in session %s, and no other command failed", session).Hint("record one with: %s", fail.TM("run", "--", "COMMAND").In(session))
+	return fail.New("no failing test run in session %s, and no other command failed", session).Hint("%s: %s", how, next)
 }
 
 // named returns the test of that name or, if there is none, those whose names hold it.

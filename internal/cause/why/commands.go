@@ -58,7 +58,7 @@ func isCommand(step *timeline.Step) bool {
 }
 
 // compileError matches how compilers, type checkers and linters begin a complaint.
-var compileError = regexp.MustCompile(`(?m)^(?:\S+\.\w+(?::\d+:\d+: (?:warning|note)?|:\d+: error|\(\d+,\d+\): error|:\d+:\d+ - error)|error(?:\[\w+\])?: |Traceback \(most recent|\twant \(|Found [1-9]\d* errors?\b)`)
+var compileError = regexp.MustCompile(`(?m)^(?: +\d+:\d+ +error |✖ \d+ problems? \([1-9]|make(?:\[\d+\])?: \*\*\* |npm (?:ERR!|error) |\w*Error: |\S+\.\w+(?::\d+:\d+: (?:warning|note)?|:\d+: error|\(\d+,\d+\): error|:\d+:\d+ - error)|error(?:\[\w+\])?: |Traceback \(most recent|\twant \(|Found [1-9]\d* errors?\b)`)
 
 // fails reports whether a command failed. Where a pipe hides its status, its errors tell.
 func (known scopes) fails(step *timeline.Step) bool {

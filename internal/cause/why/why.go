@@ -7,6 +7,7 @@ import (
 
 	"timemachine/internal/cause/outline"
 	"timemachine/internal/cause/suspect"
+	"timemachine/internal/engine/patch"
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/engine/store"
 	"timemachine/internal/git/object"
@@ -226,6 +227,9 @@ func isByProduct(c suspect.Change) bool {
 // attribute lists the net changes between two snapshots, each with those of the steps that touched its file.
 func (a *Answer) attribute(db *object.DB, from, to *snapshot.Snapshot, steps []timeline.Step) ([]suspect.Change, error) {
 	net, err := snapshot.Changes(from, to)
+	if err == nil {
+		net, err = patch.FindRenames(db, net)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("compare the runs' files: %w", err)
 	}

@@ -65,6 +65,10 @@ func readPytest(r *report, lines []string) {
 				r.broken = r.broken || strings.HasPrefix(title, "ERROR collecting")
 			}
 			r.detail(line)
+		case strings.HasPrefix(line, "!!") && strings.Contains(line, " during collection "):
+			r.broken = true
+		case section == "" && strings.HasPrefix(line, "E   "): // a filter took the heading
+			r.detail(line)
 		case strings.Contains(line, ".py::"):
 			if i := max(strings.Index(line, " FAILED"), strings.Index(line, " ERROR")); i > 0 && !strings.HasPrefix(line, "[gw") {
 				marked = append(marked, line[:i])
@@ -82,7 +86,7 @@ func readPytest(r *report, lines []string) {
 			r.told[testKey(id)] = r.told[testKey(strings.ReplaceAll(title, "::", "."))]
 		}
 		r.point(file, 0)
-		if !told {
+		if !told && (!r.broken || entry != id) {
 			r.detail(entry)
 		}
 	}
