@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"timemachine/internal/base/fail"
 	"timemachine/internal/base/secret"
@@ -77,14 +78,24 @@ func (e *experiment) derive(recorded string) error {
 	case a.Symptom == why.TestsFailed:
 		run.Command = e.line
 		e.line = testrun.Verbose(run)
-		if narrow, ok := testrun.Narrow(run, a.Failing.Test, e.Tests); ok && narrow != e.line {
+		recorded := *a.Failing.Test
+		// A stack may name files by another path, as Go's does with -trimpath.
+		recorded.Files = slices.DeleteFunc(slices.Clone(recorded.Files), func(file string) bool { return !e.Bad.Has(file) })
+		if narrow, ok := testrun.Narrow(run, &recorded, e.Tests); ok && narrow != e.line {
 			e.narrow = narrow
 		}
-		e.judgeTests(run, a.Failing.Test)
+		if len(recorded.Failing) == 0 && slices.ContainsFunc(e.omitted, func(part string) bool { return strings.HasPrefix(part, "|") }) {
+			recorded.Message = "" // what a filter left of it need not be the error
+		}
+		e.judgeTests(run, &recorded)
 	case a.Expect != "":
 		e.expect(a.Expect, &bad)
 	case a.Symptom == why.StatusFailed:
-		e.judgeBy(symptom.Status(bad), fmt.Sprintf("it fails with the error of step %d", a.Failing.N), bad)
+		var old symptom.Run
+		if a.Already != nil {
+			old = printedBy(a.Already)
+		}
+		e.judgeBy(symptom.Status(bad, old.Output), fmt.Sprintf("it fails with the error of step %d", a.Failing.N), []symptom.Run{bad, old})
 	default:
 		good := printedBy(a.Since)
 		judge := symptom.Output(good, bad)

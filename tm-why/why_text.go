@@ -184,6 +184,8 @@ func (t teller) printRuns() {
 		say(env, "", "This compares with step %s, which you gave as good.", t.name(t.Since))
 	case t.Lacked != nil:
 		say(env, "", "Step %s passed, but without the failing test as it is now, so this compares with %s.", t.name(t.Lacked), start)
+	case t.Aside != nil:
+		say(env, "", "Step %s %s, but while git had put the changes away, so this compares with %s.", t.name(t.Aside), t.wentWell(), start)
 	case t.Symptom == why.TestsFailed:
 		say(env, "", "No earlier run of these tests passed, so this compares with %s.", start)
 	default:

@@ -14,6 +14,7 @@ import (
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/object"
 	"timemachine/internal/session/history"
+	"timemachine/internal/session/testrun"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/undo/revert"
 )
@@ -31,7 +32,7 @@ func OfRun(h *history.History, a *why.Answer, also []string) (*Case, error) {
 	wanted := carry.Wanted{Whole: also}
 	if a.Symptom == why.TestsFailed {
 		wanted.Tests, wanted.Files = a.Tests, a.Failing.Test.Files
-		if !a.Failing.Test.Broken {
+		if !a.Failing.Test.Broken || testrun.Panicked(a.Failing.Test, a.Failing.Result) {
 			c.Tests, wanted.Lines = a.Tests, map[string][]int{}
 			for _, at := range a.Failing.Test.Locations {
 				wanted.Lines[at.Path] = append(wanted.Lines[at.Path], at.Line)
@@ -124,7 +125,7 @@ func (c *Case) planCarrying(wanted carry.Wanted, good *snapshot.Snapshot) error 
 
 func newCase(h *history.History, last *timeline.Step, bad *snapshot.Snapshot) (*Case, error) {
 	steps, err := h.Steps(timeline.At(h.Store, last.Session))
-	c := &Case{DB: h.Store.DB, Steps: history.Lineage(steps, last.N), Bad: bad}
+	c := &Case{DB: h.Store.DB, Steps: why.Lineage(steps, last.N), Bad: bad}
 	c.Earlier = func() ([]timeline.Step, error) {
 		trail, err := why.Trail(h, last)
 		return slices.DeleteFunc(trail, func(s timeline.Step) bool { return s.Session == last.Session }), err

@@ -47,11 +47,20 @@ func (w *weave) followMoves() {
 
 func passages(lines [][]byte) (all []string) {
 	for i := 0; i+leastMoved <= len(lines); i++ {
-		if passage := bytes.Join(lines[i:i+leastMoved], nil); identifier.Match(passage) {
+		if passage := bytes.Join(unspaced(lines[i:i+leastMoved]), []byte{0}); identifier.Match(passage) {
 			all = append(all, string(passage))
 		}
 	}
 	return all
+}
+
+// unspaced lets lines match that were indented anew on the way.
+func unspaced(lines [][]byte) [][]byte {
+	lines = slices.Clone(lines)
+	for i := range lines {
+		lines[i] = bytes.TrimSpace(lines[i])
+	}
+	return lines
 }
 
 // follow gives the lines that paste added the history of those that cut removed.
@@ -124,7 +133,7 @@ func (w *weave) placesOf(cut, paste int) map[int]int {
 		return places
 	}
 	a, b := 0, 0
-	for _, e := range append(linediff.Edits(w.hunks[cut].removed, w.hunks[paste].added), linediff.Edit{OldStart: len(removed)}) {
+	for _, e := range append(linediff.Edits(unspaced(w.hunks[cut].removed), unspaced(w.hunks[paste].added)), linediff.Edit{OldStart: len(removed)}) {
 		for long := e.OldStart-a >= leastMoved; long && a < e.OldStart; a, b = a+1, b+1 {
 			places[removed[a]] = added[b]
 			for i := removed[a] - 1; i >= 0 && from.lines[i].remover != none && from.lines[i].remover < cut && (a == 0 || i > removed[a-1]); i-- {

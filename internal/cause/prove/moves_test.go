@@ -21,6 +21,7 @@ func TestAMoveIsNotBlamedForTheFaultThatItCarries(t *testing.T) {
 	for name, move := range map[string]func(*world){
 		"rename":       func(w *world) { w.rename("a", "c", head+bad) },
 		"rename twice": func(w *world) { w.rename("a", "c", head+bad); w.rename("c", "0", "new\n"+head+bad) },
+		"indent":       func(w *world) { w.rename("a", "c", strings.ReplaceAll(head+bad, "\n", "\n ")) },
 		"move":         func(w *world) { w.edit("a", head, "b", "other\n"+bad) },
 		"move up":      func(w *world) { w.edit("a", bad+head) },
 		"copy and cut": func(w *world) { w.edit("c", bad); w.edit("a", head) },

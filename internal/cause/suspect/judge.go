@@ -213,6 +213,8 @@ func (j *judge) fileClues(c Change) clues {
 	gone := c.From
 	if c.New.IsZero() {
 		gone = c.Path
+	} else if code && !j.Broken && c.Old.ID != c.New.ID { // it was found under its new name
+		gone = ""
 	}
 	switch lines, named := j.lines[c.Path]; {
 	case gone != "" && j.words[outline.Stem(gone)]:

@@ -30,17 +30,26 @@ var (
 	duration  = regexp.MustCompile(`\b\d+(?:\.\d+)? ?(?:[nµm]?s|seconds?)\b`)
 	number    = regexp.MustCompile(`\b(?:0x[0-9a-f]+|\d+)\b`)
 	complaint = regexp.MustCompile(`(?i)^\S+\.\w+(?::\d+)+:? +\S|error\b|exception\b|^panic: |^fatal\b`)
-	remark    = regexp.MustCompile(`(?i)\b(?:warning|note)\b|^> |\b(?:0|no) errors?\b`)
+	// located is a complaint about a place in the code, and total one that counts them. Both have lost their numbers.
+	located = regexp.MustCompile(`^\S+\.\w+[:(]|^: error |^error\[`)
+	total   = regexp.MustCompile(`  (?:previous error|error|problem)`)
+	remark  = regexp.MustCompile(`(?i)\b(?:warning|note)\b|^> |\b(?:0|no) errors?\b`)
 )
 
 func skipped(format string, a ...any) prove.Outcome {
 	return prove.Outcome{Verdict: prove.Skip, Why: fmt.Sprintf(format, a...)}
 }
 
-// Status judges a command that failed. It fails again only with the same error.
-func Status(bad Run) Judge {
+// Status judges a command that failed. It fails again only with the same error: its
+// first, or if it printed old when it failed before, the first that is new since.
+func Status(bad Run, old string) Judge {
 	known := lines(whole(bad.Output))
-	want := complaints(known)
+	want, before := complaints(known), complaints(lines(whole(old)))
+	// Errors that were reported beside it do not hide it.
+	beside := slices.Concat(want, before)
+	if i := slices.IndexFunc(want, func(line string) bool { return !slices.Contains(before, line) && located.MatchString(line) }); i > 0 && len(before) > 0 {
+		want = want[i:]
+	}
 	if len(want) == 0 && len(known) > 0 && !isCut(bad.Output) {
 		want = []string{number.ReplaceAllString(known[len(known)-1], "")}
 	}
@@ -53,9 +62,19 @@ func Status(bad Run) Judge {
 			return fails
 		case r.Exit == 0 && (!hidden || len(complaints(said)) == 0):
 			return passes
+		case !same && len(want) > 0 && located.MatchString(want[0]) && onlyReports(said, beside):
+			return passes
 		}
 		return skipped("a different failure")
 	}
+}
+
+// onlyReports reports whether a run has errors in the code, all of them among some.
+func onlyReports(said, some []string) bool {
+	found := complaints(said)
+	return slices.ContainsFunc(found, located.MatchString) && !slices.ContainsFunc(found, func(line string) bool {
+		return !slices.Contains(some, line) && !total.MatchString(line)
+	})
 }
 
 // complaints lists the lines that report errors, without their positions.
@@ -75,7 +94,7 @@ func Expect(text string, bad *Run) Judge {
 		case strings.Contains(colour.ReplaceAllString(r.Output, ""), text):
 			return passes
 		case bad != nil && bad.Exit != 0:
-			return Status(*bad)(r)
+			return Status(*bad, "")(r)
 		case r.Exit != 0:
 			return skipped("exit status %d", r.Exit)
 		case bad != nil && len(complaints(lines(r.Output))) > 0 && len(complaints(lines(bad.Output))) == 0:

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,11 +10,23 @@ import (
 	"timemachine/internal/session/timeline"
 )
 
+var position = regexp.MustCompile(`\d+`)
+
 // failure is what the ranking is told of the run.
 func (a *Answer) failure() suspect.Failure {
 	run := a.asked
 	f := suspect.Failure{Output: Printed(run), Command: Command(run), Cwd: run.Cwd, NoTests: a.Symptom != TestsFailed, Broken: a.Symptom == StatusFailed}
 	switch a.Symptom {
+	case StatusFailed:
+		if a.Already != nil {
+			old := strings.Split(position.ReplaceAllString(Printed(a.Already), ""), "\n")
+			fresh := slices.DeleteFunc(strings.Split(f.Output, "\n"), func(line string) bool {
+				return compileError.MatchString(line) && slices.Contains(old, position.ReplaceAllString(line, ""))
+			})
+			if text := strings.Join(fresh, "\n"); compileError.MatchString(text) {
+				f.Output = text
+			}
+		}
 	case OutputChanged:
 		if f.Output += "\n" + a.Expect; a.Passed {
 			was, is := a.OutputChange()

@@ -12,7 +12,7 @@ import (
 
 // lookBack finds the state to compare the failing run with, and the steps since.
 func (a *Answer) lookBack(ctx context.Context, h *history.History, q Question) (err error) {
-	a.trail = history.Lineage(a.steps, a.Failing.N)
+	a.trail = Lineage(a.steps, a.Failing.N)
 	if q.Good != "" {
 		return a.takeGood(ctx, h, q.Good)
 	}
@@ -28,6 +28,7 @@ func (a *Answer) lookBack(ctx context.Context, h *history.History, q Question) (
 			return fail.New("step %d did not fail, and no earlier run of its command printed anything else", a.Failing.N).
 				Hint("say what it should print: %s", fail.TM("why", a.Failing.Ref(), "--expect", "TEXT"))
 		}
+		a.noteEarlierRuns()
 		return a.compareWith(ctx, h, a.firstOf(a.Failing.Session))
 	}
 	if err := a.compareWith(ctx, h, at); err != nil || a.Symptom != TestsFailed {
@@ -39,6 +40,18 @@ func (a *Answer) lookBack(ctx context.Context, h *history.History, q Question) (
 	}
 	a.Lacked, a.Passed = a.Since, false
 	return a.compareWith(ctx, h, a.firstOf(a.Lacked.Session))
+}
+
+// noteEarlierRuns sets Aside and Already.
+func (a *Answer) noteEarlierRuns() {
+	steps := history.Lineage(a.steps, a.Failing.N)
+	for i := range len(steps) - 1 {
+		if step := &steps[i]; a.isWell(step) && hasFiles(step) {
+			a.Aside = step
+		} else if a.Already == nil && a.Symptom == StatusFailed && a.known.repeats(step, a.Failing, false) && a.known.fails(step) && printsOtherwise(step, a.Failing) {
+			a.Already = step
+		}
+	}
 }
 
 // lookFurther goes back a session at a time, if the last pass lacked the failing tests, until code that they

@@ -58,6 +58,10 @@ type Answer struct {
 	Given bool
 	// Lacked is the last pass, if it lacked the failing tests as they are now. Since is then further back.
 	Lacked *timeline.Step
+	// Aside is a pass while git had put the changes away, if there is no other.
+	Aside *timeline.Step
+	// Already is the session's first run of a failing command that never succeeded, if its errors were others.
+	Already *timeline.Step
 	// Locks are the lock files that differ between Good and Bad.
 	Locks []string
 	// Flaky is a run that lacked the symptom on the same files, or nil.

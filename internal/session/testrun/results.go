@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"regexp"
 	"strings"
 
 	"timemachine/internal/base/secret"
@@ -36,8 +37,9 @@ type Results struct {
 	// NamesPasses says that the output names passing tests, so that an unknown one did not run.
 	NamesPasses bool
 
-	byName  map[string]Result
-	started []invocation
+	byName   map[string]Result
+	started  []invocation
+	panicked bool
 }
 
 // ReadResults is Read for callers that ask about single tests.
@@ -48,6 +50,7 @@ func ReadResults(run Run) Results {
 		return all
 	}
 	all.Test, all.started = total.test(), total.started
+	all.panicked = Panicked(all.Test, run.Output)
 	for _, r := range total.heard {
 		if r.roll == nil {
 			continue
@@ -76,15 +79,45 @@ func (all Results) Of(name string) Result {
 		if whole := all.byName[testKey(method+")")]; whole.Fate != Failed {
 			result = whole
 		}
+	} else if !known {
+		result = all.ofSuite(name)
 	}
 	switch {
-	case result.Fate == Passed && all.Test.Broken && !containsAny(name, ".py::", ".js > ", ".ts > ", "sx > ", ".mjs > "):
+	case result.Fate == Passed && all.Test.Broken && !all.panicked && !containsAny(name, ".py::", ".js > ", ".ts > ", "sx > ", ".mjs > "):
 		// The name does not say where the test is, so it may be a namesake of one that did not load.
 		return Result{}
 	case result.Fate == Unknown && !all.NamesPasses && all.passedAlone(name):
 		return Result{Fate: Passed, Count: *all.Test.Passed}
 	}
 	return result
+}
+
+// mochaHook matches the name under which a hook fails: its suite, and the test that it ran for.
+var mochaHook = regexp.MustCompile(`^(.*)"(?:before|after) (?:all|each)" hook.*?(?: for "(.*)")?$`)
+
+// ofSuite is for a suite or a hook, which is named only when it fails. It passed if tests in it ran, and none failed.
+func (all Results) ofSuite(name string) (result Result) {
+	suite, test := testKey(name)+" ", ""
+	if m := mochaHook.FindStringSubmatch(testKey(name)); m != nil {
+		suite, test = m[1], m[2]
+	} else if !strings.Contains(name, " > ") {
+		return result
+	}
+	for key, of := range all.byName {
+		switch {
+		case !strings.HasPrefix(key, suite):
+		case of.Fate == Failed:
+			return Result{}
+		case of.Fate == Passed && strings.HasSuffix(key, test):
+			result = Result{Fate: Passed, Count: result.Count + 1}
+		}
+	}
+	return result
+}
+
+// Panicked reports whether a Go run is broken only in that a test took it down. Its tests can still be judged one by one.
+func Panicked(t *timeline.Test, output string) bool {
+	return t.Broken && (t.Runner == goTest.name || t.Runner == gotestsum.name) && len(t.Failing) > 0 && !containsAny(t.Message+output, "[build failed]", "[setup failed]")
 }
 
 // passedAlone reports whether the line selects just this test, and counted nothing but passes.

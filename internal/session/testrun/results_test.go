@@ -198,3 +198,34 @@ func TestWhatOutputCanHide(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatFailsUnderAnotherNameThanItPasses(t *testing.T) {
+	const mocha = "\n  parse\n    ✔ reads\n    ✔ writes\n\n  2 passing (4ms)\n"
+	const vitest = " ✓ a.test.js > parse > reads\n\n Test Files  1 passed (1)\n      Tests  1 passed (1)\n"
+	const panics = "=== RUN   TestA\n--- PASS: TestA (0.00s)\n=== RUN   TestB\n--- FAIL: TestB (0.00s)\npanic: no\nFAIL\tshop\t0.01s\n"
+	for _, c := range []struct {
+		command, output, name string
+		want                  Fate
+	}{
+		{"mocha", mocha, `parse "before all" hook for "reads"`, Passed},
+		{"mocha", mocha, `parse "after all" hook: close for "writes"`, Passed},
+		{"mocha", mocha, `parse "before all" hook for "counts"`, Unknown},
+		{"mocha", mocha, "parse", Unknown},
+		{"vitest run", vitest, "a.test.js > parse", Passed},
+		{"vitest run", vitest, "a.test.js > pars", Unknown},
+		{"go test -v ./...", panics, "TestA", Passed},
+		{"go test -v ./...", panics + "FAIL\tshop/b [build failed]\n", "TestA", Unknown},
+	} {
+		if got := ReadResults(Run{Command: c.command, Output: c.output}).Of(c.name); got.Fate != c.want {
+			t.Errorf("%s: %q: got %+v, want %s", c.command, c.name, got, c.want)
+		}
+	}
+}
+
+func TestPytestsErrorOfCollectionIsKnownWithoutItsHeading(t *testing.T) {
+	got := Read(Run{Command: "pytest -q | tail -5", Output: "E   ImportError: no net\n=== short test summary info ===\nERROR tests/test_cart.py\n" +
+		"!!!!! Interrupted: 1 error during collection !!!!!\n1 error in 2.04s\n"})
+	if !got.Broken || got.Message != "E   ImportError: no net" {
+		t.Errorf("got %+v", got)
+	}
+}
