@@ -108,6 +108,19 @@ var regressions = []regression{
 		command: "node test/index.js",
 		test:    added("restores multi nested wildcard values", "test/index.js", block{1417, 1426, 1413}, block{1450, 1457, 1436}),
 		fault:   []string{"lib/redactor.js:22"}},
+
+	// A number of twenty characters was compared as text before its digits were checked.
+	{language: golang, name: "github.com/tidwall/gjson", good: "v1.19.0", bad: "v1.20.3", fixed: "v1.20.4",
+		test:  added("TestIssue405", "gjson_test.go", block{2868, 2876, 2867}),
+		fault: []string{"gjson.go:2819"}},
+	// A scanner that began to read whole characters miscounted a string's bytes.
+	{language: golang, name: "github.com/antchfx/xpath", good: "v1.3.0", bad: "v1.3.2", fixed: "v1.3.3",
+		test:  added("TestNonEnglishPredicateExpression", "xpath_expression_test.go", block{158, 166, 157}),
+		fault: []string{"parse.go:709", "parse.go:875"}, needs: []string{"parse.go:9", "parse.go:695", "parse.go:891"}},
+	// A word was parsed again after its variables were replaced, which split a quoted one.
+	{language: golang, name: "github.com/mattn/go-shellwords", good: "v1.0.4", bad: "v1.0.10", fixed: "v1.0.12",
+		test:  added("TestSubShellEnv", "shellwords_test.go", block{457, 506, 383}),
+		fault: []string{"shellwords.go:191"}, needs: []string{"shellwords.go:43"}},
 }
 
 // project is the good release.

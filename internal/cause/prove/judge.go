@@ -58,7 +58,7 @@ func JudgeTests(recorded, run *timeline.Test) Outcome {
 	case len(stableLines(recorded.Message)) == 0 && (len(recorded.Failing) == 0 || recorded.Broken && run.Broken):
 		// A filter dropped the error, so the bad state's own is what others are held against.
 		return Outcome{Verdict: Fail, Tests: map[string]Verdict{}, Errors: map[string][]string{"": {cmp.Or(firstError(run.Message), "no message")}}}
-	case run.Broken && !recorded.Broken:
+	case run.Broken && (!recorded.Broken || len(run.Failing) == 0 && len(recorded.Failing) > 0):
 		return Outcome{Verdict: Skip, Why: "it does not build or load"}
 	}
 	same := slices.DeleteFunc(slices.Clone(run.Failing), func(name string) bool { return !slices.Contains(recorded.Failing, name) })
