@@ -49,14 +49,13 @@ func Load(file string) *Known {
 }
 
 // Check looks for each repository in the project at root. One that is gone or
-// replaced becomes lost, and a lost one that is back stops being so.
-func (k *Known) Check(root string) {
+// replaced becomes lost, and a lost one that is back stops being so. Those that were seen just now need no second look.
+func (k *Known) Check(root string, seen ...Repo) {
 	all := slices.Concat(k.Lost, k.Present)
 	k.Lost, k.Present = nil, nil
 	for _, r := range all {
-		_, err := os.Stat(filepath.Join(root, string(r.Path), "HEAD")) // one that is out of reach is not gone
 		switch {
-		case r.present(root), r.Lost.IsZero() && errors.Is(err, fs.ErrPermission):
+		case slices.ContainsFunc(seen, r.is), r.present(root), r.Lost.IsZero() && r.outOfReach(root):
 			r.Lost = time.Time{}
 			k.Present = append(k.Present, r)
 		case !disk.Exists(filepath.Join(root, r.Dir())) && (r.Linked || !r.Lost.IsZero() && !r.IsNews()):
@@ -66,6 +65,11 @@ func (k *Known) Check(root string) {
 			k.Lost = append(k.Lost, r)
 		}
 	}
+}
+
+func (r Repo) outOfReach(root string) bool {
+	_, err := os.Stat(filepath.Join(root, string(r.Path), "HEAD"))
+	return errors.Is(err, fs.ErrPermission)
 }
 
 // IsNews reports whether the loss is recent enough to warn of.

@@ -16,7 +16,7 @@ func (s *scan) recall() {
 		s.find(repos.Git(s.Root, s.repo, s.base.WithoutOwn()))
 	}
 	s.known, s.lost, s.lostDigest = repos.Load(s.ReposFile), map[string][]repos.Repo{}, emptyDigest
-	s.known.Check(s.Root)
+	s.known.Check(s.Root, s.found...)
 	s.lostTracked = sync.OnceValues(func() (*gitrepo.Tracked, error) { return s.known.Tracked(), nil })
 	for _, r := range s.known.Lost {
 		if !r.IsGit() {
