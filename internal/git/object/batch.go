@@ -52,7 +52,19 @@ func (b *Batch) Expect(objects int) {
 
 // Put stores an object unless a good copy exists. It does not keep data.
 func (b *Batch) Put(k Kind, data []byte) (ID, error) {
-	id := Hash(k, data)
+	var id ID
+	var pieces *bytes.Buffer
+	if k == Tree && len(data) >= LargeTree && b.staysLoose() {
+		// Such a tree is nearly always new, and hashing it takes as long as compressing it.
+		var hashing sync.WaitGroup
+		hashing.Go(func() { id = Hash(k, data) })
+		pieces = newBuffer()
+		defer buffers.Put(pieces)
+		treePieces.deflate(pieces, header(k, int64(len(data))), data)
+		hashing.Wait()
+	} else {
+		id = Hash(k, data)
+	}
 	b.active.RLock()
 	defer b.active.RUnlock()
 	if first, err := b.claim(id); err != nil || !first {
@@ -73,6 +85,9 @@ func (b *Batch) Put(k Kind, data []byte) (ID, error) {
 	if pack != nil {
 		return id, b.fail(putPacked(pack, id, k, data))
 	}
+	if pieces != nil {
+		return id, b.fail(b.db.putPieces(id, pieces))
+	}
 	return id, b.fail(b.db.putLoose(id, k, data))
 }
 
@@ -88,11 +103,8 @@ func putPacked(pack *packWriter, id ID, k Kind, data []byte) error {
 
 func (db *DB) putLoose(id ID, k Kind, data []byte) error {
 	head := header(k, int64(len(data)))
-	if k == Tree && len(data) >= LargeTree {
-		return db.putInPieces(id, head, data)
-	}
 	// A tree is mostly hashes, which do not shrink, and the next call reads it again.
-	if size := len(head) + len(data) + storedOverhead; size <= diskBlock || k == Tree {
+	if size := len(head) + len(data) + storedOverhead; size <= diskBlock || k == Tree && len(data) < LargeTree {
 		return db.writeFile(looseName(id), appendStored(make([]byte, 0, size+size>>13), append(head, data...)))
 	}
 	t, err := db.newTemp("object")
@@ -284,4 +296,11 @@ func (b *Batch) end() (*packWriter, error) {
 	pack, err := b.pack, b.err
 	b.pack, b.err = nil, errFinished
 	return pack, err
+}
+
+// staysLoose reports whether the next new object would get a file of its own.
+func (b *Batch) staysLoose() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return !b.packing && b.loose < looseLimit && !b.db.InMemory()
 }

@@ -50,10 +50,7 @@ var (
 	fileSeed     = maphash.MakeSeed()
 )
 
-func (db *DB) putInPieces(id ID, head, data []byte) error {
-	file := newBuffer()
-	defer buffers.Put(file)
-	treePieces.deflate(file, head, data)
+func (db *DB) putPieces(id ID, file *bytes.Buffer) error {
 	writtenFiles.Add(id, maphash.Bytes(fileSeed, file.Bytes()), 1)
 	return db.writeFile(looseName(id), file.Bytes())
 }
