@@ -30,9 +30,9 @@ require('readline').createInterface({ input: process.stdin }).on('line', line =>
 })`
 
 // withMod loads a plugin whose mod has that body.
-func (h *Host) withMod(name, body string) {
-	dir := filepath.Join(h.root, name)
-	h.Write(dir+"/.claude-plugin/plugin.json", encode(object{"name": name}))
+func (h *Host) withMod(body string) {
+	dir := filepath.Join(h.root, "idle")
+	h.Write(dir+"/.claude-plugin/plugin.json", encode(object{"name": "idle"}))
 	h.Write(dir+"/hooks/hooks.json", `{"modules": ["./register.js"]}`)
 	h.Write(dir+"/hooks/register.js", "export const register = on => {\n"+body+"\n}\n")
 	h.Flags = append(h.Flags, "--plugin-dir", dir)
@@ -86,11 +86,11 @@ func emptyRoutes(b *testing.B) []setup {
 			server.Start()
 			h.Configure(hooked(object{"type": "http", "url": server.URL}))
 		}},
-		{"A mod that passes the three events on", func(h *Host) { h.withMod("idle", onEach("")) }},
-		{"A mod that posts each to a socket", func(h *Host) { h.withMod("idle", onEach(post(h, 3*calls))) }},
-		{"A mod that passes `tool.call` on", func(h *Host) { h.withMod("idle", "on('tool.call', ($, e, next) => next(e))") }},
+		{"A mod that passes the three events on", func(h *Host) { h.withMod(onEach("")) }},
+		{"A mod that posts each to a socket", func(h *Host) { h.withMod(onEach(post(h, 3*calls))) }},
+		{"A mod that passes `tool.call` on", func(h *Host) { h.withMod("on('tool.call', ($, e, next) => next(e))") }},
 		{"A mod that posts before and after `tool.call`", func(h *Host) {
-			h.withMod("idle", fmt.Sprintf("on('tool.call', async ($, e, next) => { %[1]s; const answer = await next(e); %[1]s; return answer })", post(h, 2*calls)))
+			h.withMod(fmt.Sprintf("on('tool.call', async ($, e, next) => { %[1]s; const answer = await next(e); %[1]s; return answer })", post(h, 2*calls)))
 		}},
 	}
 }
