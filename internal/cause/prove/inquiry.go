@@ -110,8 +110,8 @@ func (q *inquiry) attempt(others []string) ([]*Proof, error) {
 		return nil, err
 	}
 	blamed := slices.IndexFunc(causes, func(c cause) bool {
-		return !slices.ContainsFunc(s.paths(c.chief), func(path string) bool {
-			return !isCheck(path) && (tried == "" || !slices.Contains(q.Carry, path))
+		return !slices.ContainsFunc(c.chief.split(s.byFile), func(part set) bool {
+			return !s.onlyChecks(part) && (tried == "" || !s.isCarried(part))
 		})
 	})
 	if blamed >= 0 && tried != Fail {
@@ -188,6 +188,16 @@ func (c *Case) carrier() carrier {
 		return c.CarryTo
 	}
 	return func(state *snapshot.Snapshot) (*snapshot.Snapshot, error) { return copyFiles(state, c.Bad, c.Carry) }
+}
+
+// isCarried reports whether hunks change the check. A file that holds it may hold code too, as Rust's do.
+func (s *search) isCarried(some set) bool {
+	if !slices.Contains(s.Carry, s.hunks[some[0]].path) {
+		return false
+	}
+	lacking := s.files(s.rest(some))
+	carried, err := s.carrier()(lacking)
+	return err != nil || carried.ID != lacking.ID
 }
 
 // carrierOf carries some hunks after what first carries, or where they do not fit, their files.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"timemachine/internal/engine/snapshot"
 )
 
 func TestAFaultIsFoundBehindARenameOfWhatTheTestCalls(t *testing.T) {
@@ -25,5 +27,23 @@ func TestATestThatNeverPassedHasItsStepNamed(t *testing.T) {
 	})
 	if proof != nil || !slices.Equal(unproven.Range, []int{2}) {
 		t.Errorf("got %+v, %+v", proof, unproven)
+	}
+}
+
+func TestCodeInTheFileOfItsTestsIsNoChangeToThem(t *testing.T) {
+	w := newWorld(t, "lib.rs", "fine\n1\n2\nold test\n")
+	w.edit("lib.rs", "BUG\n1\n2\nold test\n")
+	w.edit("lib.rs", "BUG\n1\nfeature\nnew test\n")
+	carry := func(state *snapshot.Snapshot) (*snapshot.Snapshot, error) {
+		return w.with(state, "lib.rs", strings.NewReplacer("old test", "new test", "hello\n", "").Replace(w.text(state))), nil
+	}
+	proof := w.want(1, Case{Carry: []string{"lib.rs"}, CarryTo: carry}, func(text string) Verdict {
+		if strings.Contains(text, "new test") && !strings.Contains(text, "feature") {
+			return Skip
+		}
+		return byWords(text)
+	})
+	if proof.InCheck {
+		t.Errorf("got %+v", proof)
 	}
 }

@@ -95,17 +95,22 @@ func (all Results) Of(name string) Result {
 // mochaHook matches the name under which a hook fails: its suite, and the test that it ran for.
 var mochaHook = regexp.MustCompile(`^(.*)"(?:before|after) (?:all|each)" hook.*?(?: for "(.*)")?$`)
 
+// unittestHook matches the same of unittest: its class or module.
+var unittestHook = regexp.MustCompile(`^(?:setUp|tearDown)(?:Class|Module) (\(.*)\)$`)
+
 // ofSuite is for a suite or a hook, which is named only when it fails. It passed if tests in it ran, and none failed.
 func (all Results) ofSuite(name string) (result Result) {
-	suite, test := testKey(name)+" ", ""
+	suite, test, within := testKey(name)+" ", "", strings.HasPrefix
 	if m := mochaHook.FindStringSubmatch(testKey(name)); m != nil {
 		suite, test = m[1], m[2]
+	} else if m := unittestHook.FindStringSubmatch(name); m != nil {
+		suite, within = m[1], func(key, suite string) bool { return containsAny(key, suite+".", suite+")") }
 	} else if !strings.Contains(name, " > ") {
 		return result
 	}
 	for key, of := range all.byName {
 		switch {
-		case !strings.HasPrefix(key, suite):
+		case !within(key, suite):
 		case of.Fate == Failed:
 			return Result{}
 		case of.Fate == Passed && strings.HasSuffix(key, test):

@@ -202,6 +202,7 @@ func TestWhatOutputCanHide(t *testing.T) {
 func TestWhatFailsUnderAnotherNameThanItPasses(t *testing.T) {
 	const mocha = "\n  parse\n    ✔ reads\n    ✔ writes\n\n  2 passing (4ms)\n"
 	const vitest = " ✓ a.test.js > parse > reads\n\n Test Files  1 passed (1)\n      Tests  1 passed (1)\n"
+	const unittest = "test_a (shop.T.test_a) ... ok\n\n------\nRan 1 test in 0.001s\n\nOK\n"
 	const panics = "=== RUN   TestA\n--- PASS: TestA (0.00s)\n=== RUN   TestB\n--- FAIL: TestB (0.00s)\npanic: no\nFAIL\tshop\t0.01s\n"
 	for _, c := range []struct {
 		command, output, name string
@@ -211,6 +212,8 @@ func TestWhatFailsUnderAnotherNameThanItPasses(t *testing.T) {
 		{"mocha", mocha, `parse "after all" hook: close for "writes"`, Passed},
 		{"mocha", mocha, `parse "before all" hook for "counts"`, Unknown},
 		{"mocha", mocha, "parse", Unknown},
+		{"python -m unittest -v", unittest, "setUpClass (shop.T)", Passed},
+		{"python -m unittest -v", unittest, "setUpClass (shop.Tax)", Unknown},
 		{"vitest run", vitest, "a.test.js > parse", Passed},
 		{"vitest run", vitest, "a.test.js > pars", Unknown},
 		{"go test -v ./...", panics, "TestA", Passed},
