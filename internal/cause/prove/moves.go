@@ -30,6 +30,9 @@ func (w *weave) followMoves() {
 		}
 		shared := map[int]int{}
 		for _, passage := range passages(h.removed) {
+			if len(adders[passage]) > maxScan {
+				continue // boilerplate, as in a lock file, says nothing about where lines went
+			}
 			for _, id := range adders[passage] {
 				if to := w.hunks[id]; to.link <= h.link+longestCut && (id != cut || h.from != h.text) && !slices.Contains(to.on, cut) {
 					shared[id]++
@@ -69,12 +72,16 @@ func (w *weave) follow(cut, paste int) {
 	places := w.placesOf(cut, paste)
 	// A hunk is followed if it came before the move, and all its lines moved.
 	followed := map[int]bool{}
+	for _, l := range to.lines {
+		if to != from { // one that is there already is not brought twice
+			followed[l.adder], followed[l.remover] = false, false
+		}
+	}
 	for i, l := range from.lines {
 		_, moved := places[i]
 		for _, id := range []int{l.adder, l.remover} {
 			if was, met := followed[id]; id != none && id != cut {
-				followed[id] = (was || !met) && moved && id != from.maker && w.hunks[id].link < min(w.hunks[cut].link, w.hunks[paste].link) &&
-					!slices.ContainsFunc(to.lines, func(l line) bool { return to != from && (l.adder == id || l.remover == id) })
+				followed[id] = (was || !met) && moved && id != from.maker && w.hunks[id].link < min(w.hunks[cut].link, w.hunks[paste].link)
 			}
 		}
 	}
