@@ -7,6 +7,7 @@ import (
 	"timemachine/internal/git/gitrepo"
 	"timemachine/internal/session/timeline"
 	"timemachine/internal/ui/logview"
+	"timemachine/internal/undo/revert"
 )
 
 type gitJSON struct {
@@ -18,6 +19,19 @@ type gitJSON struct {
 	Moves    []gitrepo.Move  `json:"moves"`
 	// Command moves HEAD back. There is none once HEAD has moved again.
 	Command string `json:"command,omitempty"`
+}
+
+// backgroundLines names what may be the agent's work, and stays because it may as well be the user's.
+func (r *report) backgroundLines(o *revert.Outcome) []string {
+	if len(o.Background) == 0 {
+		return nil
+	}
+	var steps []string
+	for _, n := range o.Background {
+		steps = append(steps, fmt.Sprint("step ", n))
+	}
+	return []string{fmt.Sprintf("What changed between calls stays, though a background command may have done it: %s. See: %s",
+		inline(steps), r.suggest("revert", fmt.Sprint(o.Background[0])))}
 }
 
 // revertLines says what a revert leaves to git, and which turns an undo passed over.
@@ -33,6 +47,10 @@ func (r *report) revertLines(headNow string) (lines []string) {
 		}
 		lines = append(lines, "Passed over, with no change left in the project's files: "+inline(turns)+".")
 	}
+	if o.Hook > 0 {
+		lines = append(lines, fmt.Sprintf("Step %d goes with it: your hook then changed the same lines.", o.Hook))
+	}
+	lines = append(lines, r.backgroundLines(o)...)
 	if len(o.Gits) > 0 {
 		lines = append(lines, "Git's own changes stay: "+inline(o.Gits))
 	}

@@ -179,7 +179,7 @@ func (r *report) revert(o restore.Options, source *timeline.Session, takeOut fun
 		return r.conflicts(what, source.ID+":"+outcome.Name, conflict)
 	case errors.Is(cause, revert.ErrNothing):
 		nothing := fail.New("%w", cause)
-		for _, line := range logview.HeadLines(outcome.Moves, o.Store.Head()) {
+		for _, line := range append(logview.HeadLines(outcome.Moves, o.Store.Head()), r.backgroundLines(outcome)...) {
 			nothing = nothing.Hint("%s", line)
 		}
 		return nothing.Hint("see what was done with: %s", r.suggest("log"))

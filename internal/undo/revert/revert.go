@@ -56,6 +56,10 @@ type Outcome struct {
 	// PassedOver lists the later turns that an undo found nothing to take out of, and Earlier names what it would take next.
 	PassedOver []int
 	Earlier    string
+	// Hook, unless 0, is the step of the user's hooks that goes with the one that was named.
+	Hook int
+	// Background lists the external steps that stay, though a background command of these turns may have made them.
+	Background []int
 }
 
 // Leaves reports whether the steps did something to files that is not taken out.
@@ -90,7 +94,37 @@ func (r Request) Point(ctx context.Context, p history.Point, now *snapshot.Snaps
 	if v.named = true; p.Turn > 0 {
 		return v.turn(ctx, p.Turn, now)
 	}
-	return v.takeOut(ctx, fmt.Sprint(p.Step.N), []*timeline.Step{p.Step}, now)
+	name := fmt.Sprint(p.Step.N)
+	o, err := v.takeOut(ctx, name, []*timeline.Step{p.Step}, now)
+	if _, conflict := errors.AsType[*ConflictError](err); !conflict || v.Pick {
+		return o, err
+	}
+	// A formatter rewrites the very lines that the step wrote.
+	if hook := v.hookAfter(p.Step); hook != nil {
+		if both, err := v.takeOut(ctx, name, []*timeline.Step{p.Step, hook}, now); err == nil {
+			both.Hook = hook.N
+			return both, nil
+		}
+	}
+	return o, err
+}
+
+// hookAfter returns the first step in which the user's hooks changed a step's files, unless they changed others too.
+func (v *view) hookAfter(step *timeline.Step) *timeline.Step {
+	own := snapshot.Paths(history.PathsOf(v.Store.DB, step))
+	for i := range v.steps {
+		hook := &v.steps[i]
+		if hook.N <= step.N || hook.Turn != step.Turn || hook.Tool != timeline.HookTool {
+			continue
+		}
+		if paths := history.PathsOf(v.Store.DB, hook); slices.ContainsFunc(paths, own.Match) {
+			if slices.ContainsFunc(paths, func(path string) bool { return !own.Match(path) }) {
+				return nil
+			}
+			return hook
+		}
+	}
+	return nil
 }
 
 // Latest takes out the latest turn whose changes are still there, or the latest such step where
@@ -102,8 +136,12 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 	}
 	var idle []int
 	var laterMoves []gitrepo.Move
+	var background []int
 	units := v.units()
 	for i, steps := range slices.Backward(units) {
+		if !slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out.Files[s.N] != nil }) {
+			background = append(v.afterBackground(steps), background...)
+		}
 		if !slices.ContainsFunc(steps, v.stands) {
 			// A turn that only talked or read is not worth a word, and one that is out already is known to be.
 			if turn := turnOf(steps); turn > 0 && slices.ContainsFunc(steps, ranSomething) && !slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out.Files[s.N] != nil }) {
@@ -119,6 +157,7 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 		}
 		if o != nil {
 			o.PassedOver, o.Moves = slices.DeleteFunc(idle, func(turn int) bool { return turn == 0 }), append(o.Moves, laterMoves...)
+			o.Background = background
 			for _, earlier := range units[:i] {
 				if slices.ContainsFunc(earlier, v.stands) {
 					o.Earlier = nameOf(earlier)
@@ -127,7 +166,7 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 		}
 		return o, err
 	}
-	return &Outcome{Moves: laterMoves}, fail.New("%w in session %s", ErrNothing, r.Session.ID)
+	return &Outcome{Moves: laterMoves, Background: background}, fail.New("%w in session %s", ErrNothing, r.Session.ID)
 }
 
 // units groups the steps as undo takes them: by turn, or one by one where there are no turns. A pick is a unit of its own.
@@ -186,6 +225,20 @@ func (v *view) stands(step *timeline.Step) bool {
 		v.out.Files[step.N] == nil && (step.Before != step.Snapshot || step.SnapshotError != "" || len(restore.Lost(step)) > 0)
 }
 
+// afterBackground lists the standing changes that came between calls, once one of the steps had left a command running in their turn.
+func (v *view) afterBackground(steps []*timeline.Step) (later []int) {
+	at := slices.IndexFunc(steps, func(s *timeline.Step) bool { return s.Status == timeline.Background && s.Action == timeline.Shell })
+	if at < 0 {
+		return nil
+	}
+	for i := range v.steps {
+		if s := &v.steps[i]; s.Kind == timeline.External && s.Source == "" && s.N > steps[at].N && s.Turn == steps[at].Turn && v.stands(s) && !slices.Contains(steps, s) {
+			later = append(later, s.N)
+		}
+	}
+	return later
+}
+
 func ranSomething(step *timeline.Step) bool {
 	return step.SnapshotMS > 0 && step.Status != timeline.Denied
 }
@@ -237,7 +290,7 @@ func (v *view) takeOut(ctx context.Context, name string, steps []*timeline.Step,
 		return o, err
 	}
 	o.Moves, o.Gits, o.Clashes = v.allMoves(steps), slices.Sorted(maps.Keys(d.gits)), slices.Sorted(maps.Keys(d.clashes))
-	o.Resolved = slices.Sorted(maps.Keys(d.resolved))
+	o.Resolved, o.Background = slices.Sorted(maps.Keys(d.resolved)), v.afterBackground(steps)
 	o.Derived, err = d.finish()
 	o.Kept = restore.WithUncovered(o.Kept, v.Selection, steps, d.lost)
 	return o, err
