@@ -51,6 +51,8 @@ type sideRecord struct {
 
 type testRecord struct {
 	Step int `json:"step"`
+	// Session is the step's, if that ran before the side was forked from it.
+	Session string `json:"session,omitempty"`
 	*timeline.Test
 	// Caveats are as of the side's last step.
 	why.Caveats
@@ -61,14 +63,18 @@ func newSideRecord(st *store.Store, s *history.Side, fork int) (sideRecord, erro
 	if fork >= 0 {
 		r.Fork = &s.Path[fork].N
 	}
-	if run := s.LastTest(); run != nil {
-		caveats, err := why.Qualify(st, s.Path, run, s.Step)
-		if err != nil {
-			return r, err
-		}
-		r.Test = &testRecord{run.N, run.Test, caveats}
+	if err := standing.Fill(st, r.Steps); err != nil {
+		return r, err
 	}
-	return r, standing.Fill(st, r.Steps)
+	run, path := s.LastTest()
+	if run == nil {
+		return r, nil
+	}
+	caveats, err := why.Qualify(st, path, run, s.Step)
+	if r.Test = (&testRecord{Step: run.N, Test: run.Test, Caveats: caveats}); run.Session != s.Step.Session {
+		r.Test.Session = run.Session
+	}
+	return r, err
 }
 
 func openSide(h *history.History, name string) (*history.Side, *history.State, error) {
@@ -190,5 +196,9 @@ func (s sideRecord) print(env *cli.Env) {
 		env.Printf("%s\n", line)
 	}
 	run := cmp.Or(s.Test, &testRecord{})
-	env.Printf("%s\n", logview.LastTest(run.Step, run.Test, run.Words(), style))
+	caveats := run.Words()
+	if run.Session != "" {
+		caveats = append([]string{"in session " + timeline.ShortID(run.Session) + ", before the fork"}, caveats...)
+	}
+	env.Printf("%s\n", logview.LastTest(run.Step, run.Test, caveats, style))
 }

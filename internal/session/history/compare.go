@@ -78,14 +78,17 @@ func FindSide(h *History, name string) (*Side, error) {
 		Hint("name another session as session:ID; for two steps use %s", fail.TM("diff"))
 }
 
-// LastTest returns the latest test run on the path, or nil.
-func (s *Side) LastTest() *timeline.Step {
-	for i, step := range slices.Backward(s.Path) {
-		if step.Test != nil {
-			return &s.Path[i]
+// LastTest returns the latest test run, or nil, and the path that it is on: for a fork that has run none, its original's.
+func (s *Side) LastTest() (*timeline.Step, []timeline.Step) {
+	for session, path := s.Session, s.Path; session != nil; session, path = s.History.Inherited(session) {
+		for i, step := range slices.Backward(path) {
+			if step.Test != nil {
+				return &path[i], path
+			}
 		}
+		s.History.ReachBack()
 	}
-	return nil
+	return nil, nil
 }
 
 // Parting returns the index in each path of the step where they part, or -1 twice
