@@ -190,6 +190,7 @@ var leftOutReasons = map[commits.Reason]string{
 	commits.Undone:    "undone",
 	commits.Committed: "already committed",
 	commits.NotAgents: "your own edits, or another session's",
+	commits.Picked:    "picked from a fork or another session, to commit with git",
 	commits.Ignored:   "ignored",
 	commits.Nested:    "in a nested repository",
 	commits.Excluded:  "excluded",

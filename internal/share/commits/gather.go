@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"timemachine/internal/engine/snapshot"
 	"timemachine/internal/git/gitrepo"
@@ -47,7 +48,7 @@ func (m *maker) gather(ctx context.Context) error {
 			if m.usable(step) {
 				steps = append(steps, step)
 			}
-		} else if step.Kind != timeline.Baseline && step.Kind != timeline.Restored {
+		} else if step.Kind != timeline.Baseline && step.Kind != timeline.Restored || m.bringsIn(step) {
 			for _, path := range history.PathsOf(st.DB, step) {
 				m.others[path] = step
 			}
@@ -58,6 +59,12 @@ func (m *maker) gather(ctx context.Context) error {
 		err = m.addWork(steps[i], work[i])
 	}
 	return err
+}
+
+// bringsIn reports whether a step is a pick that stands, of work that no turn of this session did.
+func (m *maker) bringsIn(step *timeline.Step) bool {
+	foreign := func(ref string) bool { return !strings.HasPrefix(ref, step.Session+":") }
+	return revert.PickStands(m.History.Store, step) && (step.Restore.Fork != nil || slices.ContainsFunc(step.Restore.Picks, foreign))
 }
 
 // usable reports whether a step has changes to commit, and lists those that it cannot give.

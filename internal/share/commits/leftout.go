@@ -16,6 +16,7 @@ const (
 	Undone    Reason = "undone"
 	Committed Reason = "committed"
 	NotAgents Reason = "external"
+	Picked    Reason = "picked"
 	Ignored   Reason = "ignored"
 	Nested    Reason = "nested"
 	Excluded  Reason = "excluded"
@@ -81,7 +82,7 @@ func (m *maker) noteOthers(ctx context.Context) error {
 			}
 		}
 		if rest != m.disk[path] {
-			m.left.add(NotAgents, m.others[path], path)
+			m.leaveOthers(path)
 		}
 	}
 	// A file that the agent changed, and that is listed already, is not listed again.
@@ -103,8 +104,16 @@ func (m *maker) noteOthers(ctx context.Context) error {
 			return err
 		}
 		if is != m.head[path] {
-			m.left.add(NotAgents, m.others[path], path)
+			m.leaveOthers(path)
 		}
 	}
 	return m.err
+}
+
+func (m *maker) leaveOthers(path string) {
+	if step := m.others[path]; step != nil && step.Kind == timeline.Restored {
+		m.left.add(Picked, step, path)
+	} else {
+		m.left.add(NotAgents, step, path)
+	}
 }
