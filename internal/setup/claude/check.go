@@ -30,7 +30,7 @@ func Examine(ctx context.Context, setup doctor.Setup, inSlash, otherAgents bool)
 	}
 	h := s.askHost(ctx)
 	if otherAgents && s.loaded == "" {
-		if _, err := exec.LookPath("claude"); err != nil {
+		if _, err := exec.LookPath("claude"); err != nil && len(h.plugins) == 0 {
 			return []doctor.Check{{Name: h.check.Name, Summary: "not used: " + ErrNotOnPath.Error()}}
 		} else if h.unlisted == "" && !slices.ContainsFunc(h.plugins, listed.ours) {
 			c := doctor.Check{Name: h.check.Name, Summary: h.check.Summary}
@@ -79,11 +79,14 @@ func (h host) enabled(ours bool) []listed {
 func (s checkup) askHost(ctx context.Context) host {
 	h := host{check: doctor.Check{Name: "claude"}}
 	said, err := s.Ask(ctx, "claude", "--version")
-	number := doctor.Release(said)
+	number, declared := doctor.Release(said), s.declared()
 	switch {
 	case errors.Is(err, exec.ErrNotFound) && s.loaded != "":
 		h.check.Add(doctor.Unchecked, "claude_version", "Claude Code is running, but its version is unknown: "+ErrNotOnPath.Error())
 		h.unlisted = ErrNotOnPath.Error()
+	case errors.Is(err, exec.ErrNotFound) && declared != nil:
+		h.check.Add(doctor.Unchecked, "claude_version", "Claude Code's version is unknown: "+ErrNotOnPath.Error())
+		h.unlisted, h.plugins = ErrNotOnPath.Error(), declared
 	case errors.Is(err, exec.ErrNotFound):
 		h.check.Add(doctor.Problem, "no_claude", ErrNotOnPath.Error(), "install Claude Code, then run: "+s.Reinstall())
 		h.unlisted = ErrNotOnPath.Error()
@@ -101,6 +104,8 @@ func (s checkup) askHost(ctx context.Context) host {
 	if h.unlisted == "" {
 		if h.plugins, err = s.listPlugins(ctx); err != nil {
 			h.unlisted = "claude plugin list --json failed: " + err.Error()
+		} else if !slices.ContainsFunc(h.plugins, listed.ours) {
+			h.plugins = append(h.plugins, declared...)
 		}
 	}
 	return h

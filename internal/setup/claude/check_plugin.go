@@ -24,7 +24,7 @@ func (s checkup) checkPlugin(ctx context.Context, h host) doctor.Check {
 	case len(enabled) == 0 && s.loaded != "":
 		c.Summary = "loaded for this session from " + s.loaded
 		s.checkFiles(ctx, &c, s.loaded, "run: "+s.Reinstall())
-	case h.unlisted != "":
+	case h.unlisted != "" && installed < 0:
 		c.Add(doctor.Unchecked, "unlisted", "cannot tell whether it is installed: "+h.unlisted)
 	case installed < 0:
 		c.Add(doctor.Problem, "no_plugin", "the plugin is not installed, so no agent is recorded", "run: "+s.Reinstall())

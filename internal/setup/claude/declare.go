@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"timemachine/internal/setup/hookup"
+	"timemachine/internal/setup/install"
 )
 
 // Declaration is the way in where Register has no command to run, as with only an editor's
@@ -27,4 +28,19 @@ func (m Marketplace) Declaration() (hookup.Place, error) {
 		Next: "Start a new session, let it work, then type /tm.",
 	}
 	return agent.At(os.Getenv("HOME"), m.Bin)
+}
+
+// declared returns the plugins that a Declaration names. Claude Code runs them from its first session, but lists them only later.
+func (s checkup) declared() (plugins []listed) {
+	m := Marketplace{install.Beside(s.Bin)}
+	if p, err := m.Declaration(); err != nil || !p.Connected() {
+		return nil
+	}
+	switches := s.switches()
+	for _, p := range []listed{{ID: residentID, ReadFromFolder: "plugin/resident"}, {ID: PluginID, ReadFromFolder: "plugin"}} {
+		if on, named := switches[p.ID]; named {
+			plugins = append(plugins, listed{ID: p.ID, Enabled: on != false, ReadFromFolder: filepath.Join(m.Dir, p.ReadFromFolder)})
+		}
+	}
+	return plugins
 }

@@ -12,13 +12,7 @@ import (
 // Silences reads in Claude Code's settings what keeps an installed plugin from recording. It starts no program, since tm status asks.
 func Silences(setup doctor.Setup) (found []health.Silence) {
 	s := checkup{Setup: setup, managed: managedFolder()}
-	files := slices.Concat(s.settingsFiles())
-	switches := map[string]any{}
-	for _, file := range files {
-		var config hostSettings
-		_ = readJSON(file, &config) // tm doctor names a file that cannot be read
-		maps.Copy(switches, config.EnabledPlugins)
-	}
+	files, switches := slices.Concat(s.settingsFiles()), s.switches()
 	var h host
 	for _, id := range slices.Sorted(maps.Keys(switches)) {
 		if p := (listed{ID: id, Enabled: switches[id] != false}); p.ours() {
@@ -39,4 +33,15 @@ func Silences(setup doctor.Setup) (found []health.Silence) {
 		}
 	}
 	return found
+}
+
+// switches has what the settings say of each plugin, by its id.
+func (s checkup) switches() map[string]any {
+	all := map[string]any{}
+	for _, file := range slices.Concat(s.settingsFiles()) {
+		var config hostSettings
+		_ = readJSON(file, &config) // checkHooks names a file that cannot be read
+		maps.Copy(all, config.EnabledPlugins)
+	}
+	return all
 }
