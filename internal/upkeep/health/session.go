@@ -46,11 +46,11 @@ func (c *checkup) checkSessions(choose func(*store.Store) (*timeline.Session, er
 			c.stop("session_locked", "no call is being recorded: "+timeline.ErrStuck.Error(),
 				"find that process with: "+shell.Join([]string{"lsof", file}), "let it go on, or end it")
 		}
-		if gap := c.missed(state); gap != "" {
+		if gap := c.missed(state); gap != "" && !c.resumedElsewhere(session, state) {
 			c.stop("calls_missed", gap, "take a snapshot now with: "+c.command("snap"),
 				"stop the turn, and type /reload-plugins in Claude Code", "if it goes on, check the set-up with: "+c.command("doctor"))
 		}
-		c.checkWrites(session)
+		c.checkWrites(session, state)
 		c.checkUnfollowed(state)
 		if len(c.Reasons) == 0 {
 			c.checkWritable(session.Dir)
@@ -126,7 +126,21 @@ func hasBaseline(session *timeline.Session) bool {
 	return err == nil && !state.Baseline.IsZero()
 }
 
-func (c *checkup) checkWrites(session *timeline.Session) {
+// resumedElsewhere reports whether another project has heard from the session since. One that was killed never says that it ended here.
+func (c *checkup) resumedElsewhere(session *timeline.Session, here *timeline.State) bool {
+	return slices.ContainsFunc(disk.List(filepath.Dir(c.store.Dir)), func(dir string) bool {
+		there, err := timeline.At(&store.Store{Dir: dir}, session.ID).State()
+		return err == nil && there.Hooked.After(here.Hooked)
+	})
+}
+
+// ranOutside reports whether the agent's own folder was one that no snapshot covers, as after Claude Code's /cd.
+// A session whose calls are shared out among projects has them covered there.
+func ranOutside(step *timeline.Step, state *timeline.State) bool {
+	return !state.Hooked.IsZero() && filepath.IsAbs(step.Cwd) && step.Worktree == "" && step.Status != timeline.Denied
+}
+
+func (c *checkup) checkWrites(session *timeline.Session, state *timeline.State) {
 	steps, err := session.Tail(recentSteps, nil)
 	if err != nil {
 		c.unreadable(err)
@@ -136,8 +150,18 @@ func (c *checkup) checkWrites(session *timeline.Session) {
 		c.warn("torn_baseline", "a call ran while the baseline was being taken, so a restore to step 0 deletes nothing")
 	}
 	c.checkIgnored(steps)
-	seen := map[string]bool{}
+	seen, latest := map[string]bool{}, true
 	for _, step := range slices.Backward(steps) {
+		if step.ByAgent() && step.Agent == "" && (step.Action == timeline.Shell || step.Action == timeline.Edit) {
+			if latest && ranOutside(&step, state) && state.Live() {
+				c.stop("agent_outside", fmt.Sprintf("the agent now works in %q, outside this project, where no snapshot is taken", step.Cwd),
+					"to record that folder, start a new session there")
+			}
+			latest = false
+		}
+		if step.Action == timeline.Shell && ranOutside(&step, state) {
+			step.Skipped = append(slices.Clip(step.Skipped), timeline.Skip{Path: timeline.NewPath(step.Cwd), Reason: ledger.Outside})
+		}
 		for _, skip := range step.Skipped {
 			if (skip.Reason == snapshot.Ignored || skip.Reason == ledger.Outside) && !seen[skip.Name()] && !step.HasKept(skip.Name()) {
 				seen[skip.Name()] = true
