@@ -64,8 +64,15 @@ func Find(near *store.Store, id string) (root string, m Made, err error) {
 	} else if len(found) > 1 {
 		return "", m, fail.Usage("%q begins the sessions of several forks", id).Hint("give more of the id; "+list, fail.TM("sessions"))
 	}
-	if root, err = store.RootOf(filepath.Dir(filepath.Dir(found[0]))); err == nil {
-		m, err = MadeWith(found[0])
+	st := &store.Store{Dir: filepath.Dir(filepath.Dir(found[0]))}
+	if root, err = store.RootOf(st.Dir); err != nil {
+		return "", m, err
 	}
+	// The conversation would go on among another fork's files.
+	if latest, _ := OfProject(st); latest != nil && latest.To.Session != filepath.Base(found[0]) {
+		return "", m, fail.New("a later fork has taken the place of that one in %q", root).
+			Hint("to continue the later one, run: %s", fail.TM("fork", "--resume", latest.To.Session))
+	}
+	m, err = MadeWith(found[0])
 	return root, m, err
 }
