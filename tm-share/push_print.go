@@ -56,7 +56,9 @@ func printPushPlan(env *cli.Env, p *push.Plan, to string, sent bool) {
 	for _, path := range slices.Sorted(maps.Keys(steps)) {
 		env.Printf("    %s  (%s)\n", words.Escape(path), listed("step", slices.Compact(steps[path]), ""))
 	}
-	if len(p.Quotes) > 0 {
+	if len(p.Quotes) > 0 && sent {
+		env.Printf("\nLines of an excluded file were sent in these. To withdraw them, push again and exclude these too:\n")
+	} else if len(p.Quotes) > 0 {
 		env.Printf("\nLines of an excluded file leave in these, unless you exclude them too:\n")
 	}
 	for _, e := range p.Quotes {
