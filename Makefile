@@ -84,9 +84,10 @@ bench-blame: build
 	$(GO_TEST) -tags bench ./bench/blame
 	go run -tags bench ./bench/blame -bin "$$BIN" $(ARGS)
 
+MAC_PACKAGES = ./...
 # The linter's cache names files by path, so one shared with a deleted checkout reports false faults.
 lint:
 	.ci/lint-scripts
 	.ci/install-pinned golangci-lint
 	GOLANGCI_LINT_CACHE="$$PWD/.cache/lint" .cache/bin/golangci-lint run ./...
-	GOOS=darwin go vet -tags host,bench ./...
+	GOOS=darwin go vet -tags host,bench $(MAC_PACKAGES)
