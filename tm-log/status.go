@@ -50,8 +50,9 @@ func (c *statusCommand) Run(env *cli.Env) error {
 		return nil
 	}
 	s := settings.Load()
+	root := env.Root(s)
 	report, err := health.Check(health.Project{
-		Settings: s, Root: env.Root(s), Spell: env.Spell, Caller: agents.Caller(), Missed: agents.Missed, Silences: silences(env.Root(s)),
+		Settings: s, Root: root, Spell: env.Spell, Caller: agents.Caller(), Missed: agents.Missed, Silences: silences(root),
 		Session: func(st *store.Store) (*timeline.Session, error) {
 			h, err := env.History(st)
 			if err == nil {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"os"
+	"time"
 
 	"timemachine/internal/base/disk"
 	"timemachine/internal/session/event"
@@ -28,6 +29,12 @@ func Lines(transcript, mark string, visit func(line []byte) bool) {
 			return
 		}
 	}
+}
+
+// WrittenSince reports whether a transcript may have been written since then. File times are coarse, and lag behind the clock.
+func WrittenSince(transcript string, then time.Time) bool {
+	info, err := os.Stat(transcript)
+	return err == nil && !info.ModTime().Add(2*time.Second).Before(then)
 }
 
 // Backward visits a transcript's lines from the last, until visit returns false.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"timemachine/internal/agent/adapter"
 	"timemachine/internal/session/timeline"
@@ -45,8 +44,7 @@ func (Adapter) Missed(state *timeline.State) string {
 
 // missedIn lists their tools, latest first.
 func missedIn(transcript string, state *timeline.State) (tools []string) {
-	// File times lag behind the clock.
-	if info, err := os.Stat(transcript); err != nil || info.ModTime().Add(2*time.Second).Before(state.Hooked) {
+	if !adapter.WrittenSince(transcript, state.Hooked) {
 		return nil
 	}
 	untold, older := map[string]bool{}, 0

@@ -39,7 +39,7 @@ func (p *payload) subagents() (maker, started string) {
 	asked, own := p.scheduledIn(p.Transcript)
 	var fitting []string
 	for _, file := range files {
-		if info, err := os.Stat(file); err != nil || info.ModTime().Before(asked.Add(-clockSlack)) {
+		if !adapter.WrittenSince(file, asked) {
 			continue // it ended before the main conversation's latest calls
 		}
 		if own && p.Response != nil && p.began(file, asked) {
@@ -58,9 +58,6 @@ func (p *payload) subagents() (maker, started string) {
 	}
 	return fitting[0], ""
 }
-
-// clockSlack allows for a file system's coarse times.
-const clockSlack = 2 * time.Second
 
 // scheduledIn gives the time of the transcript's latest message with calls, and whether that still waits for this one.
 func (p *payload) scheduledIn(transcript string) (asked time.Time, waits bool) {

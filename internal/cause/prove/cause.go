@@ -121,7 +121,7 @@ attempts:
 		more := s.rest(aside).minus(base)
 		// The likeliest are what it needs to build, a change to the check, and the code around it.
 		withCheck := out
-		if id, share := s.likeliest(s.all().where(func(id int) bool { return slices.Contains(s.Carry, s.hunks[id].path) })); share > 0 {
+		if id, share := s.likeliest(s.inFiles(s.Carry)); share > 0 {
 			withCheck = union(out, set{id})
 		}
 		for _, near := range []set{reach(s.needs, out), reach(s.needs, withCheck), s.related(out)} {

@@ -41,7 +41,7 @@ func (q *inquiry) exploreRenamed() (*search, []cause, []string) {
 	if err != nil {
 		return nil, nil, nil
 	}
-	needed := reach(w.findNeeds(), w.all().where(func(id int) bool { return slices.Contains(q.Carry, w.hunks[id].path) }))
+	needed := reach(w.findNeeds(), w.inFiles(q.Carry))
 	base := w.withEarlier(w.all().where(func(id int) bool {
 		return slices.ContainsFunc(needed, func(other int) bool { return w.hunks[other].link == w.hunks[id].link })
 	}))

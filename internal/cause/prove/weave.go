@@ -264,3 +264,8 @@ func (s set) split(key func(int) any) (parts []set) {
 	}
 	return parts
 }
+
+// inFiles returns the hunks that change any of the paths.
+func (w *weave) inFiles(paths []string) set {
+	return w.all().where(func(id int) bool { return slices.Contains(paths, w.hunks[id].path) })
+}

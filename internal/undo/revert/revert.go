@@ -139,12 +139,13 @@ func (r Request) Latest(ctx context.Context, now *snapshot.Snapshot) (*Outcome, 
 	var background []int
 	units := v.units()
 	for i, steps := range slices.Backward(units) {
-		if !slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out.Files[s.N] != nil }) {
+		takenOut := slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out.Files[s.N] != nil })
+		if !takenOut {
 			background = append(v.afterBackground(steps), background...)
 		}
 		if !slices.ContainsFunc(steps, v.stands) {
 			// A turn that only talked or read is not worth a word, and one that is out already is known to be.
-			if turn := turnOf(steps); turn > 0 && slices.ContainsFunc(steps, ranSomething) && !slices.ContainsFunc(steps, func(s *timeline.Step) bool { return v.out.Files[s.N] != nil }) {
+			if turn := turnOf(steps); turn > 0 && slices.ContainsFunc(steps, ranSomething) && !takenOut {
 				idle = append(idle, turn)
 			}
 			laterMoves = append(v.allMoves(steps), laterMoves...)
